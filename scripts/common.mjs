@@ -1,0 +1,42 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/** Runs Node with these arguments, without a shell, and returns its exit code. */
+export function node(args, options = {}) {
+  return spawnSync(process.execPath, args, { cwd: ROOT, stdio: "inherit", ...options }).status ?? 1;
+}
+
+export function nodeOrExit(args, options) {
+  const code = node(args, options);
+  if (code !== 0) process.exit(code);
+}
+
+/** Set-up talks on stderr, so that stdout holds only results. */
+const TO_STDERR = { stdio: ["ignore", 2, 2] };
+
+function isInstalled([name, version]) {
+  const manifest = join(ROOT, "node_modules", name, "package.json");
+  return existsSync(manifest) && JSON.parse(readFileSync(manifest, "utf8")).version === version;
+}
+
+export function installAndBuild() {
+  const { devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  if (!Object.entries(devDependencies).every(isInstalled)) {
+    // npm names its own script in this variable, which spares Windows a shell for npm.cmd.
+    if (!process.env.npm_execpath) throw new Error("Run npm ci first, or start this script through npm.");
+    console.error("Installing dependencies…");
+    nodeOrExit([process.env.npm_execpath, "ci", "--include=dev", "--loglevel=error"], TO_STDERR);
+  }
+  nodeOrExit(["scripts/build.mjs"], TO_STDERR);
+}
+
+/** Node 20's test runner expands no globs. */
+export function testFilesIn(folder) {
+  return readdirSync(join(ROOT, folder), { recursive: true })
+    .filter((name) => name.endsWith(".test.ts"))
+    .map((name) => join(folder, name));
+}
