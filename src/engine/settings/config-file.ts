@@ -1,0 +1,63 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { applyEdits, modify } from "jsonc-parser";
+import { decodeText } from "../bytes";
+import { codeOf, UserError } from "../errors";
+import { isRecord, parseSettingsFile } from "./json-file";
+
+export function dataDirOf(env: NodeJS.ProcessEnv): string {
+  return resolve(env.CROSS_REVIEW_DATA_DIR?.trim() || envPaths("cross-review", { suffix: "" }).data);
+}
+
+export function configPath(dataDir: string): string {
+  return join(dataDir, "config.json");
+}
+
+function readText(path: string): string {
+  try {
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return "";
+    throw new UserError(
+      `${path} cannot be read (${codeOf(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
+    );
+  }
+}
+
+/** The values of config.json by their dotted, lower-case paths. */
+export function readConfig(dataDir: string): Map<string, unknown> {
+  const path = configPath(dataDir);
+  const values = new Map<string, unknown>();
+  const collect = (object: Record<string, unknown>, prefix: string): void => {
+    for (const [key, value] of Object.entries(object)) {
+      if (isRecord(value)) collect(value, `${prefix}${key}.`);
+      else values.set((prefix + key).toLowerCase(), value);
+    }
+  };
+  collect(parseSettingsFile(path, readText(path)), "");
+  values.delete("$schema");
+  return values;
+}
+
+/** Changes one value, and keeps the user's layout and comments. */
+export function writeConfig(dataDir: string, key: string, value: unknown): void {
+  const path = configPath(dataDir);
+  const text = readText(path);
+  let level: unknown = parseSettingsFile(path, text);
+  const asWritten = key.split(".").map((part) => {
+    const object = isRecord(level) ? level : {};
+    const written = Object.keys(object).find((name) => name.toLowerCase() === part) ?? part;
+    level = object[written];
+    return written;
+  });
+  const edits = modify(text, asWritten, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    writeFileSync(path, applyEdits(text, edits), { mode: 0o600 });
+  } catch (error) {
+    throw new UserError(
+      `${path} cannot be written (${codeOf(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
+    );
+  }
+}

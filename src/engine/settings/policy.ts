@@ -1,0 +1,72 @@
+import * as z from "zod";
+import { UserError } from "../errors";
+import { PEERS, type PeerId } from "../peers/catalog";
+import { parseSettingsFile } from "./json-file";
+import { DOLLARS, GLOBS, PEER, PEER_LIST, readValue, type ValueKind } from "./values";
+
+export const POLICY_FILE = ".cross-review.json";
+
+/** A value that is no secret, given plainly or by its hash; or files whose secrets are masked but raise no finding. */
+export interface FalseSecret {
+  value?: string;
+  sha256?: string;
+  path?: string;
+}
+
+/** What a repository may say. It can only narrow what the user's settings allow. */
+export interface Policy {
+  allowedVendors: string[] | null;
+  requiredPeers: PeerId[];
+  maxCostUsd: number | null;
+  maxDailyCostUsd: number | null;
+  exclude: string[];
+  falseSecrets: FalseSecret[];
+}
+
+export const NO_POLICY: Policy = {
+  allowedVendors: null,
+  requiredPeers: [],
+  maxCostUsd: null,
+  maxDailyCostUsd: null,
+  exclude: [],
+  falseSecrets: [],
+};
+
+const text = z.string().min(1);
+const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
+  allowedVendors: {
+    schema: PEER_LIST.schema.transform((peers) => peers.map((peer) => PEERS[peer].vendor)),
+    expected: `a list out of ${Object.values(PEERS)
+      .map(({ vendor }) => vendor)
+      .join(", ")}`,
+  },
+  requiredPeers: { schema: z.array(PEER.schema), expected: PEER_LIST.expected },
+  maxCostUsd: DOLLARS,
+  maxDailyCostUsd: DOLLARS,
+  exclude: GLOBS,
+  falseSecrets: {
+    schema: z.array(
+      z.union([
+        z.strictObject({ value: text }),
+        z.strictObject({ sha256: text.toLowerCase() }),
+        z.strictObject({ path: text }),
+      ]),
+    ),
+    expected: 'a list of { "value": … }, { "sha256": … } or { "path": … }',
+    hidden: true,
+  },
+};
+
+export function parsePolicy(content: string): Policy {
+  const name = `${POLICY_FILE} at the base`;
+  const keys = Object.keys(KINDS) as (keyof Policy)[];
+  const policy = { ...NO_POLICY };
+  for (const [written, value] of Object.entries(parseSettingsFile(name, content))) {
+    if (written === "$schema" || value === null) continue;
+    const key = keys.find((known) => known.toLowerCase() === written.toLowerCase());
+    if (key === undefined)
+      throw new UserError(`${name} has the unknown key "${written}". It may have ${keys.join(", ")}.`);
+    Object.assign(policy, { [key]: readValue<unknown>(KINDS[key], value, `"${written}" in ${name}`) });
+  }
+  return policy;
+}

@@ -1,0 +1,157 @@
+import { UserError } from "../errors";
+import { type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
+import type { Severity } from "../review/model";
+import { configPath, readConfig } from "./config-file";
+import {
+  AUTHOR,
+  BASE_URL,
+  DOLLARS,
+  EFFORT,
+  NAME,
+  NAMES,
+  ON_OFF,
+  PEER_LIST,
+  readValue,
+  SEVERITY,
+  type ValueKind,
+  wholeNumber,
+} from "./values";
+
+export interface PeerSettings {
+  key: string | null;
+  enabled: boolean;
+  model: string;
+  effort: Effort;
+  fallbackModels: string[];
+  baseUrl: string;
+  inputRate: number | null;
+  outputRate: number | null;
+  maxOutputTokens: number;
+  contextTokens: number | null;
+  vendorMayStore: boolean;
+  webSearch: boolean;
+}
+
+export interface Settings {
+  peers: Record<PeerId, PeerSettings>;
+  /** The peers that the user chose; null seats all that have a key. */
+  panel: PeerId[] | null;
+  author: PeerId | "none";
+  maxCostUsd: number | null;
+  maxDailyCostUsd: number | null;
+  maxRounds: number;
+  blockingSeverity: Severity;
+  timeoutMs: number;
+  retry: { attempts: number; baseDelayMs: number; maxDelayMs: number };
+  /** Every key of the user's that we know of, in use or not, for masking. */
+  allKeys: string[];
+}
+
+export interface SettingSources {
+  dataDir: string;
+  env: NodeJS.ProcessEnv;
+  /** The editor's user-level settings, by name without "crossReview.". They beat the environment. */
+  editor?: (name: string) => unknown;
+  /** Keys that the editor keeps. They beat the environment's. */
+  keys?: Partial<Record<PeerId, string>>;
+}
+
+/** A setting's names: its path in config.json, its variable without "CROSS_REVIEW_", and its name in the editor. */
+export interface SettingNames {
+  config: string;
+  variable: string;
+  editor: string | undefined;
+}
+
+export const CEILING_KEYS = { review: "budget.max_session_cost_usd", day: "budget.max_daily_cost_usd" };
+export const ROUNDS = wholeNumber(1, 20);
+const TOKENS = wholeNumber(16, 100_000_000);
+const MILLISECONDS = wholeNumber(1, 86_400_000);
+
+type Read = <T>(kind: ValueKind<T>, config: string, variable: string, editor?: string) => T | null;
+
+export function loadSettings(sources: SettingSources): Settings {
+  const file = configPath(sources.dataDir);
+  const config = readConfig(sources.dataDir);
+  const unused = new Set(config.keys());
+  const read: Read = (kind, key, variable, editor) => {
+    unused.delete(key);
+    const layers: [unknown, string][] = [
+      [editor && sources.editor?.(editor), `The setting crossReview.${editor}`],
+      [sources.env[`CROSS_REVIEW_${variable}`]?.trim(), `CROSS_REVIEW_${variable}`],
+      [config.get(key), `"${key}" in ${file}`],
+    ];
+    const given = layers.filter(([value]) => value !== undefined && value !== null && value !== "");
+    return given.map(([value, source]) => readValue(kind, value, source))[0] ?? null;
+  };
+  const settings = readAll(read, sources);
+  const [unknown] = unused;
+  if (unknown !== undefined)
+    throw new UserError(
+      `${file} has the unknown key "${unknown}". Correct or remove it; docs/settings.md lists the keys.`,
+    );
+  return settings;
+}
+
+/** Every setting's names, for checking the manual and the editor's manifest against the code. */
+export function settingNames(): SettingNames[] {
+  const names: SettingNames[] = [];
+  const note: Read = (_kind, config, variable, editor) => {
+    names.push({ config, variable, editor });
+    return null;
+  };
+  readAll(note, { env: {} });
+  return names;
+}
+
+function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "keys">): Settings {
+  const keysOf = (peer: PeerId): string[] =>
+    [keys[peer], ...PEERS[peer].keyVariables.map((name) => env[name])].flatMap((key) => key?.trim() || []);
+  const maxOutputTokens = read(TOKENS, "max_output_tokens", "MAX_OUTPUT_TOKENS", "maxOutputTokens") ?? 32_000;
+  const peers = PEER_IDS.map((peer) => [peer, readPeer(read, peer, keysOf(peer)[0] ?? null, maxOutputTokens)]);
+  return {
+    peers: Object.fromEntries(peers) as Record<PeerId, PeerSettings>,
+    panel: read(PEER_LIST, "peers", "PEERS", "peers"),
+    author: read(AUTHOR, "author", "AUTHOR") ?? "none",
+    maxCostUsd: read(DOLLARS, CEILING_KEYS.review, "MAX_SESSION_COST_USD", "maxCostUsd"),
+    maxDailyCostUsd: read(DOLLARS, CEILING_KEYS.day, "MAX_DAILY_COST_USD", "maxDailyCostUsd"),
+    maxRounds: read(ROUNDS, "budget.default_max_rounds", "DEFAULT_MAX_ROUNDS", "maxRounds") ?? 5,
+    blockingSeverity: read(SEVERITY, "blocking_severity", "BLOCKING_SEVERITY", "blockingSeverity") ?? "high",
+    timeoutMs: read(MILLISECONDS, "retry.timeout_ms", "TIMEOUT_MS", "timeoutMs") ?? 900_000,
+    retry: {
+      attempts: read(wholeNumber(1, 10), "retry.max_attempts", "RETRY_ATTEMPTS") ?? 3,
+      baseDelayMs: read(MILLISECONDS, "retry.base_delay_ms", "RETRY_BASE_MS") ?? 500,
+      maxDelayMs: read(MILLISECONDS, "retry.max_delay_ms", "RETRY_MAX_MS") ?? 60_000,
+    },
+    allKeys: PEER_IDS.flatMap(keysOf).sort((a, b) => b.length - a.length),
+  };
+}
+
+function readPeer(read: Read, peer: PeerId, key: string | null, maxOutputTokens: number): PeerSettings {
+  const { variablePart: part, defaultModel, baseUrl } = PEERS[peer];
+  return {
+    key,
+    enabled: read(ON_OFF, `peer_enabled.${peer}`, `PEER_${peer.toUpperCase()}`) ?? true,
+    model: read(NAME, `models.${peer}`, `${part}_MODEL`, `models.${peer}`) ?? defaultModel,
+    // The top efforts can use up the output limit before the reply begins.
+    effort: read(EFFORT, `reasoning_effort.${peer}`, `${part}_REASONING_EFFORT`, `reasoningEffort.${peer}`) ?? "medium",
+    fallbackModels: read(NAMES, `fallback_models.${peer}`, `${part}_FALLBACK_MODELS`, `fallbackModels.${peer}`) ?? [],
+    baseUrl: read(BASE_URL, `base_urls.${peer}`, `${part}_BASE_URL`, `baseUrls.${peer}`) ?? baseUrl,
+    inputRate: read(
+      DOLLARS,
+      `cost_rates.${peer}.input_per_million`,
+      `${part}_INPUT_USD_PER_MILLION`,
+      `inputUsdPerMillion.${peer}`,
+    ),
+    outputRate: read(
+      DOLLARS,
+      `cost_rates.${peer}.output_per_million`,
+      `${part}_OUTPUT_USD_PER_MILLION`,
+      `outputUsdPerMillion.${peer}`,
+    ),
+    maxOutputTokens: read(TOKENS, `max_output_tokens_by_peer.${peer}`, `${part}_MAX_OUTPUT_TOKENS`) ?? maxOutputTokens,
+    contextTokens: read(TOKENS, `context_tokens.${peer}`, `${part}_CONTEXT_TOKENS`),
+    vendorMayStore: read(ON_OFF, `vendor_may_store.${peer}`, `${part}_VENDOR_MAY_STORE`) ?? false,
+    webSearch: peer === "perplexity" && (read(ON_OFF, "perplexity.web_search", "PERPLEXITY_WEB_SEARCH") ?? false),
+  };
+}

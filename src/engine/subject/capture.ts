@@ -1,0 +1,108 @@
+import { UserError } from "../errors";
+import { NO_POLICY, POLICY_FILE, type Policy, parsePolicy } from "../settings/policy";
+import { captureGit, type GitCapture } from "./capture-git";
+import { capturePatch } from "./capture-patch";
+import { type Comparison, commitMessages, findCommit, resolveComparison } from "./comparison";
+import { type GitProgram, openRepository, type Repository } from "./git";
+import { listTree, readTexts, type TreeEntry } from "./git-objects";
+import type { CapturedFile, GitTarget, NamedText, Subject } from "./model";
+import { readReviewRules } from "./review-rules";
+
+export type TargetRequest = GitTarget | { kind: "patch"; name: string; bytes: Uint8Array };
+
+export interface Surroundings {
+  git: GitProgram;
+  dataDir: string;
+}
+
+/** A subject as it was read: not masked yet, and never stored. */
+export interface Capture {
+  id: string;
+  subject: Subject;
+  scope: string;
+  branch: string | null;
+  policy: Policy;
+  files: CapturedFile[];
+  rules: NamedText[];
+  commitMessages: string[];
+}
+
+export async function capture(
+  around: Surroundings,
+  folder: string,
+  target: TargetRequest,
+  paths: string[],
+): Promise<Capture> {
+  const found = await (target.kind === "patch"
+    ? fromPatch(around, folder, target, paths)
+    : fromGit(around, folder, target, paths));
+  return paths.length === 0 ? found : { ...found, scope: `${found.scope}, only ${paths.join(", ")}` };
+}
+
+/** The identity that a subject has now; null if it cannot change. */
+export async function currentIdentity(around: Surroundings, subject: Subject): Promise<string | null> {
+  const { root, target } = subject;
+  if (root === null || target.kind === "patch" || target.kind === "commit") return null;
+  const repository = await openRepository(around.git, root);
+  const comparison = await resolveComparison(repository, target);
+  const tree = comparison.base === null ? [] : await listTree(repository, comparison.base, [POLICY_FILE]);
+  return (await readChange(around, repository, comparison, subject, tree)).id;
+}
+
+async function readChange(
+  { dataDir }: Surroundings,
+  repository: Repository,
+  comparison: Comparison,
+  subject: Subject,
+  baseTree: TreeEntry[],
+): Promise<GitCapture & { policy: Policy }> {
+  const policy = await readPolicy(repository, baseTree);
+  return { ...(await captureGit(repository, comparison, subject, { exclude: policy.exclude, dataDir })), policy };
+}
+
+async function fromGit(around: Surroundings, folder: string, target: GitTarget, paths: string[]): Promise<Capture> {
+  const repository = await openRepository(around.git, folder);
+  const subject: Subject = { root: repository.root, target, paths, prefix: repository.prefix };
+  const comparison = await resolveComparison(repository, target);
+  const [baseTree, messages] = await Promise.all([
+    comparison.base === null ? [] : listTree(repository, comparison.base),
+    commitMessages(repository, comparison),
+  ]);
+  const change = await readChange(around, repository, comparison, subject, baseTree);
+  const files = change.files();
+  const rules = await readReviewRules(repository, baseTree, pathsOf(files));
+  const { scope, branch } = comparison;
+  return { id: change.id, subject, scope, branch, policy: change.policy, files, rules, commitMessages: messages };
+}
+
+/** A patch needs no repository. Inside one, it is held to the policy and rules at HEAD. */
+async function fromPatch(
+  around: Surroundings,
+  folder: string,
+  { name, bytes }: { name: string; bytes: Uint8Array },
+  paths: string[],
+): Promise<Capture> {
+  const repository = await openRepository(around.git, folder).catch((error: unknown) => {
+    if (error instanceof UserError) return null;
+    throw error;
+  });
+  const head = repository && (await findCommit(repository, "HEAD"));
+  const tree = repository && head ? await listTree(repository, head) : [];
+  const policy = repository ? await readPolicy(repository, tree) : NO_POLICY;
+  const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
+  const patch = await capturePatch(name, bytes, subject, policy.exclude);
+  const rules = repository ? await readReviewRules(repository, tree, pathsOf(patch.files)) : [];
+  return { ...patch, subject, scope: `patch ${name}`, branch: null, policy, rules };
+}
+
+async function readPolicy(repository: Repository, tree: TreeEntry[]): Promise<Policy> {
+  const [file] = await readTexts(
+    repository,
+    tree.filter(({ path }) => path === POLICY_FILE),
+  );
+  return file ? parsePolicy(file.text) : NO_POLICY;
+}
+
+function pathsOf(files: CapturedFile[]): string[] {
+  return files.flatMap(({ path, aside }) => (aside === "excluded" ? [] : [path]));
+}

@@ -1,0 +1,138 @@
+import { UserError } from "../errors";
+import { listed } from "../wording";
+import type { Repository } from "./git";
+import type { GitTarget } from "./model";
+
+/** The two states of the repository that a target compares. */
+export interface Comparison {
+  /** A commit, or null before the first one. */
+  base: string | null;
+  to: "worktree" | "index" | { commit: string };
+  /** Arguments of rev-list for the commits whose messages go along. */
+  commits: string[];
+  scope: string;
+  branch: string | null;
+}
+
+const DEEPEN = "Run git fetch --unshallow and fetch the base branch (in GitHub Actions: fetch-depth: 0).";
+
+export async function resolveComparison(repository: Repository, target: GitTarget): Promise<Comparison> {
+  if (target.kind === "commit") return oneCommit(repository, target.ref);
+  if (target.kind === "range") return range(repository, target.base, target.head);
+
+  const [head, branch, baseRef] = await Promise.all([
+    findCommit(repository, "HEAD"),
+    repository.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]),
+    target.kind === "current" ? (target.base ?? defaultBranch(repository)) : null,
+    requireNoConflict(repository),
+  ]);
+  if (target.kind === "staged") return { base: head, to: "index", commits: [], scope: "staged changes", branch };
+
+  const uncommitted: Comparison = { base: head, to: "worktree", commits: [], scope: "uncommitted changes", branch };
+  if (baseRef === null) {
+    if (!repository.shallow) return uncommitted;
+    throw new UserError(`This shallow clone has no default branch to compare with. ${DEEPEN} Or pass --base.`);
+  }
+  const baseName = baseRef.replace(/^refs\/(heads|remotes)\//, "");
+  const tip = await requireCommit(repository, baseRef);
+  const base = head && (tip === head ? head : await mergeBase(repository, tip, head, baseName));
+  if (base === null) {
+    if (target.base === undefined) return uncommitted;
+    throw unrelated(baseName, "HEAD");
+  }
+  return {
+    base,
+    to: "worktree",
+    commits: base === head ? [] : [`${base}..${head}`],
+    scope: `working tree of ${branch ?? "detached HEAD"} against ${baseName} (${short(base)})`,
+    branch,
+  };
+}
+
+async function range(repository: Repository, baseRef: string, headRef: string): Promise<Comparison> {
+  const [tip, head] = await Promise.all([requireCommit(repository, baseRef), requireCommit(repository, headRef)]);
+  const base = await mergeBase(repository, tip, head, baseRef);
+  if (base === null) throw unrelated(baseRef, headRef);
+  return {
+    base,
+    to: { commit: head },
+    commits: [`${base}..${head}`],
+    scope: `${headRef} (${short(head)}) against ${baseRef} (${short(base)})`,
+    branch: await branchNamed(repository, headRef),
+  };
+}
+
+async function oneCommit(repository: Repository, ref: string): Promise<Comparison> {
+  const commit = await requireCommit(repository, ref);
+  // A shallow clone passes its oldest commit off as a root; only the raw object tells the truth.
+  const header = (await repository.bytes(["cat-file", "commit", commit])).toString().split("\n\n")[0] ?? "";
+  const parent = /^parent (\w+)$/m.exec(header)?.[1] ?? null;
+  if (parent !== null && repository.shallow && (await findCommit(repository, parent)) === null) {
+    throw new UserError(`This shallow clone lacks the parent of commit ${short(commit)}. ${DEEPEN}`);
+  }
+  return { base: parent, to: { commit }, commits: ["-1", commit], scope: `commit ${short(commit)}`, branch: null };
+}
+
+async function branchNamed(repository: Repository, ref: string): Promise<string | null> {
+  const name = await repository.ask(["rev-parse", "--verify", "--quiet", "--symbolic-full-name", ref]);
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(name ?? "")?.[1] ?? null;
+}
+
+async function defaultBranch(repository: Repository): Promise<string | null> {
+  const patterns = ["HEAD", "main", "master"].map((name) => `refs/remotes/*/${name}`);
+  const format = "--format=%(refname) %(symref)";
+  const output = await repository.ask(["for-each-ref", format, ...patterns, "refs/heads/main", "refs/heads/master"]);
+  const refs = new Map<string, string>();
+  for (const row of output?.split("\n") ?? []) {
+    const [name = "", pointsTo] = row.split(" ");
+    refs.set(name, pointsTo || name);
+  }
+  const remoteHeads = [...refs.keys()].filter((name) => name.endsWith("/HEAD"));
+  const preferred = ["refs/remotes/origin/HEAD", ...remoteHeads].concat(
+    ["refs/remotes/origin", "refs/heads"].flatMap((place) => [`${place}/main`, `${place}/master`]),
+  );
+  return preferred.map((name) => refs.get(name)).find(Boolean) ?? null;
+}
+
+export function findCommit(repository: Repository, ref: string): Promise<string | null> {
+  if (ref.startsWith("-") || ref.startsWith("^")) return Promise.resolve(null);
+  return repository.ask(["rev-parse", "--verify", "--quiet", `${ref}^{commit}`]);
+}
+
+async function requireCommit(repository: Repository, ref: string): Promise<string> {
+  const commit = await findCommit(repository, ref);
+  if (commit !== null) return commit;
+  if (repository.shallow) throw new UserError(`This shallow clone has no commit "${ref}". ${DEEPEN}`);
+  throw new UserError(`Unknown ref "${ref}". Name a branch, tag or commit of this repository, or fetch it first.`);
+}
+
+async function mergeBase(repository: Repository, tip: string, head: string, name: string): Promise<string | null> {
+  const base = await repository.ask(["merge-base", tip, head]);
+  if (base === null && repository.shallow) {
+    throw new UserError(`This shallow clone lacks the merge base with ${name}. ${DEEPEN}`);
+  }
+  return base;
+}
+
+async function requireNoConflict(repository: Repository): Promise<void> {
+  const rows = await repository.fields(["ls-files", "--unmerged", "-z"]);
+  const paths = [...new Set(rows.map((row) => row.slice(row.indexOf("\t") + 1)))];
+  if (paths.length > 0) {
+    throw new UserError(`A merge is in conflict in ${listed(paths, 3)}. Resolve it and git add the files first.`);
+  }
+}
+
+function unrelated(base: string, head: string): UserError {
+  return new UserError(`${base} and ${head} share no commit. Choose another --base.`);
+}
+
+function short(commit: string): string {
+  return commit.slice(0, 9);
+}
+
+export async function commitMessages(repository: Repository, comparison: Comparison): Promise<string[]> {
+  if (comparison.commits.length === 0) return [];
+  const format = ["--reverse", "--encoding=UTF-8", "--format=%B%x00"];
+  const records = await repository.fields(["rev-list", ...format, ...comparison.commits, "--"]);
+  return records.map((record) => record.replace(/^\s*commit \w+\n/, "").trim()).filter(Boolean);
+}

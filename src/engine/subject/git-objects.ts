@@ -1,0 +1,59 @@
+import { decodeText } from "../bytes";
+import { UserError } from "../errors";
+import type { Repository } from "./git";
+import { LIMITS, requireSize } from "./limits";
+import type { NamedText } from "./model";
+
+export const LINK_MODE = "120000";
+export const SUBMODULE_MODE = "160000";
+
+export async function objectSizes(repository: Repository, ids: string[]): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map();
+  const output = await repository.bytes(["cat-file", "--batch-check"], `${ids.join("\n")}\n`);
+  return new Map(output.toString().trim().split("\n").map(parseObjectHeader));
+}
+
+export async function readObjects(repository: Repository, ids: string[]): Promise<Map<string, Buffer>> {
+  const objects = new Map<string, Buffer>();
+  if (ids.length === 0) return objects;
+  const output = await repository.bytes(["cat-file", "--batch"], `${[...new Set(ids)].join("\n")}\n`);
+  for (let offset = 0; offset < output.length; ) {
+    const start = output.indexOf("\n", offset) + 1;
+    const [id, size] = parseObjectHeader(output.toString("utf8", offset, start - 1));
+    objects.set(id, output.subarray(start, start + size));
+    offset = start + size + 1;
+  }
+  return objects;
+}
+
+function parseObjectHeader(header: string): [id: string, size: number] {
+  const [id = "", , size] = header.split(" ");
+  if (size === undefined) throw new UserError(`Git object ${id} is missing. Run git fetch, or git fsck.`);
+  return [id, Number(size)];
+}
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+  size: number;
+  path: string;
+}
+
+/** The files of a commit. With `paths`, only those. */
+export async function listTree(repository: Repository, commit: string, paths: string[] = []): Promise<TreeEntry[]> {
+  const rows = await repository.fields(["ls-tree", "-r", "-z", "-l", "--full-tree", commit, "--", ...paths]);
+  return rows.map((row) => {
+    const tab = row.indexOf("\t");
+    const [mode = "", , id = "", size] = row.slice(0, tab).split(/ +/);
+    return { mode, id, size: Number(size) || 0, path: row.slice(tab + 1) };
+  });
+}
+
+export async function readTexts(repository: Repository, entries: TreeEntry[]): Promise<NamedText[]> {
+  for (const entry of entries) requireSize(entry.path, entry.size, LIMITS.fileBytes);
+  const objects = await readObjects(
+    repository,
+    entries.map((entry) => entry.id),
+  );
+  return entries.map(({ path, id }) => ({ path, text: decodeText(objects.get(id) as Buffer) }));
+}

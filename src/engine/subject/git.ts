@@ -1,0 +1,143 @@
+import { spawn } from "node:child_process";
+import { dirname, resolve } from "node:path";
+import { codeOf, messageOf, UserError } from "../errors";
+
+export interface GitProgram {
+  path: string;
+  /** The user's environment, less the API keys. */
+  env: NodeJS.ProcessEnv;
+}
+
+interface Exit {
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+type Setting = [name: string, value: string];
+
+/** Only plumbing commands are used, and these are the settings that plumbing still obeys. */
+const NEUTRAL_SETTINGS: Setting[] = [
+  ["core.fsmonitor", "false"],
+  ["core.untrackedCache", "false"],
+  ["core.checkStat", "default"],
+  ["core.trustctime", "true"],
+  ["core.safecrlf", "false"],
+  ["log.showSignature", "false"],
+];
+
+function run(program: GitProgram, folder: string, settings: Setting[], args: string[], input = ""): Promise<Exit> {
+  const env: NodeJS.ProcessEnv = {
+    ...program.env,
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_NO_REPLACE_OBJECTS: "1",
+    GIT_TERMINAL_PROMPT: "0",
+    LC_ALL: "C",
+  };
+  // Unlike -c, these variables can name a filter that has "=" in its name.
+  let index = Number(env.GIT_CONFIG_COUNT ?? 0);
+  for (const [name, value] of settings) {
+    env[`GIT_CONFIG_KEY_${index}`] = name;
+    env[`GIT_CONFIG_VALUE_${index++}`] = value;
+  }
+  env.GIT_CONFIG_COUNT = String(index);
+  // Git older than 2.31 reads only -c.
+  const flags = settings.filter(([name]) => !name.includes("=")).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
+
+  return new Promise((done, fail) => {
+    // Windows looks for a program in the working folder first, so that is never the repository.
+    const cwd = dirname(process.execPath);
+    const child = spawn(program.path, ["-C", folder, ...flags, ...args], { cwd, env, windowsHide: true });
+    const stdout: Buffer[] = [];
+    let stderr = "";
+    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => {
+      stderr += chunk;
+    });
+    child.on("error", (error) => {
+      const cause = codeOf(error) === "ENOENT" ? "was not found" : `could not start (${messageOf(error)})`;
+      fail(new UserError(`Git ${cause}. Install git and put it on the PATH.`));
+    });
+    child.on("close", (code) => done({ code, stdout: Buffer.concat(stdout), stderr }));
+    // Git may exit without reading its input; its exit code tells the rest.
+    child.stdin.on("error", () => {});
+    child.stdin.end(input);
+  });
+}
+
+export interface Repository {
+  root: string;
+  /** The folder that was opened, relative to the root. */
+  prefix: string;
+  shallow: boolean;
+  /** The clean and smudge filters that are configured. They are all turned off. */
+  filters: string[];
+  /** Standard output; a failure is a UserError. */
+  bytes(args: string[], input?: string): Promise<Buffer>;
+  /** The NUL-separated fields of standard output. */
+  fields(args: string[], input?: string): Promise<string[]>;
+  /** The trimmed answer to a question that git answers "no" to by failing. */
+  ask(args: string[]): Promise<string | null>;
+}
+
+export async function openRepository(program: GitProgram, folder: string): Promise<Repository> {
+  const [place, filterKeys] = await Promise.all([
+    run(program, folder, [], ["rev-parse", "--show-toplevel", "--show-prefix", "--is-shallow-repository"]),
+    run(program, folder, [], ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]),
+  ]);
+  if (place.code !== 0) throw new UserError(whyNoRepository(folder, place.stderr));
+  const [top = "", prefix = "", shallow] = place.stdout.toString().split("\n");
+  const root = resolve(top);
+  const filters = [...new Set(nulFields(filterKeys.stdout).map((key) => key.slice(7, key.lastIndexOf("."))))];
+  const settings = filters.reduce<Setting[]>(
+    (all, name) =>
+      all.concat([
+        [`filter.${name}.clean`, ""],
+        [`filter.${name}.process`, ""],
+        [`filter.${name}.required`, "false"],
+      ]),
+    NEUTRAL_SETTINGS,
+  );
+
+  async function bytes(args: string[], input?: string): Promise<Buffer> {
+    const exit = await run(program, root, settings, args, input);
+    if (exit.code === 0) return exit.stdout;
+    throw new UserError(`git ${args[0]} failed: ${firstLine(exit.stderr)}. Check the repository with git status.`);
+  }
+
+  return {
+    root,
+    prefix,
+    shallow: shallow === "true",
+    filters,
+    bytes,
+    fields: async (args, input) => nulFields(await bytes(args, input)),
+    async ask(args) {
+      const exit = await run(program, root, settings, args);
+      return exit.code === 0 ? exit.stdout.toString().trim() : null;
+    },
+  };
+}
+
+function nulFields(output: Buffer): string[] {
+  return output.toString().split("\0").slice(0, -1);
+}
+
+function firstLine(stderr: string): string {
+  return (stderr.trim().split("\n")[0] ?? "").replace(/^(fatal|error): /, "");
+}
+
+function whyNoRepository(folder: string, stderr: string): string {
+  if (stderr.includes("cannot change to")) return `There is no folder ${folder}. Name a git repository with --repo.`;
+  if (stderr.includes("dubious ownership")) {
+    return `Git does not trust ${folder}, which another user owns. Add it to git's safe.directory setting.`;
+  }
+  if (/not a git repository|must be run in a work tree/.test(stderr)) {
+    return `${folder} is not in a git repository's working tree. Open one, or name it with --repo.`;
+  }
+  return `Git could not open ${folder}: ${firstLine(stderr)}. Check it with git status.`;
+}
+
+export async function gitVersion(program: GitProgram): Promise<string> {
+  return (await run(program, ".", [], ["--version"])).stdout.toString().trim();
+}

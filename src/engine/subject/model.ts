@@ -1,0 +1,99 @@
+/** What to review. Refs are kept as the user typed them. */
+export type Target = GitTarget | { kind: "patch"; name: string };
+
+export type GitTarget =
+  | { kind: "current"; base?: string }
+  | { kind: "staged" }
+  | { kind: "range"; base: string; head: string }
+  | { kind: "commit"; ref: string };
+
+/** All that is needed to capture the same subject again. */
+export interface Subject {
+  /** The repository's top folder; null for a patch outside any repository. */
+  root: string | null;
+  target: Target;
+  /** Globs that narrow the review. */
+  paths: string[];
+  /** The folder below the root in which the globs were typed, with a final slash, or "". */
+  prefix: string;
+}
+
+export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
+
+export type AsideReason =
+  "binary" | "secret file" | "excluded" | "lock file" | "untracked data" | "looks binary" | "submodule";
+
+export interface ManifestEntry {
+  path: string;
+  oldPath: string | null;
+  change: ChangeKind;
+  sent: boolean;
+  reason: AsideReason | null;
+  /** Source that changed and that no peer could read. It bars approval. */
+  unread: boolean;
+  added: number;
+  removed: number;
+}
+
+/** Consecutive lines of a diff, each led by " ", "+" or "-". Starts are 1-based. */
+export interface Hunk {
+  oldStart: number;
+  newStart: number;
+  lines: string[];
+}
+
+export interface FileDiff {
+  path: string;
+  oldPath: string | null;
+  change: ChangeKind;
+  /** What changed besides lines: name, mode, line endings. */
+  header: string[];
+  /** From git, one hunk that spans the whole file. From a patch, the hunks that it holds. */
+  hunks: Hunk[];
+}
+
+/** A changed file before masking. Without a `diff` it was never read. */
+export interface CapturedFile {
+  path: string;
+  oldPath: string | null;
+  change: ChangeKind;
+  tracked: boolean;
+  aside: AsideReason | null;
+  diff: FileDiff | null;
+}
+
+export interface NamedText {
+  path: string;
+  text: string;
+}
+
+/** A secret that the change adds. `quote` is its line, masked. */
+export interface AddedSecret {
+  kind: string;
+  path: string;
+  line: number;
+  quote: string;
+}
+
+/** The masked, unchanging record of a subject. */
+export interface Snapshot {
+  /** SHA-256 over the unmasked bytes of the files in scope. */
+  id: string;
+  scope: string;
+  branch: string | null;
+  manifest: ManifestEntry[];
+  files: FileDiff[];
+  /** The repository's review rules, as they stand at the base. */
+  rules: NamedText[];
+  commitMessages: string[];
+  task: string | null;
+  focus: string | null;
+  addedSecrets: AddedSecret[];
+  maskedSecrets: number;
+}
+
+/** The part of a snapshot that one call carries. */
+export interface Shard {
+  paths: string[];
+  text: string;
+}

@@ -1,0 +1,42 @@
+import { type Row, rowsOf, showPath } from "./file-diff";
+import type { FileDiff } from "./model";
+
+/** Unchanged lines shown on each side of a change. */
+const CONTEXT_LINES = 20;
+
+export function renderHeader({ path, oldPath, header }: FileDiff): string {
+  return [`diff --git a/${showPath(oldPath ?? path)} b/${showPath(path)}`, ...header].join("\n");
+}
+
+/** The runs of rows that a peer is shown: each change with its surroundings. */
+export function shownRows(file: FileDiff, context = CONTEXT_LINES): Row[][] {
+  return file.hunks.flatMap((hunk) => {
+    const rows = rowsOf(hunk);
+    const windows: [start: number, end: number][] = [];
+    for (const [index, row] of rows.entries()) {
+      if (row.marker === " ") continue;
+      const last = windows.at(-1);
+      if (last && index - context <= last[1]) last[1] = index + context + 1;
+      else windows.push([Math.max(0, index - context), index + context + 1]);
+    }
+    return windows.map(([start, end]) => rows.slice(start, end));
+  });
+}
+
+export function renderRows(rows: readonly Row[]): string {
+  const range = (start: number, leftOut: string): string => {
+    const length = rows.filter((row) => row.marker !== leftOut).length;
+    return `${length === 0 ? start - 1 : start},${length}`;
+  };
+  const { oldLine, newLine } = rows[0] as Row;
+  return [`@@ -${range(oldLine, "+")} +${range(newLine, "-")} @@`, ...rows.map((row) => row.marker + row.text)].join(
+    "\n",
+  );
+}
+
+export function renderFile(file: FileDiff, runs: readonly Row[][] = shownRows(file)): string {
+  if (runs.length === 0) return renderHeader(file);
+  const from = file.change === "added" ? "/dev/null" : `a/${showPath(file.oldPath ?? file.path)}`;
+  const to = file.change === "deleted" ? "/dev/null" : `b/${showPath(file.path)}`;
+  return [renderHeader(file), `--- ${from}`, `+++ ${to}`, ...runs.map(renderRows)].join("\n");
+}

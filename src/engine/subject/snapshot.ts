@@ -1,0 +1,93 @@
+import type { Capture } from "./capture";
+import { pathMatcher } from "./file-kinds";
+import type { AddedSecret, CapturedFile, FileDiff, ManifestEntry, Snapshot } from "./model";
+import { addedSecrets, maskFile, type ScannedFile, scanFile } from "./secrets/mask-file";
+import type { Masker } from "./secrets/masker";
+
+export interface Intent {
+  task: string | null;
+  focus: string | null;
+}
+
+/** Masks a capture. This is the one way in: nothing unmasked is sent or stored. */
+export async function takeSnapshot(capture: Capture, intent: Intent, masker: Masker): Promise<Snapshot> {
+  const captured = withLoneLockFiles(capture.files);
+  const scanned = new Map<CapturedFile, ScannedFile>();
+  for (const file of captured) {
+    if (file.diff && file.aside !== "excluded") scanned.set(file, await scanFile(masker, file.diff));
+  }
+  const scanProse = (text: string) => masker.scan(text, null);
+  const rules = await Promise.all(capture.rules.map(({ text }) => scanProse(text)));
+  const messages = await Promise.all(capture.commitMessages.map(scanProse));
+  const [task, focus] = [await scanProse(intent.task ?? ""), await scanProse(intent.focus ?? "")];
+  await scanProse([capture.scope, ...captured.map(({ path }) => path)].join("\n"));
+  const maskName = (text: string): string => masker.mask({ text, spans: [] });
+
+  const files: FileDiff[] = [];
+  const secrets: AddedSecret[] = [];
+  const holdsFalseSecrets = pathMatcher(capture.policy.falseSecrets.flatMap(({ path }) => path ?? []));
+  // A secret that moves out of a secret file is new to the place where it lands.
+  const olderTexts = (file: CapturedFile): string[] =>
+    [...scanned].flatMap(([other, { before }]) => (other === file || other.aside === null ? [before.text] : []));
+  for (const [file, scan] of scanned) {
+    const masked = file.aside === null ? maskFile(masker, scan) : null;
+    const path = maskName(file.path);
+    if (masked)
+      files.push({
+        ...masked,
+        path,
+        oldPath: file.oldPath && maskName(file.oldPath),
+        header: masked.header.map(maskName),
+      });
+    if (holdsFalseSecrets(file.path)) continue;
+    const added = addedSecrets(scan, masked, (value) => olderTexts(file).some((text) => text.includes(value)));
+    secrets.push(...added.map((secret) => ({ ...secret, path })));
+  }
+
+  return {
+    id: capture.id,
+    scope: maskName(capture.scope),
+    branch: capture.branch && maskName(capture.branch),
+    manifest: manifestOf(captured).map((entry) => ({
+      ...entry,
+      path: maskName(entry.path),
+      oldPath: entry.oldPath && maskName(entry.oldPath),
+    })),
+    files,
+    rules: capture.rules.map(({ path }, index) => ({
+      path,
+      text: masker.mask(rules[index] as (typeof rules)[number]),
+    })),
+    commitMessages: messages.map((message) => masker.mask(message)),
+    task: masker.mask(task) || null,
+    focus: masker.mask(focus) || null,
+    addedSecrets: secrets,
+    maskedSecrets: masker.count,
+  };
+}
+
+function withLoneLockFiles(files: CapturedFile[]): CapturedFile[] {
+  if (files.some(({ aside }) => aside === null)) return files;
+  return files.map((file) => (file.aside === "lock file" && file.diff ? { ...file, aside: null } : file));
+}
+
+/** One entry per path, though a series of patches can change a file more than once. */
+function manifestOf(files: CapturedFile[]): ManifestEntry[] {
+  const entries = new Map<string, ManifestEntry>();
+  for (const { path, oldPath, change, aside, diff } of files) {
+    const earlier = entries.get(path);
+    const lines = diff?.hunks.flatMap((hunk) => hunk.lines) ?? [];
+    const reason = aside ?? earlier?.reason ?? null;
+    entries.set(path, {
+      path,
+      oldPath: earlier?.oldPath ?? oldPath,
+      change: change === "deleted" ? change : (earlier?.change ?? change),
+      sent: reason === null,
+      reason,
+      unread: change !== "deleted" && (reason === "looks binary" || reason === "submodule"),
+      added: (earlier?.added ?? 0) + lines.filter((line) => line.startsWith("+")).length,
+      removed: (earlier?.removed ?? 0) + lines.filter((line) => line.startsWith("-")).length,
+    });
+  }
+  return [...entries.values()];
+}

@@ -1,0 +1,73 @@
+// Words and number formats that every view shares. The webview bundles this file, so it imports only types.
+import type { PeerStatus, Verdict } from "./review/model";
+
+export const VERDICT_LABELS: Record<Verdict, string> = {
+  approved: "Approved",
+  changes_requested: "Changes requested",
+  undecided: "Undecided",
+};
+
+export const STATUS_LABELS: Record<PeerStatus, string> = {
+  READY: "Ready",
+  NOT_READY: "Not ready",
+  NEEDS_EVIDENCE: "Needs evidence",
+  ABSENT: "Absent",
+  FAILED: "Failed",
+  PENDING: "Reviewing",
+};
+
+export const STALE_NOTICE = "The files have changed since this review, so its verdict is not about them.";
+
+/** Small amounts keep four decimals, so that a paid call never reads as free. */
+export function formatUsd(usd: number): string {
+  if (usd > 0 && usd < 0.0001) return "<$0.0001";
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
+export function formatCost(cost: { costUsd: number; costEstimated: boolean }): string {
+  return `${cost.costEstimated ? "up to " : ""}${formatUsd(cost.costUsd)}`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function formatTokens(tokens: number): string {
+  return tokens < 1000 ? String(tokens) : `${(tokens / 1000).toFixed(1)}k`;
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes < 1_000_000 ? `${(bytes / 1000).toFixed(1)} KB` : `${(bytes / 1_000_000).toFixed(1)} MB`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** "a, b and c"; past `most` items, the rest are counted. */
+export function listed(items: readonly string[], most = 6): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+export function formatPlace(place: { path: string; line: number | null }): string {
+  return place.line === null ? place.path : `${place.path}:${place.line}`;
+}
+
+/** Findings as every view groups them. Unverified ones are shown apart. */
+export function findingGroups<T extends { state: string; verified: boolean }>(
+  all: readonly T[],
+): { title: string; findings: T[] }[] {
+  return [
+    { title: "Findings", findings: all.filter(({ state, verified }) => state === "open" && verified) },
+    { title: "Unverified findings", findings: all.filter(({ state, verified }) => state === "open" && !verified) },
+    { title: "Closed findings", findings: all.filter(({ state }) => state !== "open") },
+  ].filter(({ findings }) => findings.length > 0);
+}
+
+export function summaryLabel({ state, verdict, stale }: { state: string; verdict: Verdict; stale: boolean }): string {
+  const label = { running: "Running", interrupted: "Interrupted" }[state] ?? VERDICT_LABELS[verdict];
+  return stale ? `${label} (stale)` : label;
+}
