@@ -1,0 +1,21 @@
+import { formatUsd } from "../wording";
+
+/** Whole micro-dollars. */
+export type Micros = number;
+
+export function fromUsd(usd: number): Micros {
+  return Math.round(usd * 1e6);
+}
+
+export function toUsd(micros: Micros): number {
+  return micros / 1e6;
+}
+
+export function formatMicros(micros: Micros): string {
+  return formatUsd(toUsd(micros));
+}
+
+export interface Ceilings {
+  review: Micros;
+  day: Micros;
+}

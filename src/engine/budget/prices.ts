@@ -1,0 +1,95 @@
+import type { ModelPrice } from "@pydantic/genai-prices";
+import { PEERS, type PeerId } from "../peers/catalog";
+import { traitsOf } from "../peers/models";
+import type { Usage } from "../peers/peer";
+import type { PeerSettings } from "../settings/settings";
+import { fromUsd, type Micros } from "./money";
+
+/** USD per million tokens, which is micro-dollars per token. */
+export interface Rates {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+}
+
+export interface Tariff {
+  /** Rates can depend on the size of the prompt and on the hour. */
+  rates(inputTokens: number, at: Date): Rates;
+  /** The user's own rates, which even a vendor's reported cost does not override. */
+  own: boolean;
+}
+
+type OwnRates = Pick<PeerSettings, "model" | "inputRate" | "outputRate">;
+
+export interface Pricing {
+  /** Null if the price is unknown. */
+  tariff(peer: PeerId, model: string, own: OwnRates): Tariff | null;
+  contextTokens(peer: PeerId, model: string): number | null;
+}
+
+export async function loadPricing(): Promise<Pricing> {
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  const find = (peer: PeerId, model: string, timestamp: Date) =>
+    calcPrice({ input_tokens: 0, output_tokens: 0 }, model, { providerId: PEERS[peer].priceProvider, timestamp });
+
+  function listRates(peer: PeerId, model: string, inputTokens: number, at: Date): Rates | null {
+    // The library's entry for a model in the catalog is that of a retired API.
+    const known = traitsOf(model).rates;
+    if (known) return { ...known, cacheWrite: known.input };
+    const price = find(peer, model, at)?.model_price;
+    return price ? ratesIn(price, inputTokens) : null;
+  }
+
+  return {
+    contextTokens: (peer, model) => find(peer, model, new Date())?.model.context_window ?? null,
+    tariff(peer, model, settings) {
+      const isListed = listRates(peer, model, 0, new Date()) !== null;
+      // The user's rates are for the seat's own model, and for a fallback only if nobody else knows its price.
+      const { inputRate, outputRate } =
+        model === settings.model || !isListed ? settings : { inputRate: null, outputRate: null };
+      if (!isListed && (inputRate === null || outputRate === null)) return null;
+      return {
+        own: inputRate !== null || outputRate !== null,
+        rates: (inputTokens, at) => withOwnRates(listRates(peer, model, inputTokens, at), inputRate, outputRate),
+      };
+    },
+  };
+}
+
+function ratesIn(price: ModelPrice, inputTokens: number): Rates | null {
+  const rate = (name: string): number | undefined => {
+    const value = price[name];
+    if (typeof value !== "object") return value;
+    return value.tiers.findLast((tier) => inputTokens > tier.start)?.price ?? value.base;
+  };
+  const [input, output] = [rate("input_mtok"), rate("output_mtok")];
+  if (input === undefined || output === undefined) return null;
+  return { input, output, cacheRead: rate("cache_read_mtok") ?? input, cacheWrite: rate("cache_write_mtok") ?? input };
+}
+
+/** Cache rates keep the proportion that they have to the listed input rate. */
+function withOwnRates(listed: Rates | null, inputRate: number | null, outputRate: number | null): Rates {
+  const input = inputRate ?? listed?.input ?? 0;
+  const scaled = (rate: number | undefined): number =>
+    listed?.input && rate !== undefined ? rate * (input / listed.input) : input;
+  return {
+    input,
+    output: outputRate ?? listed?.output ?? 0,
+    cacheRead: scaled(listed?.cacheRead),
+    cacheWrite: scaled(listed?.cacheWrite),
+  };
+}
+
+export function costOf(usage: Usage, tariff: Tariff, at: Date): Micros {
+  if (usage.reportedUsd !== undefined && !tariff.own) return fromUsd(usage.reportedUsd);
+  const rates = tariff.rates(usage.input, at);
+  const fresh = Math.max(0, usage.input - usage.cacheRead - usage.cacheWrite);
+  const exact =
+    fresh * rates.input +
+    usage.cacheRead * rates.cacheRead +
+    usage.cacheWrite * rates.cacheWrite +
+    usage.output * rates.output;
+  // Rounds up, but not for the last bit of a float.
+  return Math.max(0, Math.ceil(exact - 1e-6));
+}

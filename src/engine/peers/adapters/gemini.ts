@@ -1,0 +1,72 @@
+// The web build of Google's SDK: unlike the Node build it reads no environment variable and brings no cloud sign-in.
+import { type GenerateContentResponseUsageMetadata, GoogleGenAI, type ThinkingLevel } from "@google/genai/web";
+import type { Connection, ModelListing, PeerRequest, Transcript, Usage } from "../peer";
+
+const REFUSALS = ["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"];
+const ENDINGS: Record<string, Transcript["ending"]> = {
+  STOP: "complete",
+  MAX_TOKENS: "cut_off",
+  CONTINUATION: "cut_off",
+  ...Object.fromEntries(REFUSALS.map((reason) => [reason, "refusal"])),
+};
+
+function clientFor({ key, baseUrl, fetch }: Connection): GoogleGenAI {
+  return new GoogleGenAI({ apiKey: key, vertexai: false, httpOptions: { baseUrl, fetch } });
+}
+
+export async function stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void> {
+  const { prompt, effort } = request;
+  const chunks = await clientFor(connection).models.generateContentStream({
+    model: request.model,
+    contents: prompt.messages.map(({ role, text }) => ({
+      role: role === "assistant" ? "model" : "user",
+      parts: [{ text }],
+    })),
+    config: {
+      abortSignal: connection.signal,
+      systemInstruction: prompt.system,
+      maxOutputTokens: request.maxOutputTokens,
+      responseMimeType: "application/json",
+      responseJsonSchema: prompt.schema,
+      ...(effort && { thinkingConfig: { thinkingLevel: effort.toUpperCase() as ThinkingLevel } }),
+      // The SDK would otherwise send further billed requests that no reservation covers.
+      automaticContinuation: false,
+      store: connection.vendorMayStore,
+    },
+  });
+
+  let counts: GenerateContentResponseUsageMetadata | undefined;
+  for await (const chunk of chunks) {
+    const candidate = chunk.candidates?.[0];
+    for (const { text = "", thought } of candidate?.content?.parts ?? []) {
+      if (!thought) transcript.text += text;
+      transcript.progress(text);
+    }
+    transcript.servedModel = chunk.modelVersion || transcript.servedModel;
+    counts = chunk.usageMetadata ?? counts;
+    const blocked = chunk.promptFeedback?.blockReason;
+    const reason = blocked ?? candidate?.finishReason;
+    if (reason) {
+      transcript.ending = blocked ? "refusal" : (ENDINGS[reason] ?? "failed");
+      transcript.detail = reason;
+    }
+    // Earlier chunks carry running counts, which are no bill.
+    if (transcript.ending !== null && counts) transcript.usage = convertUsage(counts, transcript.text !== "");
+  }
+}
+
+function convertUsage(counts: GenerateContentResponseUsageMetadata, hasText: boolean): Usage {
+  const reasoning = counts.thoughtsTokenCount ?? 0;
+  return {
+    input: counts.promptTokenCount ?? Number.NaN,
+    cacheRead: counts.cachedContentTokenCount ?? 0,
+    cacheWrite: 0,
+    output: (counts.candidatesTokenCount ?? (hasText ? Number.NaN : 0)) + reasoning,
+    reasoning,
+  };
+}
+
+export async function lookUp(connection: Connection, model: string): Promise<ModelListing> {
+  await clientFor(connection).models.get({ model, config: { abortSignal: connection.signal } });
+  return { found: true, retiresAt: null };
+}

@@ -1,0 +1,54 @@
+import {
+  EFFORTS,
+  type Effort,
+  MODEL_ALIASES,
+  MODEL_TRAITS,
+  type ModelTraits,
+  PEER_IDS,
+  PEERS,
+  type PeerId,
+  UNKNOWN_MODEL,
+} from "./catalog";
+
+const DATE_SUFFIX = /[-@](20\d\d-\d\d-\d\d|20\d{6}|[01]\d-20\d\d|[01]\d-?[0-3]\d|00\d)$/;
+
+/** Without what a route puts in front: "models/", or a gateway's "openai/". */
+function bareName(model: string): string {
+  return model.toLowerCase().slice(model.lastIndexOf("/") + 1);
+}
+
+export function traitsOf(model: string): ModelTraits {
+  return MODEL_TRAITS.find(([name]) => name.test(bareName(model)))?.[1] ?? UNKNOWN_MODEL;
+}
+
+/** A dated name of the model asked for is that model. A longer name is not: it is a sibling. */
+export function isSameModel(asked: string, served: string): boolean {
+  const [wanted, got] = [bareName(asked), bareName(served)];
+  const undated = got.replace(DATE_SUFFIX, "").replace(/-latest$/, "");
+  return got === wanted || undated === wanted.replace(/-latest$/, "") || MODEL_ALIASES[wanted]?.test(undated) === true;
+}
+
+/** Who made a model. A seat's own vendor is assumed, unless the name puts it in someone else's namespace. */
+export function vendorOf(peer: PeerId, model: string): string | null {
+  const name = model.toLowerCase().replace(/^models\//, "");
+  const maker = PEER_IDS.find((id) => PEERS[id].modelNames.test(name));
+  if (maker) return PEERS[maker].vendor;
+  return name.includes("/") ? null : PEERS[peer].vendor;
+}
+
+/** The accepted effort that is nearest to the wanted one; the higher of two. */
+export function effortFor(model: string, wanted: Effort): Effort | null {
+  const { efforts } = traitsOf(model);
+  return efforts.find((effort) => EFFORTS.indexOf(effort) >= EFFORTS.indexOf(wanted)) ?? efforts.at(-1) ?? null;
+}
+
+export function lowerEffort(model: string, effort: Effort | null): Effort | null {
+  const { efforts } = traitsOf(model);
+  return effort === null ? null : (efforts[efforts.indexOf(effort) - 1] ?? null);
+}
+
+/** A peer's id, or its vendor's name, in any letter case. */
+export function findPeer(name: string): PeerId | undefined {
+  const wanted = name.trim().toLowerCase();
+  return PEER_IDS.find((id) => id === wanted || PEERS[id].vendor.toLowerCase() === wanted);
+}

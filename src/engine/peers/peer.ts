@@ -1,0 +1,87 @@
+import type { Effort, PeerId } from "./catalog";
+
+export interface Message {
+  role: "user" | "assistant";
+  text: string;
+}
+
+export interface Prompt {
+  system: string;
+  /** Within a snapshot this only grows at its end, so that vendors' caches hit. */
+  messages: Message[];
+  schema: Record<string, unknown>;
+}
+
+export interface PeerRequest {
+  prompt: Prompt;
+  model: string;
+  effort: Effort | null;
+  maxOutputTokens: number;
+  /** The same for all calls that share a prompt's start. */
+  cacheKey: string;
+}
+
+/** Tokens. Cache reads and writes are part of `input`, and reasoning is part of `output`. */
+export interface Usage {
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  reasoning: number;
+  /** The vendor's own figure for the call, where it gives one. */
+  reportedUsd?: number;
+}
+
+/** How to reach a peer. Holds its key, so it is never stored. */
+export interface Route {
+  peer: PeerId;
+  key: string;
+  baseUrl: string;
+  vendorMayStore: boolean;
+  webSearch: boolean;
+}
+
+export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+export interface Connection extends Route {
+  fetch: Fetch;
+  signal: AbortSignal;
+}
+
+/** An adapter writes here as the stream comes in, so that what arrived is known however the stream ends. */
+export interface Transcript {
+  text: string;
+  servedModel: string | null;
+  usage: Usage | null;
+  /** Stays null until the vendor says how the reply ended. */
+  ending: "complete" | "cut_off" | "refusal" | "failed" | null;
+  /** The vendor's own words for the ending. */
+  detail: string;
+  /** Call with each piece of the reply or of its reasoning. */
+  progress(piece: string): void;
+}
+
+export interface ModelListing {
+  found: boolean;
+  retiresAt: string | null;
+}
+
+/** One wire protocol. Both functions throw what the SDK throws. */
+export interface Adapter {
+  stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void>;
+  /** Free of charge. */
+  lookUp(connection: Connection, model: string): Promise<ModelListing>;
+}
+
+/** The engine keeps the time, so the SDKs' own timers are set as far off as they go. */
+export const NO_SDK_TIMEOUT = 2 ** 31 - 1;
+
+export function promptBytes({ system, messages, schema }: Prompt): number {
+  const texts = [system, JSON.stringify(schema), ...messages.map(({ text }) => text)];
+  return texts.reduce((bytes, text) => bytes + Buffer.byteLength(text), 0);
+}
+
+/** The subject, which every later prompt repeats, and the newest message, which the next round will. */
+export function isCachePoint(messages: readonly Message[], index: number): boolean {
+  return index === 0 || index === messages.length - 1;
+}

@@ -1,0 +1,46 @@
+/** The request never started a reply: it costs nothing, and the peer is absent. */
+const TURNED_AWAY = [
+  "key",
+  "quota",
+  "rate_limit",
+  "model",
+  "price",
+  "rejected",
+  "unavailable",
+  "network",
+  "proxy",
+  "certificate",
+] as const;
+
+/** The review stopped the call, through no fault of the peer's. */
+const STOPPED = ["budget", "cancelled", "interrupted"] as const;
+
+export type ProblemKind =
+  | (typeof TURNED_AWAY)[number]
+  | (typeof STOPPED)[number]
+  | "timeout"
+  | "refusal"
+  | "cut_off"
+  | "broken_stream"
+  | "other_model"
+  | "unreadable"
+  | "unsupported";
+
+export interface Problem {
+  kind: ProblemKind;
+  /** Follows the peer's name in a sentence. */
+  message: string;
+}
+
+export function isTurnedAway({ kind }: Problem): boolean {
+  return (TURNED_AWAY as readonly string[]).includes(kind);
+}
+
+export function isStopped({ kind }: Problem): boolean {
+  return (STOPPED as readonly string[]).includes(kind);
+}
+
+/** The peer took the request and gave nothing that can be used. */
+export function isFailure(problem: Problem): boolean {
+  return !isTurnedAway(problem) && !isStopped(problem);
+}

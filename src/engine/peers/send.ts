@@ -1,0 +1,152 @@
+import { PEERS, type PeerId, type Wire } from "./catalog";
+import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
+import type { Network } from "./network";
+import type { Adapter, Connection, ModelListing, PeerRequest, Route, Transcript, Usage } from "./peer";
+import { isTurnedAway, type Problem } from "./problem";
+
+const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
+  responses: () => import("./adapters/responses"),
+  chat: () => import("./adapters/chat"),
+  messages: () => import("./adapters/messages"),
+  gemini: () => import("./adapters/gemini"),
+};
+
+export function loadAdapter(peer: PeerId): Promise<Adapter> {
+  return ADAPTERS[PEERS[peer].wire]();
+}
+
+const LONGEST_REPLY_CHARS = 2_000_000;
+const LOOK_UP_TIMEOUT_MS = 20_000;
+
+export interface Line {
+  network: Network;
+  route: Route;
+  /** Takes the user's keys out of what a vendor sends back. */
+  mask(text: string): string;
+}
+
+export interface Sent {
+  text: string;
+  servedModel: string | null;
+  usage: Usage | null;
+  problem: Problem | null;
+  /** Nothing reached a model, so nothing is owed. */
+  free: boolean;
+  retryAfterMs: number | null;
+}
+
+export interface SendOptions {
+  signal: AbortSignal;
+  timeoutMs: number;
+  onProgress(characters: number): void;
+}
+
+/** One request and its outcome. It never throws, and never retries. */
+export async function send(line: Line, request: PeerRequest, options: SendOptions): Promise<Sent> {
+  const stop = new AbortController();
+  const stopWith = (problem: Problem) => (): void => stop.abort(problem);
+  const cancel = stopWith({ kind: "cancelled", message: "was cancelled" });
+  const deadline = setTimeout(
+    stopWith({ kind: "timeout", message: `timed out after ${options.timeoutMs / 1000} s` }),
+    options.timeoutMs,
+  );
+  options.signal.addEventListener("abort", cancel);
+  if (options.signal.aborted) cancel();
+
+  let characters = 0;
+  const transcript: Transcript = {
+    text: "",
+    servedModel: null,
+    usage: null,
+    ending: null,
+    detail: "",
+    progress(piece) {
+      characters += piece.length;
+      if (characters > LONGEST_REPLY_CHARS)
+        stop.abort({ kind: "unreadable", message: `sent more than ${LONGEST_REPLY_CHARS} characters` });
+      options.onProgress(characters);
+    },
+  };
+  const { connection, exchange } = connect(line, stop.signal);
+  let thrown: unknown = null;
+  try {
+    await (await loadAdapter(line.route.peer)).stream(connection, request, transcript);
+  } catch (error) {
+    thrown = error;
+  } finally {
+    clearTimeout(deadline);
+    options.signal.removeEventListener("abort", cancel);
+  }
+
+  const replyBegan = characters > 0;
+  let problem: Problem | null;
+  if (stop.signal.aborted && transcript.ending === null) problem = stop.signal.reason as Problem;
+  else if (thrown !== null && (transcript.ending === null || !stop.signal.aborted)) {
+    problem = diagnose(thrown, exchange, { proxy: line.network.proxy, replyBegan, mask: line.mask });
+  } else problem = problemOfEnding(transcript.ending, line.mask(transcript.detail), replyBegan);
+  // Frees the socket of a stream that was left unread.
+  cancel();
+
+  const usage = isPlausible(transcript.usage) ? transcript.usage : null;
+  const refusedAtTheDoor = problem?.kind === "refusal" && (exchange.response?.status ?? 0) >= 400;
+  return {
+    text: line.mask(transcript.text),
+    servedModel: transcript.servedModel === null ? null : line.mask(String(transcript.servedModel)),
+    usage,
+    problem,
+    free: usage === null && problem !== null && (isTurnedAway(problem) || refusedAtTheDoor || !exchange.attempted),
+    retryAfterMs: retryAfterMs(thrown, exchange),
+  };
+}
+
+function problemOfEnding(ending: Transcript["ending"], detail: string, replyBegan: boolean): Problem | null {
+  switch (ending) {
+    case "complete":
+      return null;
+    case "cut_off":
+      return { kind: "cut_off", message: `was cut off before the end of its reply (${detail})` };
+    case "refusal":
+      return problemOf("refusal", detail);
+    case "failed":
+      return problemOf(kindInStream(detail, replyBegan), detail);
+    case null:
+      return problemOf("broken_stream", "the stream ended without the vendor's sign of success");
+  }
+}
+
+/** Figures that are missing or make no sense count as unknown, never as zero. */
+function isPlausible(usage: Usage | null): usage is Usage {
+  return (
+    usage !== null && usage.input > 0 && Object.values(usage).every((value) => Number.isFinite(value) && value >= 0)
+  );
+}
+
+/** Asks the vendor about a model, which costs nothing. */
+export async function lookUp(line: Line, model: string): Promise<ModelListing | Problem> {
+  const signal = AbortSignal.timeout(LOOK_UP_TIMEOUT_MS);
+  const { connection, exchange } = connect(line, signal);
+  try {
+    return await (await loadAdapter(line.route.peer)).lookUp(connection, model);
+  } catch (error) {
+    if (signal.aborted) return problemOf("network", `no answer in ${LOOK_UP_TIMEOUT_MS / 1000} s`);
+    return diagnose(error, exchange, { proxy: line.network.proxy, replyBegan: false, mask: line.mask });
+  }
+}
+
+function connect({ network, route }: Line, signal: AbortSignal): { connection: Connection; exchange: Exchange } {
+  const exchange: Exchange = { attempted: false, response: null, error: null };
+  const fetch: Connection["fetch"] = async (url, init) => {
+    signal.throwIfAborted();
+    exchange.attempted = true;
+    try {
+      // A redirect would take the key and the code to a place that the user did not name.
+      const response = await network.fetch(url, { ...init, redirect: "manual" });
+      exchange.response = response;
+      return response;
+    } catch (error) {
+      exchange.error = error;
+      throw error;
+    }
+  };
+  return { connection: { ...route, fetch, signal }, exchange };
+}
