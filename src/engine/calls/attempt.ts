@@ -1,0 +1,116 @@
+import { estimateCall } from "../budget/estimate";
+import { type Ceilings, formatMicros, type Micros } from "../budget/money";
+import { costOf } from "../budget/prices";
+import { sha256 } from "../bytes";
+import type { Effort } from "../peers/catalog";
+import { isSameModel } from "../peers/models";
+import { type Prompt, promptBytes } from "../peers/peer";
+import type { Problem } from "../peers/problem";
+import type { Seat, SeatModel } from "../peers/seats";
+import { send } from "../peers/send";
+import type { CallKey, CallResult } from "../review/model";
+import type { Reservation, Shortfall } from "../store/ledger";
+import { maskKeys } from "../subject/secrets/masker";
+import { pause } from "./pause";
+import type { CallContext } from "./run";
+
+const BUDGET_POLL_MS = 50;
+
+export const CANCELLED: Problem = { kind: "cancelled", message: "was cancelled" };
+
+export interface Attempt {
+  key: CallKey;
+  seat: Seat;
+  model: SeatModel;
+  effort: Effort | null;
+  prompt: Prompt;
+}
+
+export interface Attempted {
+  text: string;
+  problem: Problem | null;
+  retryAfterMs: number | null;
+}
+
+/** The one place where money is spent: reserve, call, check the served model, settle and record. */
+export async function attempt(context: CallContext, plan: Attempt): Promise<Attempted> {
+  const { run, settings, network } = context;
+  const { key, seat, model, effort, prompt } = plan;
+  const reservation = await reserve(context, plan);
+  if ("kind" in reservation) return { text: "", problem: reservation, retryAfterMs: null };
+
+  const startedAt = new Date();
+  const cacheKey = sha256(prompt.system + prompt.messages[0]?.text).slice(0, 32);
+  const sent = await send(
+    { network, route: seat.route, mask: (text) => maskKeys(text, settings.allKeys) },
+    { prompt, model: model.name, effort, maxOutputTokens: model.maxOutputTokens, cacheKey },
+    {
+      signal: run.signal,
+      timeoutMs: settings.timeoutMs,
+      onProgress: (characters) => run.noteStreamed(key, characters),
+    },
+  );
+
+  const { servedModel, usage } = sent;
+  const served =
+    servedModel === null ? model : [model, ...seat.models].find(({ name }) => isSameModel(name, servedModel));
+  const problem: Problem | null =
+    sent.problem ??
+    (served ? null : { kind: "other_model", message: `was served ${servedModel} in place of ${model.name}` });
+  const { tariff, vendor } = served ?? model;
+  const cost = usage
+    ? Math.max(costOf(usage, tariff, startedAt), costOf(usage, tariff, new Date()))
+    : sent.free
+      ? 0
+      : null;
+
+  run.recordWith(() => {
+    run.store.ledger.settle(reservation.charge, cost);
+    const reply = sent.text === "" && problem ? null : run.store.putBlob(sent.text);
+    const result: CallResult = {
+      servedModel,
+      vendor,
+      usage,
+      cost: cost ?? reservation.amount,
+      estimated: cost === null,
+      reply,
+      problem,
+    };
+    return [{ type: "call_finished", key, result }];
+  });
+  return { text: sent.text, problem, retryAfterMs: sent.retryAfterMs };
+}
+
+/** Waits while the call would fit once those in flight have settled. */
+async function reserve(
+  { run, settings, ceilings }: CallContext,
+  { key, seat, model, effort, prompt }: Attempt,
+): Promise<{ charge: string; amount: Micros } | Problem> {
+  const bytes = promptBytes(prompt);
+  while (!run.signal.aborted) {
+    const amount = estimateCall(seat, model, bytes, settings.timeoutMs).worst;
+    let outcome = { kind: "wait" } as Reservation;
+    run.recordWith(() => {
+      outcome = run.store.ledger.reserve(
+        { reviewId: run.id, owner: run.owner, peer: seat.peer, model: model.name, amount },
+        ceilings,
+      );
+      return outcome.kind === "reserved"
+        ? [{ type: "call_started", key, model: model.name, effort, reserved: amount, charge: outcome.id }]
+        : [];
+    });
+    if (outcome.kind === "reserved") return { charge: outcome.id, amount };
+    if (outcome.kind === "refused") {
+      return {
+        kind: "budget",
+        message: `was not called for lack of money: the call could cost ${formatMicros(amount)}, and ${whatIsLeft(outcome, ceilings)}`,
+      };
+    }
+    await pause(BUDGET_POLL_MS, run.signal);
+  }
+  return CANCELLED;
+}
+
+export function whatIsLeft({ ceiling, left }: Shortfall, ceilings: Ceilings): string {
+  return `${formatMicros(left)} is left of the ${ceiling}'s ${formatMicros(ceilings[ceiling])} cost ceiling`;
+}

@@ -1,0 +1,73 @@
+import { lowerEffort } from "../peers/models";
+import type { Prompt } from "../peers/peer";
+import { isFailure, isStopped, type Problem, type ProblemKind } from "../peers/problem";
+import type { Seat, SeatModel } from "../peers/seats";
+import type { CallKey } from "../review/model";
+import { callsOfTurn } from "../review/queries";
+import { type Attempted, attempt } from "./attempt";
+import { pause } from "./pause";
+import type { CallContext } from "./run";
+
+const WORTH_A_RETRY: readonly ProblemKind[] = ["rate_limit", "unavailable", "network"];
+const WORTH_A_FALLBACK: readonly ProblemKind[] = [
+  "model",
+  "quota",
+  "rate_limit",
+  "unavailable",
+  "rejected",
+  "refusal",
+  "other_model",
+];
+
+export type Answer = { text: string } | { problem: Problem };
+
+export interface Question {
+  key: Omit<CallKey, "attempt">;
+  seat: Seat;
+  prompt: Prompt;
+}
+
+/** A peer's whole reply to a prompt: the stored one if it was paid for before, else from as many attempts as are due. */
+export async function callPeer(context: CallContext, question: Question): Promise<Answer> {
+  const stored = attemptsSoFar(context, question).find(({ result }) => result?.problem === null)?.result?.reply;
+  if (stored) return { text: context.run.store.blob<string>(stored) };
+
+  let problem = question.seat.barred;
+  for (const model of question.seat.models) {
+    const outcome = await callModel(context, question, model);
+    if (outcome.problem === null) return { text: outcome.text };
+    // A later "not available" must not hide that the peer took the request and failed.
+    if (problem === null || !isFailure(problem) || isStopped(outcome.problem)) problem = outcome.problem;
+    if (!WORTH_A_FALLBACK.includes(outcome.problem.kind)) break;
+  }
+  return { problem: problem as Problem };
+}
+
+function attemptsSoFar({ run }: CallContext, { key }: Question): ReturnType<typeof callsOfTurn> {
+  return callsOfTurn(run.review, key).filter((call) => call.key.stage === key.stage);
+}
+
+async function callModel(context: CallContext, question: Question, model: SeatModel): Promise<Attempted> {
+  const { attempts, baseDelayMs, maxDelayMs } = context.settings.retry;
+  const paidRetries = new Set<ProblemKind>();
+  let { effort } = model;
+  for (let tries = 1; ; tries++) {
+    const key = { ...question.key, attempt: attemptsSoFar(context, question).length + 1 };
+    const outcome = await attempt(context, { ...question, key, model, effort });
+    const kind = outcome.problem?.kind;
+    if (kind === undefined || paidRetries.has(kind)) return outcome;
+
+    if (kind === "cut_off") {
+      effort = lowerEffort(model.name, effort);
+      if (effort === null) return outcome;
+      paidRetries.add(kind);
+      continue;
+    }
+    if (kind === "broken_stream") paidRetries.add(kind);
+    else if (!WORTH_A_RETRY.includes(kind)) return outcome;
+    const wait = outcome.retryAfterMs ?? Math.min(maxDelayMs, baseDelayMs * 2 ** (tries - 1));
+    // Coming back before the vendor's time would only be refused again.
+    if (tries >= attempts || wait > maxDelayMs) return outcome;
+    await pause(wait, context.run.signal);
+  }
+}

@@ -1,0 +1,106 @@
+import type { Ceilings } from "../budget/money";
+import type { Network } from "../peers/network";
+import type { ReviewEvent, ReviewStarted } from "../review/events";
+import type { CallKey, Review } from "../review/model";
+import { reduce } from "../review/reduce";
+import type { Settings } from "../settings/settings";
+import type { Store } from "../store/store";
+
+const LEASE_POLL_MS = 200;
+
+/** One process's hold on a review: the only writer of its events, for as long as its lease lasts. */
+export class Run {
+  /** Characters streamed so far by calls in flight. Too fleeting to be events. */
+  readonly streamed = new Map<string, number>();
+  readonly owner: string;
+  readonly id: string;
+  private state: Review;
+  private readonly stopper = new AbortController();
+  private heartbeat: NodeJS.Timeout | undefined;
+
+  /** Starts a review with its first event, or takes up a stored one by its id. */
+  constructor(
+    readonly store: Store,
+    start: ReviewStarted | string,
+    private readonly onChange: (reviewId: string) => void,
+  ) {
+    this.id = typeof start === "string" ? start : start.id;
+    [this.owner, this.state] = store.transaction(() => {
+      const owner = store.leases.acquire(this.id);
+      return [owner, typeof start === "string" ? store.load(start) : this.append(null, start)] as const;
+    });
+  }
+
+  /** Renews the lease, and listens for a cancel from another process, until `close`. */
+  keepAlive(): void {
+    this.heartbeat = setInterval(() => this.keepLease(), LEASE_POLL_MS);
+  }
+
+  get review(): Review {
+    return this.state;
+  }
+
+  get signal(): AbortSignal {
+    return this.stopper.signal;
+  }
+
+  /** Stores the events, all or none. */
+  record(...events: ReviewEvent[]): void {
+    this.recordWith(() => events);
+  }
+
+  /** Stores the events that `work` returns, in one transaction with whatever else it writes. */
+  recordWith(work: () => ReviewEvent[]): void {
+    const before = this.state;
+    this.state = this.store.transaction(() => {
+      if (this.store.leases.renew(this.id, this.owner).cancelled) this.cancel();
+      return work().reduce((review, event) => this.append(review, event), before);
+    });
+    if (this.state !== before) this.onChange(this.id);
+  }
+
+  noteStreamed(key: CallKey, characters: number): void {
+    this.streamed.set(streamKey(key), characters);
+    this.onChange(this.id);
+  }
+
+  cancel(): void {
+    this.stopper.abort();
+  }
+
+  /** Lets go of the review. If the store cannot be written, the lease runs out by itself. */
+  close(): void {
+    clearInterval(this.heartbeat);
+    this.cancel();
+    this.store.leases.release(this.id, this.owner);
+    this.onChange(this.id);
+  }
+
+  private append(review: Review | null, event: ReviewEvent): Review {
+    const recorded = { ...event, at: Date.now() };
+    const next = reduce(review, recorded);
+    this.store.append(recorded, next);
+    return next;
+  }
+
+  private keepLease(): void {
+    try {
+      if (this.store.leases.renew(this.id, this.owner).cancelled) this.cancel();
+    } catch {
+      // The calls end, and the next write reports the cause.
+      this.cancel();
+    }
+  }
+}
+
+export function streamKey({ snapshot, round, peer, shard, stage, attempt }: CallKey): string {
+  return [snapshot, round, peer, shard, stage, attempt].join("/");
+}
+
+/** All that a protocol needs to call models. */
+export interface CallContext {
+  run: Run;
+  settings: Settings;
+  ceilings: Ceilings;
+  network: Network;
+}

@@ -1,0 +1,19 @@
+import type { ReviewEvent } from "./events";
+import type { Review } from "./model";
+
+/** Closes what a dead process left open. Its calls may have been billed, so they stay charged at their reservations. */
+export function interruptionEvents(review: Review): ReviewEvent[] {
+  const problem = { kind: "interrupted", message: "was interrupted" } as const;
+  const unknown = { servedModel: null, vendor: null, usage: null, estimated: true, reply: null, problem };
+  return [
+    ...review.calls
+      .filter(({ result }) => result === null)
+      .map(
+        ({ key, reserved }): ReviewEvent => ({ type: "call_finished", key, result: { ...unknown, cost: reserved } }),
+      ),
+    ...review.turns
+      .filter(({ ended }) => !ended)
+      .map(({ key }): ReviewEvent => ({ type: "turn_ended", turn: key, problem })),
+    { type: "run_stopped", stop: { kind: "interrupted", message: "The review was interrupted before it ended." } },
+  ];
+}

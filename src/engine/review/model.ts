@@ -1,0 +1,199 @@
+import type { Ceilings, Micros } from "../budget/money";
+import type { Effort, PeerId } from "../peers/catalog";
+import type { Usage } from "../peers/peer";
+import type { Problem } from "../peers/problem";
+import type { Policy } from "../settings/policy";
+import type { ManifestEntry, Subject } from "../subject/model";
+
+/** Gravest first. */
+export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
+export const REPLY_STATUSES = ["READY", "NOT_READY", "NEEDS_EVIDENCE"] as const;
+export const ASK_KINDS = ["file", "search", "check", "other"] as const;
+export const VOTES = ["uphold", "reject", "fixed", "unsure"] as const;
+
+export type Severity = (typeof SEVERITIES)[number];
+export type ReplyStatus = (typeof REPLY_STATUSES)[number];
+export type PeerStatus = ReplyStatus | "ABSENT" | "FAILED" | "PENDING";
+export type Verdict = "approved" | "changes_requested" | "undecided";
+
+/** Where the engine found a quote. Lines are 1-based, and `endLine` is included. */
+export interface Anchor {
+  path: string;
+  side: "new" | "old" | "header";
+  /** In the new file. For removed lines, the place where they were. */
+  line: number;
+  endLine: number;
+  /** In the old file, if the quote was found there. */
+  oldLine: number | null;
+  inChange: boolean;
+  /** Of the whole lines that the quote touches. */
+  sha256: string;
+}
+
+export interface Citation {
+  path: string;
+  quote: string;
+  anchor: Anchor | null;
+  /** Why the quote does not check. */
+  problem: string | null;
+}
+
+/** One report of a defect, in its reporter's words. The engine reports added secrets. */
+export interface Claim {
+  by: PeerId | "engine";
+  shard: number;
+  severity: Severity;
+  title: string;
+  detail: string;
+  fix: string | null;
+  citation: Citation;
+  state: "open" | "withdrawn";
+}
+
+export interface Vote {
+  peer: PeerId;
+  round: number;
+  vote: (typeof VOTES)[number];
+  reason: string;
+  citation: Citation;
+}
+
+export interface Finding {
+  id: string;
+  claims: Claim[];
+  votes: Vote[];
+}
+
+export interface Ask {
+  id: string;
+  peer: PeerId;
+  shard: number;
+  kind: (typeof ASK_KINDS)[number];
+  target: string;
+  reason: string;
+  state: "open" | "satisfied";
+}
+
+/** One peer's go at one shard in one round. */
+export interface TurnKey {
+  snapshot: string;
+  round: number;
+  peer: PeerId;
+  shard: number;
+}
+
+/** Stage 0 is the peer's answer, and each later one a correction. */
+export interface CallKey extends TurnKey {
+  stage: number;
+  attempt: number;
+}
+
+export interface CallResult {
+  servedModel: string | null;
+  /** Who made the model that answered. */
+  vendor: string | null;
+  usage: Usage | null;
+  cost: Micros;
+  /** The usage is unknown, and `cost` is the reservation. */
+  estimated: boolean;
+  /** The blob of the text that came, whole or not. */
+  reply: string | null;
+  problem: Problem | null;
+}
+
+export interface Call {
+  key: CallKey;
+  model: string;
+  effort: Effort | null;
+  reserved: Micros;
+  charge: string;
+  startedAt: number;
+  endedAt: number | null;
+  result: CallResult | null;
+}
+
+/** What the engine made of a reply. */
+export interface CheckedReply {
+  stage: number;
+  /** Null if it could not be read. */
+  status: ReplyStatus | null;
+  summary: string;
+  evidence: Citation[];
+  /** Why the status does not follow from the reply, in words for the peer. */
+  flaws: string[];
+}
+
+export interface Turn {
+  key: TurnKey;
+  replies: CheckedReply[];
+  /** One for each time that the turn ended; null where all went well. */
+  endings: (Problem | null)[];
+  ended: boolean;
+}
+
+export interface SeatRecord {
+  peer: PeerId;
+  model: string;
+  vendor: string | null;
+  host: string;
+  required: boolean;
+}
+
+export interface SnapshotRecord {
+  id: string;
+  /** Holds the snapshot and its shards. */
+  blob: string;
+  scope: string;
+  branch: string | null;
+  manifest: ManifestEntry[];
+  shards: number;
+  maskedSecrets: number;
+}
+
+/** Fixed when a review starts. */
+export interface Terms {
+  author: PeerId | null;
+  blockingSeverity: Severity;
+  maxRounds: number;
+  policy: Pick<Policy, "allowedVendors" | "requiredPeers" | "maxCostUsd" | "maxDailyCostUsd">;
+}
+
+export interface NextStep {
+  /** What a front end can offer a button or a command for. */
+  action: "fix" | "resume" | "raise_ceiling" | "add_peer" | "check_peers" | "review_again" | "none";
+  text: string;
+}
+
+export interface Decision {
+  verdict: Verdict;
+  reasons: string[];
+  nextSteps: NextStep[];
+}
+
+/** Why a run ended before its protocol did. */
+export interface Stop {
+  kind: "cancelled" | "budget" | "interrupted";
+  message: string;
+}
+
+export interface Review {
+  id: string;
+  protocol: "panel";
+  createdAt: number;
+  updatedAt: number;
+  /** How many events it has. */
+  events: number;
+  subject: Subject;
+  terms: Terms;
+  /** The newest is the one under review. */
+  snapshots: [...SnapshotRecord[], SnapshotRecord];
+  seats: SeatRecord[];
+  ceilings: Ceilings | null;
+  calls: Call[];
+  turns: Turn[];
+  findings: Finding[];
+  asks: Ask[];
+  stop: Stop | null;
+  /** Null while a run has not ended. */
+  decision: Decision | null;
+}

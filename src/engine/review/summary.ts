@@ -1,0 +1,37 @@
+import type { Micros } from "../budget/money";
+import type { Subject } from "../subject/model";
+import type { Review, Verdict } from "./model";
+import { currentSnapshot, spentOn } from "./queries";
+
+/** What a list needs of a review, kept beside its events. */
+export interface StoredSummary {
+  id: string;
+  createdAt: number;
+  subject: Subject;
+  snapshot: string;
+  scope: string;
+  branch: string | null;
+  /** Null while a run has not ended. */
+  verdict: Verdict | null;
+  cost: Micros;
+  estimated: boolean;
+  /** Held by calls that have not ended. */
+  reserved: Micros;
+  openFindings: number;
+}
+
+export function summarize(review: Review): StoredSummary {
+  const { id: snapshot, scope, branch } = currentSnapshot(review);
+  return {
+    id: review.id,
+    createdAt: review.createdAt,
+    subject: review.subject,
+    snapshot,
+    scope,
+    branch,
+    verdict: review.decision?.verdict ?? null,
+    ...spentOn(review.calls),
+    reserved: review.calls.reduce((sum, call) => sum + (call.result ? 0 : call.reserved), 0),
+    openFindings: review.findings.filter(({ claims }) => claims.some(({ state }) => state === "open")).length,
+  };
+}

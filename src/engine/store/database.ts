@@ -1,0 +1,139 @@
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
+import { codeOf, messageOf, UserError } from "../errors";
+import { MIGRATIONS } from "./schema";
+
+const BUSY_TIMEOUT_MS = 10_000;
+
+function loadSqlite(): typeof import("node:sqlite") {
+  // Node 22 announces node:sqlite as experimental on stderr.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return process.getBuiltinModule("node:sqlite") ?? require("@photostructure/sqlite");
+  } catch {
+    throw new UserError("This Node has no SQLite. Use Node 22.13 or later, or install with optional dependencies.");
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+/** One connection to the store. Every fault of the file comes out as a UserError. */
+export class Database {
+  private readonly statements = new Map<string, StatementSync>();
+  private readonly connection: DatabaseSync;
+  private inTransaction = false;
+  readonly path: string;
+
+  constructor(dataDir: string) {
+    this.path = join(dataDir, "store.db");
+    const { DatabaseSync } = loadSqlite();
+    this.connection = this.guarded(() => {
+      mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+      createPrivately(this.path);
+      return new DatabaseSync(this.path);
+    });
+    try {
+      this.guarded(() => this.prepareFile());
+    } catch (error) {
+      this.connection.close();
+      throw error;
+    }
+  }
+
+  all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
+    return this.guarded(() => this.statement(sql).all(...values) as Row[]);
+  }
+
+  one<Row>(sql: string, ...values: SQLInputValue[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  /** Returns the number of rows changed. */
+  run(sql: string, ...values: SQLInputValue[]): number {
+    return this.guarded(() => Number(this.statement(sql).run(...values).changes));
+  }
+
+  /** Holds the write lock from the start, so that what `work` reads is still true when it writes. */
+  transaction<T>(work: () => T): T {
+    if (this.inTransaction) return work();
+    this.run("BEGIN IMMEDIATE");
+    this.inTransaction = true;
+    try {
+      const result = work();
+      this.run("COMMIT");
+      return result;
+    } catch (error) {
+      if (this.connection.isTransaction !== false) this.connection.exec("ROLLBACK");
+      throw error;
+    } finally {
+      this.inTransaction = false;
+    }
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+
+  private statement(sql: string): StatementSync {
+    const statement = this.statements.get(sql) ?? this.connection.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
+
+  private version(): number {
+    const version = this.one<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+    if (version > MIGRATIONS.length) {
+      throw new UserError(
+        `The store ${this.path} was written by a newer Cross Review. Update this one; the store is untouched.`,
+      );
+    }
+    return version;
+  }
+
+  private prepareFile(): void {
+    this.connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    if (this.version() === MIGRATIONS.length) return;
+    this.enterWalMode();
+    this.transaction(() => {
+      for (const migration of MIGRATIONS.slice(this.version())) this.connection.exec(migration);
+      this.connection.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+    });
+  }
+
+  /** When two processes open a new store, this statement fails at once in spite of the busy timeout. */
+  private enterWalMode(): void {
+    for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+      try {
+        this.connection.exec("PRAGMA journal_mode = WAL");
+        return;
+      } catch (error) {
+        if (!messageOf(error).includes("locked") || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  private guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      if (error instanceof UserError) throw error;
+      const message = messageOf(error);
+      const step = /not a database|malformed/.test(message)
+        ? "It is damaged: move it away to start a new one."
+        : "Check the disk's space and the folder's permissions, or set CROSS_REVIEW_DATA_DIR.";
+      throw new UserError(`The store ${this.path} cannot be used (${message}). ${step}`);
+    }
+  }
+}
+
+/** SQLite would make it readable by all; its side files take the mode of this one. */
+function createPrivately(path: string): void {
+  try {
+    // Only a new file is opened here: closing an existing one would drop this process's locks on it.
+    closeSync(openSync(path, "wx", 0o600));
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+}

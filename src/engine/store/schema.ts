@@ -1,0 +1,47 @@
+/** Entry n takes a store from version n to n + 1. A released entry never changes. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE reviews (
+    id TEXT PRIMARY KEY,
+    created_at INTEGER NOT NULL,
+    root TEXT,
+    summary TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX reviews_by_time ON reviews (created_at);
+  CREATE INDEX reviews_by_root ON reviews (root, created_at);
+
+  CREATE TABLE events (
+    review_id TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    event TEXT NOT NULL,
+    PRIMARY KEY (review_id, seq)
+  ) STRICT;
+
+  CREATE TABLE blobs (hash TEXT PRIMARY KEY, content TEXT NOT NULL) STRICT;
+
+  CREATE TABLE leases (
+    review_id TEXT PRIMARY KEY,
+    owner TEXT NOT NULL,
+    machine TEXT NOT NULL,
+    pid INTEGER NOT NULL,
+    expires_at INTEGER NOT NULL,
+    cancelled INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
+  -- Not tied to reviews: deleting a review must keep its spend.
+  CREATE TABLE charges (
+    id TEXT PRIMARY KEY,
+    review_id TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    day TEXT NOT NULL,
+    peer TEXT NOT NULL,
+    model TEXT NOT NULL,
+    amount INTEGER NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('reserved', 'settled', 'estimated'))
+  ) STRICT;
+  CREATE INDEX charges_by_day ON charges (day);
+  CREATE INDEX charges_by_review ON charges (review_id);
+
+  CREATE TABLE consents (recipient TEXT PRIMARY KEY, given_at INTEGER NOT NULL) STRICT;
+  `,
+];

@@ -1,0 +1,97 @@
+import { sha256 } from "../bytes";
+import { UserError } from "../errors";
+import type { RecordedEvent } from "../review/events";
+import type { Review } from "../review/model";
+import { replay } from "../review/reduce";
+import { type StoredSummary, summarize } from "../review/summary";
+import { Database } from "./database";
+import { Leases } from "./leases";
+import { Ledger } from "./ledger";
+
+export class Store {
+  private readonly database: Database;
+  readonly leases: Leases;
+  readonly ledger: Ledger;
+
+  constructor(dataDir: string) {
+    this.database = new Database(dataDir);
+    this.leases = new Leases(this.database);
+    this.ledger = new Ledger(this.database, this.leases);
+  }
+
+  transaction<T>(work: () => T): T {
+    return this.database.transaction(work);
+  }
+
+  /** `review` is the state after the event. */
+  append(event: RecordedEvent, review: Review): void {
+    this.transaction(() => {
+      this.database.run("INSERT INTO events VALUES (?, ?, ?)", review.id, review.events, JSON.stringify(event));
+      this.database.run(
+        "INSERT INTO reviews VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET summary = excluded.summary",
+        review.id,
+        review.createdAt,
+        review.subject.root,
+        JSON.stringify(summarize(review)),
+      );
+    });
+  }
+
+  load(id: string): Review {
+    const rows = this.database.all<{ event: string }>("SELECT event FROM events WHERE review_id = ? ORDER BY seq", id);
+    try {
+      return replay(rows.map(({ event }) => JSON.parse(event) as RecordedEvent));
+    } catch {
+      throw new UserError(`Review ${id} is damaged in the store. Start a new review.`);
+    }
+  }
+
+  /** Takes a whole id, or a start that only one review has. */
+  resolveId(start: string): string {
+    const prefix = start.trim().toLowerCase();
+    const sql = "SELECT id FROM reviews WHERE id >= ? AND id < ? LIMIT 2";
+    const [first, second] = prefix === "" ? [] : this.database.all<{ id: string }>(sql, prefix, `${prefix}~`);
+    if (first === undefined) throw new UserError("No such review. List the reviews to find its id.");
+    if (second !== undefined) throw new UserError(`More than one review's id starts with ${prefix}. Give more of it.`);
+    return first.id;
+  }
+
+  /** Newest first. A damaged row is passed over. */
+  summaries(limit: number, root?: string): StoredSummary[] {
+    const rows = this.database.all<{ summary: string }>(
+      `SELECT summary FROM reviews WHERE ${root === undefined ? "" : "root = ? AND"} json_valid(summary)
+       ORDER BY created_at DESC, rowid DESC LIMIT ?`,
+      ...(root === undefined ? [] : [root]),
+      limit,
+    );
+    return rows.map(({ summary }) => JSON.parse(summary) as StoredSummary);
+  }
+
+  /** Blobs are JSON, which can hold any string; SQLite's text cannot. */
+  putBlob(value: unknown): string {
+    const content = JSON.stringify(value);
+    const hash = sha256(content);
+    this.database.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", hash, content);
+    return hash;
+  }
+
+  blob<T>(hash: string): T {
+    const content = this.database.one<{ content: string }>("SELECT content FROM blobs WHERE hash = ?", hash)?.content;
+    if (content === undefined || sha256(content) !== hash) {
+      throw new UserError("A record of this review is missing or altered in the store. Start a new review.");
+    }
+    return JSON.parse(content) as T;
+  }
+
+  hasConsent(recipient: string): boolean {
+    return this.database.one("SELECT 1 FROM consents WHERE recipient = ?", recipient) !== undefined;
+  }
+
+  addConsent(recipient: string): void {
+    this.database.run("INSERT OR IGNORE INTO consents VALUES (?, ?)", recipient, Date.now());
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
