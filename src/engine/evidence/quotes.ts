@@ -1,0 +1,159 @@
+import { sha256, splitLines } from "../bytes";
+import type { Anchor, Citation } from "../review/model";
+import { type Row, rowsOf } from "../subject/file-diff";
+import type { FileDiff } from "../subject/model";
+import { renderHeader } from "../subject/render";
+
+const SHORTEST_QUOTE = 12;
+/** A quote that stands more often than this is anchored on one of the first places. */
+const MOST_PLACES = 10_000;
+
+/** Lines without their indentation, joined for searching. Blank lines are left out. */
+interface Haystack {
+  file: FileDiff;
+  side: Anchor["side"];
+  text: string;
+  rows: Row[];
+  starts: number[];
+}
+
+/** Finds what peers quote in a snapshot's files, and works out the lines itself. */
+export class QuoteChecker {
+  private readonly byPath = new Map<string, FileDiff[]>();
+  private readonly haystacks = new Map<FileDiff, Haystack[]>();
+
+  constructor(files: readonly FileDiff[]) {
+    // A series of patches can change a file twice; the later change is tried first.
+    for (const file of files) this.register(file.path, file);
+    for (const file of files)
+      if (file.oldPath !== null && !this.byPath.has(file.oldPath.normalize())) this.register(file.oldPath, file);
+  }
+
+  check(path: string, quote: string): Citation {
+    const failed = (problem: string): Citation => ({ path, quote, anchor: null, problem });
+    const files = pathSpellings(path)
+      .map((name) => this.byPath.get(name))
+      .find(Boolean);
+    if (files === undefined) return failed("that path is not among the files under review");
+
+    const haystacks = files.flatMap((file) => this.haystacksOf(file));
+    const needles = readings(quote);
+    for (const needle of needles) {
+      const anchor = bestPlace(haystacks, needle);
+      if (anchor) return { path: anchor.path, quote, anchor, problem: null };
+    }
+    const tooShort = needles.every((needle) => needle.length < SHORTEST_QUOTE);
+    return failed(
+      tooShort ? `a quote needs ${SHORTEST_QUOTE} characters or a whole line` : "the quote is not in that file",
+    );
+  }
+
+  private register(path: string, file: FileDiff): void {
+    this.byPath.set(path.normalize(), [file, ...(this.byPath.get(path.normalize()) ?? [])]);
+  }
+
+  private haystacksOf(file: FileDiff): Haystack[] {
+    const known = this.haystacks.get(file);
+    if (known) return known;
+    const hunks = file.hunks.map(rowsOf);
+    const made = [
+      ...hunks.map((rows) =>
+        haystack(
+          file,
+          "new",
+          rows.filter((row) => row.marker !== "-"),
+        ),
+      ),
+      ...hunks.map((rows) =>
+        haystack(
+          file,
+          "old",
+          rows.filter((row) => row.marker !== "+"),
+        ),
+      ),
+      // As the diff shows it, with removed and added lines together.
+      ...hunks.map((rows) => haystack(file, "new", rows)),
+    ];
+    // "new file mode 100644" could be written without reading anything, so it counts only where there is no more to read.
+    const hasLines = hunks.flat().some((row) => row.marker !== " " && row.text.trim() !== "");
+    if (!hasLines || file.header.some((line) => /^(rename|copy|old mode|line endings|final line)/.test(line))) {
+      const rows = splitLines(renderHeader(file)).map((text) => ({ marker: "+", text, oldLine: 1, newLine: 1 }));
+      made.push(haystack(file, "header", rows));
+    }
+    this.haystacks.set(file, made);
+    return made;
+  }
+}
+
+function pathSpellings(path: string): string[] {
+  const tidy = path
+    .trim()
+    .replaceAll("\\", "/")
+    .replace(/^["`]|["`]$/g, "")
+    .replace(/:\d+(-\d+)?$/, "")
+    .replace(/^\.?\//, "");
+  return [path, tidy, tidy.replace(/^[ab]\//, "")].map((name) => name.normalize());
+}
+
+/** The quote as it is; without its diff markers; and without those of all lines but the first. */
+function readings(quote: string): string[] {
+  const lines = splitLines(quote);
+  const unmarked = lines.filter((line) => !/^@@ -\d/.test(line)).map((line) => line.replace(/^[+-]/, ""));
+  const join = (parts: string[]): string =>
+    parts
+      .map((line) => line.trim())
+      .filter(Boolean)
+      .join("\n");
+  return [...new Set([join(lines), join(unmarked), join([...lines.slice(0, 1), ...unmarked.slice(1)])])].filter(
+    Boolean,
+  );
+}
+
+function haystack(file: FileDiff, side: Anchor["side"], all: Row[]): Haystack {
+  const rows = all.filter((row) => row.text.trim() !== "");
+  const lines = rows.map((row) => row.text.trim());
+  let offset = 0;
+  const starts = lines.map((line) => {
+    offset += line.length + 1;
+    return offset - line.length - 1;
+  });
+  return { file, side, text: lines.join("\n"), rows, starts };
+}
+
+/** A place on added lines beats one on removed lines, which beats one on unchanged lines. */
+function bestPlace(haystacks: Haystack[], needle: string): Anchor | null {
+  const spanned = needle.split("\n").length;
+  let best: { stack: Haystack; rows: Row[]; rank: number } | null = null;
+  for (const stack of haystacks) {
+    let first = 0;
+    let at = stack.text.indexOf(needle);
+    for (let places = 0; at !== -1 && places < MOST_PLACES; places++, at = stack.text.indexOf(needle, at + 1)) {
+      while ((stack.starts[first + 1] ?? Number.POSITIVE_INFINITY) <= at) first++;
+      const wholeLines = stack.starts[first] === at && (stack.text[at + needle.length] ?? "\n") === "\n";
+      if (needle.length < SHORTEST_QUOTE && !wholeLines) continue;
+      const rows = stack.rows.slice(first, first + spanned);
+      const rank = rows.some((row) => row.marker === "+") ? 2 : Number(rows.some((row) => row.marker === "-"));
+      if (rank === 2) return anchorAt(stack, rows);
+      if (best === null || rank > best.rank) best = { stack, rows, rank };
+    }
+  }
+  return best && anchorAt(best.stack, best.rows);
+}
+
+function anchorAt({ file, side }: Haystack, rows: Row[]): Anchor {
+  const [first, last] = [rows[0] as Row, rows.at(-1) as Row];
+  // Removed lines at a file's end have no line that follows them.
+  const lastLine = Math.max(
+    1,
+    ...file.hunks.map((hunk) => hunk.newStart + hunk.lines.filter((line) => !line.startsWith("-")).length - 1),
+  );
+  return {
+    path: file.path,
+    side,
+    line: Math.min(first.newLine, lastLine),
+    endLine: Math.min(last.newLine, lastLine),
+    oldLine: side === "old" ? first.oldLine : null,
+    inChange: rows.some((row) => row.marker !== " "),
+    sha256: sha256(rows.map((row) => row.text).join("\n")),
+  };
+}

@@ -1,0 +1,26 @@
+// The facade: the only file of the engine that the CLI and the extension import.
+export { messageOf, UserError } from "./errors";
+export { PEER_IDS, PEERS, type PeerId } from "./peers/catalog";
+export type { Network } from "./peers/network";
+export { renderDiagnosis } from "./report/diagnosis";
+export { renderDryRun } from "./report/dry-run";
+export type { CitationReport, FindingReport } from "./report/findings";
+export { FORMATS, type Format, renderReport } from "./report/formats";
+export { columns, oneLine, toJson } from "./report/plain";
+export type { PeerReport, Report, RoundReport } from "./report/report";
+export { table } from "./report/tables";
+export type { NextStep, PeerStatus, Verdict } from "./review/model";
+export type { Checkup, Diagnosis } from "./service/doctor";
+export { Engine, parseCeiling } from "./service/engine";
+export type { Host } from "./service/host";
+export type { Plan } from "./service/plan";
+export type { ReviewRequest } from "./service/prepare";
+export type { PreparedReview } from "./service/prepared";
+export type { Budget, ReviewSummary } from "./service/reading";
+export type { TargetRequest } from "./subject/capture";
+export { LIMITS } from "./subject/limits";
+export type { ManifestEntry } from "./subject/model";
+export { readPatch } from "./subject/patch-file";
+export { MASK } from "./subject/secrets/masker";
+export { VERSION } from "./version";
+export * from "./wording";

@@ -1,0 +1,66 @@
+import type { PeerId } from "../../peers/catalog";
+import { isFailure, isStopped, isTurnedAway, type Problem } from "../../peers/problem";
+import type { Call, CheckedReply, PeerStatus, Review, Turn } from "../../review/model";
+import { currentSnapshot } from "../../review/queries";
+
+export interface Standing {
+  status: PeerStatus;
+  /** What kept the peer from finishing, whatever its status. */
+  problem: Problem | null;
+  /** The last readable reply to each shard. */
+  replies: CheckedReply[];
+}
+
+const WORST_FIRST: readonly PeerStatus[] = ["NOT_READY", "NEEDS_EVIDENCE", "FAILED", "PENDING", "ABSENT", "READY"];
+
+/** Where a peer stands on the current snapshot, as of a round: its worst over the shards. */
+export function standingOf(review: Review, peer: PeerId, round = Number.POSITIVE_INFINITY): Standing {
+  const { id, shards } = currentSnapshot(review);
+  const isOurs = ({ key }: Turn | Call): boolean => key.peer === peer && key.snapshot === id && key.round <= round;
+  const [turns, calls] = [review.turns.filter(isOurs), review.calls.filter(isOurs)];
+  const parts = Array.from({ length: shards }, (_, shard) =>
+    onShard(
+      turns.filter(({ key }) => key.shard === shard),
+      calls.filter(({ key }) => key.shard === shard),
+    ),
+  );
+  const problems = parts.flatMap(({ problem }) => problem ?? []);
+  const status = WORST_FIRST.find((worst) => parts.some((part) => part.status === worst)) ?? "PENDING";
+  return {
+    // A run that ended before this peer's turn never asked it.
+    status: status === "PENDING" && (review.stop !== null || shards === 0) ? "ABSENT" : status,
+    problem: problems.find(isStopped) ?? problems.find(isFailure) ?? problems[0] ?? null,
+    replies: parts.flatMap(({ replies }) => replies),
+  };
+}
+
+function onShard(turns: Turn[], calls: Call[]): Standing {
+  const last = turns.at(-1);
+  const reply = turns.flatMap(({ replies }) => replies).findLast(({ status }) => status !== null);
+  const replies = reply ? [reply] : [];
+  const problem = last?.ended ? lastingProblem(last, calls) : null;
+
+  // An objection or an ask stands, whatever happens to its peer afterwards.
+  if (reply?.status === "NOT_READY" || reply?.status === "NEEDS_EVIDENCE")
+    return { status: reply.status, problem, replies };
+  if (!last?.ended) return { status: "PENDING", problem, replies };
+  if (problem === null) return { status: reply?.flaws.length === 0 ? "READY" : "FAILED", problem, replies };
+  const neverAsked = isTurnedAway(problem) || (problem.kind === "budget" && last.replies.length === 0);
+  return { status: neverAsked ? "ABSENT" : "FAILED", problem, replies };
+}
+
+/** A peer that took the request and failed does not become merely absent by being turned away afterwards. */
+function lastingProblem(turn: Turn, calls: Call[]): Problem | null {
+  const ending = turn.endings.at(-1) ?? null;
+  if (ending === null || !isTurnedAway(ending)) return ending;
+  const taken = calls.filter(({ key }) => key.round === turn.key.round).flatMap(({ result }) => result?.problem ?? []);
+  const failure = taken.findLast((problem) => !isTurnedAway(problem));
+  if (failure)
+    return {
+      kind: isFailure(failure) ? failure.kind : "broken_stream",
+      message: `${failure.message}, and then ${ending.message}`,
+    };
+  return turn.replies.length > 0
+    ? { kind: "unsupported", message: `gave a reply that cannot be counted, and then ${ending.message}` }
+    : ending;
+}

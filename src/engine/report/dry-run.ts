@@ -1,0 +1,44 @@
+import type { Plan } from "../service/plan";
+import { count, formatBytes, formatPlace, formatUsd } from "../wording";
+import { codeBlock } from "./markdown";
+import { plain, toJson } from "./plain";
+import { type ProseFormat, sentence, table } from "./tables";
+
+export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPrompts: boolean): string {
+  const { prompts, ...facts } = plan;
+  if (format === "json") return toJson({ dryRun: true, ...facts, ...(withPrompts && { prompts }) });
+
+  const say = (text: string): string => sentence(format, text);
+  const files = plan.files.map(({ path, change, added, removed, reason }) => [
+    path,
+    change,
+    reason ? `set aside: ${reason}` : `sent (+${added} -${removed})`,
+  ]);
+  const peers = plan.peers.map(({ id, model, host, problem, promptBytes, usualUsd, worstUsd }) =>
+    problem
+      ? [id, model, "not called", "-", "-", "-"]
+      : [id, model, host, formatBytes(promptBytes), formatUsd(usualUsd), formatUsd(worstUsd)],
+  );
+  const texts = withPrompts
+    ? prompts.map(({ system, messages }) => [system, ...messages.map(({ text }) => text)].join("\n\n"))
+    : [];
+  const blocks = [
+    say(`Dry run: nothing is sent. Scope: ${plan.scope}`),
+    files.length === 0 ? "The diff is empty." : table(format, ["File", "Change", "Review"], files),
+    plan.maskedSecrets > 0 && `${count(plan.maskedSecrets, "secret")} would be masked.`,
+    ...plan.addedSecrets.map((secret) => say(`The change adds a secret (${secret.kind}) at ${formatPlace(secret)}.`)),
+    peers.length > 0 && table(format, ["Peer", "Model", "Goes to", "Size", "Usual cost", "At most"], peers),
+    plan.peers.some(({ problem }) => problem === null) && say(costSentence(plan)),
+    ...plan.warnings.map(say),
+    plan.cannotStart && say(plan.cannotStart),
+    ...texts.map(format === "markdown" ? codeBlock : plain),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function costSentence({ shards, worstUsd, ceilingUsd }: Plan): string {
+  const first = `The first round${shards > 1 ? `, in ${shards} shards,` : ""} costs ${formatUsd(worstUsd)} at most.`;
+  if (ceilingUsd === null)
+    return `${first} No ceiling is set yet: pass --max-cost, or answer the first review's question.`;
+  return `${first} The whole review never passes its ceiling of ${formatUsd(ceilingUsd)}.`;
+}

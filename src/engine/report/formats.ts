@@ -1,0 +1,14 @@
+import { toMarkdown } from "./markdown";
+import { toJson } from "./plain";
+import type { Report } from "./report";
+import { toSarif } from "./sarif";
+import { toText } from "./text";
+
+const RENDERERS = { text: toText, markdown: toMarkdown, json: toJson, sarif: toSarif };
+
+export type Format = keyof typeof RENDERERS;
+export const FORMATS = Object.keys(RENDERERS) as Format[];
+
+export function renderReport(report: Report, format: Format): string {
+  return RENDERERS[format](report);
+}

@@ -1,0 +1,60 @@
+import { findingGroups, formatPlace, STALE_NOTICE } from "../wording";
+import type { FindingReport } from "./findings";
+import { oneLine, plain } from "./plain";
+import type { Report } from "./report";
+import { footer, PEER_HEADINGS, peerRow } from "./sections";
+
+/** One line in which nothing is markup, a link or a mention. */
+export function inline(text: string): string {
+  return oneLine(text)
+    .replace(/[\\`*_[\]|~#$!]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/gi, "\\$&")
+    .replace(/[&<>]/g, (character) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[character] as string)
+    .replace(/@(?=\w)/g, "@&#8203;");
+}
+
+export function codeBlock(text: string): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}\n${plain(text).trimEnd()}\n${fence}`;
+}
+
+export function markdownTable(headings: readonly string[], rows: readonly (readonly string[])[]): string {
+  return [headings, headings.map(() => "---"), ...rows.map((row) => row.map(inline))]
+    .map((row) => `| ${row.join(" | ")} |`)
+    .join("\n");
+}
+
+export function toMarkdown(report: Report): string {
+  const list = (items: string[]): string => items.map((item) => `- ${inline(item)}`).join("\n");
+  const files = report.files.map(({ path, change, reason }) => [
+    path,
+    change,
+    reason === null ? "sent" : `set aside: ${reason}`,
+  ]);
+  const blocks = [
+    `# ${report.headline}${report.stale ? " (stale)" : ""}`,
+    `Scope: ${inline(report.scope)}`,
+    report.stale && `**${STALE_NOTICE}**`,
+    list(report.reasons),
+    ...findingGroups(report.findings).flatMap(({ title, findings }) => [
+      `## ${title}`,
+      ...findings.flatMap(findingBlocks),
+    ]),
+    report.rounds > 0 && `## Peers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
+    files.length > 0 && `## Files\n\n${markdownTable(["File", "Change", "Review"], files)}`,
+    report.nextSteps.length > 0 && `## Next\n\n${list(report.nextSteps.map(({ text }) => text))}`,
+    inline(footer(report)),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function findingBlocks(finding: FindingReport): (string | false)[] {
+  const facts = [formatPlace(finding), `by ${finding.raisedBy.join(", ")}`, ...finding.labels, finding.problem];
+  return [
+    `### ${finding.id} (${finding.severity}): ${inline(finding.title)}`,
+    inline(facts.filter(Boolean).join(" · ")),
+    inline(finding.detail),
+    finding.quote !== "" && codeBlock(finding.quote),
+    finding.fix !== null && `Suggested fix:\n\n${codeBlock(finding.fix)}`,
+  ];
+}

@@ -1,0 +1,183 @@
+// The one view of a review: `--format json` prints it, and every other format and the panel draw it.
+import { toUsd } from "../budget/money";
+import { streamKey } from "../calls/run";
+import type { PeerId } from "../peers/catalog";
+import type { Usage } from "../peers/peer";
+import type { Problem } from "../peers/problem";
+import { decide } from "../protocols/panel/gate";
+import { standingOf } from "../protocols/panel/standing";
+import { interruptionEvents } from "../review/interruption";
+import type { Ask, Call, Decision, PeerStatus, Review, SeatRecord } from "../review/model";
+import { currentSnapshot, spentOn } from "../review/queries";
+import { reduce } from "../review/reduce";
+import type { ManifestEntry, Target } from "../subject/model";
+import { count, VERDICT_LABELS } from "../wording";
+import { type CitationReport, citationReport, type FindingReport, findingReports } from "./findings";
+
+/** Streamed text has no token count yet. */
+const CHARACTERS_PER_TOKEN = 4;
+
+export type ReviewState = "running" | "finished" | "cancelled" | "interrupted";
+
+interface Cost {
+  costUsd: number;
+  /** Some call's usage is unknown, and it is charged at its worst case. */
+  costEstimated: boolean;
+}
+
+export interface RoundReport extends Cost {
+  round: number;
+  status: PeerStatus;
+  calls: number;
+  /** Milliseconds since 1970; null before the first call, and `endedAt` while the peer is at work. */
+  startedAt: number | null;
+  endedAt: number | null;
+  tokens: Omit<Usage, "reportedUsd">;
+  /** A guess at the output of calls in flight. */
+  streamingTokens: number;
+}
+
+export interface PeerReport extends Cost {
+  id: PeerId;
+  vendor: string | null;
+  /** The model that was last asked, which can be one of the user's fallbacks. */
+  model: string;
+  servedModel: string | null;
+  /** It answered, and its route did not say with which model. */
+  modelUnconfirmed: boolean;
+  status: PeerStatus;
+  problem: Problem | null;
+  summary: string;
+  evidence: CitationReport[];
+  rounds: RoundReport[];
+}
+
+export interface Report extends Decision, Cost {
+  id: string;
+  state: ReviewState;
+  /** The verdict with its counts, on one line. */
+  headline: string;
+  /** The files in scope differ from the snapshot by now. */
+  stale: boolean;
+  scope: string;
+  target: Target;
+  repository: string | null;
+  snapshot: string;
+  author: PeerId | null;
+  createdAt: string;
+  rounds: number;
+  shards: number;
+  ceilingUsd: number | null;
+  maskedSecrets: number;
+  peers: PeerReport[];
+  findings: FindingReport[];
+  asks: Omit<Ask, "shard">[];
+  files: ManifestEntry[];
+}
+
+export interface Liveness {
+  running: boolean;
+  streamed?: ReadonlyMap<string, number> | undefined;
+}
+
+const RUNNING: Decision = { verdict: "undecided", reasons: ["The review is still running."], nextSteps: [] };
+
+export function toReport(stored: Review, { running, streamed }: Liveness): Report {
+  const abandoned = stored.decision === null && !running;
+  const closing = abandoned ? interruptionEvents(stored) : [];
+  const review = closing.reduce((state, event) => reduce(state, { ...event, at: stored.updatedAt }), stored);
+  const decision = abandoned ? decide(review) : (review.decision ?? RUNNING);
+  const state = stateOf(review, abandoned);
+  const snapshot = currentSnapshot(review);
+  const findings = findingReports(review);
+  return {
+    id: review.id,
+    ...decision,
+    state,
+    headline: headline(
+      state === "running" ? "Reviewing" : VERDICT_LABELS[decision.verdict],
+      findings,
+      snapshot.manifest,
+    ),
+    stale: false,
+    scope: snapshot.scope,
+    target: review.subject.target,
+    repository: review.subject.root,
+    snapshot: snapshot.id,
+    author: review.terms.author,
+    createdAt: new Date(review.createdAt).toISOString(),
+    rounds: Math.max(0, ...review.calls.map(({ key }) => key.round)),
+    shards: snapshot.shards,
+    ...costOfCalls(review.calls),
+    ceilingUsd: review.ceilings && toUsd(review.ceilings.review),
+    maskedSecrets: snapshot.maskedSecrets,
+    peers: review.seats.map((seat) => peerReport(review, seat, streamed)),
+    findings,
+    asks: review.asks.map(({ shard: _shard, ...ask }) => ask),
+    files: snapshot.manifest,
+  };
+}
+
+function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {
+  if (abandoned) return "interrupted";
+  if (decision === null) return "running";
+  return stop?.kind === "cancelled" ? "cancelled" : "finished";
+}
+
+function headline(verdict: string, findings: FindingReport[], files: ManifestEntry[]): string {
+  const open = findings.filter(({ state }) => state === "open").length;
+  const sent = files.filter((file) => file.sent).length;
+  const aside = files.length > sent ? `, ${files.length - sent} set aside` : "";
+  return `${verdict}: ${count(open, "finding")} in ${count(sent, "file")}${aside}`;
+}
+
+function costOfCalls(calls: readonly Call[]): Cost {
+  const { cost, estimated } = spentOn(calls);
+  return { costUsd: toUsd(cost), costEstimated: estimated };
+}
+
+function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["streamed"]): PeerReport {
+  const { status, problem, replies } = standingOf(review, seat.peer);
+  const calls = review.calls.filter(({ key }) => key.peer === seat.peer);
+  const answered = calls.filter(({ result }) => result?.problem === null);
+  const rounds = new Set(review.turns.flatMap(({ key }) => (key.peer === seat.peer ? [key.round] : [])));
+  return {
+    id: seat.peer,
+    vendor: answered.at(-1)?.result?.vendor ?? seat.vendor,
+    model: calls.at(-1)?.model ?? seat.model,
+    status,
+    servedModel: calls.findLast(({ result }) => result?.servedModel)?.result?.servedModel ?? null,
+    modelUnconfirmed: answered.some(({ result }) => result?.servedModel === null),
+    problem,
+    summary: [...new Set(replies.map(({ summary }) => summary.trim()))].join(" "),
+    evidence: replies.flatMap(({ evidence }) => evidence.map(citationReport)),
+    ...costOfCalls(calls),
+    rounds: [...rounds].map((round) => {
+      const ofRound = calls.filter(({ key }) => key.round === round);
+      return roundReport(round, standingOf(review, seat.peer, round).status, ofRound, streamed);
+    }),
+  };
+}
+
+function roundReport(round: number, status: PeerStatus, calls: Call[], streamed: Liveness["streamed"]): RoundReport {
+  const total = (kind: keyof RoundReport["tokens"]): number =>
+    calls.reduce((sum, call) => sum + (call.result?.usage?.[kind] ?? 0), 0);
+  const inFlight = calls.filter(({ result }) => result === null);
+  const characters = inFlight.reduce((sum, { key }) => sum + (streamed?.get(streamKey(key)) ?? 0), 0);
+  return {
+    round,
+    status,
+    calls: calls.length,
+    startedAt: calls[0]?.startedAt ?? null,
+    endedAt: calls.length === 0 || inFlight.length > 0 ? null : Math.max(...calls.map(({ endedAt }) => endedAt ?? 0)),
+    tokens: {
+      input: total("input"),
+      cacheRead: total("cacheRead"),
+      cacheWrite: total("cacheWrite"),
+      output: total("output"),
+      reasoning: total("reasoning"),
+    },
+    streamingTokens: Math.ceil(characters / CHARACTERS_PER_TOKEN),
+    ...costOfCalls(calls),
+  };
+}

@@ -1,0 +1,114 @@
+import { resolve } from "node:path";
+import { PEER_IDS, type PeerId } from "../peers/catalog";
+import type { Report } from "../report/report";
+import { writeConfig } from "../settings/config-file";
+import { CEILING_KEYS } from "../settings/settings";
+import { DOLLARS, readValue } from "../settings/values";
+import { openRepository } from "../subject/git";
+import { type Diagnosis, diagnoseSetup } from "./doctor";
+import { type Host, Services } from "./host";
+import { prepareResume, prepareReview, type ResumeRequest, type ReviewRequest, requestOf } from "./prepare";
+import type { PreparedReview } from "./prepared";
+import {
+  type Budget,
+  isStale,
+  listReviews,
+  type ReviewSummary,
+  readBudget,
+  readReport,
+  reviewedText,
+  showReview,
+} from "./reading";
+
+/** Throws a UserError that says what a ceiling must look like. */
+export function parseCeiling(text: string): number {
+  return readValue(DOLLARS, text, "The ceiling");
+}
+
+/** Everything that a front end can do. A method that the user can make fail throws a UserError. */
+export class Engine {
+  private readonly services: Services;
+
+  constructor(host: Host) {
+    this.services = new Services(host);
+  }
+
+  prepare(request: ReviewRequest): Promise<PreparedReview> {
+    return prepareReview(this.services, request);
+  }
+
+  prepareResume(id: string, request: ResumeRequest = {}): Promise<PreparedReview> {
+    return prepareResume(this.services, id, request);
+  }
+
+  /** What would review the same subject again; null for a patch, which is not kept. */
+  requestOf(id: string): ReviewRequest | null {
+    return requestOf(this.services, id);
+  }
+
+  /** Works on a review of any process. False if it was not running. */
+  cancel(id: string): boolean {
+    const { store, runs } = this.services;
+    const fullId = store.resolveId(id);
+    runs.get(fullId)?.cancel();
+    return store.leases.cancel(fullId);
+  }
+
+  /** The review as it stands, without a look at the files. */
+  report(id: string): Report {
+    return readReport(this.services, id);
+  }
+
+  /** The report, with `stale` worked out. */
+  show(id: string): Promise<Report> {
+    return showReview(this.services, id);
+  }
+
+  isStale(id: string): Promise<boolean> {
+    return isStale(this.services, id);
+  }
+
+  /** Newest first; with `folder`, only those of its repository. */
+  async list({ limit, folder }: { limit: number; folder?: string }): Promise<ReviewSummary[]> {
+    const repository =
+      folder === undefined ? undefined : await openRepository(this.services.surroundings.git, resolve(folder));
+    return listReviews(this.services, limit, repository?.root);
+  }
+
+  reviewedText(id: string, path: string, side: "old" | "new"): string | null {
+    return reviewedText(this.services, id, path, side);
+  }
+
+  budget(): Budget {
+    return readBudget(this.services);
+  }
+
+  /** Saves a ceiling in config.json, where every front end finds it. */
+  saveCeiling(which: keyof typeof CEILING_KEYS, usd: number): void {
+    writeConfig(this.services.dataDir, CEILING_KEYS[which], usd);
+  }
+
+  async peersWithKeys(): Promise<PeerId[]> {
+    const { peers } = await this.services.settings();
+    return PEER_IDS.filter((peer) => peers[peer].key !== null);
+  }
+
+  /** The author that the user's settings name. */
+  defaultAuthor(): PeerId | "none" {
+    return this.services.settingsWith().author;
+  }
+
+  doctor(): Promise<Diagnosis> {
+    return diagnoseSetup(this.services);
+  }
+
+  /** Reports each event and streamed piece of this process's reviews. Returns the way to stop listening. */
+  onChange(listener: (reviewId: string) => void): () => void {
+    this.services.listeners.add(listener);
+    return () => this.services.listeners.delete(listener);
+  }
+
+  close(): void {
+    this.services.close();
+  }
+}

@@ -1,0 +1,63 @@
+import type { Run } from "../calls/run";
+import { KEY_VARIABLES, type PeerId } from "../peers/catalog";
+import { environmentNetwork, type Network } from "../peers/network";
+import { dataDirOf } from "../settings/config-file";
+import { loadSettings, type Settings } from "../settings/settings";
+import { Store } from "../store/store";
+import type { Surroundings } from "../subject/capture";
+
+/** What a front end provides. Only `env` is needed. */
+export interface Host {
+  env: NodeJS.ProcessEnv;
+  /** A user-level setting of the editor's, by its name without "crossReview.". */
+  editorSetting?(name: string): unknown;
+  storedKeys?(): Promise<Partial<Record<PeerId, string>>>;
+  network?(): Promise<Network>;
+  gitPath?(): string | undefined;
+}
+
+/** What the engine's operations share: the host, the store, and the reviews that this process runs. */
+export class Services {
+  readonly dataDir: string;
+  readonly runs = new Map<string, Run>();
+  readonly listeners = new Set<(reviewId: string) => void>();
+  private opened: Store | null = null;
+
+  constructor(private readonly host: Host) {
+    this.dataDir = dataDirOf(host.env);
+  }
+
+  get store(): Store {
+    this.opened ??= new Store(this.dataDir);
+    return this.opened;
+  }
+
+  get surroundings(): Surroundings {
+    const env = Object.fromEntries(
+      Object.entries(this.host.env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase())),
+    );
+    return { dataDir: this.dataDir, git: { path: this.host.gitPath?.() ?? "git", env } };
+  }
+
+  /** Read afresh each time, so that a change applies to the next review. */
+  async settings(): Promise<Settings> {
+    return this.settingsWith(await this.host.storedKeys?.());
+  }
+
+  settingsWith(keys?: Partial<Record<PeerId, string>>): Settings {
+    return loadSettings({ dataDir: this.dataDir, env: this.host.env, editor: this.host.editorSetting, keys });
+  }
+
+  network(): Promise<Network> {
+    return this.host.network?.() ?? environmentNetwork(this.host.env);
+  }
+
+  notify(reviewId: string): void {
+    for (const listener of this.listeners) listener(reviewId);
+  }
+
+  close(): void {
+    this.opened?.close();
+    this.opened = null;
+  }
+}

@@ -1,0 +1,110 @@
+import { proposeCeilingUsd } from "../budget/ceilings";
+import { leastToBegin } from "../budget/estimate";
+import { type Ceilings, toUsd } from "../budget/money";
+import { PEERS, type PeerId } from "../peers/catalog";
+import { type Prompt, promptBytes } from "../peers/peer";
+import { remedy } from "../peers/remedy";
+import type { Seat } from "../peers/seats";
+import { independentVendors } from "../protocols/panel/gate";
+import { firstPrompt, type Material } from "../protocols/panel/material";
+import { estimateTurn } from "../protocols/panel/panel";
+import type { Terms } from "../review/model";
+import type { Settings } from "../settings/settings";
+import type { AddedSecret, ManifestEntry } from "../subject/model";
+import { listed } from "../wording";
+
+export interface PlannedPeer {
+  id: PeerId;
+  vendor: string | null;
+  model: string;
+  host: string;
+  /** Why it will not be called. */
+  problem: string | null;
+  promptBytes: number;
+  usualUsd: number;
+  worstUsd: number;
+}
+
+/** What a review would send, to whom, and at what price. Making one calls nobody. */
+export interface Plan {
+  scope: string;
+  author: PeerId | null;
+  files: ManifestEntry[];
+  shards: number;
+  maskedSecrets: number;
+  addedSecrets: AddedSecret[];
+  peers: PlannedPeer[];
+  /** Of the first round. Whatever follows stops at the ceiling. */
+  usualUsd: number;
+  worstUsd: number;
+  ceilingUsd: number | null;
+  proposedCeilingUsd: number;
+  warnings: string[];
+  /** Why this panel cannot start. A dry run shows the rest all the same. */
+  cannotStart: string | null;
+  /** The first round's prompt for each shard, as every peer gets it. */
+  prompts: Omit<Prompt, "schema">[];
+}
+
+export interface Seating {
+  settings: Settings;
+  material: Material;
+  seats: Seat[];
+  terms: Terms;
+  cannotStart: string | null;
+}
+
+export function planOf({ settings, material, seats, terms, cannotStart }: Seating, ceilings: Ceilings | null): Plan {
+  const { snapshot, shards } = material;
+  const prompts = shards.map((_, index) => firstPrompt(material, index, terms.blockingSeverity));
+  const estimates = seats.map((seat) => prompts.map((prompt) => estimateTurn(seat, prompt, settings.timeoutMs)));
+  const total = (calls: (typeof estimates)[number], kind: "usual" | "worst"): number =>
+    calls.reduce((sum, call) => sum + call[kind], 0);
+  const all = estimates.flat();
+  const bytes = prompts.reduce((sum, prompt) => sum + promptBytes(prompt), 0);
+  return {
+    scope: snapshot.scope,
+    author: terms.author,
+    files: snapshot.manifest,
+    shards: shards.length,
+    maskedSecrets: snapshot.maskedSecrets,
+    addedSecrets: snapshot.addedSecrets,
+    peers: seats.map(({ peer, vendor, model, host, barred }, index) => ({
+      id: peer,
+      vendor,
+      model,
+      host,
+      problem: barred?.message ?? null,
+      promptBytes: barred ? 0 : bytes,
+      usualUsd: toUsd(total(estimates[index] ?? [], "usual")),
+      worstUsd: toUsd(total(estimates[index] ?? [], "worst")),
+    })),
+    usualUsd: toUsd(total(all, "usual")),
+    worstUsd: toUsd(total(all, "worst")),
+    ceilingUsd: ceilings && toUsd(ceilings.review),
+    proposedCeilingUsd: proposeCeilingUsd(leastToBegin(all)),
+    warnings: shards.length === 0 ? [] : warningsAbout(seats, terms),
+    cannotStart,
+    prompts: prompts.map(({ system, messages }) => ({ system, messages })),
+  };
+}
+
+function warningsAbout(seats: readonly Seat[], { author }: Terms): string[] {
+  const callable = seats.filter(({ barred }) => barred === null);
+  if (callable.length === 0) return [];
+  const warnings = seats.flatMap(({ peer, barred, required }) => {
+    const consequence = required ? " This repository requires it, so the panel cannot approve." : "";
+    return barred ? [`${peer} ${barred.message}.${consequence} ${remedy(peer, barred) ?? ""}`.trim()] : [];
+  });
+  const vendors = independentVendors(
+    callable.map(({ vendor }) => vendor),
+    author,
+  );
+  if (vendors.length < 2) {
+    const besides = author ? ` besides the author's (${PEERS[author].vendor})` : "";
+    warnings.push(
+      `This panel cannot approve: that takes two vendors${besides}, and it has ${vendors.length === 0 ? "none" : `only ${listed(vendors)}`}. It still reports its findings.`,
+    );
+  }
+  return warnings;
+}

@@ -1,0 +1,110 @@
+import { ceilingsFor } from "../budget/ceilings";
+import { toUsd } from "../budget/money";
+import { UserError } from "../errors";
+import type { Material } from "../protocols/panel/material";
+import { type Report, type ReviewState, toReport } from "../report/report";
+import type { Review, Verdict } from "../review/model";
+import { currentSnapshot } from "../review/queries";
+import { currentIdentity } from "../subject/capture";
+import { sideText } from "../subject/file-diff";
+import type { Subject } from "../subject/model";
+import type { Services } from "./host";
+
+export interface ReviewSummary {
+  id: string;
+  verdict: Verdict;
+  state: Exclude<ReviewState, "cancelled">;
+  stale: boolean;
+  costUsd: number;
+  costEstimated: boolean;
+  findings: number;
+  scope: string;
+  repository: string | null;
+  createdAt: string;
+}
+
+export interface Budget {
+  spentTodayUsd: number;
+  /** Held by calls in flight. */
+  reservedUsd: number;
+  estimated: boolean;
+  reviewCeilingUsd: number | null;
+  dayCeilingUsd: number | null;
+}
+
+function loadReview({ runs, store }: Services, id: string): Review {
+  return runs.get(id)?.review ?? store.load(store.resolveId(id));
+}
+
+/** Quick enough to call on every change. It does not look at the files, so `stale` is false. */
+export function readReport(services: Services, id: string): Report {
+  const fullId = services.store.resolveId(id);
+  // The lease is read first: a run that ends in between then shows as ended, and not as interrupted.
+  const running = services.store.leases.isHeld(fullId) || services.runs.has(fullId);
+  return toReport(loadReview(services, fullId), { running, streamed: services.runs.get(fullId)?.streamed });
+}
+
+export async function showReview(services: Services, id: string): Promise<Report> {
+  return { ...readReport(services, id), stale: await isStale(services, id) };
+}
+
+export async function isStale(services: Services, id: string): Promise<boolean> {
+  const review = loadReview(services, id);
+  return differs(await identityNow(services, review.subject), currentSnapshot(review).id);
+}
+
+/** A subject that can no longer be read is not the one that was reviewed. */
+function identityNow(services: Services, subject: Subject): Promise<string | null> {
+  return currentIdentity(services.surroundings, subject).catch((error: unknown) => {
+    if (error instanceof UserError) return "unreadable";
+    throw error;
+  });
+}
+
+function differs(identity: string | null, snapshot: string): boolean {
+  return identity !== null && identity !== snapshot;
+}
+
+export async function listReviews(services: Services, limit: number, root?: string): Promise<ReviewSummary[]> {
+  const running = new Set(services.store.leases.live().map(({ reviewId }) => reviewId));
+  const identities = new Map<string, string | null>();
+  const summaries: ReviewSummary[] = [];
+  for (const stored of services.store.summaries(limit, root)) {
+    const { id, subject, scope } = stored;
+    const key = JSON.stringify(subject);
+    if (!identities.has(key)) identities.set(key, await identityNow(services, subject));
+    const interrupted = stored.verdict === null && !running.has(id);
+    summaries.push({
+      id,
+      verdict: interrupted ? readReport(services, id).verdict : (stored.verdict ?? "undecided"),
+      state: interrupted ? "interrupted" : stored.verdict === null ? "running" : "finished",
+      stale: differs(identities.get(key) ?? null, stored.snapshot),
+      costUsd: toUsd(stored.cost + (interrupted ? stored.reserved : 0)),
+      costEstimated: stored.estimated || (interrupted && stored.reserved > 0),
+      findings: stored.openFindings,
+      scope,
+      repository: subject.root,
+      createdAt: new Date(stored.createdAt).toISOString(),
+    });
+  }
+  return summaries;
+}
+
+/** One side of a file as it was reviewed, masked; null if it was not sent. */
+export function reviewedText(services: Services, id: string, path: string, side: "old" | "new"): string | null {
+  const { snapshot } = services.store.blob<Material>(currentSnapshot(loadReview(services, id)).blob);
+  const file = snapshot.files.findLast((candidate) => candidate.path === path);
+  return file ? sideText(file, side) : null;
+}
+
+export function readBudget(services: Services): Budget {
+  const ceilings = ceilingsFor(services.settingsWith(), null);
+  const { spent, reserved, estimated } = services.store.ledger.spendToday();
+  return {
+    spentTodayUsd: toUsd(spent),
+    reservedUsd: toUsd(reserved),
+    estimated,
+    reviewCeilingUsd: ceilings && toUsd(ceilings.review),
+    dayCeilingUsd: ceilings && toUsd(ceilings.day),
+  };
+}

@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Database } from "../../src/engine/store/database";
+import { notReady, ready } from "../support/replies";
+import { Repository } from "../support/repository";
+import { World } from "../support/world";
+
+function tamper(world: World, sql: string): void {
+  world.engine.close();
+  const database = new Database(world.dataDir);
+  database.run(sql);
+  database.close();
+}
+
+test("only its user can read the store", { skip: process.platform === "win32" }, async (t) => {
+  const world = await World.withChange(t);
+  world.vendors.scripts.all = ready();
+  await world.review();
+  const modes = [".", ...readdirSync(world.dataDir).sort()].map(
+    (name) => `${name} ${(statSync(join(world.dataDir, name)).mode & 0o777).toString(8)}`,
+  );
+  assert.deepEqual(modes, [". 700", "store.db 600", "store.db-shm 600", "store.db-wal 600"]);
+});
+
+test("a review reads back as it ended, by a start of its id too", async (t) => {
+  const world = await World.withChange(t);
+  world.vendors.scripts.all = notReady();
+  const report = await world.review();
+  world.engine.close();
+  assert.deepEqual(await world.engine.show(report.id.slice(0, 5).toUpperCase()), report);
+  await assert.rejects(world.engine.show("../zzz"), /^UserError: No such review\. List/);
+});
+
+test("resuming an approved review calls nobody", async (t) => {
+  const world = await World.withChange(t, ["codex", "claude", "gemini"]);
+  world.vendors.scripts = { all: ready(), gemini: { status: 401 } };
+  const report = await world.review();
+  assert.deepEqual([await world.resume(report.id), world.vendors.calls.length], [report, 3]);
+});
+
+test("a newer store is refused untouched", async (t) => {
+  const world = await World.withChange(t);
+  tamper(world, "PRAGMA user_version = 99");
+  const before = readFileSync(join(world.dataDir, "store.db"));
+  await assert.rejects(world.review(), /written by a newer Cross Review/);
+  assert.deepEqual([readFileSync(join(world.dataDir, "store.db")), world.vendors.calls], [before, []]);
+});
+
+test("a damaged store is refused untouched", async (t) => {
+  const world = await World.withChange(t);
+  const content = "This is not a database, and never was one.";
+  new Repository(world.dataDir).write({ "store.db": content });
+  await assert.rejects(world.review(), /It is damaged/);
+  assert.deepEqual([readFileSync(join(world.dataDir, "store.db"), "utf8"), world.vendors.calls], [content, []]);
+});
+
+test("an altered blob is noticed, and one bad record does not break the list", async (t) => {
+  const world = await World.withChange(t);
+  world.vendors.scripts.all = { status: 500 };
+  const [first, second] = [await world.review(), await world.review()];
+  tamper(world, "UPDATE blobs SET content = replace(content, '<=', '<')");
+  await assert.rejects(world.resume(first.id), /missing or altered/);
+  tamper(world, `UPDATE reviews SET summary = '{' WHERE id = '${second.id}'`);
+  assert.deepEqual(
+    (await world.engine.list({ limit: 9 })).map(({ id }) => id),
+    [first.id],
+  );
+});
+
+test("a lease expires though its process id lives on, and its old owner can write no more", async (t) => {
+  const world = await World.withChange(t, ["codex"]);
+  world.vendors.scripts.all = ready();
+  const { id, done } = await world.start();
+  const other = new Database(world.dataDir);
+  t.after(() => other.close());
+  other.run("UPDATE leases SET expires_at = 0, owner = 'someone else'");
+  await assert.rejects(done, /Another process has taken over/);
+  assert.equal(world.engine.report(id).state, "interrupted");
+  assert.equal((await world.resume(id)).peers[0]?.status, "READY");
+});

@@ -1,0 +1,55 @@
+import type { Streamed } from "./vendors";
+
+/** The change that `World.withChange` makes: this line replaces a sound one, on line 3 of this file. */
+export const FILE = "src/cart.ts";
+export const CHANGED_LINE = "for (let i = 0; i <= items.length; i++) {";
+export const SOUND_LINE = "for (let i = 0; i < items.length; i++) {";
+
+export function cartSource(loop: string): string {
+  return [
+    "export function total(items: number[]): number {",
+    "  let sum = 0;",
+    `  ${loop}`,
+    "    sum += items[i];",
+    "  }",
+    "  return sum;",
+    "}",
+    "",
+  ].join("\n");
+}
+
+export function ready(quote = CHANGED_LINE, path = FILE, rest: object = {}): Streamed {
+  return { reply: { status: "READY", summary: "Looks good.", evidence: [{ path, quote }], ...rest } };
+}
+
+export function finding(overrides: object = {}): object {
+  return {
+    severity: "high",
+    title: "Loop reads past the end",
+    detail: "The last pass adds undefined.",
+    path: FILE,
+    quote: CHANGED_LINE,
+    ...overrides,
+  };
+}
+
+export function notReady(...findings: object[]): Streamed {
+  return {
+    reply: {
+      status: "NOT_READY",
+      summary: "There is a defect.",
+      findings: findings.length > 0 ? findings : [finding()],
+    },
+  };
+}
+
+/** READY with the longest added line of whatever diff the prompt holds. */
+export function readyForAnything({ texts }: { texts: string[] }): Streamed {
+  let path = "";
+  let best = { path, quote: "" };
+  for (const line of (texts[1] ?? "").split("\n")) {
+    if (line.startsWith("+++ b/")) path = line.slice(6);
+    else if (line.startsWith("+") && line.length > best.quote.length) best = { path, quote: line.slice(1, 2000) };
+  }
+  return ready(best.quote, best.path);
+}

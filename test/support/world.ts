@@ -1,0 +1,135 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import type { TestContext } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { Engine, type PeerId, type Plan, type Report, type ReviewRequest } from "../../src/engine";
+import { CHANGED_LINE, cartSource, FILE, SOUND_LINE } from "./replies";
+import { BARE_ENV, Repository, removeFolder, scratchFolder } from "./repository";
+import { Vendors } from "./vendors";
+
+export const PROJECT = join(__dirname, "..", "..");
+
+export interface Exit {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** A repository, a store and the vendors, with the engine and the built CLI on top. */
+export class World {
+  readonly folder = scratchFolder();
+  readonly dataDir = join(this.folder, "data");
+  readonly repo = Repository.create(join(this.folder, "repo"));
+  readonly env: Record<string, string | undefined>;
+  readonly engine: Engine;
+
+  private constructor(
+    readonly vendors: Vendors,
+    peers: readonly PeerId[],
+  ) {
+    this.env = {
+      ...BARE_ENV,
+      ...vendors.env(peers),
+      CROSS_REVIEW_DATA_DIR: this.dataDir,
+      CROSS_REVIEW_MAX_SESSION_COST_USD: "50",
+      CROSS_REVIEW_RETRY_BASE_MS: "1",
+    };
+    this.engine = new Engine({ env: this.env });
+  }
+
+  static async empty(t: Pick<TestContext, "after">, peers: readonly PeerId[] = ["codex", "claude"]): Promise<World> {
+    const world = new World(await Vendors.start(), peers);
+    t.after(async () => {
+      await world.vendors.close();
+      world.engine.close();
+      removeFolder(world.folder);
+    });
+    return world;
+  }
+
+  /** With one uncommitted edit: `CHANGED_LINE` in `FILE`. */
+  static async withChange(t: Pick<TestContext, "after">, peers?: readonly PeerId[]): Promise<World> {
+    const world = await World.empty(t, peers);
+    world.repo.commit({ [FILE]: cartSource(SOUND_LINE) });
+    world.repo.write({ [FILE]: cartSource(CHANGED_LINE) });
+    return world;
+  }
+
+  async start(request: Partial<ReviewRequest> = {}): Promise<{ id: string; done: Promise<Report> }> {
+    return (await this.engine.prepare(this.request(request))).start();
+  }
+
+  async review(request: Partial<ReviewRequest> = {}): Promise<Report> {
+    return (await this.start(request)).done;
+  }
+
+  async resume(id: string, maxCostUsd?: number): Promise<Report> {
+    return (await (await this.engine.prepareResume(id, { maxCostUsd })).start()).done;
+  }
+
+  /** The plan, with all that it would send as one text. */
+  async plan(request: Partial<ReviewRequest> = {}): Promise<Plan & { sent: string }> {
+    const { plan } = await this.engine.prepare(this.request(request));
+    return {
+      ...plan,
+      sent: plan.prompts.flatMap(({ messages }) => messages.map((message) => message.text)).join("\n"),
+    };
+  }
+
+  spawnCli(args: string[], input: string | Buffer = ""): { child: ChildProcess; exit: Promise<Exit> } {
+    const child = spawn(process.execPath, [join(PROJECT, "dist", "cli.js"), ...args], {
+      cwd: this.repo.root,
+      env: this.env,
+    });
+    child.stdin.on("error", () => {}).end(input);
+    const code = new Promise<number | null>((resolve) => child.on("close", resolve));
+    const exit = Promise.all([code, text(child.stdout), text(child.stderr)]).then(([code, stdout, stderr]) => ({
+      code,
+      stdout,
+      stderr,
+    }));
+    return { child, exit };
+  }
+
+  cli(...args: string[]): Promise<Exit> {
+    return this.spawnCli(args).exit;
+  }
+
+  /** Every byte that is stored. The engine lets go of the files first: closing one would drop its locks. */
+  storedBytes(): string {
+    this.engine.close();
+    return readdirSync(this.dataDir)
+      .map((name) => readFileSync(join(this.dataDir, name), "latin1"))
+      .join("");
+  }
+
+  private request(request: Partial<ReviewRequest>): ReviewRequest {
+    return { folder: this.repo.root, target: { kind: "current" }, ...request };
+  }
+}
+
+export async function until(condition: () => unknown, what = String(condition)): Promise<void> {
+  for (const deadline = Date.now() + 30_000; !(await condition()); await setTimeout(10)) {
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}`);
+  }
+}
+
+/** A promise that the test settles. */
+export function gate(): { opened: Promise<void>; open(): void } {
+  let open = (): void => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}
+
+export function statuses(report: Pick<Report, "peers">): Record<string, string> {
+  return Object.fromEntries(report.peers.map(({ id, status }) => [id, status]));
+}
+
+/** Each file's fate: "sent", or the reason why not. */
+export function fates({ files }: Pick<Plan, "files">): Record<string, string> {
+  return Object.fromEntries(files.map(({ path, reason }) => [path, reason ?? "sent"]));
+}
