@@ -1,0 +1,58 @@
+import { basename } from "node:path";
+import { type Engine, formatCost, renderDiagnosis, summaryLabel, table, toJson } from "../engine";
+import { type Invocation, type Syntax, usageError } from "./arguments";
+import { EXIT, print, printReport, withoutSarif } from "./output";
+import { diff, resume } from "./review";
+
+export interface Command extends Syntax {
+  /** Returns the exit code. */
+  run(engine: Engine, invocation: Invocation): Promise<number>;
+}
+
+export const COMMANDS = new Map<string, Command>([
+  [
+    "diff",
+    { operands: [], options: ["base", "head", "staged", "commit", "patch", "dry-run", "print-prompt"], run: diff },
+  ],
+  ["list", { operands: [], options: ["limit"], run: list }],
+  ["show", { operands: ["ID"], options: [], run: show }],
+  ["resume", { operands: ["ID"], options: [], run: resume }],
+  ["cancel", { operands: ["ID"], options: [], run: cancel }],
+  ["doctor", { operands: [], options: [], run: doctor }],
+]);
+
+async function list(engine: Engine, invocation: Invocation): Promise<number> {
+  const format = withoutSarif(invocation.format);
+  const { limit = "50", repo } = invocation.options;
+  if (!/^[1-9]\d{0,8}$/.test(limit)) throw usageError(`--limit is "${limit}". It must be a whole number above 0`);
+  const reviews = await engine.list({ limit: Number(limit), folder: repo });
+  const rows = reviews.map((review) => [
+    review.id,
+    new Date(review.createdAt).toLocaleString("sv").slice(0, 16),
+    summaryLabel(review),
+    String(review.findings),
+    formatCost(review),
+    basename(review.repository ?? "-"),
+    review.scope,
+  ]);
+  if (format === "json") print(toJson(reviews));
+  else if (rows.length === 0) print("No reviews yet. Start one with cross-review diff.\n");
+  else print(`${table(format, ["Id", "Started", "Verdict", "Findings", "Cost", "Repository", "Scope"], rows)}\n`);
+  return 0;
+}
+
+async function show(engine: Engine, { operands: [id = ""], format }: Invocation): Promise<number> {
+  return printReport(await engine.show(id), format);
+}
+
+async function cancel(engine: Engine, { operands: [id = ""] }: Invocation): Promise<number> {
+  print(engine.cancel(id) ? "The review is being cancelled.\n" : "The review is not running.\n");
+  return 0;
+}
+
+async function doctor(engine: Engine, invocation: Invocation): Promise<number> {
+  const format = withoutSarif(invocation.format);
+  const diagnosis = await engine.doctor();
+  print(renderDiagnosis(diagnosis, format));
+  return diagnosis.ok ? 0 : EXIT.could_not_start;
+}

@@ -1,0 +1,19 @@
+import { type Format, type Report, renderReport } from "../engine";
+import { usageError } from "./arguments";
+
+export const EXIT = { approved: 0, changes_requested: 1, undecided: 2, could_not_start: 3 } as const;
+
+export function print(text: string): void {
+  process.stdout.write(text);
+}
+
+/** An approval of files that have changed since must not pass a gate. */
+export function printReport(report: Report, format: Format): number {
+  print(renderReport(report, format));
+  return report.stale && report.verdict === "approved" ? EXIT.undecided : EXIT[report.verdict];
+}
+
+export function withoutSarif(format: Format): Exclude<Format, "sarif"> {
+  if (format === "sarif") throw usageError("SARIF holds the findings of one review. Use text, markdown or json here");
+  return format;
+}

@@ -1,0 +1,81 @@
+import { clearScreenDown, moveCursor } from "node:readline";
+import {
+  columns,
+  type Engine,
+  formatCost,
+  formatDuration,
+  formatPlace,
+  formatTokens,
+  oneLine,
+  type PeerReport,
+  STATUS_LABELS,
+} from "../engine";
+
+const REFRESH_MS = 150;
+
+function peerCells(peer: PeerReport): string[] {
+  const round = peer.rounds.at(-1);
+  const time = round?.startedAt ? formatDuration((round.endedAt ?? Date.now()) - round.startedAt) : "";
+  const tokens = (round?.tokens.output ?? 0) + (round?.streamingTokens ?? 0);
+  return [
+    peer.id,
+    peer.model,
+    STATUS_LABELS[peer.status],
+    time,
+    tokens > 0 ? `${formatTokens(tokens)} tokens` : "",
+    peer.costUsd > 0 ? formatCost(peer) : "",
+  ];
+}
+
+/** Shows on stderr how a review is going: redrawn on a terminal, a line per event elsewhere. Returns the way to stop. */
+export function showProgress(engine: Engine, id: string): () => void {
+  const { stderr } = process;
+  const live = stderr.isTTY && process.env.TERM !== "dumb";
+  const told = new Set<string>();
+  let drawn = 0;
+
+  function erase(): void {
+    if (drawn === 0) return;
+    moveCursor(stderr, 0, -drawn);
+    clearScreenDown(stderr);
+    drawn = 0;
+  }
+
+  function refresh(): void {
+    const { peers, findings, scope } = engine.report(id);
+    const news = [
+      `Review ${id}: ${scope}`,
+      ...(live
+        ? []
+        : peers.flatMap((peer) => (peer.status === "PENDING" ? [] : [`${peer.id}: ${STATUS_LABELS[peer.status]}`]))),
+      ...findings.map(
+        (finding) => `${finding.raisedBy[0]} found: [${finding.severity}] ${finding.title} (${formatPlace(finding)})`,
+      ),
+    ].filter((line) => !told.has(line));
+    erase();
+    for (const line of news) {
+      told.add(line);
+      stderr.write(`${oneLine(line)}\n`);
+    }
+    if (!live) return;
+    // A line that wraps would throw off the count of lines to erase.
+    const rows = columns(peers.map(peerCells)).map((row) => `  ${row}`.slice(0, (stderr.columns || 80) - 1));
+    stderr.write(rows.map((row) => `${row}\n`).join(""));
+    drawn = rows.length;
+  }
+
+  refresh();
+  const timer = setInterval(() => {
+    try {
+      refresh();
+    } catch {
+      // The review itself reports a store that fails.
+      clearInterval(timer);
+    }
+  }, REFRESH_MS);
+  return () => {
+    clearInterval(timer);
+    erase();
+    if (live) stderr.write("\n");
+  };
+}

@@ -1,0 +1,45 @@
+import { type Engine, type Format, oneLine, type PreparedReview, renderDryRun } from "../engine";
+import type { Invocation } from "./arguments";
+import { print, printReport, withoutSarif } from "./output";
+import { showProgress } from "./progress";
+import { askFirstQuestions, isInteractive } from "./questions";
+import { targetOf } from "./target";
+
+export async function diff(engine: Engine, { options, format }: Invocation): Promise<number> {
+  const { repo, path, peers, author, task, focus } = options;
+  const isDryRun = options["dry-run"] || options["print-prompt"];
+  const prepared = await engine.prepare({
+    folder: repo ?? ".",
+    target: await targetOf(options),
+    paths: path,
+    peers,
+    author,
+    task,
+    focus,
+    maxRounds: options["max-rounds"],
+    maxCostUsd: options["max-cost"],
+  });
+  if (!isDryRun) return runToEnd(engine, prepared, format);
+  print(renderDryRun(prepared.plan, withoutSarif(format), options["print-prompt"] === true));
+  return 0;
+}
+
+export async function resume(engine: Engine, { operands: [id = ""], options, format }: Invocation): Promise<number> {
+  return runToEnd(engine, await engine.prepareResume(id, { maxCostUsd: options["max-cost"] }), format);
+}
+
+async function runToEnd(engine: Engine, prepared: PreparedReview, format: Format): Promise<number> {
+  const { cannotStart, warnings } = prepared.plan;
+  const asks = isInteractive() && cannotStart === null;
+  // Where the review cannot start, the one line that says why stands alone.
+  if (asks || (cannotStart === null && !prepared.needsCeiling)) {
+    for (const warning of warnings) process.stderr.write(`${oneLine(warning)}\n`);
+  }
+  const answeredUsd = asks ? await askFirstQuestions(engine, prepared) : null;
+  const { id, done } = await prepared.start(answeredUsd);
+
+  // A second signal finds no handler, and ends the process at once.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
+  const stopProgress = showProgress(engine, id);
+  return printReport(await done.finally(stopProgress), format);
+}
