@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import * as vscode from "vscode";
+import { Engine } from "../engine";
+import { Author } from "./author";
+import { watchEngine } from "./changes";
+import { COMMANDS } from "./commands";
+import { Documents } from "./documents";
+import { Keys } from "./keys";
+import { BudgetMeter } from "./meter";
+import type { CommandName } from "./names";
+import { editorNetwork } from "./network";
+import { showError } from "./notices";
+import { ReviewPanel } from "./panel/panel";
+import type { Parts } from "./parts";
+
+export interface App {
+  run(name: CommandName): Promise<void>;
+  restorePanel(panel: vscode.WebviewPanel, state: unknown): void;
+}
+
+/** Wires the parts together. */
+export function startApp(context: vscode.ExtensionContext): App {
+  const own = <T extends vscode.Disposable>(resource: T): T => {
+    context.subscriptions.push(resource);
+    return resource;
+  };
+  const keys = new Keys(context.secrets);
+  const engine = new Engine({
+    env: process.env,
+    editorSetting: userSetting,
+    storedKeys: () => keys.all(),
+    network: editorNetwork,
+    gitPath: () =>
+      [vscode.workspace.getConfiguration("git").get<string | string[] | null>("path") ?? []].flat().find(existsSync),
+  });
+  const changes = own(watchEngine(engine));
+  const author = own(new Author(context.workspaceState, engine));
+  const documents = own(new Documents());
+  const panel = own(
+    new ReviewPanel({ extensionUri: context.extensionUri, engine, author, documents, onChange: changes.event }),
+  );
+  own(new BudgetMeter(engine, author, changes.event));
+
+  const parts: Parts = { engine, keys, author, documents, panel };
+  return {
+    run: (name) => COMMANDS[name](parts).catch(showError),
+    restorePanel: (restored, state) => panel.restore(restored, state),
+  };
+}
+
+/** Never a workspace's value: nothing in a repository may choose where code goes or what it costs. */
+function userSetting(name: string): unknown {
+  const [setting = "", peer] = name.split(".");
+  const value = vscode.workspace.getConfiguration("crossReview").inspect(setting)?.globalValue;
+  if (peer !== undefined) return (value as Record<string, unknown> | null | undefined)?.[peer];
+  return Array.isArray(value) && value.length === 0 ? undefined : value;
+}

@@ -1,0 +1,35 @@
+import * as vscode from "vscode";
+import { type Engine, PEER_IDS, PEERS, type PeerId } from "../engine";
+
+/** Who writes the changes in this workspace. */
+export class Author implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onChange = this.changed.event;
+
+  constructor(
+    private readonly memory: vscode.Memento,
+    private readonly engine: Engine,
+  ) {}
+
+  get current(): PeerId | "none" {
+    return this.memory.get<PeerId | "none">("author") ?? this.engine.defaultAuthor();
+  }
+
+  async choose(): Promise<void> {
+    const choices = [
+      { id: "none", label: "A person, or not known", description: "every vendor counts" },
+      ...PEER_IDS.map((id) => ({ id, label: id, description: PEERS[id].vendor })),
+    ].map((choice) =>
+      choice.id === this.current ? { ...choice, description: `${choice.description} (current)` } : choice,
+    );
+    const placeHolder = "The author's vendor still reviews, but does not count towards the two that approval takes";
+    const picked = await vscode.window.showQuickPick(choices, { title: "Who wrote the change?", placeHolder });
+    if (picked === undefined) return;
+    await this.memory.update("author", picked.id);
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+  }
+}

@@ -1,0 +1,12 @@
+import * as vscode from "vscode";
+import { renderDiagnosis } from "../../engine";
+import type { Parts } from "../parts";
+
+export async function checkPeers({ engine, documents }: Parts): Promise<void> {
+  const options = {
+    location: vscode.ProgressLocation.Notification,
+    title: "Cross Review: checking peers, at no cost…",
+  };
+  const diagnosis = await vscode.window.withProgress(options, () => engine.doctor());
+  await documents.preview("Peers", renderDiagnosis(diagnosis, "markdown"));
+}

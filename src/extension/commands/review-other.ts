@@ -1,0 +1,81 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { LIMITS, type ReviewRequest, readPatch, renderDryRun, type TargetRequest } from "../../engine";
+import { asText } from "../notices";
+import type { Parts } from "../parts";
+import { chooseFolder } from "./folder";
+import { prepare, review } from "./review";
+
+async function askRef(title: string, value: string): Promise<string | undefined> {
+  return (await vscode.window.showInputBox({ title, value, ignoreFocusOut: true }))?.trim() || undefined;
+}
+
+const TARGETS: Record<string, () => Promise<TargetRequest | undefined>> = {
+  "The current diff": async () => ({ kind: "current" }),
+  "Staged changes": async () => ({ kind: "staged" }),
+  async "The working tree against a base"() {
+    const base = await askRef("The base: a branch, tag or commit", "main");
+    return base === undefined ? undefined : { kind: "current", base };
+  },
+  async "A branch against a base"() {
+    const base = await askRef("The base: a branch, tag or commit", "main");
+    const head = base && (await askRef("The branch to review", "HEAD"));
+    return base && head ? { kind: "range", base, head } : undefined;
+  },
+  async "One commit"() {
+    const ref = await askRef("The commit", "HEAD");
+    return ref === undefined ? undefined : { kind: "commit", ref };
+  },
+  async "A patch file"() {
+    const [file] = (await vscode.window.showOpenDialog({ title: "A patch, or an e-mail that holds one" })) ?? [];
+    return file && { kind: "patch", name: basename(file.fsPath), bytes: await readPatch(file.fsPath) };
+  },
+};
+
+const OPTIONS = {
+  focus: { label: "Focus", prompt: "What the peers should look at hardest", most: LIMITS.focusChars },
+  task: { label: "Task", prompt: "What the change is meant to do", most: LIMITS.taskChars },
+  path: { label: "Only these files", prompt: "A file, a folder or a glob", most: 1000 },
+};
+type Option = keyof typeof OPTIONS;
+
+/** Any target, with the options that the command line has. */
+export async function reviewOther(parts: Parts): Promise<void> {
+  const folder = await chooseFolder();
+  const kind =
+    folder && (await vscode.window.showQuickPick(Object.keys(TARGETS), { title: "What should be reviewed?" }));
+  const target = kind ? await TARGETS[kind]?.() : undefined;
+  if (!folder || !target) return;
+
+  const given: Partial<Record<Option, string>> = {};
+  for (;;) {
+    const items: (vscode.QuickPickItem & { choice: Option | "start" | "preview" })[] = [
+      { choice: "start", label: "Start the review" },
+      { choice: "preview", label: "Show what would be sent", description: "a dry run" },
+      ...(Object.keys(OPTIONS) as Option[]).map((choice) => ({
+        choice,
+        label: `${OPTIONS[choice].label}…`,
+        description: asText(given[choice] ?? ""),
+      })),
+    ];
+    const choice = (await vscode.window.showQuickPick(items, { title: kind, ignoreFocusOut: true }))?.choice;
+    const request: ReviewRequest = {
+      folder,
+      target,
+      focus: given.focus,
+      task: given.task,
+      paths: given.path ? [given.path] : [],
+    };
+    if (choice === undefined) return;
+    if (choice === "start") return review(parts, request);
+    if (choice === "preview")
+      return parts.documents.preview("Dry run", renderDryRun((await prepare(parts, request)).plan, "markdown", true));
+    const { label: title, prompt, most } = OPTIONS[choice];
+    const validateInput = (text: string): string | null =>
+      text.length > most ? `That is over the limit of ${most} characters.` : null;
+    given[choice] =
+      (
+        await vscode.window.showInputBox({ title, prompt, value: given[choice], validateInput, ignoreFocusOut: true })
+      )?.trim() ?? given[choice];
+  }
+}

@@ -1,0 +1,90 @@
+import * as vscode from "vscode";
+import { type Engine, formatUsd, listed, type PreparedReview, type ReviewRequest, UserError } from "../../engine";
+import { asText } from "../notices";
+import type { Parts } from "../parts";
+import { askCeiling } from "./ceiling";
+import { chooseFolder, settleUnsavedFiles } from "./folder";
+import { currentReview } from "./history";
+import { manageKeys } from "./manage-keys";
+
+export async function reviewDiff(parts: Parts): Promise<void> {
+  const folder = await chooseFolder();
+  if (folder !== undefined) await review(parts, { folder, target: { kind: "current" } });
+}
+
+export async function reviewAgain(parts: Parts): Promise<void> {
+  const request = parts.engine.requestOf(await currentReview(parts));
+  if (request === null) throw new UserError('That review was of a patch. Choose the new one with "Cross-review…".');
+  await review(parts, request);
+}
+
+export async function resume(parts: Parts): Promise<void> {
+  await runToEnd(parts, await parts.engine.prepareResume(await currentReview(parts)));
+}
+
+export function prepare({ engine, author }: Parts, request: ReviewRequest): Thenable<PreparedReview> {
+  const options = { location: vscode.ProgressLocation.Window, title: "Cross Review: reading the change" };
+  return vscode.window.withProgress(options, () => engine.prepare({ ...request, author: author.current }));
+}
+
+export async function review(parts: Parts, request: ReviewRequest): Promise<void> {
+  const { engine, keys } = parts;
+  if (request.target.kind === "current" && !(await settleUnsavedFiles())) return;
+  // The change is read first, so that nobody types in keys only to hear that this is no repository.
+  let prepared = await prepare(parts, request);
+  if ((await engine.peersWithKeys()).length === 0) {
+    if (!(await manageKeys(keys, engine, "Continue to the review"))) return;
+    prepared = await prepare(parts, request);
+  }
+  await runToEnd(parts, prepared);
+}
+
+async function runToEnd({ engine, panel }: Parts, prepared: PreparedReview): Promise<void> {
+  const { cannotStart, warnings } = prepared.plan;
+  if (cannotStart !== null) throw new UserError(cannotStart);
+  const answers = await askFirstQuestions(engine, prepared);
+  if (answers === undefined) return;
+  for (const warning of warnings) void vscode.window.showWarningMessage(asText(warning));
+
+  const { id, done } = await prepared.start(answers.ceilingUsd);
+  panel.show(id);
+  const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: true };
+  const report = await vscode.window.withProgress(options, (progress, cancellation) => {
+    cancellation.onCancellationRequested(() => engine.cancel(id));
+    const tell = (): void => {
+      const waiting = engine.report(id).peers.filter(({ status }) => status === "PENDING");
+      if (waiting.length > 0) progress.report({ message: `waiting for ${listed(waiting.map((peer) => peer.id))}` });
+    };
+    tell();
+    const timer = setInterval(tell, 500);
+    return done.finally(() => clearInterval(timer));
+  });
+  if (panel.isShowing(id)) return;
+  const open = "Open the panel";
+  void vscode.window.showInformationMessage(report.headline, open).then((answer) => answer === open && panel.show(id));
+}
+
+/** On the first run one answer does for both: the question about the ceiling names who gets the code. */
+async function askFirstQuestions(
+  engine: Engine,
+  prepared: PreparedReview,
+): Promise<{ ceilingUsd: number | null } | undefined> {
+  const unconfirmed = prepared.unconfirmedRecipients();
+  let ceilingUsd: number | null | undefined = null;
+  if (prepared.needsCeiling) {
+    const { usualUsd, proposedCeilingUsd } = prepared.plan;
+    const prompt = `Your code will go to ${listed(prepared.recipients())}. A round should cost about ${formatUsd(usualUsd)}.`;
+    ceilingUsd = await askCeiling(engine, "review", proposedCeilingUsd, prompt);
+    if (ceilingUsd === undefined) return undefined;
+  } else if (unconfirmed.length > 0) {
+    const detail = "Secrets are masked first. You are asked once for each vendor.";
+    const answer = await vscode.window.showInformationMessage(
+      `Send your code to ${listed(unconfirmed)}?`,
+      { modal: true, detail },
+      "Send",
+    );
+    if (answer === undefined) return undefined;
+  }
+  prepared.confirmRecipients();
+  return { ceilingUsd };
+}

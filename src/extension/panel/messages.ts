@@ -1,0 +1,37 @@
+// All that passes between the extension and the panel's page. Both sides import this file.
+import type { Budget, CitationReport, FindingReport, NextStep, PeerReport, Report, RoundReport } from "../../engine";
+
+export type { Budget, CitationReport, FindingReport, NextStep, PeerReport, Report, RoundReport };
+
+export interface PanelState {
+  report: Report | null;
+  budget: Budget | null;
+  /** The author that the next review will name. */
+  author: string | null;
+  error: string | null;
+}
+
+export type ToPage = { type: "state"; state: PanelState };
+
+/** The commands that the page may run. */
+export const PAGE_COMMANDS = [
+  "reviewDiff",
+  "reviewAgain",
+  "resume",
+  "cancel",
+  "manageKeys",
+  "checkPeers",
+  "setAuthor",
+  "setCeiling",
+  "openReview",
+] as const;
+export type PageCommand = (typeof PAGE_COMMANDS)[number];
+
+export type Place = Pick<CitationReport, "path" | "line" | "endLine" | "oldLine">;
+
+export type FromPage = { type: "ready" } | { type: "command"; command: PageCommand } | { type: "open"; place: Place };
+
+/** What the editor keeps for the page across a reload. */
+export interface SavedState {
+  reviewId: string | null;
+}

@@ -1,0 +1,45 @@
+import { isAbsolute, join, parse, relative } from "node:path";
+import * as vscode from "vscode";
+import { type Engine, MASK, type Report, UserError } from "../../engine";
+import type { Documents } from "../documents";
+import type { Place } from "./messages";
+
+/** Opens the user's file while it still has the cited lines at that place, and otherwise the text that was reviewed. */
+export async function openPlace(engine: Engine, documents: Documents, report: Report, place: Place): Promise<void> {
+  const side =
+    place.oldLine !== null || report.files.some(({ path, change }) => path === place.path && change === "deleted")
+      ? "old"
+      : "new";
+  const first = (place.oldLine ?? place.line ?? 1) - 1;
+  const last = side === "old" ? first : (place.endLine ?? first + 1) - 1;
+  const reviewed = engine.reviewedText(report.id, place.path, side);
+
+  let document = side === "new" ? await openInRepository(report, place.path) : null;
+  if (reviewed !== null && (document === null || !stillHas(document, reviewed, first, last))) {
+    const { dir, name, ext } = parse(place.path);
+    const title = `${dir}/${name} (${side === "old" ? "before the change" : "as reviewed"})${ext}`;
+    document = await vscode.workspace.openTextDocument(documents.add(title, reviewed));
+  }
+  if (document === null) throw new UserError(`${place.path} cannot be opened as text, or is no longer there.`);
+  const selection = document.validateRange(
+    new vscode.Range(first, 0, last, place.line === null ? 0 : Number.MAX_SAFE_INTEGER),
+  );
+  await vscode.window.showTextDocument(document, { selection, viewColumn: vscode.ViewColumn.One });
+}
+
+/** A patch can name any path, so only files of the manifest that lie in the repository are opened. */
+async function openInRepository({ repository, files }: Report, path: string): Promise<vscode.TextDocument | null> {
+  if (repository === null || !files.some((file) => file.path === path)) return null;
+  const file = join(repository, path);
+  const inside = relative(repository, file);
+  if (inside.split(/[\\/]/)[0] === ".." || isAbsolute(inside)) return null;
+  return vscode.workspace.openTextDocument(vscode.Uri.file(file)).then(undefined, () => null);
+}
+
+function stillHas(document: vscode.TextDocument, reviewed: string, first: number, last: number): boolean {
+  const cited = reviewed.split("\n").slice(first, last + 1);
+  return (
+    last < document.lineCount &&
+    cited.every((text, index) => document.lineAt(first + index).text.startsWith(text.split(MASK)[0] ?? ""))
+  );
+}

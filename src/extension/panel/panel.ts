@@ -1,0 +1,141 @@
+import * as vscode from "vscode";
+import { type Engine, messageOf, type Report } from "../../engine";
+import type { Author } from "../author";
+import type { Documents } from "../documents";
+import { PANEL_TYPE } from "../names";
+import { showError } from "../notices";
+import { onFilesChanged } from "./file-changes";
+import type { FromPage, PanelState, SavedState, ToPage } from "./messages";
+import { openPlace } from "./open-place";
+import { loadPage, readMessage } from "./page";
+
+interface Needs {
+  extensionUri: vscode.Uri;
+  engine: Engine;
+  author: Author;
+  documents: Documents;
+  onChange: vscode.Event<void>;
+}
+
+/** The one panel of a window. It shows one review, and keeps it up to date. */
+export class ReviewPanel implements vscode.Disposable {
+  private panel: vscode.WebviewPanel | undefined;
+  private pageReady = false;
+  private lastSent = "";
+  private id: string | null = null;
+  private stale = false;
+  private staleChecks = Promise.resolve();
+  private staleCheckWaiting = false;
+
+  constructor(private readonly needs: Needs) {}
+
+  get reviewId(): string | null {
+    return this.id;
+  }
+
+  isShowing(reviewId: string): boolean {
+    return this.id === reviewId && this.panel?.visible === true;
+  }
+
+  show(reviewId: string | null = this.id): void {
+    if (reviewId !== this.id) this.stale = false;
+    this.id = reviewId;
+    if (this.panel) this.panel.reveal();
+    else
+      this.adopt(
+        vscode.window.createWebviewPanel(PANEL_TYPE, "Cross Review", vscode.ViewColumn.Beside, {
+          enableFindWidget: true,
+        }),
+      );
+    this.checkStale();
+  }
+
+  restore(panel: vscode.WebviewPanel, state: unknown): void {
+    // A restored tab comes alive only when it is first shown, and a command may have opened another by then.
+    if (this.panel) {
+      panel.dispose();
+      this.show();
+      return;
+    }
+    this.id = (state as SavedState | undefined)?.reviewId ?? null;
+    this.adopt(panel);
+  }
+
+  dispose(): void {
+    this.panel?.dispose();
+  }
+
+  private adopt(panel: vscode.WebviewPanel): void {
+    const { extensionUri, onChange, author } = this.needs;
+    this.panel = panel;
+    this.pageReady = false;
+    const listeners = vscode.Disposable.from(
+      panel.webview.onDidReceiveMessage((message) => this.receive(readMessage(message)).catch(showError)),
+      onChange(() => this.send()),
+      author.onChange(() => this.send()),
+      onFilesChanged(() => this.checkStale()),
+    );
+    panel.onDidDispose(() => {
+      listeners.dispose();
+      this.panel = undefined;
+    });
+    loadPage(panel.webview, extensionUri);
+  }
+
+  private async receive(message: FromPage): Promise<void> {
+    const { engine, documents } = this.needs;
+    switch (message.type) {
+      case "ready":
+        // The page loads anew whenever its tab comes back into view.
+        this.lastSent = "";
+        this.pageReady = false;
+        await this.checkStale();
+        this.pageReady = true;
+        return this.send();
+      case "command":
+        return void (await vscode.commands.executeCommand(`crossReview.${message.command}`));
+      case "open":
+        return this.id === null ? undefined : openPlace(engine, documents, engine.report(this.id), message.place);
+    }
+  }
+
+  /** One check at a time, and at most one waiting. */
+  private checkStale(): Promise<void> {
+    if (this.staleCheckWaiting) return this.staleChecks;
+    this.staleCheckWaiting = true;
+    this.staleChecks = this.staleChecks.then(async () => {
+      this.staleCheckWaiting = false;
+      const { id } = this;
+      if (id === null || !this.panel?.visible) return this.send();
+      const stale = await this.needs.engine.isStale(id).catch(() => true);
+      if (id === this.id) this.stale = stale;
+      this.send();
+    });
+    return this.staleChecks;
+  }
+
+  private send(): void {
+    if (!this.pageReady || !this.panel?.visible) return;
+    const message: ToPage = { type: "state", state: this.state() };
+    const text = JSON.stringify(message);
+    if (text !== this.lastSent) void this.panel.webview.postMessage(message);
+    this.lastSent = text;
+  }
+
+  /** A wrong setting must not hide a stored review. */
+  private state(): PanelState {
+    const { engine, author } = this.needs;
+    let report: Report | null = null;
+    try {
+      report = this.id === null ? null : { ...engine.report(this.id), stale: this.stale };
+      return {
+        report,
+        budget: engine.budget(),
+        author: author.current === "none" ? null : author.current,
+        error: null,
+      };
+    } catch (error) {
+      return { report, budget: null, author: null, error: messageOf(error) };
+    }
+  }
+}

@@ -1,0 +1,14 @@
+import type { Engine } from "../engine";
+import type { Author } from "./author";
+import type { Documents } from "./documents";
+import type { Keys } from "./keys";
+import type { ReviewPanel } from "./panel/panel";
+
+/** What commands work with. */
+export interface Parts {
+  engine: Engine;
+  keys: Keys;
+  author: Author;
+  documents: Documents;
+  panel: ReviewPanel;
+}

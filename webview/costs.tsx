@@ -1,0 +1,48 @@
+import type { VNode } from "preact";
+import { formatCost, formatTokens, formatUsd } from "../src/engine/wording";
+import type { Report, RoundReport } from "../src/extension/panel/messages";
+import { Section } from "./parts";
+
+const COLUMNS: [heading: string, kind: keyof RoundReport["tokens"]][] = [
+  ["In", "input"],
+  ["Cached", "cacheRead"],
+  ["Out", "output"],
+  ["Reasoning", "reasoning"],
+];
+
+export function Costs({ report }: { report: Report }): VNode | null {
+  if (report.rounds === 0) return null;
+  const ceiling = report.ceilingUsd === null ? "" : ` of ${formatUsd(report.ceilingUsd)}`;
+  return (
+    <Section title="Cost" note={formatCost(report) + ceiling}>
+      <table class="costs">
+        <thead>
+          <tr>
+            <th scope="col">Tokens</th>
+            {[...COLUMNS.map(([heading]) => heading), "Cost"].map((heading) => (
+              <th scope="col" class="number" key={heading}>
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {report.peers.map((peer) => (
+            <tr key={peer.id}>
+              <th scope="row">{peer.id}</th>
+              {COLUMNS.map(([, kind]) => (
+                <td class="number" key={kind}>
+                  {formatTokens(peer.rounds.reduce((sum, { tokens }) => sum + tokens[kind], 0))}
+                </td>
+              ))}
+              <td class="number">{formatCost(peer)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {report.costEstimated && (
+        <p class="small">A call that ended without a usage report is counted at its worst case.</p>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,7 @@
+import { render } from "preact";
+import { onState } from "./bridge";
+import "./elements";
+import { Panel } from "./panel";
+import "./styles.css";
+
+onState((state) => render(<Panel state={state} />, document.getElementById("app") as HTMLElement));

@@ -1,0 +1,51 @@
+import type { VNode } from "preact";
+import { count } from "../src/engine/wording";
+import type { Report } from "../src/extension/panel/messages";
+import { send } from "./bridge";
+import { Icon, Link, Section } from "./parts";
+
+export function Manifest({ report: { files, maskedSecrets } }: { report: Report }): VNode | null {
+  if (files.length === 0) return null;
+  const aside = files.filter(({ sent }) => !sent);
+  const note = [
+    `${files.length - aside.length} sent`,
+    aside.length > 0 && `${aside.length} set aside`,
+    maskedSecrets > 0 && `${count(maskedSecrets, "secret")} masked`,
+  ];
+  return (
+    <Section title="Files" note={note.filter(Boolean).join(", ")} open={files.length <= 12}>
+      <table class="files">
+        <tbody>
+          {[...aside, ...files.filter(({ sent }) => sent)].map(
+            ({ path, oldPath, change, sent, reason, unread, added, removed }) => (
+              <tr key={path}>
+                <td>
+                  {sent ? (
+                    <Link
+                      onClick={() => send({ type: "open", place: { path, line: null, endLine: null, oldLine: null } })}
+                    >
+                      {path}
+                    </Link>
+                  ) : (
+                    path
+                  )}{" "}
+                  <span class="small">{oldPath ? `renamed from ${oldPath}` : change}</span>
+                </td>
+                <td class="number">
+                  {sent ? (
+                    `+${added} −${removed}`
+                  ) : (
+                    <span class="status">
+                      <Icon name={unread ? "warning" : "eye-closed"} tone={unread ? "warn" : "quiet"} />
+                      {reason}
+                    </span>
+                  )}
+                </td>
+              </tr>
+            ),
+          )}
+        </tbody>
+      </table>
+    </Section>
+  );
+}

@@ -1,0 +1,67 @@
+import type { VNode } from "preact";
+import { formatUsd } from "../src/engine/wording";
+import type { PanelState } from "../src/extension/panel/messages";
+import { run } from "./bridge";
+import { Costs } from "./costs";
+import { Findings } from "./findings";
+import { Manifest } from "./manifest";
+import { Link, Notice } from "./parts";
+import { Rounds } from "./rounds";
+import { Verdict } from "./verdict";
+
+export function Panel({ state }: { state: PanelState }): VNode {
+  const { report, error } = state;
+  return (
+    <>
+      {error && <Notice tone="bad">{error}</Notice>}
+      {report ? (
+        // A new review starts with every section in its first state.
+        <div key={report.id}>
+          <Verdict report={report} nextAuthor={state.author} />
+          <Rounds report={report} />
+          <Findings report={report} />
+          <Manifest report={report} />
+          <Costs report={report} />
+        </div>
+      ) : (
+        <Welcome />
+      )}
+      <Footer state={state} />
+    </>
+  );
+}
+
+function Welcome(): VNode {
+  return (
+    <header>
+      <h1>Cross Review</h1>
+      <p>
+        Models of different vendors review your change. They approve only if all agree, on quotes that have been
+        checked.
+      </p>
+      <div class="actions">
+        <vscode-button onClick={run("reviewDiff")}>Cross-review current diff</vscode-button>
+        <vscode-button secondary onClick={run("manageKeys")}>
+          Manage API keys
+        </vscode-button>
+      </div>
+    </header>
+  );
+}
+
+function Footer({ state: { budget, report } }: { state: PanelState }): VNode {
+  return (
+    <footer class="facts">
+      {budget && (
+        <span>
+          Today: {formatUsd(budget.spentTodayUsd)}
+          {budget.dayCeilingUsd !== null && ` of ${formatUsd(budget.dayCeilingUsd)}`}
+        </span>
+      )}
+      <Link onClick={run("setCeiling")}>Set ceiling</Link>
+      <Link onClick={run("checkPeers")}>Check peers</Link>
+      <Link onClick={run("openReview")}>Past reviews</Link>
+      {report && <span>Review {report.id}</span>}
+    </footer>
+  );
+}

@@ -1,0 +1,48 @@
+import type { ComponentChildren, VNode } from "preact";
+import { formatPlace } from "../src/engine/wording";
+import type { CitationReport } from "../src/extension/panel/messages";
+import { send } from "./bridge";
+
+export type Tone = "good" | "bad" | "warn" | "quiet";
+
+export function Icon({ name, tone, size }: { name: string; tone: Tone; size?: number }): VNode {
+  return <vscode-icon class={tone} name={name} size={size ?? 16} spin={name === "loading"} />;
+}
+
+export function Link({ onClick, children }: { onClick(): void; children: ComponentChildren }): VNode {
+  return (
+    <button type="button" class="link" onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+export function Notice({ tone, children }: { tone: "bad" | "warn"; children: ComponentChildren }): VNode {
+  return (
+    <p class={`notice notice-${tone}`} role="alert">
+      <Icon name={tone === "bad" ? "error" : "warning"} tone={tone} />
+      <span>{children}</span>
+    </p>
+  );
+}
+
+/** Only a quote that checks has a place to go to. */
+export function PlaceLink({ citation }: { citation: CitationReport }): VNode {
+  const { path, line, endLine, oldLine, problem } = citation;
+  if (line === null) return <span>{[path, problem].filter(Boolean).join(": ")}</span>;
+  return (
+    <Link onClick={() => send({ type: "open", place: { path, line, endLine, oldLine } })}>{formatPlace(citation)}</Link>
+  );
+}
+
+export function Code({ text, kind }: { text: string; kind?: "fix" }): VNode {
+  return <pre class={kind ? "code code-fix" : "code"}>{text}</pre>;
+}
+
+export function Section(props: { title: string; note?: string; open?: boolean; children: ComponentChildren }): VNode {
+  return (
+    <vscode-collapsible heading={props.title} description={props.note} open={props.open ?? true}>
+      <div class="section">{props.children}</div>
+    </vscode-collapsible>
+  );
+}

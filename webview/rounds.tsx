@@ -1,0 +1,120 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { count, formatCost, formatDuration, formatTokens, STATUS_LABELS } from "../src/engine/wording";
+import type { PeerReport, Report, RoundReport } from "../src/extension/panel/messages";
+import { Code, Icon, PlaceLink, Section, type Tone } from "./parts";
+
+const LOOKS: Record<PeerReport["status"], [icon: string, tone: Tone]> = {
+  READY: ["pass", "good"],
+  NOT_READY: ["error", "bad"],
+  NEEDS_EVIDENCE: ["question", "warn"],
+  FAILED: ["warning", "warn"],
+  ABSENT: ["circle-slash", "quiet"],
+  PENDING: ["loading", "quiet"],
+};
+
+function useClock(ticking: boolean): number {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = ticking ? setInterval(() => tick(Date.now()), 200) : undefined;
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return Date.now();
+}
+
+export function Rounds({ report }: { report: Report }): VNode | null {
+  const now = useClock(report.state === "running");
+  const rounds = [...new Set(report.peers.flatMap((peer) => peer.rounds.map(({ round }) => round)))].sort(
+    (a, b) => a - b,
+  );
+  if (rounds.length === 0) return null;
+  return (
+    <Section title="Peers" note={report.shards > 1 ? `the change went in ${report.shards} shards` : undefined}>
+      <div class="scroll">
+        <table class="rounds">
+          <thead>
+            <tr>
+              <th scope="col">Peer</th>
+              {rounds.map((round) => (
+                <th scope="col" key={round}>
+                  Round {round}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          {report.peers.map((peer) => (
+            <tbody key={peer.id} data-peer={peer.id}>
+              <tr>
+                <th scope="row">
+                  {peer.id}
+                  <div class="small">
+                    {peer.model}
+                    {peer.modelUnconfirmed && " (unconfirmed)"}
+                  </div>
+                </th>
+                {rounds.map((round) => (
+                  <Cell key={round} round={peer.rounds.find((played) => played.round === round)} now={now} />
+                ))}
+              </tr>
+              <Words peer={peer} columns={rounds.length + 1} />
+            </tbody>
+          ))}
+        </table>
+      </div>
+    </Section>
+  );
+}
+
+function Cell({ round, now }: { round: RoundReport | undefined; now: number }): VNode {
+  if (round === undefined) return <td class="small">not needed</td>;
+  const { status, startedAt, endedAt, tokens, streamingTokens, calls } = round;
+  const [icon, tone] = LOOKS[status];
+  const output = tokens.output + streamingTokens;
+  const facts = [
+    startedAt !== null && formatDuration(Math.max(0, (endedAt ?? now) - startedAt)),
+    output > 0 && `${streamingTokens > 0 ? "~" : ""}${formatTokens(output)} tokens`,
+    round.costUsd > 0 && formatCost(round),
+    calls > 1 && count(calls, "call"),
+  ];
+  return (
+    <td>
+      <span class="status">
+        <Icon name={icon} tone={tone} />
+        {status === "PENDING" && calls === 0 ? "Waiting" : STATUS_LABELS[status]}
+      </span>
+      <div class="small">{facts.filter(Boolean).join(" · ")}</div>
+    </td>
+  );
+}
+
+function Words({
+  peer: { id, summary, problem, evidence },
+  columns,
+}: {
+  peer: PeerReport;
+  columns: number;
+}): VNode | null {
+  if (!summary && !problem && evidence.length === 0) return null;
+  return (
+    <tr>
+      <td colSpan={columns} class="words">
+        {problem && <div>{`${id} ${problem.message}.`}</div>}
+        {evidence.length === 0 ? (
+          summary
+        ) : (
+          <details>
+            <summary>
+              {summary} <span class="small">({count(evidence.length, "quote")})</span>
+            </summary>
+            {evidence.map((citation, index) => (
+              <div key={`${index}${citation.quote}`}>
+                <PlaceLink citation={citation} />
+                <Code text={citation.quote} />
+              </div>
+            ))}
+          </details>
+        )}
+      </td>
+    </tr>
+  );
+}
