@@ -18,8 +18,8 @@ export function Panel({ state }: { state: PanelState }): VNode {
         // A new review starts with every section in its first state.
         <div key={report.id}>
           <Verdict report={report} nextAuthor={state.author} />
-          <Rounds report={report} />
           <Findings report={report} />
+          <Rounds report={report} />
           <Manifest report={report} />
           <Costs report={report} />
         </div>
@@ -34,7 +34,9 @@ export function Panel({ state }: { state: PanelState }): VNode {
 function Welcome(): VNode {
   return (
     <header>
-      <h1>Cross Review</h1>
+      <h1>
+        <span>Cross Review</span>
+      </h1>
       <p>
         Models of different vendors review your change. They approve only if all agree, on quotes that have been
         checked.

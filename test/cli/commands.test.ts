@@ -18,7 +18,7 @@ test("each verdict has its exit code, with the result on stdout and progress on 
     world.vendors.scripts = { codex: ready(), claude: script };
     const exit = await world.cli("diff");
     assert.deepEqual([exit.code, exit.stdout.split(":")[0]], [code, label]);
-    assert.match(exit.stderr, /^Review \w+: working tree of main/);
+    assert.match(exit.stderr, /^Review \w+: uncommitted changes on main/);
     assert.doesNotMatch(exit.stderr, /Warning/);
   }
 });

@@ -258,7 +258,7 @@ test("the manifest gives the reason for each file that is set aside", async (t) 
     "package-lock.json": "lock file",
     "staged.csv": "sent",
   });
-  assert.equal(report.headline, "Approved: 0 findings in 3 files, 5 set aside");
+  assert.equal(report.headline, "Approved: 0 findings, 3 files, 5 set aside");
 });
 
 test("a lock file is sent when nothing else changed", async (t) => {

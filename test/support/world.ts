@@ -2,7 +2,6 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import type { TestContext } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { Engine, type PeerId, type Plan, type Report, type ReviewRequest } from "../../src/engine";
 import { CHANGED_LINE, cartSource, FILE, SOUND_LINE } from "./replies";
@@ -39,7 +38,10 @@ export class World {
     this.engine = new Engine({ env: this.env });
   }
 
-  static async empty(t: Pick<TestContext, "after">, peers: readonly PeerId[] = ["codex", "claude"]): Promise<World> {
+  static async empty(
+    t: { after(release: () => unknown): void },
+    peers: readonly PeerId[] = ["codex", "claude"],
+  ): Promise<World> {
     const world = new World(await Vendors.start(), peers);
     t.after(async () => {
       await world.vendors.close();
@@ -50,7 +52,7 @@ export class World {
   }
 
   /** With one uncommitted edit: `CHANGED_LINE` in `FILE`. */
-  static async withChange(t: Pick<TestContext, "after">, peers?: readonly PeerId[]): Promise<World> {
+  static async withChange(t: { after(release: () => unknown): void }, peers?: readonly PeerId[]): Promise<World> {
     const world = await World.empty(t, peers);
     world.repo.commit({ [FILE]: cartSource(SOUND_LINE) });
     world.repo.write({ [FILE]: cartSource(CHANGED_LINE) });

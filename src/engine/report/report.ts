@@ -128,7 +128,7 @@ function headline(verdict: string, findings: FindingReport[], files: ManifestEnt
   const open = findings.filter(({ state }) => state === "open").length;
   const sent = files.filter((file) => file.sent).length;
   const aside = files.length > sent ? `, ${files.length - sent} set aside` : "";
-  return `${verdict}: ${count(open, "finding")} in ${count(sent, "file")}${aside}`;
+  return `${verdict}: ${count(open, "finding")}, ${count(sent, "file")}${aside}`;
 }
 
 function costOfCalls(calls: readonly Call[]): Cost {

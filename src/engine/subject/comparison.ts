@@ -28,7 +28,13 @@ export async function resolveComparison(repository: Repository, target: GitTarge
   ]);
   if (target.kind === "staged") return { base: head, to: "index", commits: [], scope: "staged changes", branch };
 
-  const uncommitted: Comparison = { base: head, to: "worktree", commits: [], scope: "uncommitted changes", branch };
+  const uncommitted: Comparison = {
+    base: head,
+    to: "worktree",
+    commits: [],
+    scope: `uncommitted changes${branch ? ` on ${branch}` : ""}`,
+    branch,
+  };
   if (baseRef === null) {
     if (!repository.shallow) return uncommitted;
     throw new UserError(`This shallow clone has no default branch to compare with. ${DEEPEN} Or pass --base.`);
@@ -40,6 +46,7 @@ export async function resolveComparison(repository: Repository, target: GitTarge
     if (target.base === undefined) return uncommitted;
     throw unrelated(baseName, "HEAD");
   }
+  if (baseName === branch) return uncommitted;
   return {
     base,
     to: "worktree",

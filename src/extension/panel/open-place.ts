@@ -5,7 +5,12 @@ import type { Documents } from "../documents";
 import type { Place } from "./messages";
 
 /** Opens the user's file while it still has the cited lines at that place, and otherwise the text that was reviewed. */
-export async function openPlace(engine: Engine, documents: Documents, report: Report, place: Place): Promise<void> {
+export async function openPlace(
+  { engine, documents }: { engine: Engine; documents: Documents },
+  report: Report,
+  place: Place,
+  viewColumn: vscode.ViewColumn,
+): Promise<void> {
   const side =
     place.oldLine !== null || report.files.some(({ path, change }) => path === place.path && change === "deleted")
       ? "old"
@@ -24,7 +29,7 @@ export async function openPlace(engine: Engine, documents: Documents, report: Re
   const selection = document.validateRange(
     new vscode.Range(first, 0, last, place.line === null ? 0 : Number.MAX_SAFE_INTEGER),
   );
-  await vscode.window.showTextDocument(document, { selection, viewColumn: vscode.ViewColumn.One });
+  await vscode.window.showTextDocument(document, { selection, viewColumn });
 }
 
 /** A patch can name any path, so only files of the manifest that lie in the repository are opened. */

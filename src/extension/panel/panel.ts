@@ -79,11 +79,11 @@ export class ReviewPanel implements vscode.Disposable {
       listeners.dispose();
       this.panel = undefined;
     });
+    panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png");
     loadPage(panel.webview, extensionUri);
   }
 
   private async receive(message: FromPage): Promise<void> {
-    const { engine, documents } = this.needs;
     switch (message.type) {
       case "ready":
         // The page loads anew whenever its tab comes back into view.
@@ -94,8 +94,12 @@ export class ReviewPanel implements vscode.Disposable {
         return this.send();
       case "command":
         return void (await vscode.commands.executeCommand(`crossReview.${message.command}`));
-      case "open":
-        return this.id === null ? undefined : openPlace(engine, documents, engine.report(this.id), message.place);
+      case "open": {
+        if (this.id === null) return;
+        // The file must not cover the panel.
+        const column = this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
+        return openPlace(this.needs, this.needs.engine.report(this.id), message.place, column);
+      }
     }
   }
 

@@ -30,21 +30,19 @@ export function decide(review: Review): Decision {
     ...stopObstacles(review),
     ...seats.flatMap((seat) => peerObstacles(review, seat)),
   ];
-  if (objections.length > 0) return decision("changes_requested", [...objections, ...obstacles]);
+  const absences = seats.filter(isMerelyAbsent).map(absence);
+  const mentions = absences.map(({ reason }) => ({ reason, steps: [] }));
+  if (objections.length > 0) return decision("changes_requested", [...objections, ...obstacles, ...mentions]);
 
   const ready = seats.filter(({ status }) => status === "READY");
   const vendors = independentVendors(
     ready.map(({ peer }) => answeringVendor(review, peer)),
     review.terms.author,
   );
-  const absences = seats.filter(isMerelyAbsent).map(absence);
   const doubts = [...obstacles, ...unsettled(review, seats)];
   if (doubts.length === 0 && vendors.length >= 2) {
     const agreed = `${listed(ready.map(({ peer }) => peer))} read the whole change and said ready, each with a quote that checks.`;
-    return decision("approved", [
-      { reason: agreed, steps: [] },
-      ...absences.map(({ reason }) => ({ reason, steps: [] })),
-    ]);
+    return decision("approved", [{ reason: agreed, steps: [] }, ...mentions]);
   }
   return decision("undecided", [
     ...doubts,

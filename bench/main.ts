@@ -1,0 +1,33 @@
+import { availableParallelism, cpus } from "node:os";
+import { columns } from "../src/engine";
+import { activation, activationInEditor } from "./activation";
+import { type Figure, type Scope, scoped } from "./measure";
+import { reviewTime } from "./review";
+
+const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
+  review: reviewTime,
+  activation,
+  editor: activationInEditor,
+};
+
+async function main(names: string[]): Promise<void> {
+  console.log(
+    `Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}. Peers are scripted loopback servers.\n`,
+  );
+  const figures: Figure[] = [];
+  for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {
+    const benchmark = BENCHMARKS[name];
+    if (benchmark === undefined) throw new Error(`The benchmarks are ${Object.keys(BENCHMARKS).join(", ")}.`);
+    figures.push(...(await scoped(benchmark)));
+  }
+  const rows = figures.map(({ name, measured, target = "", met }) => [
+    name,
+    measured,
+    target,
+    met === false ? "MISSED" : "",
+  ]);
+  console.log(columns([["", "Measured", "Target"], ...rows]).join("\n"));
+  if (figures.some(({ met }) => met === false)) process.exitCode = 1;
+}
+
+void main(process.argv.slice(2));

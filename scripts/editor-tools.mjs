@@ -1,0 +1,53 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+
+const CODE_SERVER_VERSION = "4.114.0";
+const prefix =
+  process.env.CODE_SERVER_PREFIX ?? join(homedir(), ".cache", "cross-review", `code-server-${CODE_SERVER_VERSION}`);
+
+function findChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
+  return process.env.CHROMIUM ?? candidates.find(existsSync);
+}
+
+/** The variables that tell the editor tests where their tools are; null if one is missing. */
+export function findEditorTools() {
+  const chromium = findChromium();
+  return chromium && existsSync(join(prefix, "share", "code-server"))
+    ? { CHROMIUM: chromium, CODE_SERVER_PREFIX: prefix }
+    : null;
+}
+
+function giveUp(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+export function installEditorTools() {
+  if (!findChromium())
+    giveUp("The editor tests need Chromium. Install it (apt-get install chromium), or set CHROMIUM to its path.");
+  if (findEditorTools() === null) {
+    const args = [
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      prefix,
+      "--channel",
+      "conda-forge",
+      `code-server=${CODE_SERVER_VERSION}`,
+    ];
+    spawnSync("micromamba", args, { stdio: "inherit" });
+  }
+  return (
+    findEditorTools() ??
+    giveUp(
+      `The editor tests need code-server ${CODE_SERVER_VERSION} from conda-forge. Install micromamba, or set CODE_SERVER_PREFIX.`,
+    )
+  );
+}

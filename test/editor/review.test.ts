@@ -1,0 +1,228 @@
+// A new user's way through the packaged extension, on a real commit of this repository. All replies are scripted.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Editor } from "../support/editor";
+import { finding, notReady, ready } from "../support/replies";
+import { Repository } from "../support/repository";
+import { keyOf, type Streamed } from "../support/vendors";
+import { gate, PROJECT, until, World } from "../support/world";
+
+const REVIEW = "Cross Review: Cross-review current diff";
+const FILE = "src/engine/store/leases.ts";
+const QUOTE = "if (machine !== hostname()) return true;";
+
+/** A clone in which the commit that added `FILE` is all that is not on main. */
+function cloneAtCommit(folder: string): Repository {
+  const clone = new Repository(join(folder, "cross-review"));
+  new Repository(folder).git("-c", "safe.directory=*", "clone", "--no-checkout", PROJECT, clone.root);
+  const commit = clone.git("log", "--diff-filter=A", "--format=%H", "--", FILE).trim().split("\n").at(-1) as string;
+  clone.git("switch", "--force", "--force-create", "store", commit);
+  clone.git("remote", "remove", "origin");
+  clone.git("branch", "--force", "main", `${commit}~1`);
+  return clone;
+}
+
+const saying = (summary: string): Streamed => ready(QUOTE, FILE, { summary });
+const OBJECTION = notReady(
+  finding({
+    path: FILE,
+    quote: QUOTE,
+    title: "A changed host name keeps a dead lease alive",
+    detail:
+      "A laptop can get another host name when it changes networks. A killed review then cannot be resumed until its lease expires.",
+    fix: "if (machine !== machineId()) return true;",
+  }),
+);
+
+test("from install to each verdict", async (t) => {
+  const world = await World.empty(t, ["gemini"]);
+  const { vendors } = world;
+  const repo = cloneAtCommit(world.folder);
+  const line =
+    readFileSync(repo.path(FILE), "utf8")
+      .split("\n")
+      .findIndex((text) => text.includes(QUOTE)) + 1;
+  const env = { ...world.env, GEMINI_API_KEY: undefined, CROSS_REVIEW_MAX_SESSION_COST_USD: undefined };
+  const editor = await Editor.start(t, { folder: repo.root, env });
+  const { page, panel } = editor;
+  const peer = (id: string) => panel.locator(`[data-peer=${id}]`);
+  const slow = gate();
+  // An edit, so that the next review is of a new snapshot.
+  let edits = 0;
+  const edit = (): void => repo.write({ "notes.md": `Edit ${++edits}\n` });
+
+  await editor.step(t, "the meter opens the panel, which has nothing to show yet", async () => {
+    await editor.meter.click();
+    await editor.headline(/^Cross Review$/);
+    await editor.screenshot("welcome");
+  });
+
+  await editor.step(t, "the first run needs keys and one answer, which names who gets the code", async () => {
+    vendors.scripts = {
+      codex: saying("Reservations and leases are written in single transactions."),
+      claude: OBJECTION,
+      gemini: { ...saying("The reducer is pure, and replay covers every event."), pause: slow.opened },
+    };
+    await editor.command(REVIEW);
+    for (const [vendor, id] of [
+      ["OpenAI", "codex"],
+      ["Anthropic", "claude"],
+      ["Google", "gemini"],
+    ] as const) {
+      await editor.pick(vendor);
+      await editor.answer(new RegExp(`${vendor} API key`), ` ${keyOf(id)} `);
+    }
+    await editor.quickInput.getByText("gemini · key saved").waitFor();
+    await editor.screenshot("keys");
+    await editor.pick("Continue to the review");
+    await editor.quickInput.getByText(/Your code will go to OpenAI .*, Anthropic .* and Google/).waitFor();
+    await editor.screenshot("ceiling");
+    await editor.answer(/one review may cost/, "five");
+    await editor.quickInput.getByText(/must be a number of US dollars/).waitFor();
+    assert.equal(vendors.calls.length, 0);
+    await editor.answer(/one review may cost/, "8");
+  });
+
+  await editor.step(t, "a finding, streamed tokens and the meter show while a peer is still at work", async () => {
+    await panel.locator("[data-finding=F1]").waitFor();
+    await peer("gemini")
+      .getByText(/~\d+ tokens/)
+      .waitFor();
+    await editor.meter.getByText(/\$0\.\d\d \/ \$40\.00 \(\+\$0\.\d\d held\)/).waitFor();
+    await editor.notification(/waiting for gemini/).waitFor();
+    await editor.headline(/^Reviewing/);
+    await editor.screenshot("running");
+    slow.open();
+  });
+
+  await editor.step(t, "changes requested: a click on the citation opens its line", async () => {
+    await editor.headline(/^Changes requested: 1 finding/);
+    await editor.click(`${FILE}:${line}`);
+    await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+    await page.locator(".tab.active", { hasText: /^leases\.ts$/ }).waitFor();
+    await editor.command("View: Toggle Primary Side Bar Visibility");
+    await editor.screenshot("changes-requested");
+    assert.ok(vendors.calls.every(({ peer, headers }) => JSON.stringify(headers).includes(keyOf(peer))));
+    assert.equal((await world.cli("list", "--format", "json")).stdout.includes("changes_requested"), true);
+  });
+
+  await editor.step(t, "it takes each theme's colours", async () => {
+    const colours = new Set<string>();
+    const themes = {
+      "Light Modern": "vscode-light",
+      "Dark High Contrast": "vscode-high-contrast",
+      "Dark Modern": "vscode-dark",
+    };
+    for (const [name, className] of Object.entries(themes)) {
+      await editor.theme(name, className);
+      colours.add(await panel.locator("h1").evaluate((heading) => getComputedStyle(heading).color));
+      await editor.screenshot(className);
+    }
+    assert.equal(colours.size, 3);
+  });
+
+  await editor.step(t, "it survives a reload, and goes stale on an edit", async () => {
+    await editor.reload();
+    await editor.headline(/^Changes requested: 1 finding, \d+ files$/);
+    edit();
+    await editor.headline(/\(stale\)$/);
+    await editor.screenshot("stale");
+  });
+
+  await editor.step(t, "approved: by keyboard alone, with no question asked again", async () => {
+    vendors.scripts.claude = saying("A lease from another machine expires by itself.");
+    await panel.getByRole("button", { name: "Change", exact: true }).focus();
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await editor.headline(/^Approved[^(]*$/);
+    await editor.screenshot("approved");
+  });
+
+  await editor.step(t, "undecided: a peer that refuses bars approval until the review is resumed", async () => {
+    edit();
+    vendors.scripts.codex = { ...saying(""), ending: "refusal" };
+    await editor.command(REVIEW);
+    await editor.headline(/^Undecided/);
+    await panel.locator(".reasons", { hasText: "codex refused to review" }).waitFor();
+    await editor.screenshot("undecided");
+    vendors.scripts.codex = saying("Nothing to object to.");
+    const calls = vendors.calls.length;
+    await editor.click("Resume");
+    await editor.headline(/^Approved/);
+    assert.equal(vendors.calls.length, calls + 1);
+  });
+
+  await editor.step(t, "the author is shown and changed; progress can be cancelled", async () => {
+    edit();
+    await editor.click("Change");
+    await editor.pick("claude");
+    await panel.getByText("Author: not named (next review: claude)").waitFor();
+    vendors.scripts.gemini = { ...saying(""), breakOff: "hang" };
+    await editor.command(REVIEW);
+    await peer("gemini")
+      .getByText(/~\d+ tokens/)
+      .waitFor();
+    await editor
+      .notification(/waiting for/)
+      .getByRole("button", { name: "Cancel" })
+      .click();
+    await panel.locator(".reasons", { hasText: "The review was cancelled." }).waitFor();
+    await vendors.callsOf("gemini").at(-1)?.closed;
+  });
+
+  await editor.step(t, "a reload in mid-review keeps the author and what was paid for", async () => {
+    edit();
+    await editor.command(REVIEW);
+    await editor.headline(/^Reviewing/);
+    for (const id of ["codex", "claude"]) await peer(id).getByText("Ready", { exact: true }).waitFor();
+    await editor.reload();
+    await panel.locator(".reasons", { hasText: "The review was interrupted" }).waitFor({ timeout: 60_000 });
+    await panel.getByText(/^Author: claude\s+Change$/).waitFor();
+    vendors.scripts.gemini = saying("Fine.");
+    const calls = vendors.calls.length;
+    await editor.click("Resume");
+    await editor.headline(/^Approved/);
+    assert.equal(vendors.calls.length, calls + 1);
+  });
+
+  await editor.step(
+    t,
+    "the meter warns near the day's ceiling, and money is named when it stops a review",
+    async () => {
+      const background = (): Promise<string> => editor.meter.evaluate((item) => getComputedStyle(item).backgroundColor);
+      const calm = await background();
+      await editor.click("Set ceiling");
+      await editor.pick("For one day");
+      await editor.answer(/one day may cost/, (world.engine.budget().spentTodayUsd + 0.1).toFixed(2));
+      await until(async () => (await background()) !== calm);
+      edit();
+      await editor.command(REVIEW);
+      await panel.locator(".reasons", { hasText: /lack of money.*day's/ }).waitFor();
+      await editor.screenshot("out-of-money");
+    },
+  );
+
+  await editor.step(t, "keys are replaced and removed, and Check peers says what is wrong", async () => {
+    await editor.command("Cross Review: Manage API keys");
+    await editor.pick("Google");
+    await editor.pick("Remove the key");
+    await editor.quickInput.getByText("gemini · no key").waitFor();
+    await editor.pick("OpenAI");
+    await editor.pick("Replace the key");
+    await editor.answer(/OpenAI API key/, "a-newer-credential");
+    await editor.pick("Done");
+    vendors.lookUpAnswers.codex = { status: 401 };
+    await editor.command("Cross Review: Check peers");
+    await editor.markdownPreview.getByText(/It was refused for its key/).waitFor();
+    await editor.screenshot("check-peers");
+    assert.deepEqual(vendors.lookUps.map(({ headers }) => headers.authorization).sort(), [
+      "Bearer a-newer-credential",
+      `Bearer ${keyOf("claude")}`,
+    ]);
+  });
+
+  assert.deepEqual(editor.pageErrors, []);
+  assert.doesNotMatch(world.storedBytes(), /loopback-credential/);
+});

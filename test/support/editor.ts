@@ -1,0 +1,198 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import type { TestContext } from "node:test";
+import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import { Repository, removeFolder, scratchFolder } from "./repository";
+import { PROJECT, until } from "./world";
+
+const QUIET_SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.tips.enabled": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "git.blame.statusBarItem.enabled": false,
+  "editor.lightbulb.enabled": "off",
+  "files.autoSave": "off",
+  "git.openRepositoryInParentFolders": "never",
+  "typescript.validate.enable": false,
+  "json.schemaDownload.enable": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
+};
+
+export interface EditorSetup {
+  folder: string;
+  env: Record<string, string | undefined>;
+  settings?: object;
+}
+
+/** The packaged extension in a fresh profile of code-server, driven through Chromium. */
+export class Editor {
+  /** What the panel's page has logged as errors, such as breaches of its content security policy. */
+  readonly pageErrors: string[] = [];
+  private failed = false;
+
+  private constructor(
+    readonly page: Page,
+    /** The editor's profile, logs included. */
+    readonly profile: string,
+  ) {
+    page.on("console", (message) => {
+      const ours = /dist\/webview|Content Security Policy/.test(message.location().url + message.text());
+      if (message.type() === "error" && ours) this.pageErrors.push(message.text());
+    });
+  }
+
+  static async start(
+    t: { after(release: () => unknown): void },
+    { folder, env, settings }: EditorSetup,
+  ): Promise<Editor> {
+    const prefix = process.env.CODE_SERVER_PREFIX as string;
+    const profile = scratchFolder();
+    new Repository(profile).write({
+      "config.yaml": "auth: none\n",
+      "data/User/settings.json": JSON.stringify({ ...QUIET_SETTINGS, ...settings }),
+    });
+    const node = join(prefix, "bin", "node");
+    const args = [
+      join(prefix, "share/code-server/out/node/entry.js"),
+      ...[
+        "--config",
+        join(profile, "config.yaml"),
+        "--user-data-dir",
+        join(profile, "data"),
+        "--extensions-dir",
+        join(profile, "extensions"),
+      ],
+      ...["--disable-telemetry", "--disable-update-check"],
+    ];
+    const options = { env: { ...env, HOME: profile, EXTENSIONS_GALLERY: "{}" } };
+    execFileSync(node, [...args, "--install-extension", join(PROJECT, "cross-review.vsix")], {
+      ...options,
+      stdio: "pipe",
+    });
+
+    const server = spawn(
+      node,
+      [...args, "--bind-addr", "127.0.0.1:0", "--disable-proxy", "--disable-workspace-trust"],
+      { ...options, detached: true },
+    );
+    let log = "";
+    for (const stream of [server.stdout, server.stderr]) {
+      stream.on("data", (chunk) => {
+        log += chunk;
+      });
+    }
+    const launching = chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      args: ["--disable-background-networking", "--disable-quic"],
+    });
+    t.after(async () => {
+      const exited = once(server, "exit");
+      process.kill(-(server.pid as number), "SIGKILL");
+      await Promise.all([exited, (await launching).close()]);
+      removeFolder(profile);
+    });
+    const address = (): string | undefined => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0];
+    await until(address, "code-server to listen");
+
+    const context = await (await launching).newContext({ viewport: { width: 1440, height: 900 } });
+    await context.route(
+      (url) => url.hostname !== "127.0.0.1" && !url.hostname.endsWith(".vscode-cdn.net"),
+      (route) => route.abort(),
+    );
+    const editor = new Editor(await context.newPage(), profile);
+    await editor.page.goto(`${address()}/?folder=${encodeURIComponent(folder)}`);
+    await editor.meter.waitFor({ timeout: 90_000 });
+    return editor;
+  }
+
+  get meter(): Locator {
+    return this.page.locator('[id="cross-review.cross-review.budget"]');
+  }
+
+  get quickInput(): Locator {
+    return this.page.locator(".quick-input-widget");
+  }
+
+  get panel(): FrameLocator {
+    return this.webview("cross-review.cross-review");
+  }
+
+  get markdownPreview(): FrameLocator {
+    return this.webview("vscode.markdown-language-features");
+  }
+
+  private webview(extension: string): FrameLocator {
+    return this.page.frameLocator(`iframe.webview[src*="extensionId=${extension}"]`).frameLocator("#active-frame");
+  }
+
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").first().fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.quickInput.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
+  }
+
+  /** Answers the input box whose title matches. */
+  async answer(title: RegExp, text: string): Promise<void> {
+    await this.quickInput.locator(".quick-input-title", { hasText: title }).waitFor();
+    const input = this.quickInput.locator(".quick-input-box input");
+    await input.fill(text);
+    await input.press("Enter");
+  }
+
+  async dialog(text: RegExp, button: string): Promise<void> {
+    await this.page
+      .locator(".monaco-dialog-box", { hasText: text })
+      .getByRole("button", { name: button, exact: true })
+      .click();
+  }
+
+  notification(text: RegExp): Locator {
+    return this.page.locator(".notification-list-item", { hasText: text });
+  }
+
+  async click(button: string): Promise<void> {
+    await this.panel.getByRole("button", { name: button, exact: true }).first().click();
+  }
+
+  async headline(text: RegExp): Promise<void> {
+    await this.panel.locator("h1 > span", { hasText: text }).waitFor();
+  }
+
+  async theme(name: string, className: string): Promise<void> {
+    await this.command("Preferences: Color Theme");
+    await this.quickInput.locator("input[placeholder*='Color Theme']").fill(name);
+    await this.pick(name);
+    await this.panel.locator(`body.${className}`).waitFor();
+  }
+
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Developer: Reload Window")]);
+    await this.meter.waitFor({ timeout: 90_000 });
+  }
+
+  /** Saved in test-results/, for a person to look at. */
+  async screenshot(name: string): Promise<void> {
+    await this.page.mouse.move(20, 600);
+    await this.page.waitForTimeout(400);
+    await this.page.screenshot({ path: join(PROJECT, "test-results", `${name}.png`) });
+  }
+
+  /** Runs a step, and keeps a picture of the editor if it fails. Each step builds on the last, so the rest are skipped. */
+  step(t: TestContext, name: string, body: () => Promise<void>): Promise<void> {
+    return t.test(name, { skip: this.failed }, () =>
+      body().catch(async (error: unknown) => {
+        this.failed = true;
+        await this.screenshot("failed");
+        throw error;
+      }),
+    );
+  }
+}
