@@ -1,7 +1,8 @@
 import { chmodSync, cpSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
-import { ROOT } from "./common.mjs";
+import { nodeOrExit, ROOT } from "./common.mjs";
 
 const dist = join(ROOT, "dist");
 
@@ -14,12 +15,9 @@ const LIBRARIES = {
   "postal-mime": "mail",
   "node-fetch": "node-fetch",
   "./secretlint": "secretlint",
-  "./undici": "undici",
+  "https-proxy-agent": "proxy",
 };
-const OWN_ENTRIES = {
-  "./secretlint": "./src/engine/subject/secrets/secretlint.ts",
-  "./undici": "./src/engine/peers/undici.ts",
-};
+const OWN_ENTRIES = { "./secretlint": "./src/engine/subject/secrets/secretlint.ts" };
 
 const common = { absWorkingDir: ROOT, bundle: true, minify: true, legalComments: "external", logLevel: "warning" };
 const forNode = {
@@ -32,40 +30,40 @@ const forNode = {
   external: ["vscode", "@photostructure/sqlite"],
 };
 
-const librariesApart = {
-  name: "libraries-apart",
-  setup(bundler) {
-    bundler.onResolve({ filter: /.*/ }, ({ path, importer }) => {
-      const isOurs = relative(ROOT, importer).startsWith("src");
-      return isOurs && path in LIBRARIES ? { path: `./lib/${LIBRARIES[path]}.js`, external: true } : undefined;
-    });
-  },
-};
+/** Leaves these imports of our own source to be loaded, at run time, from the files that they map to. */
+function apart(files) {
+  const resolve = ({ path, importer }) =>
+    relative(ROOT, importer).startsWith("src") && path in files ? { path: files[path], external: true } : undefined;
+  return [{ name: "apart", setup: (bundler) => bundler.onResolve({ filter: /.*/ }, resolve) }];
+}
+
+const libraryFiles = Object.fromEntries(Object.entries(LIBRARIES).map(([name, out]) => [name, `./lib/${out}.js`]));
+const bundle = (entry, outfile, options) =>
+  build({ ...forNode, entryPoints: [entry], outfile, plugins: apart(libraryFiles), ...options });
 
 rmSync(dist, { recursive: true, force: true });
 await Promise.all([
-  build({
-    ...forNode,
-    entryPoints: Object.entries(LIBRARIES).map(([name, out]) => ({ in: OWN_ENTRIES[name] ?? name, out })),
-    outdir: "dist/lib",
-  }),
-  build({
-    ...forNode,
-    entryPoints: ["src/cli/main.ts"],
-    outfile: "dist/cli.js",
-    banner: { js: "#!/usr/bin/env node" },
-    plugins: [librariesApart],
-  }),
-  build({
-    ...forNode,
-    entryPoints: ["src/extension/extension.ts"],
-    outfile: "dist/extension.js",
-    plugins: [librariesApart],
-  }),
+  ...Object.entries(LIBRARIES).map(([name, out]) =>
+    bundle(OWN_ENTRIES[name] ?? name, `dist/lib/${out}.js`, { plugins: [] }),
+  ),
+  bundle("src/cli/launch.ts", "dist/cli.js", { banner: { js: "#!/usr/bin/env node" } }),
+  bundle("src/cli/main.ts", "dist/cli-main.js"),
+  bundle("src/extension/extension.ts", "dist/extension.js", { plugins: apart({ "./app": "./extension-app.js" }) }),
+  bundle("src/extension/app.ts", "dist/extension-app.js"),
   build({ ...common, entryPoints: ["webview/main.tsx"], outdir: "dist/webview", target: "chrome130" }),
 ]);
 chmodSync(join(dist, "cli.js"), 0o755);
-
 for (const name of ["codicon.css", "codicon.ttf"]) {
   cpSync(join(ROOT, "node_modules/@vscode/codicons/dist", name), join(dist, "webview", name));
 }
+
+// A dry run of the example shows V8 which code a review needs. See src/cli/launch.ts.
+const env = {
+  CROSS_REVIEW_PRECOMPILE: Object.values(libraryFiles).join(),
+  CROSS_REVIEW_DATA_DIR: dist,
+  OPENAI_API_KEY: "none",
+};
+nodeOrExit(["dist/cli.js", "diff", "--patch", "examples/discount.patch", "--repo", tmpdir(), "--dry-run"], {
+  env,
+  stdio: ["ignore", "ignore", "inherit"],
+});

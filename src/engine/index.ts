@@ -1,7 +1,6 @@
 // The facade: the only file of the engine that the CLI and the extension import.
 export { messageOf, UserError } from "./errors";
 export { PEER_IDS, PEERS, type PeerId } from "./peers/catalog";
-export type { Network } from "./peers/network";
 export { renderDiagnosis } from "./report/diagnosis";
 export { renderDryRun } from "./report/dry-run";
 export type { CitationReport, FindingReport } from "./report/findings";

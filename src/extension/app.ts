@@ -8,7 +8,6 @@ import { Documents } from "./documents";
 import { Keys } from "./keys";
 import { BudgetMeter } from "./meter";
 import type { CommandName } from "./names";
-import { editorNetwork } from "./network";
 import { showError } from "./notices";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
@@ -29,7 +28,7 @@ export function startApp(context: vscode.ExtensionContext): App {
     env: process.env,
     editorSetting: userSetting,
     storedKeys: () => keys.all(),
-    network: editorNetwork,
+    proxy: () => ({ url: vscode.workspace.getConfiguration("http").get<string>("proxy") || null }),
     gitPath: () =>
       [vscode.workspace.getConfiguration("git").get<string | string[] | null>("path") ?? []].flat().find(existsSync),
   });

@@ -20,7 +20,7 @@ const NO_MODEL =
 const FLAGGED = /invalid_prompt|content_policy|content_filter|cyber_policy|usage polic|content exists risk|moderation/i;
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|ERR_TLS_/;
 const NOT_CONNECTED =
-  /ECONNREFUSED|ENOTFOUND|EAI_|E(HOST|NET)UNREACH|EADDRNOTAVAIL|CONNECT_TIMEOUT|connect E[A-Z]+|ERR_SSL_|EPROTO|bad port|before secure TLS/;
+  /ECONNREFUSED|ENOTFOUND|EAI_|E(HOST|NET)UNREACH|EADDRNOTAVAIL|^ETIMEDOUT ETIMEDOUT$|connect E[A-Z]+|ERR_SSL_|EPROTO|before secure TLS/;
 
 const PHRASES = {
   key: "was refused for its key",
@@ -78,18 +78,10 @@ function kindOfStatus(status: number, body: string): keyof typeof PHRASES {
 }
 
 function diagnoseConnection(error: unknown, proxy: string | null, mask: (text: string) => string): Problem {
-  const causes: unknown[] = [];
-  for (
-    let cause = error;
-    cause && causes.length < 8;
-    cause = (cause as Error).cause ?? (cause as AggregateError).errors?.[0]
-  ) {
-    causes.push(cause);
-  }
-  const all = causes.map((cause) => `${codeOf(cause) ?? ""} ${messageOf(cause)}`).join(" ");
-  const detail = mask(messageOf(causes.at(-1))).replace(/\/\/[^/\s]*@/g, "//");
+  const detail = mask(messageOf(error)).replace(/^request to \S+ failed, reason: ?/, "") || (codeOf(error) ?? "");
+  const all = `${codeOf(error) ?? ""} ${detail}`;
   if (CERTIFICATE.test(all)) return problemOf("certificate", detail);
-  if (/prox(y|ies)|UND_ERR_PRX/i.test(all)) return problemOf("proxy", detail);
+  if (/the proxy answered|proxies|proxy connection/i.test(all)) return problemOf("proxy", detail);
   if (!NOT_CONNECTED.test(all)) return problemOf("broken_stream", detail);
   const via = proxy === null ? null : URL.parse(proxy);
   const atProxy =

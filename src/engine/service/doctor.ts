@@ -40,9 +40,7 @@ export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
   const settings = await services.settings();
   const [pricing, network] = await Promise.all([loadPricing(), services.network()]);
   const seats = PEER_IDS.map((peer) => seatFor(peer, settings, pricing, NO_POLICY));
-  const peers = await Promise.all(seats.map((seat) => checkPeer(seat, settings, network))).finally(() =>
-    network.close(),
-  );
+  const peers = await Promise.all(seats.map((seat) => checkPeer(seat, settings, network)));
   const setup = await Promise.all([
     attempt("git", () => gitVersion(services.surroundings.git)),
     attempt(

@@ -1,6 +1,6 @@
 import type { Run } from "../calls/run";
 import { KEY_VARIABLES, type PeerId } from "../peers/catalog";
-import { environmentNetwork, type Network } from "../peers/network";
+import { type HostProxy, type Network, openNetwork } from "../peers/network";
 import { dataDirOf } from "../settings/config-file";
 import { loadSettings, type Settings } from "../settings/settings";
 import { Store } from "../store/store";
@@ -12,7 +12,7 @@ export interface Host {
   /** A user-level setting of the editor's, by its name without "crossReview.". */
   editorSetting?(name: string): unknown;
   storedKeys?(): Promise<Partial<Record<PeerId, string>>>;
-  network?(): Promise<Network>;
+  proxy?(): HostProxy;
   gitPath?(): string | undefined;
 }
 
@@ -49,7 +49,7 @@ export class Services {
   }
 
   network(): Promise<Network> {
-    return this.host.network?.() ?? environmentNetwork(this.host.env);
+    return openNetwork(this.host.env, this.host.proxy?.());
   }
 
   notify(reviewId: string): void {

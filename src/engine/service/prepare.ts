@@ -20,6 +20,7 @@ import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
 import type { Services } from "./host";
 import { PreparedReview } from "./prepared";
+import { isStale } from "./reading";
 
 /** Values may come as the user typed them; the engine checks them. */
 export interface ReviewRequest {
@@ -99,6 +100,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     terms,
     askedUsd,
     cannotStart: whyNoPanel(settings, seats, chosen),
+    isStale: () => captured.hasChanged().catch(() => true),
     opening,
   });
 }
@@ -121,6 +123,7 @@ export async function prepareResume(services: Services, id: string, request: Res
     terms,
     askedUsd,
     cannotStart: whyNoPanel(settings, seats, null),
+    isStale: () => isStale(services, review.id),
     opening: review.id,
   });
 }

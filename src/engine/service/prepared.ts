@@ -11,10 +11,11 @@ import type { ReviewEvent, ReviewStarted } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
 import type { Services } from "./host";
 import { type Plan, planOf, type Seating } from "./plan";
-import { showReview } from "./reading";
+import { readReport } from "./reading";
 
 export interface Preparation extends Seating {
   askedUsd: number | null;
+  isStale(): Promise<boolean>;
   /** The first events of a new review, or the id of a stored one. */
   opening: (() => [ReviewStarted, ...ReviewEvent[]]) | string;
 }
@@ -66,7 +67,11 @@ export class PreparedReview {
     const network = await this.services.network();
     const run = this.open(ceilings);
     this.services.runs.set(run.id, run);
-    return { id: run.id, done: this.finish(run, network, ceilings).then(() => showReview(this.services, run.id)) };
+    const report = async (): Promise<Report> => ({
+      ...readReport(this.services, run.id),
+      stale: await this.preparation.isStale(),
+    });
+    return { id: run.id, done: this.finish(run, network, ceilings).then(report) };
   }
 
   private ceilings(answeredUsd: number | null): Ceilings | null {
@@ -109,7 +114,6 @@ export class PreparedReview {
     } finally {
       this.services.runs.delete(run.id);
       run.close();
-      await network.close();
     }
   }
 }

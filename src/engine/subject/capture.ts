@@ -25,6 +25,8 @@ export interface Capture {
   files: CapturedFile[];
   rules: NamedText[];
   commitMessages: string[];
+  /** Whether the files have changed since. Quicker than `currentIdentity`, since it keeps the base. */
+  hasChanged(): Promise<boolean>;
 }
 
 export async function capture(
@@ -72,7 +74,20 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
   const files = change.files();
   const rules = await readReviewRules(repository, baseTree, pathsOf(files));
   const { scope, branch } = comparison;
-  return { id: change.id, subject, scope, branch, policy: change.policy, files, rules, commitMessages: messages };
+  const hasChanged = async (): Promise<boolean> =>
+    typeof comparison.to === "string" &&
+    (await readChange(around, repository, comparison, subject, baseTree)).id !== change.id;
+  return {
+    id: change.id,
+    subject,
+    scope,
+    branch,
+    policy: change.policy,
+    files,
+    rules,
+    commitMessages: messages,
+    hasChanged,
+  };
 }
 
 /** A patch needs no repository. Inside one, it is held to the policy and rules at HEAD. */
@@ -92,7 +107,7 @@ async function fromPatch(
   const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
   const patch = await capturePatch(name, bytes, subject, policy.exclude);
   const rules = repository ? await readReviewRules(repository, tree, pathsOf(patch.files)) : [];
-  return { ...patch, subject, scope: `patch ${name}`, branch: null, policy, rules };
+  return { ...patch, subject, scope: `patch ${name}`, branch: null, policy, rules, hasChanged: async () => false };
 }
 
 async function readPolicy(repository: Repository, tree: TreeEntry[]): Promise<Policy> {
