@@ -72,6 +72,7 @@ test("ordinary code is left alone", async () => {
     '"next-auth-token": "^4.24.11"',
     'const header = "-----BEGIN PRIVATE KEY-----";',
     "max_tokens: 32000,",
+    '{ "nextPageToken": "CiAKGjBpNDd2Nmp2Zml2cXRwYjBp" }',
     'expect(out).toBe("3 passed, 1 failed"); // see build.log',
   ];
   const masker = await Masker.create([], []);

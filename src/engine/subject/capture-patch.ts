@@ -49,7 +49,9 @@ export async function capturePatch(
 function parseEntries(patch: string): StructuredPatch[] {
   const coloured = patch.split("\n", 200).some((line) => line.startsWith("\u001b["));
   const text = (coloured ? stripVTControlCharacters(patch) : patch)
-    .replaceAll("\r\n", "\n")
+    .replace(patch.includes("\n") ? /\r\n/g : /\r/g, "\n")
+    // The parser takes an empty line for blank context where one is due, and passes over it elsewhere.
+    .replace(/(?<=\n)[ \t]+(?=\n|$)/g, "")
     // The parser passes over these lines, and the files would drop out of the manifest.
     .replace(/^GIT binary patch$/gm, "Binary files differ")
     .replace(

@@ -11,6 +11,9 @@ const QUOTED_VALUE = /(\\?["'`])((?:(?!\1)(?:\\.|[^\\\n])){1,2000})\1/dy;
 const BARE_VALUE = /[^\s"'`]{1,2000}/y;
 const URL_PASSWORD = /:\/\/([^\s:/@"'`]{0,100}):([^\s/"'`]{1,200})@(?=[\w[${])/dg;
 
+/** Tokens that page through a list or tell requests apart. */
+const HARMLESS_TOKEN = /(next|page|continuation|request|idempotency|change|sync|input|output)[_-]?token$/i;
+
 /** Files in which an unquoted value is a literal and not an expression. */
 const PLAIN_VALUES =
   /(^|\/)(\.env[^/]*|\.npmrc|\.netrc|\.pypirc|credentials|[^/]*\.(env|ya?ml|ini|cfg|conf|cnf|properties))$/i;
@@ -18,14 +21,17 @@ const PLAIN_VALUES =
 const PLACEHOLDER =
   /^(?:(?:my|your|the|a|some|test|fake|dummy|mock|example|sample|new|old|wrong|invalid|secret)[ _-]?)*(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api[ _-]?)?key|value|string|test|dummy|example)$|^(?:change[_-]?(?:me|it|this)|replace[_-]?me|placeholder|redacted|masked|hidden|required|optional|inherit|none|null|nil|true|false|undefined|todo|(?:your|insert|enter|replace)[ _-].*|.*[_-]here|.*\.\.\.|.*x{4,}|[*.#_•-]+)$/i;
 const REFERENCE =
-  /^[$%<[({!&*@~\\]\W?[A-Za-z_]*(?:\W|$)|\$\{|\{\{|#\{|\{\w*\}|%[sdv(]|^[\w.]+\(|^\.{0,2}\/[\w.-]+(?:\/[\w.-]+){0,8}\/?$|^\w+:\/\/|^[A-Za-z_]+(?:\.[A-Za-z_]+)+\b|^[A-Z]+(?:_[A-Z0-9]+)+$|^[\^~>=]*\d+(?:\.[\dx]+)+/;
+  /^[$%<[({!&*@~\\]\W?[A-Za-z_]*(?:\W|$)|\$\{|\{\{|#\{|\{\w*\}|%[sdv(]|^[\w.]+\(|^\.{0,2}\/[\w.-]+(?:\/[\w.-]+){0,8}\/?$|^\w+:\/\/|^urn:|^[A-Za-z_]+(?:\.[A-Za-z_]+)+\b|^[A-Z]+(?:_[A-Z0-9]+)+$|^[\^~>=]*\d+(?:\.[\dx]+)+/;
 
 /** Values that a name or a URL marks as secret. `path` is null for prose. */
 export function findAssignedSecrets(text: string, path: string | null): SecretSpan[] {
   const plainValues = path !== null && PLAIN_VALUES.test(path);
-  const spans = [...text.matchAll(ASSIGNMENT)].flatMap(
-    (match) => assignedValue(text, match, plainValues, path === null) ?? [],
-  );
+  const spans: SecretSpan[] = [];
+  for (const match of text.matchAll(ASSIGNMENT)) {
+    const isInsideLast = match.index < (spans.at(-1)?.end ?? 0);
+    const span = isInsideLast ? null : assignedValue(text, match, plainValues, path === null);
+    if (span) spans.push(span);
+  }
   for (const match of text.matchAll(URL_PASSWORD)) {
     const [, user, password = ""] = match;
     const [start, end] = match.indices?.[2] ?? [0, 0];
@@ -50,6 +56,7 @@ function assignedValue(text: string, match: RegExpExecArray, plainValues: boolea
     !/^\w+_(PASS|PWD)$|^(db|smtp|mail|user|admin)[_.-]?pass$|^[Pp]wd$|[a-z_]Pwd$|_pwd$/.test(name)
   )
     return null;
+  if (HARMLESS_TOKEN.test(name) || beforeName.endsWith("::")) return null;
   if (/(\? ?|case )["']?$/.test(beforeName) && operator.trim() === ":") return null;
 
   const isPassword = /^p[aw]/i.test(word);

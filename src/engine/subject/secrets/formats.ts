@@ -32,40 +32,43 @@ export function findKnownFormats(text: string): SecretSpan[] {
 
 const KEY_FENCE = /-----(BEGIN|END) (?:[A-Z0-9]+ )*PRIVATE KEY(?: BLOCK)?-----/g;
 /** What may stand between two runs of a key's base64: line breaks, their escapes, and string or comment syntax. */
-const KEY_GAP = /^(?:\\[nr]|[\s"'`+,;#*/\\=]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*)*$/;
+const KEY_GAP = /^(?:\\[nr]|[\s"'`+,;#*/\\=]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*(?=[\n\\]))*$/;
 
-/** Works outwards from each fence, since a patch may show only one end of a key. */
+const KEY_RUN = /(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<=\\n)[A-Za-z0-9+/]{16,}={0,2}/g;
+const LONGEST_GAP = 400;
+
+/** Works outwards from each fence, as far as the next, since a patch may show only one end of a key. */
 function findPrivateKeys(text: string): SecretSpan[] {
-  const fences = [...text.matchAll(KEY_FENCE)];
-  if (fences.length === 0) return [];
-  const runs = [...text.matchAll(/(?<!\\)[A-Za-z0-9+/]{16,}={0,2}|(?<=\\n)[A-Za-z0-9+/]{16,}={0,2}/g)].map((run) => ({
-    start: run.index,
-    end: run.index + run[0].length,
+  const fences = [...text.matchAll(KEY_FENCE)].map((fence) => ({
+    opens: fence[1] === "BEGIN",
+    start: fence.index,
+    end: fence.index + fence[0].length,
   }));
-  const spans: SecretSpan[] = [];
-  for (const fence of fences) {
-    const forwards = fence[1] === "BEGIN";
-    let edge = forwards ? fence.index + fence[0].length : fence.index;
-    const candidates = forwards
-      ? runs.filter((run) => run.start >= edge)
-      : runs.filter((run) => run.end <= edge).reverse();
-    const body: SecretSpan[] = [];
-    for (const run of candidates) {
-      const gap = forwards ? text.slice(edge, run.start) : text.slice(run.end, edge);
-      // The last line of a key can be too short to be a run.
-      const tail = forwards || body.length > 0 ? null : /(?<!\\)[A-Za-z0-9+/]{2,15}={0,2}/.exec(gap);
-      if (gap.length > 400 || !KEY_GAP.test(tail ? gap.replace(tail[0], "") : gap)) break;
-      if (tail)
-        body.push({
-          start: run.end + tail.index,
-          end: run.end + tail.index + tail[0].length,
-          kind: "private key",
-          certain: false,
-        });
-      body.push({ ...run, kind: "private key", certain: true });
-      edge = forwards ? run.end : run.start;
-    }
-    if (body.reduce((length, { start, end }) => length + end - start, 0) >= 40) spans.push(...body);
+  return fences.flatMap((fence, index) => {
+    const [from, to] = fence.opens
+      ? [fence.end, fences[index + 1]?.start ?? text.length]
+      : [fences[index - 1]?.end ?? 0, fence.start];
+    const body = keyBody(text.slice(from, to), fence.opens);
+    const isKey = body.reduce((length, { start, end }) => length + end - start, 0) >= 40;
+    return isKey ? body.map((span) => ({ ...span, start: from + span.start, end: from + span.end })) : [];
+  });
+}
+
+/** The unbroken runs of base64 at the start of a text, or at its end. */
+function keyBody(text: string, fromStart: boolean): SecretSpan[] {
+  const kind = "private key";
+  const runs = [...text.matchAll(KEY_RUN)].map((run) => ({ start: run.index, end: run.index + run[0].length }));
+  const body: SecretSpan[] = [];
+  let edge = fromStart ? 0 : text.length;
+  for (const run of fromStart ? runs : runs.reverse()) {
+    const gap = fromStart ? text.slice(edge, run.start) : text.slice(run.end, edge);
+    // The last line of a key can be too short to be a run.
+    const tail = fromStart || body.length > 0 ? null : /(?<!\\)[A-Za-z0-9+/]{2,15}={0,2}/.exec(gap);
+    if (gap.length > LONGEST_GAP || !KEY_GAP.test(tail ? gap.replace(tail[0], "") : gap)) break;
+    if (tail)
+      body.push({ start: run.end + tail.index, end: run.end + tail.index + tail[0].length, kind, certain: false });
+    body.push({ ...run, kind, certain: true });
+    edge = fromStart ? run.end : run.start;
   }
-  return spans;
+  return body;
 }

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import manifest from "../../package.json";
+import { COMMANDS } from "../../src/cli/commands";
+import { HELP } from "../../src/cli/help";
+import { PEER_IDS, PEERS } from "../../src/engine";
+import { NO_POLICY } from "../../src/engine/settings/policy";
+import { settingNames } from "../../src/engine/settings/settings";
+import { COMMAND_NAMES } from "../../src/extension/names";
+import { PROJECT } from "../support/world";
+
+const page = (name: string): string => readFileSync(join(PROJECT, "docs", name), "utf8");
+const missingFrom = (text: string, names: string[]): string[] => names.filter((name) => !text.includes(name));
+
+test("the settings page names every setting", () => {
+  const text = page("settings.md");
+  const perPeer = PEER_IDS.map((peer) =>
+    text
+      .replaceAll("<peer>", peer)
+      .replaceAll("<PEER>", peer.toUpperCase())
+      .replaceAll("<P>", PEERS[peer].variablePart),
+  );
+  const names = settingNames().flatMap(({ config, variable, editor }) => [
+    config,
+    variable,
+    editor?.split(".")[0] ?? config,
+  ]);
+  assert.deepEqual(
+    missingFrom(
+      perPeer.join(),
+      [...names, ...Object.keys(NO_POLICY)].map((name) => `\`${name}\``),
+    ),
+    [],
+  );
+});
+
+test("the editor offers exactly the settings that the engine reads, and none to a workspace", () => {
+  const offered = Object.entries(manifest.contributes.configuration.properties);
+  const read = settingNames().flatMap(({ editor }) => (editor ? [`crossReview.${editor.split(".")[0]}`] : []));
+  assert.deepEqual(new Set(offered.map(([name]) => name)), new Set(read));
+  assert.deepEqual(new Set(offered.map(([, { scope }]) => scope)), new Set(["application"]));
+});
+
+test("every command of the editor is registered, and is in the guide", () => {
+  const { commands } = manifest.contributes;
+  assert.deepEqual(
+    commands.map(({ command }) => command),
+    COMMAND_NAMES.map((name) => `crossReview.${name}`),
+  );
+  assert.deepEqual(
+    missingFrom(
+      page("editor.md"),
+      commands.map(({ title }) => title),
+    ),
+    [],
+  );
+});
+
+test("every command and option of the CLI is in its help and on its page", () => {
+  const names = [...COMMANDS].flatMap(([name, { options }]) => [
+    `cross-review ${name}`,
+    ...options.map((option) => `--${option}`),
+  ]);
+  assert.deepEqual(missingFrom(HELP, names), []);
+  assert.deepEqual(missingFrom(page("cli.md"), [...names, ...(HELP.match(/--[a-z-]+/g) ?? [])]), []);
+});
