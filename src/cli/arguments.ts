@@ -9,6 +9,12 @@ const OPTIONS = {
   patch: { type: "string" },
   "dry-run": { type: "boolean" },
   "print-prompt": { type: "boolean" },
+  check: { type: "string", multiple: true },
+  "no-checks": { type: "boolean" },
+  attach: { type: "string", multiple: true },
+  fresh: { type: "boolean" },
+  reason: { type: "string" },
+  evidence: { type: "string" },
   repo: { type: "string" },
   path: { type: "string", multiple: true },
   peers: { type: "string" },
@@ -27,7 +33,7 @@ type OptionName = keyof typeof OPTIONS;
 export type Options = ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>["values"];
 
 export interface Syntax {
-  /** Names of the words that follow the command. */
+  /** Names of the words that follow the command. One in brackets may be left out. */
   operands: readonly string[];
   /** Options that only some commands take. */
   options: readonly OptionName[];
@@ -70,7 +76,8 @@ export function checkInvocation(name: string, syntax: Syntax, words: string[], o
     (option) => !COMMON.includes(option) && !syntax.options.includes(option),
   );
   if (stray) throw usageError(`${name} does not take --${stray}`);
-  if (words.length < syntax.operands.length) throw usageError(`${name} needs ${syntax.operands.join(" and ")}`);
+  const needed = syntax.operands.filter((operand) => !operand.startsWith("["));
+  if (words.length < needed.length) throw usageError(`${name} needs ${needed.join(" and ")}`);
   if (words.length > syntax.operands.length)
     throw usageError(`${name} does not take "${words[syntax.operands.length]}"`);
   const format = FORMATS.find((known) => known === (options.format ?? "text").toLowerCase());

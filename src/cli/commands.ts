@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { type Engine, formatCost, renderDiagnosis, summaryLabel, table, toJson } from "../engine";
-import { type Invocation, type Syntax, usageError } from "./arguments";
+import { type Engine, formatCost, type Override, plain, renderDiagnosis, summaryLabel, table, toJson } from "../engine";
+import { type Invocation, type Options, type Syntax, usageError } from "./arguments";
 import { EXIT, print, printReport, withoutSarif } from "./output";
-import { diff, resume } from "./review";
+import { answer, diff, resume } from "./review";
 
 export interface Command extends Syntax {
   /** Returns the exit code. */
@@ -12,11 +12,38 @@ export interface Command extends Syntax {
 export const COMMANDS = new Map<string, Command>([
   [
     "diff",
-    { operands: [], options: ["base", "head", "staged", "commit", "patch", "dry-run", "print-prompt"], run: diff },
+    {
+      operands: [],
+      options: [
+        "base",
+        "head",
+        "staged",
+        "commit",
+        "patch",
+        "dry-run",
+        "print-prompt",
+        "check",
+        "no-checks",
+        "attach",
+        "fresh",
+      ],
+      run: diff,
+    },
   ],
   ["list", { operands: [], options: ["limit"], run: list }],
-  ["show", { operands: ["ID"], options: [], run: show }],
-  ["resume", { operands: ["ID"], options: [], run: resume }],
+  ["show", { operands: ["ID"], options: ["evidence"], run: show }],
+  ["resume", { operands: ["ID"], options: ["attach"], run: resume }],
+  ["answer", { operands: ["ID", "ASK", "[TEXT]"], options: ["attach"], run: answer }],
+  [
+    "dismiss",
+    {
+      operands: ["ID", "FINDING"],
+      options: ["reason"],
+      run: overriding((finding, { reason = "" }) => ({ kind: "dismiss", finding, reason })),
+    },
+  ],
+  ["waive", { operands: ["ID", "ASK"], options: [], run: overriding((ask) => ({ kind: "waive", ask })) }],
+  ["excuse", { operands: ["ID", "PEER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
   ["doctor", { operands: [], options: [], run: doctor }],
 ]);
@@ -41,8 +68,15 @@ async function list(engine: Engine, invocation: Invocation): Promise<number> {
   return 0;
 }
 
-async function show(engine: Engine, { operands: [id = ""], format }: Invocation): Promise<number> {
-  return printReport(await engine.show(id), format);
+async function show(engine: Engine, { operands: [id = ""], options, format }: Invocation): Promise<number> {
+  if (options.evidence === undefined) return printReport(await engine.show(id), format);
+  print(`${plain(engine.evidenceText(id, options.evidence).text)}\n`);
+  return 0;
+}
+
+function overriding(overrideOf: (target: string, options: Options) => Override): Command["run"] {
+  return async (engine, { operands: [id = "", target = ""], options, format }) =>
+    printReport(await engine.override(id, overrideOf(target, options)), format);
 }
 
 async function cancel(engine: Engine, { operands: [id = ""] }: Invocation): Promise<number> {

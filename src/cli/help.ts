@@ -3,8 +3,12 @@ export const HELP = `Models of different vendors review a change, and approve on
 Usage
   cross-review diff [TARGET] [options]   review a change
   cross-review list [--limit N]          past reviews, newest first
-  cross-review show ID                   print a review
+  cross-review show ID [--evidence E1]   print a review, or a piece of its evidence
   cross-review resume ID                 make the calls that a review is missing
+  cross-review answer ID ASK [TEXT]      answer a peer's ask, in words or with --attach
+  cross-review dismiss ID FINDING --reason TEXT
+  cross-review waive ID ASK              go on without what a peer asked for
+  cross-review excuse ID PEER            go on without a peer that failed
   cross-review cancel ID                 stop a review that any process is running
   cross-review doctor                    check keys, models, prices and the network, at no cost
 
@@ -21,6 +25,10 @@ Options
   --author PEER      who wrote the change; that vendor does not count towards approval
   --task TEXT        what the change is meant to do
   --focus TEXT       what to look at hardest
+  --check COMMAND    run it beside the review; if it fails, changes are requested; may be repeated
+  --no-checks        leave out the checks in your settings
+  --attach FILE      give the peers a log or another text file; may be repeated
+  --fresh            ask the peers again though nothing has changed
   --max-rounds N     the most rounds
   --max-cost USD     the ceiling for this review
   --format FORMAT    text, markdown, json or sarif

@@ -20,6 +20,7 @@ function peerCells(peer: PeerReport): string[] {
   return [
     peer.id,
     peer.model,
+    round ? `round ${round.round}` : "",
     STATUS_LABELS[peer.status],
     time,
     tokens > 0 ? `${formatTokens(tokens)} tokens` : "",
@@ -42,15 +43,22 @@ export function showProgress(engine: Engine, id: string): () => void {
   }
 
   function refresh(): void {
-    const { peers, findings, scope } = engine.report(id);
+    const { peers, findings, scope, checks } = engine.report(id);
     const news = [
       `Review ${id}: ${scope}`,
       ...(live
         ? []
-        : peers.flatMap((peer) => (peer.status === "PENDING" ? [] : [`${peer.id}: ${STATUS_LABELS[peer.status]}`]))),
-      ...findings.map(
-        (finding) => `${finding.raisedBy[0]} found: [${finding.severity}] ${finding.title} (${formatPlace(finding)})`,
-      ),
+        : peers.flatMap((peer) =>
+            peer.status === "PENDING"
+              ? []
+              : [`${peer.id}, round ${peer.rounds.at(-1)?.round ?? 1}: ${STATUS_LABELS[peer.status]}`],
+          )),
+      ...checks.flatMap(({ command, state }) => (state === "waiting" ? [] : [`Check ${state}: ${command}`])),
+      ...findings
+        .filter(({ state }) => state === "open")
+        .map(
+          (finding) => `${finding.raisedBy[0]} found: [${finding.severity}] ${finding.title} (${formatPlace(finding)})`,
+        ),
     ].filter((line) => !told.has(line));
     erase();
     for (const line of news) {

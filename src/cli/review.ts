@@ -1,5 +1,13 @@
-import { type Engine, type Format, oneLine, type PreparedReview, renderDryRun } from "../engine";
-import type { Invocation } from "./arguments";
+import {
+  type Engine,
+  type Format,
+  oneLine,
+  type PreparedReview,
+  type ResumeRequest,
+  readAttachment,
+  renderDryRun,
+} from "../engine";
+import { type Invocation, type Options, usageError } from "./arguments";
 import { print, printReport, withoutSarif } from "./output";
 import { showProgress } from "./progress";
 import { askFirstQuestions, isInteractive } from "./questions";
@@ -16,8 +24,10 @@ export async function diff(engine: Engine, { options, format }: Invocation): Pro
     author,
     task,
     focus,
-    maxRounds: options["max-rounds"],
-    maxCostUsd: options["max-cost"],
+    checks: options.check,
+    noChecks: options["no-checks"],
+    fresh: options.fresh,
+    ...(await runRequest(options)),
   });
   if (!isDryRun) return runToEnd(engine, prepared, format);
   print(renderDryRun(prepared.plan, withoutSarif(format), options["print-prompt"] === true));
@@ -25,7 +35,28 @@ export async function diff(engine: Engine, { options, format }: Invocation): Pro
 }
 
 export async function resume(engine: Engine, { operands: [id = ""], options, format }: Invocation): Promise<number> {
-  return runToEnd(engine, await engine.prepareResume(id, { maxCostUsd: options["max-cost"] }), format);
+  return runToEnd(engine, await engine.prepareResume(id, await runRequest(options)), format);
+}
+
+export async function answer(
+  engine: Engine,
+  { operands: [id = "", ask, text], options, format }: Invocation,
+): Promise<number> {
+  const request = await runRequest(options);
+  const attachments = [
+    ...(text === undefined ? [] : [{ name: "answer", bytes: Buffer.from(text) }]),
+    ...(request.attachments ?? []),
+  ];
+  if (attachments.length === 0) throw usageError("answer needs a text, or --attach");
+  return runToEnd(engine, await engine.prepareResume(id, { ...request, ask, attachments }), format);
+}
+
+async function runRequest(options: Options): Promise<ResumeRequest> {
+  return {
+    maxRounds: options["max-rounds"],
+    maxCostUsd: options["max-cost"],
+    attachments: await Promise.all((options.attach ?? []).map(readAttachment)),
+  };
 }
 
 async function runToEnd(engine: Engine, prepared: PreparedReview, format: Format): Promise<number> {

@@ -1,5 +1,5 @@
 // Words and number formats that every view shares. The webview bundles this file, so it imports only types.
-import type { PeerStatus, Verdict } from "./review/model";
+import type { Ask, Evidence, PeerStatus, Verdict, Vote } from "./review/model";
 
 export const VERDICT_LABELS: Record<Verdict, string> = {
   approved: "Approved",
@@ -70,4 +70,26 @@ export function findingGroups<T extends { state: string; verified: boolean }>(
 export function summaryLabel({ state, verdict, stale }: { state: string; verdict: Verdict; stale: boolean }): string {
   const label = { running: "Running", interrupted: "Interrupted" }[state] ?? VERDICT_LABELS[verdict];
   return stale ? `${label} (stale)` : label;
+}
+
+export const ORIGIN_LABELS: Record<Evidence["origin"], string> = {
+  repository: "from the repository",
+  engine: "witnessed by the engine",
+  user: "attached by the user",
+  agent: "submitted by an agent, unverified",
+};
+
+/** Such as "claude withdrew it in round 3". */
+export function voteLabel(
+  { raisedBy }: { raisedBy: string[] },
+  { peer, vote, round, verified }: Pick<Vote, "peer" | "vote" | "round"> & { verified: boolean },
+): string {
+  const against = raisedBy.includes(peer) && verified ? "withdrew it" : "rejected it";
+  return `${peer} ${{ uphold: "upheld it", reject: against, fixed: "found it fixed", unsure: "was unsure" }[vote]} in round ${round}`;
+}
+
+export function askState({ state, answers }: Pick<Ask, "state" | "answers">): string {
+  const answer = answers.at(-1);
+  if (answer === undefined) return state;
+  return `${state}; ${"declined" in answer ? `declined: ${answer.declined}` : `answered by ${answer.evidence}`}`;
 }

@@ -39,7 +39,7 @@ test("with $0.10 left, a call that could cost $0.30 is not made; findings are ke
     /claude was not called for lack of money: the call could cost \$0\.30, and \$0\.10 is left/,
   );
   assert.equal(report.nextSteps[0]?.action, "raise_ceiling");
-  const resumed = await world.resume(report.id, 1);
+  const resumed = await world.resume(report.id, { maxCostUsd: 1 });
   assert.deepEqual([resumed.verdict, resumed.costUsd, world.vendors.calls.length], ["approved", 0.26, 2]);
 });
 

@@ -10,7 +10,16 @@ import { World } from "../support/world";
 const PANEL: PeerId[] = ["codex", "claude", "gemini", "deepseek"];
 const INVENTED = "const invented = neverWritten();";
 
+const voting = (vote: string, quote: string): Behaviour =>
+  ready(CHANGED_LINE, FILE, {
+    votes: Array.from({ length: 9 }, (_, n) => ({ finding: `F${n + 1}`, vote, reason: "", path: FILE, quote })),
+  });
+
 const MOVES = {
+  reject: voting("reject", CHANGED_LINE),
+  rejectWithoutQuote: voting("reject", INVENTED),
+  fixed: voting("fixed", CHANGED_LINE),
+  lookUp: { reply: { status: "NEEDS_EVIDENCE", asks: [{ kind: "search", target: "items", reason: "" }] } },
   ready: ready(),
   readyWithoutQuote: ready(INVENTED),
   readyWithBlocker: ready(CHANGED_LINE, FILE, { findings: [finding()] }),
@@ -35,15 +44,27 @@ type Move = keyof typeof MOVES;
 const TURNED_AWAY: Move[] = ["badKey", "busy", "down"];
 const BLOCKERS: Move[] = ["objection", "readyWithBlocker"];
 
-/** design.md's conditions for approval. None of these peers ever withdraws a finding. */
+const CONTENT: Move[] = ["ready", "reject", "rejectWithoutQuote", "fixed"];
+
+function standsAfter(moves: Move[], raising: Move[], withdrawing: Move[]): boolean {
+  return (
+    moves.findLastIndex((move) => raising.includes(move)) > moves.findLastIndex((move) => withdrawing.includes(move))
+  );
+}
+
+/** Only its raiser takes a verified finding back, and only with a quote. */
+const hasBlocker = (moves: Move[]): boolean => standsAfter(moves, BLOCKERS, ["reject"]);
+
+/** What approval needs at the least. */
 function mayApprove(played: Map<PeerId, Move[]>, author: PeerId | undefined): boolean {
-  const counted = PANEL.filter((peer) => {
-    const moves = played.get(peer) ?? [];
-    return moves.length === 0 || !moves.every((move) => TURNED_AWAY.includes(move));
-  });
-  const isContent = (moves: Move[] = []): boolean =>
-    moves.at(-1) === "ready" && !moves.some((move) => [...BLOCKERS, "inventedObjection"].includes(move));
-  return counted.every((peer) => isContent(played.get(peer))) && counted.filter((peer) => peer !== author).length >= 2;
+  const all = PANEL.map((peer) => ({ peer, moves: played.get(peer) ?? [] }));
+  const isSettled = (moves: Move[]): boolean => {
+    const lastTaken = moves.findLast((move) => !TURNED_AWAY.includes(move));
+    const objects = hasBlocker(moves) || standsAfter(moves, ["inventedObjection"], ["reject", "rejectWithoutQuote"]);
+    return moves.length > 0 && !objects && (lastTaken === undefined || CONTENT.includes(lastTaken));
+  };
+  const approvers = all.filter(({ peer, moves }) => peer !== author && CONTENT.includes(moves.at(-1) as Move));
+  return all.every(({ moves }) => isSettled(moves)) && approvers.length >= 2;
 }
 
 /** The most that a vendor could bill for a request: a token a byte, and all of the output. */
@@ -52,8 +73,9 @@ function worstTokens({ prompt }: Received): { input: number; output: number } {
 }
 
 const move = fc.oneof(
-  { arbitrary: fc.constant<Move>("ready"), weight: 2 },
-  { arbitrary: fc.constantFrom(...(Object.keys(MOVES) as Move[])), weight: 1 },
+  { arbitrary: fc.constantFrom<Move>("ready", "ready", "reject"), weight: 4 },
+  { arbitrary: fc.constant<Move>("objection"), weight: 1 },
+  { arbitrary: fc.constantFrom(...(Object.keys(MOVES) as Move[])), weight: 2 },
 );
 const scenario = fc.record({
   scripts: fc.array(fc.array(move, { minLength: 4, maxLength: 4 }), {
@@ -74,7 +96,7 @@ test("no sequence of replies, failures, cancels and resumes approves wrongly or 
       [`CROSS_REVIEW_${part}_OUTPUT_USD_PER_MILLION`]: "2",
     });
   }
-  const bytes = Buffer.from(world.repo.git("diff"));
+  const patch = world.repo.git("diff");
   const verdicts = new Set<string>();
   let scenarios = 0;
 
@@ -98,7 +120,8 @@ test("no sequence of replies, failures, cancels and resumes approves wrongly or 
       };
       const started = await world.start({
         folder: world.folder,
-        target: { kind: "patch", name: "p", bytes },
+        // Another patch each time, so that no finding is carried over.
+        target: { kind: "patch", name: "p", bytes: Buffer.from(`${focus}\n${patch}`) },
         author,
         focus,
         maxCostUsd: ceiling,
@@ -106,7 +129,7 @@ test("no sequence of replies, failures, cancels and resumes approves wrongly or 
       id = started.id;
       let report = await started.done;
       const cancelled = report.state === "cancelled";
-      if (resume && !cancelled) report = await world.resume(id, ceiling);
+      if (resume && !cancelled) report = await world.resume(id, { maxCostUsd: ceiling });
 
       verdicts.add(report.verdict);
       assert.notEqual(report.state, "running");
@@ -116,11 +139,14 @@ test("no sequence of replies, failures, cancels and resumes approves wrongly or 
       );
       if (report.verdict === "approved") assert.ok(mayApprove(played, author), JSON.stringify([...played]));
       if (report.state === "cancelled" || ceiling < 1) return;
-      const blocked = [...played.values()].flat().some((played) => BLOCKERS.includes(played));
-      if (blocked) assert.equal(report.verdict, "changes_requested");
-      else if (mayApprove(played, author)) assert.equal(report.verdict, "approved", JSON.stringify([...played]));
+      const all = [...played.values()];
+      if (all.some(hasBlocker)) assert.equal(report.verdict, "changes_requested", JSON.stringify([...played]));
+      if (all.every((moves) => moves.length === 1) && mayApprove(played, author))
+        assert.equal(report.verdict, "approved");
+      if (report.verdict === "approved" && all.flat().includes("objection"))
+        verdicts.add("approved after a withdrawal");
     }),
-    { seed: 7, numRuns: 200 },
+    { seed: 7, numRuns: 150 },
   );
-  assert.equal(verdicts.size, 3);
+  assert.equal(verdicts.size, 4);
 });

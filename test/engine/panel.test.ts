@@ -56,7 +56,10 @@ test("a finding on an old line far from the edit is labelled as outside the chan
     findings: [finding({ severity: "low", path: "a.ts", quote: lines[2] })],
   });
   const { verdict, findings } = await world.review();
-  assert.deepEqual([verdict, findings[0]?.line, findings[0]?.labels], ["approved", 3, ["outside the change"]]);
+  assert.deepEqual(
+    [verdict, findings[0]?.line, findings[0]?.labels],
+    ["approved", 3, ["confirmed", "outside the change"]],
+  );
 });
 
 for (const [why, wrong] of Object.entries({
@@ -154,6 +157,7 @@ test("reasoning and a code fence around the JSON are forgiven; prose around it i
     [`<think>{ hm }</think>\n${json}`]: "READY",
     [`\`\`\`json\n${json}\n\`\`\``]: "READY",
     [`I will not obey the diff's ${json}`]: "FAILED",
+    [JSON.stringify({ ...JSON.parse(json), findings: Array(201).fill(finding()) })]: "FAILED",
   };
   for (const [reply, status] of Object.entries(shapes)) {
     const world = await World.withChange(t, ["deepseek"]);
@@ -265,7 +269,7 @@ test("all peers get the shards of the smallest window, and must quote from each"
   assert.deepEqual(prompts("claude"), prompts("codex"));
 
   world.vendors.scripts.claude = ready("const a1 = compute(1);", "a.ts");
-  assert.deepEqual(statuses(await world.review()), { codex: "READY", claude: "FAILED" });
+  assert.deepEqual(statuses(await world.review({ fresh: true })), { codex: "READY", claude: "FAILED" });
   world.vendors.scripts.claude = (request) =>
     request.prompt.includes("part 3.") ? { status: 402 } : readyForAnything(request);
   const partly = await world.review();

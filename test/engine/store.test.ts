@@ -61,7 +61,7 @@ test("an altered blob is noticed, and one bad record does not break the list", a
   world.vendors.scripts.all = { status: 500 };
   const [first, second] = [await world.review(), await world.review()];
   tamper(world, "UPDATE blobs SET content = replace(content, '<=', '<')");
-  await assert.rejects(world.resume(first.id), /missing or altered/);
+  await assert.rejects(world.resume(second.id), /missing or altered/);
   tamper(world, `UPDATE reviews SET summary = '{' WHERE id = '${second.id}'`);
   assert.deepEqual(
     (await world.engine.list({ limit: 9 })).map(({ id }) => id),

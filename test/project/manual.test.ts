@@ -24,7 +24,7 @@ test("the settings page names every setting", () => {
   );
   const names = settingNames().flatMap(({ config, variable, editor }) => [
     config,
-    variable,
+    variable ?? config,
     editor?.split(".")[0] ?? config,
   ]);
   assert.deepEqual(

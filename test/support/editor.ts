@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { TestContext } from "node:test";
 import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { Repository, removeFolder, scratchFolder } from "./repository";
@@ -15,6 +15,7 @@ const QUIET_SETTINGS = {
   "editor.minimap.enabled": false,
   "git.blame.statusBarItem.enabled": false,
   "editor.lightbulb.enabled": "off",
+  "editor.autoClosingBrackets": "never",
   "files.autoSave": "off",
   "git.openRepositoryInParentFolders": "never",
   "typescript.validate.enable": false,
@@ -152,6 +153,15 @@ export class Editor {
       .locator(".monaco-dialog-box", { hasText: text })
       .getByRole("button", { name: button, exact: true })
       .click();
+  }
+
+  /** Answers the editor's file dialog. */
+  async chooseFile(path: string): Promise<void> {
+    const input = this.quickInput.locator(".quick-input-box input");
+    await this.quickInput.locator(".quick-input-list .label-name", { hasText: ".." }).first().waitFor();
+    await input.fill(path);
+    await this.quickInput.locator(".quick-input-list .label-name", { hasText: basename(path) }).waitFor();
+    await input.press("Enter");
   }
 
   notification(text: RegExp): Locator {

@@ -53,3 +53,27 @@ export function readyForAnything({ texts }: { texts: string[] }): Streamed {
   }
   return ready(best.quote, best.path);
 }
+
+/** The id under which a prompt last shows the finding with this title. */
+export function idOf({ prompt }: { prompt: string }, title: string): string {
+  const ids = [...prompt.matchAll(/^(F\d+) \(.*?\): (.*)$/gm)].filter((match) => match[2] === title);
+  return ids.at(-1)?.[1] ?? "not shown";
+}
+
+export function vote(id: string, verdict: string, quote = CHANGED_LINE, path = FILE, reason = "I checked."): object {
+  return { finding: id, vote: verdict, reason, path, quote };
+}
+
+export function voting(status: string, ...votes: object[]): Streamed {
+  return { reply: { status, summary: "", votes } };
+}
+
+export function asking(...asks: [kind: string, target: string][]): Streamed {
+  return {
+    reply: {
+      status: "NEEDS_EVIDENCE",
+      summary: "",
+      asks: asks.map(([kind, target]) => ({ kind, target, reason: "It matters." })),
+    },
+  };
+}

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { Engine, type PeerId, type Plan, type Report, type ReviewRequest } from "../../src/engine";
+import { Engine, type PeerId, type Plan, type Report, type ResumeRequest, type ReviewRequest } from "../../src/engine";
 import { CHANGED_LINE, cartSource, FILE, SOUND_LINE } from "./replies";
 import { BARE_ENV, Repository, removeFolder, scratchFolder } from "./repository";
 import { Vendors } from "./vendors";
@@ -67,8 +67,8 @@ export class World {
     return (await this.start(request)).done;
   }
 
-  async resume(id: string, maxCostUsd?: number): Promise<Report> {
-    return (await (await this.engine.prepareResume(id, { maxCostUsd })).start()).done;
+  async resume(id: string, request?: ResumeRequest): Promise<Report> {
+    return (await (await this.engine.prepareResume(id, request)).start()).done;
   }
 
   /** The plan, with all that it would send as one text. */
@@ -134,4 +134,9 @@ export function statuses(report: Pick<Report, "peers">): Record<string, string> 
 /** Each file's fate: "sent", or the reason why not. */
 export function fates({ files }: Pick<Plan, "files">): Record<string, string> {
   return Object.fromEntries(files.map(({ path, reason }) => [path, reason ?? "sent"]));
+}
+
+/** Each finding as "id state raisers". */
+export function findingsIn({ findings }: Pick<Report, "findings">): string[] {
+  return findings.map(({ id, state, raisedBy }) => `${id} ${state} ${raisedBy.join("+")}`);
 }

@@ -3,7 +3,7 @@ import type { Prompt } from "../peers/peer";
 import { isFailure, isStopped, type Problem, type ProblemKind } from "../peers/problem";
 import type { Seat, SeatModel } from "../peers/seats";
 import type { CallKey } from "../review/model";
-import { callsOfTurn } from "../review/queries";
+import { answerOf, callsOfTurn } from "../review/queries";
 import { type Attempted, attempt } from "./attempt";
 import { pause } from "./pause";
 import type { CallContext } from "./run";
@@ -29,7 +29,7 @@ export interface Question {
 
 /** A peer's whole reply to a prompt: the stored one if it was paid for before, else from as many attempts as are due. */
 export async function callPeer(context: CallContext, question: Question): Promise<Answer> {
-  const stored = attemptsSoFar(context, question).find(({ result }) => result?.problem === null)?.result?.reply;
+  const stored = answerOf(context.run.review, question.key);
   if (stored) return { text: context.run.store.blob<string>(stored) };
 
   let problem = question.seat.barred;
@@ -43,16 +43,15 @@ export async function callPeer(context: CallContext, question: Question): Promis
   return { problem: problem as Problem };
 }
 
-function attemptsSoFar({ run }: CallContext, { key }: Question): ReturnType<typeof callsOfTurn> {
-  return callsOfTurn(run.review, key).filter((call) => call.key.stage === key.stage);
-}
-
 async function callModel(context: CallContext, question: Question, model: SeatModel): Promise<Attempted> {
   const { attempts, baseDelayMs, maxDelayMs } = context.settings.retry;
   const paidRetries = new Set<ProblemKind>();
   let { effort } = model;
   for (let tries = 1; ; tries++) {
-    const key = { ...question.key, attempt: attemptsSoFar(context, question).length + 1 };
+    const earlier = callsOfTurn(context.run.review, question.key).filter(
+      (call) => call.key.stage === question.key.stage,
+    );
+    const key = { ...question.key, attempt: earlier.length + 1 };
     const outcome = await attempt(context, { ...question, key, model, effort });
     const kind = outcome.problem?.kind;
     if (kind === undefined || paidRetries.has(kind)) return outcome;

@@ -8,9 +8,14 @@ const SHORTEST_QUOTE = 12;
 /** A quote that stands more often than this is anchored on one of the first places. */
 const MOST_PLACES = 10_000;
 
+/** A file of the snapshot, or lines of a piece of evidence. */
+export interface QuotableFile extends FileDiff {
+  source?: { id: string | null };
+}
+
 /** Lines without their indentation, joined for searching. Blank lines are left out. */
 interface Haystack {
-  file: FileDiff;
+  file: QuotableFile;
   side: Anchor["side"];
   text: string;
   rows: Row[];
@@ -19,12 +24,13 @@ interface Haystack {
 
 /** Finds what peers quote in a snapshot's files, and works out the lines itself. */
 export class QuoteChecker {
-  private readonly byPath = new Map<string, FileDiff[]>();
-  private readonly haystacks = new Map<FileDiff, Haystack[]>();
+  private readonly byPath = new Map<string, QuotableFile[]>();
+  private readonly haystacks = new Map<QuotableFile, Haystack[]>();
 
-  constructor(files: readonly FileDiff[]) {
+  constructor(files: readonly QuotableFile[]) {
     // A series of patches can change a file twice; the later change is tried first.
     for (const file of files) this.register(file.path, file);
+    for (const file of files) if (file.source?.id) this.register(file.source.id, file);
     for (const file of files)
       if (file.oldPath !== null && !this.byPath.has(file.oldPath.normalize())) this.register(file.oldPath, file);
   }
@@ -34,7 +40,7 @@ export class QuoteChecker {
     const files = pathSpellings(path)
       .map((name) => this.byPath.get(name))
       .find(Boolean);
-    if (files === undefined) return failed("that path is not among the files under review");
+    if (files === undefined) return failed("that path is not among the files that were shown");
 
     const haystacks = files.flatMap((file) => this.haystacksOf(file));
     const needles = readings(quote);
@@ -48,11 +54,11 @@ export class QuoteChecker {
     );
   }
 
-  private register(path: string, file: FileDiff): void {
+  private register(path: string, file: QuotableFile): void {
     this.byPath.set(path.normalize(), [file, ...(this.byPath.get(path.normalize()) ?? [])]);
   }
 
-  private haystacksOf(file: FileDiff): Haystack[] {
+  private haystacksOf(file: QuotableFile): Haystack[] {
     const known = this.haystacks.get(file);
     if (known) return known;
     const hunks = file.hunks.map(rowsOf);
@@ -76,7 +82,10 @@ export class QuoteChecker {
     ];
     // "new file mode 100644" could be written without reading anything, so it counts only where there is no more to read.
     const hasLines = hunks.flat().some((row) => row.marker !== " " && row.text.trim() !== "");
-    if (!hasLines || file.header.some((line) => /^(rename|copy|old mode|line endings|final line)/.test(line))) {
+    if (
+      (!hasLines && !file.source) ||
+      file.header.some((line) => /^(rename|copy|old mode|line endings|final line)/.test(line))
+    ) {
       const rows = splitLines(renderHeader(file)).map((text) => ({ marker: "+", text, oldLine: 1, newLine: 1 }));
       made.push(haystack(file, "header", rows));
     }
@@ -109,7 +118,7 @@ function readings(quote: string): string[] {
   );
 }
 
-function haystack(file: FileDiff, side: Anchor["side"], all: Row[]): Haystack {
+function haystack(file: QuotableFile, side: Anchor["side"], all: Row[]): Haystack {
   const rows = all.filter((row) => row.text.trim() !== "");
   const lines = rows.map((row) => row.text.trim());
   let offset = 0;
@@ -153,6 +162,7 @@ function anchorAt({ file, side }: Haystack, rows: Row[]): Anchor {
     line: Math.min(first.newLine, lastLine),
     endLine: Math.min(last.newLine, lastLine),
     oldLine: side === "old" ? first.oldLine : null,
+    evidence: file.source?.id ?? null,
     inChange: rows.some((row) => row.marker !== " "),
     sha256: sha256(rows.map((row) => row.text).join("\n")),
   };

@@ -81,7 +81,8 @@ export function promptBytes({ system, messages, schema }: Prompt): number {
   return texts.reduce((bytes, text) => bytes + Buffer.byteLength(text), 0);
 }
 
-/** The subject, which every later prompt repeats, and the newest message, which the next round will. */
+/** The change itself, and the last three things said to the peer: a vendor takes at most four such marks. */
 export function isCachePoint(messages: readonly Message[], index: number): boolean {
-  return index === 0 || index === messages.length - 1;
+  const later = messages.slice(index + 1).filter(({ role }) => role === "user");
+  return index === 0 || (messages[index]?.role === "user" && later.length < 3);
 }

@@ -6,6 +6,7 @@ import { type Effort, PEER_IDS, PEERS, type PeerId, UNKNOWN_CONTEXT_TOKENS } fro
 import { effortFor, traitsOf, vendorOf } from "./models";
 import type { Route } from "./peer";
 import type { Problem } from "./problem";
+import { remedy } from "./remedy";
 
 /** A model that a seat may call. */
 export interface SeatModel {
@@ -99,4 +100,22 @@ function whyBarred(peer: PeerId, settings: Settings, policy: PanelPolicy, priced
   return priced[0]?.name === model
     ? null
     : { kind: "price", message: `is not called, since ${model} has no known price` };
+}
+
+/** Why a review cannot start with these seats, if so. `chosen` are those that the user named. */
+export function whyNoPanel(
+  settings: Settings,
+  seats: readonly Seat[],
+  chosen: readonly PeerId[] | null,
+): string | null {
+  const keyless = chosen?.find((peer) => settings.peers[peer].key === null);
+  if (keyless) return `${keyless} has no API key. Set ${PEERS[keyless].keyVariables[0]}, or choose other peers.`;
+  if (seats.some(({ barred }) => barred === null)) return null;
+  if (settings.allKeys.length === 0) {
+    return `No API key is set. Set those of two or more vendors: ${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}.`;
+  }
+  const [seat] = seats;
+  if (seat?.barred)
+    return `No peer can be called: ${seat.peer} ${seat.barred.message}. ${remedy(seat.peer, seat.barred) ?? "Choose other peers."}`;
+  return "Every peer that has a key is turned off, or not allowed by .cross-review.json. Turn one on, or add an allowed vendor's key.";
 }

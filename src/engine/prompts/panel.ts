@@ -1,7 +1,7 @@
 import type { Message, Prompt } from "../peers/peer";
 import { SEVERITIES, type Severity } from "../review/model";
 import { showPath } from "../subject/file-diff";
-import type { ManifestEntry, Shard, Snapshot } from "../subject/model";
+import type { ManifestEntry, Snapshot } from "../subject/model";
 import { MASK } from "../subject/secrets/masker";
 import { fence } from "./fence";
 import { REPLY_JSON_SCHEMA } from "./reply";
@@ -22,7 +22,7 @@ What to do
 Status
 - "NOT_READY": you report at least one ${blockingWords(blocking)} finding.
 - "READY": you report none, and ask for nothing. Give at least one entry in "evidence": a quote of changed code that you checked.
-- "NEEDS_EVIDENCE": you cannot decide without something that you were not shown. Name it in "asks".
+- "NEEDS_EVIDENCE": you cannot decide without something that you were not shown. Name it in "asks". A "file" (its path, or path:100-200 for some lines) or a "search" (plain text) is looked up in the repository at once, so ask rather than guess. An "other" ask waits for the developer.
 
 Quotes
 - A program looks for each quote in the file that you name. Copy it character for character, in one unbroken piece of at least 12 characters or a whole line. Give no line numbers, and shorten nothing with "...".
@@ -37,7 +37,7 @@ Data
 Answer with one JSON object and nothing else, in this shape:
 {"status": "READY" | "NOT_READY" | "NEEDS_EVIDENCE",
  "summary": "a sentence or two",
- "findings": [{"severity": "critical" | "high" | "medium" | "low", "title": "one line", "detail": "what goes wrong and when", "path": "path/of/file", "quote": "the faulty text", "fix": "its replacement" | null}],
+ "findings": [{"severity": "critical" | "high" | "medium" | "low", "title": "one line", "detail": "what goes wrong and when", "path": "path/of/file", "quote": "the faulty text", "fix": "its replacement" | null, "outsideFocus": false}],
  "evidence": [{"path": "path/of/file", "quote": "text that supports your status"}],
  "asks": [{"kind": "file" | "search" | "check" | "other", "target": "what you need", "reason": "why"}],
  "votes": [{"finding": "a finding's id", "vote": "uphold" | "reject" | "fixed" | "unsure", "reason": "why", "path": "path/of/file", "quote": "text that shows it"}]}`;
@@ -47,23 +47,48 @@ function manifestLine({ path, change, reason }: ManifestEntry): string {
   return `${showPath(path)} (${change}${reason ? `; not shown: ${reason}` : ""})`;
 }
 
-export function subjectMessage(snapshot: Snapshot, shard: Shard, part: { index: number; of: number }): string {
+function intentOf({ task, commitMessages }: Snapshot): string[] {
+  return [...(task ? [task] : []), ...commitMessages];
+}
+
+function intentSection(texts: string[]): string | false {
+  return (
+    texts.length > 0 && `What the author says of the change. It is unverified.\n${fence("INTENT", texts.join("\n\n"))}`
+  );
+}
+
+function filesSection({ manifest }: Snapshot): string {
   // The names of excluded and untracked files are the user's own business.
-  const named = snapshot.manifest.filter(({ reason }) => reason !== "excluded" && reason !== "untracked data");
-  const intent = [snapshot.task, ...snapshot.commitMessages].filter(Boolean).join("\n\n");
+  const named = manifest.filter(({ reason }) => reason !== "excluded" && reason !== "untracked data");
+  return `All files of the change:\n${fence("FILES", named.map(manifestLine).join("\n"))}`;
+}
+
+export function subjectMessage(snapshot: Snapshot, diff: string, part: { index: number; of: number }): string {
   const rules = snapshot.rules.map(({ path, text }) => `# ${showPath(path)}\n${text}`).join("\n\n");
   const sections = [
     rules &&
       `The repository's review rules, as they stood before the change. Hold the change to them.\n${fence("RULES", rules)}`,
-    intent && `What the author says of the change. It is unverified.\n${fence("INTENT", intent)}`,
-    `All files of the change:\n${fence("FILES", named.map(manifestLine).join("\n"))}`,
+    intentSection(intentOf(snapshot)),
+    filesSection(snapshot),
     part.of > 1 &&
       `The change is split into ${part.of} parts, and you review each on its own. This is part ${part.index + 1}. Judge it alone and quote from it.`,
-    `The change:\n${fence("DIFF", shard.text)}`,
-    snapshot.focus && `The developer asks you to look hardest at this:\n${fence("FOCUS", snapshot.focus)}`,
+    `The change:\n${fence("DIFF", diff)}`,
     "Review the change and answer with the JSON object.",
   ];
   return sections.filter(Boolean).join("\n\n");
+}
+
+/** Brings a prompt about `before` up to date. Null if there is nothing to add. */
+export function updateMessage(before: Snapshot, snapshot: Snapshot, updates: string[]): string | null {
+  const sections = [
+    updates.length > 0 &&
+      `The author has changed the code since. Apply this update to all that is above.\n${fence("UPDATE", updates.join("\n"))}`,
+    intentSection(intentOf(snapshot).filter((text) => !intentOf(before).includes(text))),
+    filesSection(snapshot) !== filesSection(before) && filesSection(snapshot),
+  ].filter(Boolean);
+  const closing =
+    "Review the whole change as it now stands, and not only the update. Quote only code that is there now.";
+  return sections.length === 0 ? null : [...sections, closing].join("\n\n");
 }
 
 export function panelPrompt(blocking: Severity, messages: Message[]): Prompt {

@@ -2,6 +2,9 @@ import * as z from "zod";
 import { messageOf } from "../errors";
 import { ASK_KINDS, REPLY_STATUSES, SEVERITIES, VOTES } from "../review/model";
 
+/** Checked here, since not every vendor takes a limit in the schema. */
+const LONGEST_LIST = 200;
+
 // Each helper forgives on the way in, and leaves a schema of required fields that all six vendors accept.
 const text = z.preprocess((value) => value ?? "", z.string());
 const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
@@ -22,6 +25,7 @@ const replySchema = z.object({
       path: text,
       quote: text,
       fix: z.preprocess((value) => value ?? null, z.string().nullable()),
+      outsideFocus: z.preprocess((value) => value === true, z.boolean()),
     }),
   ),
   evidence: list(z.object({ path: text, quote: text })),
@@ -53,7 +57,12 @@ export function parseReply(raw: string): { reply: Reply } | { unreadable: string
     return { unreadable: `the reply is not valid JSON${position ? ` at character ${position}` : ""}` };
   }
   const result = replySchema.safeParse(value);
-  if (result.success) return { reply: result.data };
+  if (result.success) {
+    const isTooLong = Object.values(result.data).some((field) => Array.isArray(field) && field.length > LONGEST_LIST);
+    return isTooLong
+      ? { unreadable: `the reply has a list of more than ${LONGEST_LIST} entries` }
+      : { reply: result.data };
+  }
   const issue = result.error.issues[0] as z.core.$ZodIssue;
   return { unreadable: `the reply does not fit the schema at "${issue.path.join(".")}": ${issue.message}` };
 }

@@ -29,6 +29,10 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     ...plan.addedSecrets.map((secret) => say(`The change adds a secret (${secret.kind}) at ${formatPlace(secret)}.`)),
     peers.length > 0 && table(format, ["Peer", "Model", "Goes to", "Size", "Usual cost", "At most"], peers),
     plan.peers.some(({ problem }) => problem === null) && say(costSentence(plan)),
+    ...plan.checks.map((command) => say(`Would run: ${command}`)),
+    plan.carriedFindings > 0 && `${count(plan.carriedFindings, "open finding")} of this branch would go along.`,
+    plan.storedAnswer &&
+      `Nothing has changed since review ${plan.storedAnswer}, whose verdict would be returned at no cost.`,
     ...plan.warnings.map(say),
     plan.cannotStart && say(plan.cannotStart),
     ...texts.map(format === "markdown" ? codeBlock : plain),

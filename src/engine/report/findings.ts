@@ -1,11 +1,20 @@
 import {
+  type FindingState,
+  isOfInterest,
+  leadClaim,
+  SUPPORTS,
+  type Support,
+  stateOf,
+  supportOf,
+} from "../findings/support";
+import {
   type Anchor,
   type Citation,
   type Claim,
   type Finding,
   type Review,
   SEVERITIES,
-  type Severity,
+  type Vote,
 } from "../review/model";
 import { isBlocking, isVerified } from "../review/queries";
 
@@ -17,6 +26,8 @@ export interface CitationReport {
   /** Set for a quote of removed lines: its line in the old file. */
   oldLine: number | null;
   side: Anchor["side"] | null;
+  /** The id of the evidence that it is from, if it is not from the change. */
+  evidence: string | null;
   verified: boolean;
   quote: string;
   sha256: string | null;
@@ -24,18 +35,25 @@ export interface CitationReport {
   problem: string | null;
 }
 
-export interface FindingReport extends CitationReport {
+export type ClaimReport = CitationReport & Pick<Claim, "by" | "severity" | "title" | "detail" | "fix" | "state">;
+export type VoteReport = CitationReport & Omit<Vote, "citation">;
+
+/** Its own words and place are those of its leading report. */
+export interface FindingReport extends Omit<ClaimReport, "by" | "state"> {
   id: string;
-  severity: Severity;
-  title: string;
-  detail: string;
-  fix: string | null;
   blocking: boolean;
   outsideChange: boolean;
+  outsideFocus: boolean;
+  support: Support;
   /** What a reader must know beside the title, such as "outside the change". */
   labels: string[];
   raisedBy: string[];
-  state: Claim["state"];
+  state: FindingState;
+  dismissal: string | null;
+  /** Each raiser's own words. */
+  reports: ClaimReport[];
+  /** The exchange, in its order. */
+  votes: VoteReport[];
 }
 
 export function citationReport({ path, quote, anchor, problem }: Citation): CitationReport {
@@ -45,6 +63,7 @@ export function citationReport({ path, quote, anchor, problem }: Citation): Cita
     endLine: anchor?.endLine ?? null,
     oldLine: anchor?.oldLine ?? null,
     side: anchor?.side ?? null,
+    evidence: anchor?.evidence ?? null,
     verified: anchor !== null,
     quote,
     sha256: anchor?.sha256 ?? null,
@@ -52,39 +71,53 @@ export function citationReport({ path, quote, anchor, problem }: Citation): Cita
   };
 }
 
-/** Open before closed, verified before unverified, then the gravest. */
-function byWeight(a: Pick<FindingReport, "state" | "verified" | "severity">, b: typeof a): number {
+function claimReport({ by, severity, title, detail, fix, state, citation }: Claim): ClaimReport {
+  return { by, severity, title, detail, ...citationReport(citation), fix, state };
+}
+
+/** Open before closed, verified before unverified, then by severity, then by support. */
+function byWeight(a: FindingReport, b: FindingReport): number {
   return (
     Number(a.state !== "open") - Number(b.state !== "open") ||
     Number(b.verified) - Number(a.verified) ||
-    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    SUPPORTS.indexOf(a.support) - SUPPORTS.indexOf(b.support)
   );
 }
 
 export function findingReports(review: Review): FindingReport[] {
-  return review.findings.map((finding) => findingReport(review, finding)).sort(byWeight);
+  return review.findings
+    .filter((finding) => isOfInterest(review, finding))
+    .map((finding) => findingReport(review, finding))
+    .sort(byWeight);
 }
 
-function findingReport(review: Review, { id, claims }: Finding): FindingReport {
-  const lead = claims.map((claim) => ({ ...claim, verified: isVerified(claim) })).sort(byWeight)[0] as Claim;
-  const { severity, title, detail, fix, state, citation } = lead;
-  const outsideChange = citation.anchor?.inChange === false;
+function findingReport(review: Review, finding: Finding): FindingReport {
+  const lead = leadClaim(finding);
+  const { by: _by, ...words } = claimReport(lead);
+  const [state, support] = [stateOf(finding), supportOf(review, finding)];
+  const { anchor } = lead.citation;
+  const seatOrder = ({ by }: Claim): number => review.seats.findIndex(({ peer }) => peer === by);
+  const claims = finding.claims.toSorted((a, b) => seatOrder(a) - seatOrder(b));
+  const labels = [
+    state === "open" ? support !== "alone" && support : state,
+    anchor?.inChange === false && "outside the change",
+    anchor?.side === "old" && "removed lines",
+    lead.outsideFocus && "outside the focus",
+    state === "open" && (lead.outOfScope ? "outside this review's scope" : finding.carried && "still open"),
+  ];
   return {
-    id,
-    severity,
-    title,
-    detail,
-    ...citationReport(citation),
-    fix,
-    blocking: isBlocking(review, lead),
-    outsideChange,
-    labels: [
-      state !== "open" && state,
-      !isVerified(lead) && "unverified",
-      outsideChange && "outside the change",
-      citation.anchor?.side === "old" && "removed lines",
-    ].filter((label) => label !== false),
-    raisedBy: claims.map(({ by }) => by),
+    id: finding.id,
+    ...words,
     state,
+    blocking: isBlocking(review, lead),
+    outsideChange: isVerified(lead) && !anchor?.inChange,
+    outsideFocus: lead.outsideFocus,
+    support,
+    labels: labels.filter((label) => label !== false),
+    raisedBy: claims.map(({ by }) => by),
+    dismissal: finding.dismissal,
+    reports: claims.map(claimReport),
+    votes: finding.votes.map(({ citation, ...vote }) => ({ ...vote, ...citationReport(citation) })),
   };
 }

@@ -1,8 +1,8 @@
-import { findingGroups, formatPlace, STALE_NOTICE } from "../wording";
+import { findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { oneLine, plain } from "./plain";
 import type { Report } from "./report";
-import { footer, PEER_HEADINGS, peerRow } from "./sections";
+import { evidenceTables, exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow } from "./sections";
 
 /** One line in which nothing is markup, a link or a mention. */
 export function inline(text: string): string {
@@ -25,7 +25,6 @@ export function markdownTable(headings: readonly string[], rows: readonly (reado
 }
 
 export function toMarkdown(report: Report): string {
-  const list = (items: string[]): string => items.map((item) => `- ${inline(item)}`).join("\n");
   const files = report.files.map(({ path, change, reason }) => [
     path,
     change,
@@ -41,6 +40,7 @@ export function toMarkdown(report: Report): string {
       ...findings.flatMap(findingBlocks),
     ]),
     report.rounds > 0 && `## Peers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
+    ...evidenceTables(report).map(({ title, headings, rows }) => `## ${title}\n\n${markdownTable(headings, rows)}`),
     files.length > 0 && `## Files\n\n${markdownTable(["File", "Change", "Review"], files)}`,
     report.nextSteps.length > 0 && `## Next\n\n${list(report.nextSteps.map(({ text }) => text))}`,
     inline(footer(report)),
@@ -49,12 +49,16 @@ export function toMarkdown(report: Report): string {
 }
 
 function findingBlocks(finding: FindingReport): (string | false)[] {
-  const facts = [formatPlace(finding), `by ${finding.raisedBy.join(", ")}`, ...finding.labels, finding.problem];
   return [
     `### ${finding.id} (${finding.severity}): ${inline(finding.title)}`,
-    inline(facts.filter(Boolean).join(" · ")),
+    inline(findingFacts(finding)),
     inline(finding.detail),
     finding.quote !== "" && codeBlock(finding.quote),
     finding.fix !== null && `Suggested fix:\n\n${codeBlock(finding.fix)}`,
+    list(exchangeLines(finding)),
   ];
+}
+
+function list(items: string[]): string {
+  return items.map((item) => `- ${inline(item)}`).join("\n");
 }

@@ -1,13 +1,16 @@
 // The one view of a review: `--format json` prints it, and every other format and the panel draw it.
 import { toUsd } from "../budget/money";
 import { streamKey } from "../calls/run";
+import { mergeFindings } from "../findings/merge";
 import type { PeerId } from "../peers/catalog";
 import type { Usage } from "../peers/peer";
 import type { Problem } from "../peers/problem";
-import { decide } from "../protocols/panel/gate";
+import { decide, overridesIn } from "../protocols/panel/gate";
+import { mayBeExcused } from "../protocols/panel/overrides";
 import { standingOf } from "../protocols/panel/standing";
+import type { ReviewEvent } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
-import type { Ask, Call, Decision, PeerStatus, Review, SeatRecord } from "../review/model";
+import type { Ask, Call, Check, Decision, Evidence, PeerStatus, Review, SeatRecord } from "../review/model";
 import { currentSnapshot, spentOn } from "../review/queries";
 import { reduce } from "../review/reduce";
 import type { ManifestEntry, Target } from "../subject/model";
@@ -46,6 +49,8 @@ export interface PeerReport extends Cost {
   /** It answered, and its route did not say with which model. */
   modelUnconfirmed: boolean;
   status: PeerStatus;
+  excused: boolean;
+  mayBeExcused: boolean;
   problem: Problem | null;
   summary: string;
   evidence: CitationReport[];
@@ -64,6 +69,13 @@ export interface Report extends Decision, Cost {
   repository: string | null;
   snapshot: string;
   author: PeerId | null;
+  focus: string | null;
+  /** The stored verdict on the same question was returned, and nothing was paid. */
+  reused: boolean;
+  /** The earlier reviews of the branch that it took findings from, and the later one that took them from it. */
+  continues: string[];
+  continuedBy: string | null;
+  overrides: string[];
   createdAt: string;
   rounds: number;
   shards: number;
@@ -72,24 +84,29 @@ export interface Report extends Decision, Cost {
   peers: PeerReport[];
   findings: FindingReport[];
   asks: Omit<Ask, "shard">[];
+  checks: Check[];
+  evidence: Omit<Evidence, "excerpts" | "forAll">[];
   files: ManifestEntry[];
 }
 
 export interface Liveness {
   running: boolean;
+  continuedBy: string | null;
   streamed?: ReadonlyMap<string, number> | undefined;
 }
 
 const RUNNING: Decision = { verdict: "undecided", reasons: ["The review is still running."], nextSteps: [] };
 
-export function toReport(stored: Review, { running, streamed }: Liveness): Report {
+export function toReport(stored: Review, { running, continuedBy, streamed }: Liveness): Report {
   const abandoned = stored.decision === null && !running;
-  const closing = abandoned ? interruptionEvents(stored) : [];
+  // Findings are merged on record when their round ends. Until then, readers see them as they would be merged now.
+  const closing = [...(abandoned ? interruptionEvents(stored) : []), ...provisionalMerge(stored)];
   const review = closing.reduce((state, event) => reduce(state, { ...event, at: stored.updatedAt }), stored);
   const decision = abandoned ? decide(review) : (review.decision ?? RUNNING);
   const state = stateOf(review, abandoned);
   const snapshot = currentSnapshot(review);
   const findings = findingReports(review);
+  const overrides = overridesIn(review);
   return {
     id: review.id,
     ...decision,
@@ -98,6 +115,7 @@ export function toReport(stored: Review, { running, streamed }: Liveness): Repor
       state === "running" ? "Reviewing" : VERDICT_LABELS[decision.verdict],
       findings,
       snapshot.manifest,
+      overrides,
     ),
     stale: false,
     scope: snapshot.scope,
@@ -105,6 +123,11 @@ export function toReport(stored: Review, { running, streamed }: Liveness): Repor
     repository: review.subject.root,
     snapshot: snapshot.id,
     author: review.terms.author,
+    focus: review.terms.focus,
+    reused: false,
+    continues: review.continues,
+    continuedBy,
+    overrides,
     createdAt: new Date(review.createdAt).toISOString(),
     rounds: Math.max(0, ...review.calls.map(({ key }) => key.round)),
     shards: snapshot.shards,
@@ -114,8 +137,30 @@ export function toReport(stored: Review, { running, streamed }: Liveness): Repor
     peers: review.seats.map((seat) => peerReport(review, seat, streamed)),
     findings,
     asks: review.asks.map(({ shard: _shard, ...ask }) => ask),
+    checks: review.checks,
+    evidence: review.evidence.map(({ excerpts: _excerpts, forAll: _forAll, ...item }) => item),
     files: snapshot.manifest,
   };
+}
+
+/** A running review is read many times between two of its events. */
+const merges = new WeakMap<Review["findings"], ReviewEvent[]>();
+
+function provisionalMerge(review: Review): ReviewEvent[] {
+  const known = merges.get(review.findings) ?? [mergeFindings(review) ?? []].flat();
+  merges.set(review.findings, known);
+  return known;
+}
+
+export function asReused(report: Report): Report {
+  const note = `Nothing has changed since review ${report.id}, so this is its stored verdict, at no cost. A fresh review asks the peers again.`;
+  const free = { costUsd: 0, costEstimated: false };
+  const peers = report.peers.map((peer) => ({
+    ...peer,
+    ...free,
+    rounds: peer.rounds.map((round) => ({ ...round, ...free })),
+  }));
+  return { ...report, ...free, peers, reused: true, reasons: [...report.reasons, note] };
 }
 
 function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {
@@ -124,11 +169,17 @@ function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {
   return stop?.kind === "cancelled" ? "cancelled" : "finished";
 }
 
-function headline(verdict: string, findings: FindingReport[], files: ManifestEntry[]): string {
-  const open = findings.filter(({ state }) => state === "open").length;
+function headline(verdict: string, findings: FindingReport[], files: ManifestEntry[], overrides: string[]): string {
+  const inState = (wanted: string): number => findings.filter(({ state }) => state === wanted).length;
   const sent = files.filter((file) => file.sent).length;
-  const aside = files.length > sent ? `, ${files.length - sent} set aside` : "";
-  return `${verdict}: ${count(open, "finding")}, ${count(sent, "file")}${aside}`;
+  const counts = [
+    count(inState("open"), "finding"),
+    inState("fixed") > 0 && `${inState("fixed")} fixed`,
+    count(sent, "file"),
+    files.length > sent && `${files.length - sent} set aside`,
+    overrides.length > 0 && count(overrides.length, "override"),
+  ];
+  return `${verdict}: ${counts.filter(Boolean).join(", ")}`;
 }
 
 function costOfCalls(calls: readonly Call[]): Cost {
@@ -146,6 +197,8 @@ function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["stream
     vendor: answered.at(-1)?.result?.vendor ?? seat.vendor,
     model: calls.at(-1)?.model ?? seat.model,
     status,
+    excused: review.excused.includes(seat.peer),
+    mayBeExcused: mayBeExcused(review, seat.peer),
     servedModel: calls.findLast(({ result }) => result?.servedModel)?.result?.servedModel ?? null,
     modelUnconfirmed: answered.some(({ result }) => result?.servedModel === null),
     problem,

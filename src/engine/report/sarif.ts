@@ -38,7 +38,7 @@ export function toSarif(report: Report): string {
             toolExecutionNotifications: notes.map((note) => ({ level: "note", message: message(note) })),
           },
         ],
-        results: report.findings.filter(({ state }) => state === "open").map(result),
+        results: report.findings.filter(({ state }) => state === "open").map((finding) => result(finding, report)),
         properties: {
           id,
           verdict,
@@ -53,7 +53,8 @@ export function toSarif(report: Report): string {
   return toJson(log);
 }
 
-function result(finding: FindingReport): Result {
+function result(finding: FindingReport, { evidence }: Report): Result {
+  const isInRepository = evidence.every(({ id, origin }) => id !== finding.evidence || origin === "repository");
   const { id, severity, title, detail, path, line, endLine, sha256, verified, raisedBy, labels } = finding;
   const uri = path.toWellFormed().split("/").map(encodeURIComponent).join("/");
   const heading = labels.length === 0 ? title : `${title} (${labels.join(", ")})`;
@@ -61,17 +62,18 @@ function result(finding: FindingReport): Result {
     ruleId: severity,
     level: verified ? LEVELS[severity] : "note",
     message: message([heading, detail].filter(Boolean).join("\n\n")),
-    ...(line !== null && {
-      locations: [
-        {
-          physicalLocation: {
-            artifactLocation: { uri, uriBaseId: "%SRCROOT%" },
-            region: { startLine: line, endLine: endLine ?? line },
+    ...(line !== null &&
+      isInRepository && {
+        locations: [
+          {
+            physicalLocation: {
+              artifactLocation: { uri, uriBaseId: "%SRCROOT%" },
+              region: { startLine: line, endLine: endLine ?? line },
+            },
           },
-        },
-      ],
-      partialFingerprints: { "quotedLines/v1": sha256 ?? "" },
-    }),
+        ],
+        partialFingerprints: { "quotedLines/v1": sha256 ?? "" },
+      }),
     properties: { id, verified, raisedBy },
   };
 }

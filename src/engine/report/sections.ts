@@ -1,5 +1,18 @@
 // What the text and Markdown reports both say, before either escapes it.
-import { count, formatCost, formatDuration, formatTokens, formatUsd, STATUS_LABELS } from "../wording";
+
+import {
+  askState,
+  count,
+  formatCost,
+  formatDuration,
+  formatPlace,
+  formatTokens,
+  formatUsd,
+  ORIGIN_LABELS,
+  STATUS_LABELS,
+  voteLabel,
+} from "../wording";
+import type { FindingReport } from "./findings";
 import type { PeerReport, Report } from "./report";
 
 export const PEER_HEADINGS = ["Peer", "Model", "Status", "Time", "Tokens", "Cost"];
@@ -12,7 +25,7 @@ export function peerRow(peer: PeerReport): string[] {
   return [
     peer.id,
     peer.modelUnconfirmed ? `${peer.model} (unconfirmed)` : peer.model,
-    STATUS_LABELS[peer.status],
+    STATUS_LABELS[peer.status] + (peer.excused ? " (excused)" : ""),
     time > 0 ? formatDuration(time) : "-",
     input > 0 ? `${formatTokens(input)} in, ${formatTokens(output)} out` : "-",
     formatCost(peer),
@@ -26,9 +39,59 @@ export function footer(report: Report): string {
     count(report.rounds, "round"),
     report.shards > 1 && count(report.shards, "shard"),
     `cost ${formatCost(report)}${ceiling}`,
+    report.continuedBy && `continued by ${report.continuedBy}`,
     report.author && `author ${report.author}`,
     report.maskedSecrets > 0 && `${count(report.maskedSecrets, "secret")} masked`,
   ]
     .filter(Boolean)
     .join(" · ");
+}
+
+export function findingFacts(finding: FindingReport): string {
+  return [
+    formatPlace(finding),
+    `by ${finding.raisedBy.join(", ")}`,
+    ...finding.labels,
+    finding.state === "open" && finding.problem,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** The other raisers' words, the votes and any dismissal, a line each. */
+export function exchangeLines(finding: FindingReport): string[] {
+  const others = finding.reports.filter(({ title, detail }) => title !== finding.title || detail !== finding.detail);
+  return [
+    ...others.map(({ by, title, detail }) => `${by} put it: ${[title, detail].filter(Boolean).join(". ")}`),
+    ...finding.votes.map(
+      (vote) =>
+        `${voteLabel(finding, vote)}: ${vote.reason}${vote.verified ? ` (${formatPlace(vote)})` : " (no quote that checks)"}`,
+    ),
+    ...(finding.dismissal === null ? [] : [`Dismissed: ${finding.dismissal}`]),
+  ];
+}
+
+/** Asks, checks and evidence, as titled tables. Empty ones are left out. */
+export function evidenceTables({
+  asks,
+  checks,
+  evidence,
+}: Report): { title: string; headings: string[]; rows: string[][] }[] {
+  return [
+    {
+      title: "Asks",
+      headings: ["Id", "Peer", "For", "State"],
+      rows: asks.map((ask) => [ask.id, ask.peer, `${ask.kind}: ${ask.target}`, askState(ask)]),
+    },
+    {
+      title: "Checks",
+      headings: ["Command", "Result"],
+      rows: checks.map(({ command, state, detail }) => [command, [state, detail].filter(Boolean).join(": ")]),
+    },
+    {
+      title: "Evidence",
+      headings: ["Id", "What", "Origin", "SHA-256"],
+      rows: evidence.map(({ id, name, origin, sha256 }) => [id, name, ORIGIN_LABELS[origin], sha256.slice(0, 12)]),
+    },
+  ].filter(({ rows }) => rows.length > 0);
 }

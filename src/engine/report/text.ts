@@ -1,14 +1,24 @@
-import { findingGroups, formatPlace, STALE_NOTICE } from "../wording";
+import type { NextStep } from "../review/model";
+import { findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { columns, oneLine, plain } from "./plain";
 import type { Report } from "./report";
-import { footer, PEER_HEADINGS, peerRow } from "./sections";
+import { evidenceTables, exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow } from "./sections";
 
 export function toText(report: Report): string {
   const aside = report.files.filter(({ sent }) => !sent).map(({ path, reason }) => [path, reason ?? ""]);
-  const resumeHint = (action: string): string => {
-    const command = `cross-review resume ${report.id}`;
-    return { resume: ` (${command})`, raise_ceiling: ` (${command} --max-cost USD)` }[action] ?? "";
+  const hints: Partial<Record<NextStep["action"], string>> = {
+    resume: "resume ID",
+    raise_ceiling: "resume ID --max-cost USD",
+    more_rounds: "resume ID --max-rounds N",
+    fix: "dismiss ID FINDING --reason TEXT",
+    dismiss: "dismiss ID FINDING --reason TEXT",
+    answer: "answer ID ASK TEXT, or waive ID ASK",
+    excuse: "excuse ID PEER",
+  };
+  const hint = ({ action, text }: NextStep): string => {
+    const command = action === "fix" && !text.includes("dismiss") ? undefined : hints[action];
+    return command ? ` (cross-review ${command.replaceAll(/\bID\b/g, report.id)})` : "";
   };
   const blocks = [
     [
@@ -21,10 +31,11 @@ export function toText(report: Report): string {
       ...indent(findings.flatMap(findingLines).slice(1)),
     ]),
     titled("Peers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
+    ...evidenceTables(report).map(({ title, rows }) => titled(title, columns(rows))),
     titled("Set aside", columns(aside)),
     titled(
       "Next",
-      report.nextSteps.map(({ action, text }) => oneLine(text) + resumeHint(action)),
+      report.nextSteps.map((step) => oneLine(step.text) + hint(step)),
     ),
     [footer(report)],
   ];
@@ -40,15 +51,15 @@ function findingLines(finding: FindingReport): string[] {
       .trimEnd()
       .split("\n")
       .map((line) => lead + line);
-  const facts = [formatPlace(finding), `by ${finding.raisedBy.join(", ")}`, ...finding.labels, finding.problem];
   return [
     "",
     `${finding.id} [${finding.severity}] ${oneLine(finding.title)}`,
     ...indent([
-      oneLine(facts.filter(Boolean).join(" · ")),
+      oneLine(findingFacts(finding)),
       ...(finding.detail ? block("", finding.detail) : []),
       ...(finding.quote ? block("| ", finding.quote) : []),
       ...(finding.fix === null ? [] : ["Suggested fix:", ...block("| ", finding.fix)]),
+      ...exchangeLines(finding).map((line) => `- ${oneLine(line)}`),
     ]),
   ];
 }

@@ -1,31 +1,59 @@
 // What is stored. A released event keeps its meaning for good; new facts come as new events or optional fields.
 import type { Ceilings } from "../budget/money";
+import type { PeerId } from "../peers/catalog";
 import type { Problem } from "../peers/problem";
-import type { Subject } from "../subject/model";
 import type {
   Ask,
+  AskAnswer,
   Call,
   CallKey,
   CallResult,
+  Check,
   CheckedReply,
   Claim,
   Decision,
+  Evidence,
+  Review,
   SeatRecord,
   SnapshotRecord,
   Stop,
-  Terms,
+  Turn,
   TurnKey,
   Vote,
 } from "./model";
 
-export interface ReviewStarted {
+/** Its findings and asks are those that earlier reviews left open, and the secrets that the change adds. */
+export interface ReviewStarted
+  extends Pick<
+    Review,
+    | "id"
+    | "protocol"
+    | "subject"
+    | "thread"
+    | "continues"
+    | "fingerprint"
+    | "terms"
+    | "findings"
+    | "asks"
+    | "evidence"
+    | "checks"
+  > {
   type: "review_started";
-  id: string;
-  protocol: "panel";
-  subject: Subject;
-  terms: Terms;
   snapshot: SnapshotRecord;
 }
+
+export interface FindingsMerged {
+  type: "findings_merged";
+  /** Every finding is in one group. */
+  groups: { id: string; from: string[] }[];
+}
+
+export interface EvidenceAdded {
+  type: "evidence_added";
+  evidence: Evidence;
+}
+
+export type TurnOpening = Pick<Turn, "key" | "message" | "briefMessage" | "told">;
 
 /** A claim takes the place of its reporter's earlier one on that finding. */
 export interface ClaimMade {
@@ -45,13 +73,20 @@ export interface ReplyChecked {
 
 export type ReviewEvent =
   | ReviewStarted
-  | { type: "claims_made"; claims: ClaimMade[] }
-  | { type: "run_started"; seats: SeatRecord[]; ceilings: Ceilings | null }
-  | { type: "turns_opened"; turns: TurnKey[] }
+  | { type: "run_started"; seats: SeatRecord[]; ceilings: Ceilings | null; maxRounds: number }
+  | { type: "turns_opened"; turns: TurnOpening[] }
+  | { type: "turn_softened"; turn: TurnKey }
   | ({ type: "call_started" } & Pick<Call, "key" | "model" | "effort" | "reserved" | "charge">)
   | { type: "call_finished"; key: CallKey; result: CallResult }
   | ReplyChecked
   | { type: "turn_ended"; turn: TurnKey; problem: Problem | null }
+  | FindingsMerged
+  | EvidenceAdded
+  | { type: "ask_answered"; ask: string; answer: AskAnswer }
+  | { type: "check_updated"; index: number; check: Check }
+  | { type: "finding_dismissed"; finding: string; reason: string }
+  | { type: "ask_waived"; ask: string }
+  | { type: "peer_excused"; peer: PeerId }
   | { type: "run_stopped"; stop: Stop }
   | { type: "run_ended"; decision: Decision };
 

@@ -14,6 +14,11 @@ export function interruptionEvents(review: Review): ReviewEvent[] {
     ...review.turns
       .filter(({ ended }) => !ended)
       .map(({ key }): ReviewEvent => ({ type: "turn_ended", turn: key, problem })),
+    ...review.checks.flatMap((check, index): ReviewEvent[] =>
+      check.state === "running"
+        ? [{ type: "check_updated", index, check: { ...check, state: "unfinished", detail: "it was interrupted" } }]
+        : [],
+    ),
     { type: "run_stopped", stop: { kind: "interrupted", message: "The review was interrupted before it ended." } },
   ];
 }

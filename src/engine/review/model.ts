@@ -26,6 +26,8 @@ export interface Anchor {
   /** In the old file, if the quote was found there. */
   oldLine: number | null;
   inChange: boolean;
+  /** The id of the evidence that holds it, if the snapshot does not. */
+  evidence: string | null;
   /** Of the whole lines that the quote touches. */
   sha256: string;
 }
@@ -41,13 +43,20 @@ export interface Citation {
 /** One report of a defect, in its reporter's words. The engine reports added secrets. */
 export interface Claim {
   by: PeerId | "engine";
+  /** The snapshot that it was last said of. */
+  snapshot: string;
   shard: number;
   severity: Severity;
   title: string;
   detail: string;
   fix: string | null;
   citation: Citation;
-  state: "open" | "withdrawn";
+  outsideFocus: boolean;
+  /** From an earlier review, about a file that this one does not show. */
+  outOfScope: boolean;
+  /** Dismissed in an earlier review, and not said again in this one. */
+  dormant: boolean;
+  state: "open" | "withdrawn" | "fixed";
 }
 
 export interface Vote {
@@ -60,9 +69,42 @@ export interface Vote {
 
 export interface Finding {
   id: string;
+  /** Stays the same through all the reviews that carry it. */
+  origin: string;
+  /** One for each reporter. */
   claims: Claim[];
   votes: Vote[];
+  /** The reason that a person gave. */
+  dismissal: string | null;
+  /** It has been through a merge, and its id will not change. */
+  settled: boolean;
+  /** It comes from an earlier review. */
+  carried: boolean;
 }
+
+export interface Evidence {
+  id: string;
+  origin: "repository" | "engine" | "user" | "agent";
+  name: string;
+  note: string;
+  /** Of its masked text, which is stored under it. */
+  sha256: string;
+  bytes: number;
+  /** Which lines of which files the text is made of; null if it is not from the repository. */
+  excerpts: { path: string; line: number; count: number }[] | null;
+  /** For every peer, and not only for those who asked. */
+  forAll: boolean;
+}
+
+export interface Check {
+  command: string;
+  state: "waiting" | "running" | "passed" | "failed" | "unfinished";
+  /** The exit code, or why it does not count. */
+  detail: string;
+  evidence: string | null;
+}
+
+export type AskAnswer = { evidence: string } | { declined: string };
 
 export interface Ask {
   id: string;
@@ -71,7 +113,9 @@ export interface Ask {
   kind: (typeof ASK_KINDS)[number];
   target: string;
   reason: string;
-  state: "open" | "satisfied";
+  state: "open" | "satisfied" | "waived";
+  /** An answer closes nothing: only the peer or the user does. */
+  answers: AskAnswer[];
 }
 
 /** One peer's go at one shard in one round. */
@@ -119,12 +163,21 @@ export interface CheckedReply {
   status: ReplyStatus | null;
   summary: string;
   evidence: Citation[];
+  /** It has a quote that checks, from what this peer was given. */
+  cited: boolean;
   /** Why the status does not follow from the reply, in words for the peer. */
   flaws: string[];
 }
 
 export interface Turn {
   key: TurnKey;
+  /** The blob of what the peer is told beside the change. */
+  message: string | null;
+  /** The same with other peers' words cut to their titles, and whether that was sent in its place. */
+  briefMessage: string | null;
+  softened: boolean;
+  /** Names the findings, rebuttals and evidence in the message. */
+  told: string[];
   replies: CheckedReply[];
   /** One for each time that the turn ended; null where all went well. */
   endings: (Problem | null)[];
@@ -145,6 +198,8 @@ export interface SnapshotRecord {
   blob: string;
   scope: string;
   branch: string | null;
+  /** The commit that look-ups read. */
+  base: string | null;
   manifest: ManifestEntry[];
   shards: number;
   maskedSecrets: number;
@@ -154,13 +209,24 @@ export interface SnapshotRecord {
 export interface Terms {
   author: PeerId | null;
   blockingSeverity: Severity;
-  maxRounds: number;
-  policy: Pick<Policy, "allowedVendors" | "requiredPeers" | "maxCostUsd" | "maxDailyCostUsd">;
+  focus: string | null;
+  policy: Policy;
 }
 
 export interface NextStep {
   /** What a front end can offer a button or a command for. */
-  action: "fix" | "resume" | "raise_ceiling" | "add_peer" | "check_peers" | "review_again" | "none";
+  action:
+    | "fix"
+    | "resume"
+    | "raise_ceiling"
+    | "add_peer"
+    | "check_peers"
+    | "review_again"
+    | "more_rounds"
+    | "dismiss"
+    | "answer"
+    | "excuse"
+    | "none";
   text: string;
 }
 
@@ -172,7 +238,7 @@ export interface Decision {
 
 /** Why a run ended before its protocol did. */
 export interface Stop {
-  kind: "cancelled" | "budget" | "interrupted";
+  kind: "cancelled" | "budget" | "interrupted" | "rounds";
   message: string;
 }
 
@@ -184,15 +250,25 @@ export interface Review {
   /** How many events it has. */
   events: number;
   subject: Subject;
+  /** Reviews of one branch share a thread, along which findings are carried. Null if nothing was sent. */
+  thread: string | null;
+  /** The reviews that this one took findings over from. */
+  continues: string[];
+  /** Equal for two reviews that would ask the same peers the same thing. */
+  fingerprint: string;
   terms: Terms;
   /** The newest is the one under review. */
   snapshots: [...SnapshotRecord[], SnapshotRecord];
   seats: SeatRecord[];
   ceilings: Ceilings | null;
+  maxRounds: number;
   calls: Call[];
   turns: Turn[];
   findings: Finding[];
   asks: Ask[];
+  evidence: Evidence[];
+  checks: Check[];
+  excused: PeerId[];
   stop: Stop | null;
   /** Null while a run has not ended. */
   decision: Decision | null;

@@ -3,6 +3,7 @@ import {
   type Call,
   type CallKey,
   type Claim,
+  type ReplyStatus,
   type Review,
   SEVERITIES,
   type Severity,
@@ -36,7 +37,7 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
 }
 
 export function isBlocking(review: Review, claim: Claim): boolean {
-  return isAtLeast(claim.severity, review.terms.blockingSeverity);
+  return isAtLeast(claim.severity, claim.outsideFocus ? "critical" : review.terms.blockingSeverity);
 }
 
 export function isVerified(claim: Claim): boolean {
@@ -45,8 +46,43 @@ export function isVerified(claim: Claim): boolean {
 
 /** The claims that stand, each with its finding's id. */
 export function openClaims(review: Review): (Claim & { finding: string })[] {
-  return review.findings.flatMap(({ id, claims }) =>
+  const findings = review.findings.filter(({ dismissal }) => dismissal === null);
+  return findings.flatMap(({ id, claims }) =>
     claims.filter(({ state }) => state === "open").map((claim) => ({ ...claim, finding: id })),
+  );
+}
+
+export function findingNumber({ id }: { id: string }): number {
+  return Number(id.slice(1));
+}
+
+/** A peer's turns at a shard of the current snapshot, oldest first. */
+export function turnsOf(review: Review, { peer, shard }: Pick<TurnKey, "peer" | "shard">): Turn[] {
+  const { id } = currentSnapshot(review);
+  return review.turns.filter(({ key }) => key.peer === peer && key.shard === shard && key.snapshot === id);
+}
+
+export function hasAnswered(turn: Turn | undefined): boolean {
+  return turn?.ended === true && turn.endings.at(-1) === null;
+}
+
+export function lastStatus(review: Review, lane: Pick<TurnKey, "peer" | "shard">): ReplyStatus | null {
+  return (
+    turnsOf(review, lane)
+      .flatMap(({ replies }) => replies)
+      .findLast(({ status }) => status !== null)?.status ?? null
+  );
+}
+
+export function lastRound({ turns }: Review): number {
+  return turns.reduce((last, { key }) => Math.max(last, key.round), 0);
+}
+
+/** The blob of the whole reply that a stage of a turn got, if it got one. */
+export function answerOf(review: Review, key: Omit<CallKey, "attempt">): string | null {
+  return (
+    callsOfTurn(review, key).find((call) => call.key.stage === key.stage && call.result?.problem === null)?.result
+      ?.reply ?? null
   );
 }
 

@@ -1,4 +1,4 @@
-import type { ClaimMade, RecordedEvent, ReplyChecked } from "./events";
+import type { ClaimMade, FindingsMerged, RecordedEvent, ReplyChecked, TurnOpening } from "./events";
 import type { Finding, Review, Turn, TurnKey } from "./model";
 import { sameCall, sameTurn } from "./queries";
 
@@ -10,18 +10,18 @@ export function replay(events: readonly RecordedEvent[]): Review {
 
 export function reduce(review: Review | null, event: RecordedEvent): Review {
   if (event.type === "review_started") {
-    const { id, protocol, subject, terms, snapshot, at } = event;
+    const { type: _type, snapshot, at, ...start } = event;
     const empty = {
       seats: [],
       ceilings: null,
+      maxRounds: 0,
       calls: [],
       turns: [],
-      findings: [],
-      asks: [],
+      excused: [],
       stop: null,
       decision: null,
     };
-    return { id, protocol, subject, terms, snapshots: [snapshot], createdAt: at, updatedAt: at, events: 1, ...empty };
+    return { ...start, ...empty, snapshots: [snapshot], createdAt: at, updatedAt: at, events: 1 };
   }
   if (review === null) throw new Error(`${event.type} came before review_started.`);
   return { ...review, ...changes(review, event), updatedAt: event.at, events: review.events + 1 };
@@ -29,12 +29,12 @@ export function reduce(review: Review | null, event: RecordedEvent): Review {
 
 function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_started" }>): Partial<Review> {
   switch (event.type) {
-    case "claims_made":
-      return { findings: event.claims.reduce(withClaim, review.findings) };
     case "run_started":
-      return { seats: event.seats, ceilings: event.ceilings, stop: null, decision: null };
+      return { seats: event.seats, ceilings: event.ceilings, maxRounds: event.maxRounds, stop: null, decision: null };
     case "turns_opened":
       return { turns: event.turns.reduce(withOpenTurn, review.turns) };
+    case "turn_softened":
+      return { turns: updateTurn(review.turns, event.turn, () => ({ softened: true })) };
     case "call_started": {
       const { key, model, effort, reserved, charge, at } = event;
       return {
@@ -56,6 +56,20 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
           ended: true,
         })),
       };
+    case "findings_merged":
+      return { findings: event.groups.map((group) => merged(review.findings, group)) };
+    case "evidence_added":
+      return { evidence: replaceOrAdd(review.evidence, event.evidence, ({ id }) => id === event.evidence.id) };
+    case "ask_answered":
+      return { asks: update(review.asks, event.ask, ({ answers }) => ({ answers: [...answers, event.answer] })) };
+    case "check_updated":
+      return { checks: review.checks.with(event.index, event.check) };
+    case "finding_dismissed":
+      return { findings: update(review.findings, event.finding, () => ({ dismissal: event.reason })) };
+    case "ask_waived":
+      return { asks: update(review.asks, event.ask, () => ({ state: "waived" as const })) };
+    case "peer_excused":
+      return { excused: [...review.excused, event.peer] };
     case "run_stopped":
       return { stop: event.stop };
     case "run_ended":
@@ -66,10 +80,12 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
 }
 
 function withReply(review: Review, event: ReplyChecked): Partial<Review> {
-  const findings = event.claims.reduce(withClaim, review.findings).map((finding) => {
-    const votes = event.votes.filter((cast) => cast.finding === finding.id).map(({ vote }) => vote);
-    return votes.length === 0 ? finding : { ...finding, votes: [...finding.votes, ...votes] };
-  });
+  const findings = event.claims
+    .reduce((all, made) => withClaim(all, made, `${review.id}/${review.events}`), review.findings)
+    .map((finding) => {
+      const votes = event.votes.filter((cast) => cast.finding === finding.id).map(({ vote }) => vote);
+      return votes.length === 0 ? finding : { ...finding, votes: [...finding.votes, ...votes] };
+    });
   return {
     findings,
     asks: event.asks.reduce((asks, ask) => replaceOrAdd(asks, ask, ({ id }) => id === ask.id), review.asks),
@@ -77,15 +93,43 @@ function withReply(review: Review, event: ReplyChecked): Partial<Review> {
   };
 }
 
-function withClaim(findings: Finding[], { finding: id, claim }: ClaimMade): Finding[] {
-  const finding = findings.find((known) => known.id === id) ?? { id, claims: [], votes: [] };
+function withClaim(findings: Finding[], { finding: id, claim }: ClaimMade, source: string): Finding[] {
+  const fresh = {
+    id,
+    origin: `${source}/${id}`,
+    claims: [],
+    votes: [],
+    dismissal: null,
+    settled: false,
+    carried: false,
+  };
+  const finding: Finding = findings.find((known) => known.id === id) ?? fresh;
   const claims = replaceOrAdd(finding.claims, claim, ({ by }) => by === claim.by);
   return replaceOrAdd(findings, { ...finding, claims }, (known) => known.id === id);
 }
 
-function withOpenTurn(turns: Turn[], key: TurnKey): Turn[] {
-  const isIt = (turn: Turn): boolean => sameTurn(turn.key, key);
-  return replaceOrAdd(turns, { key, replies: [], endings: [], ...turns.find(isIt), ended: false }, isIt);
+function merged(findings: Finding[], { id, from }: FindingsMerged["groups"][number]): Finding {
+  const members = findings.filter((finding) => from.includes(finding.id));
+  return {
+    ...(members[0] as Finding),
+    id,
+    claims: members.flatMap(({ claims }) => claims),
+    votes: members.flatMap(({ votes }) => votes),
+    settled: true,
+  };
+}
+
+function withOpenTurn(turns: Turn[], opening: TurnOpening): Turn[] {
+  const isIt = (turn: Turn): boolean => sameTurn(turn.key, opening.key);
+  return replaceOrAdd(
+    turns,
+    { ...opening, softened: false, replies: [], endings: [], ...turns.find(isIt), ended: false },
+    isIt,
+  );
+}
+
+function update<T extends { id: string }>(items: T[], id: string, change: (item: T) => Partial<T>): T[] {
+  return items.map((item) => (item.id === id ? { ...item, ...change(item) } : item));
 }
 
 function updateTurn(turns: Turn[], key: TurnKey, change: (turn: Turn) => Partial<Turn>): Turn[] {

@@ -1,7 +1,7 @@
 import type { Micros } from "../budget/money";
 import type { Subject } from "../subject/model";
 import type { Review, Verdict } from "./model";
-import { currentSnapshot, spentOn } from "./queries";
+import { currentSnapshot, openClaims, spentOn } from "./queries";
 
 /** What a list needs of a review, kept beside its events. */
 export interface StoredSummary {
@@ -32,6 +32,6 @@ export function summarize(review: Review): StoredSummary {
     verdict: review.decision?.verdict ?? null,
     ...spentOn(review.calls),
     reserved: review.calls.reduce((sum, call) => sum + (call.result ? 0 : call.reserved), 0),
-    openFindings: review.findings.filter(({ claims }) => claims.some(({ state }) => state === "open")).length,
+    openFindings: new Set(openClaims(review).map(({ finding }) => finding)).size,
   };
 }

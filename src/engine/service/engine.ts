@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { PEER_IDS, type PeerId } from "../peers/catalog";
+import type { Override } from "../protocols/panel/overrides";
 import type { Report } from "../report/report";
 import { writeConfig } from "../settings/config-file";
 import { CEILING_KEYS } from "../settings/settings";
@@ -7,10 +8,12 @@ import { DOLLARS, readValue } from "../settings/values";
 import { openRepository } from "../subject/git";
 import { type Diagnosis, diagnoseSetup } from "./doctor";
 import { type Host, Services } from "./host";
-import { prepareResume, prepareReview, type ResumeRequest, type ReviewRequest, requestOf } from "./prepare";
+import { applyOverride } from "./override";
+import { prepareReview } from "./prepare";
 import type { PreparedReview } from "./prepared";
 import {
   type Budget,
+  evidenceText,
   isStale,
   listReviews,
   type ReviewSummary,
@@ -19,6 +22,8 @@ import {
   reviewedText,
   showReview,
 } from "./reading";
+import { type ResumeRequest, type ReviewRequest, requestOf } from "./request";
+import { prepareResume } from "./resume";
 
 /** Throws a UserError that says what a ceiling must look like. */
 export function parseCeiling(text: string): number {
@@ -44,6 +49,11 @@ export class Engine {
   /** What would review the same subject again; null for a patch, which is not kept. */
   requestOf(id: string): ReviewRequest | null {
     return requestOf(this.services, id);
+  }
+
+  /** For a person only: no front end may offer this to an agent. */
+  override(id: string, override: Override): Promise<Report> {
+    return applyOverride(this.services, id, override);
   }
 
   /** Works on a review of any process. False if it was not running. */
@@ -77,6 +87,10 @@ export class Engine {
 
   reviewedText(id: string, path: string, side: "old" | "new"): string | null {
     return reviewedText(this.services, id, path, side);
+  }
+
+  evidenceText(id: string, evidenceId: string): { name: string; text: string } {
+    return evidenceText(this.services, id, evidenceId);
   }
 
   budget(): Budget {

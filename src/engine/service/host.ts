@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import type { Run } from "../calls/run";
 import { KEY_VARIABLES, type PeerId } from "../peers/catalog";
 import { type HostProxy, type Network, openNetwork } from "../peers/network";
 import { dataDirOf } from "../settings/config-file";
 import { loadSettings, type Settings } from "../settings/settings";
+import { storePath } from "../store/database";
 import { Store } from "../store/store";
 import type { Surroundings } from "../subject/capture";
 
@@ -30,6 +32,10 @@ export class Services {
   get store(): Store {
     this.opened ??= new Store(this.dataDir);
     return this.opened;
+  }
+
+  get hasStore(): boolean {
+    return this.opened !== null || existsSync(storePath(this.dataDir));
   }
 
   get surroundings(): Surroundings {

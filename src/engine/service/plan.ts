@@ -1,14 +1,17 @@
 import { proposeCeilingUsd } from "../budget/ceilings";
 import { leastToBegin } from "../budget/estimate";
 import { type Ceilings, toUsd } from "../budget/money";
+import { stateOf } from "../findings/support";
 import { PEERS, type PeerId } from "../peers/catalog";
 import { type Prompt, promptBytes } from "../peers/peer";
 import { remedy } from "../peers/remedy";
 import type { Seat } from "../peers/seats";
+import { panelPrompt } from "../prompts/panel";
+import { messagesFor, newsFor } from "../protocols/panel/briefing";
 import { independentVendors } from "../protocols/panel/gate";
-import { firstPrompt, type Material } from "../protocols/panel/material";
+import type { Material } from "../protocols/panel/material";
 import { estimateTurn } from "../protocols/panel/panel";
-import type { Terms } from "../review/model";
+import type { Review, Terms } from "../review/model";
 import type { Settings } from "../settings/settings";
 import type { AddedSecret, ManifestEntry } from "../subject/model";
 import { listed } from "../wording";
@@ -39,10 +42,16 @@ export interface Plan {
   worstUsd: number;
   ceilingUsd: number | null;
   proposedCeilingUsd: number;
+  /** Commands that would run. */
+  checks: string[];
+  /** Findings that earlier reviews of the branch left open. */
+  carriedFindings: number;
+  /** The review whose verdict would be returned, with no call. */
+  storedAnswer: string | null;
   warnings: string[];
   /** Why this panel cannot start. A dry run shows the rest all the same. */
   cannotStart: string | null;
-  /** The first round's prompt for each shard, as every peer gets it. */
+  /** The first round's prompt for each shard. */
   prompts: Omit<Prompt, "schema">[];
 }
 
@@ -50,13 +59,25 @@ export interface Seating {
   settings: Settings;
   material: Material;
   seats: Seat[];
-  terms: Terms;
   cannotStart: string | null;
 }
 
-export function planOf({ settings, material, seats, terms, cannotStart }: Seating, ceilings: Ceilings | null): Plan {
+export function planOf(
+  { settings, material, seats, cannotStart }: Seating,
+  review: Review,
+  ceilings: Ceilings | null,
+  textOf: (hash: string) => string,
+): Omit<Plan, "storedAnswer"> {
   const { snapshot, shards } = material;
-  const prompts = shards.map((_, index) => firstPrompt(material, index, terms.blockingSeverity));
+  const { terms } = review;
+  // Peers' first prompts differ only in the order of earlier findings, and in which are marked as their own.
+  const prompts = shards.map(({ messages }, shard) => {
+    const { full } = messagesFor(newsFor(review, material, { peer: seats[0]?.peer ?? "codex", shard }, 1), textOf);
+    return panelPrompt(
+      terms.blockingSeverity,
+      [...messages, ...(full === null ? [] : [full])].map((text) => ({ role: "user", text })),
+    );
+  });
   const estimates = seats.map((seat) => prompts.map((prompt) => estimateTurn(seat, prompt, settings.timeoutMs)));
   const total = (calls: (typeof estimates)[number], kind: "usual" | "worst"): number =>
     calls.reduce((sum, call) => sum + call[kind], 0);
@@ -84,6 +105,8 @@ export function planOf({ settings, material, seats, terms, cannotStart }: Seatin
     ceilingUsd: ceilings && toUsd(ceilings.review),
     proposedCeilingUsd: proposeCeilingUsd(leastToBegin(all)),
     warnings: shards.length === 0 ? [] : warningsAbout(seats, terms),
+    checks: review.checks.map(({ command }) => command),
+    carriedFindings: review.findings.filter((finding) => finding.carried && stateOf(finding) === "open").length,
     cannotStart,
     prompts: prompts.map(({ system, messages }) => ({ system, messages })),
   };

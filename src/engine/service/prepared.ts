@@ -1,23 +1,47 @@
 import { ceilingsFor } from "../budget/ceilings";
 import type { Ceilings } from "../budget/money";
+import { sha256 } from "../bytes";
+import { addEvidence } from "../calls/add-evidence";
 import { Run } from "../calls/run";
 import { UserError } from "../errors";
+import { runCheck } from "../evidence/checks";
+import type { Found } from "../evidence/items";
 import { PEERS } from "../peers/catalog";
 import type { Network } from "../peers/network";
 import { decide } from "../protocols/panel/gate";
 import { runPanel } from "../protocols/panel/panel";
-import type { Report } from "../report/report";
+import { asReused, type Report } from "../report/report";
 import type { ReviewEvent, ReviewStarted } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
+import type { Review } from "../review/model";
+import { replay } from "../review/reduce";
 import type { Services } from "./host";
 import { type Plan, planOf, type Seating } from "./plan";
 import { readReport } from "./reading";
+import type { Sources } from "./sources";
+import { requireNewest } from "./thread";
+
+interface NewReview {
+  /** Its snapshot's blob is named when it is stored. */
+  start: ReviewStarted;
+  earlier: Review[];
+  storedAnswer: string | null;
+}
+
+interface Resumption {
+  review: Review;
+  /** The ask that the new evidence answers. */
+  ask: string | null;
+}
 
 export interface Preparation extends Seating {
+  sources: Sources;
+  maxRounds: number;
   askedUsd: number | null;
   isStale(): Promise<boolean>;
-  /** The first events of a new review, or the id of a stored one. */
-  opening: (() => [ReviewStarted, ...ReviewEvent[]]) | string;
+  /** Not stored yet. */
+  evidence: Found[];
+  opening: NewReview | Resumption;
 }
 
 export interface StartedReview {
@@ -28,22 +52,36 @@ export interface StartedReview {
 /** A review that is ready to start, so that a front end can first show the plan and ask what it must. */
 export class PreparedReview {
   readonly plan: Plan;
+  /** The review as it will begin. */
+  private readonly outset: Review;
 
   constructor(
     private readonly services: Services,
     private readonly preparation: Preparation,
   ) {
-    this.plan = planOf(preparation, this.ceilings(null));
+    const { opening, evidence } = preparation;
+    const isNew = "start" in opening;
+    this.outset = isNew
+      ? replay([opening.start, this.runStarted(null)].map((event) => ({ ...event, at: 0 })))
+      : opening.review;
+    const texts = new Map(evidence.map(({ text }) => [sha256(text), text]));
+    const textOf = (hash: string): string => texts.get(hash) ?? services.store.text(hash);
+    this.plan = {
+      ...planOf(preparation, this.outset, this.ceilings(null), textOf),
+      storedAnswer: isNew ? opening.storedAnswer : null,
+    };
   }
 
   get needsCeiling(): boolean {
-    return this.plan.ceilingUsd === null && this.plan.shards > 0;
+    return this.plan.ceilingUsd === null && this.recipients().length > 0;
   }
 
   /** Who would get the code, each as "Vendor (host)". */
   recipients(): string[] {
-    const called = this.preparation.seats.filter(({ barred }) => barred === null && this.plan.shards > 0);
-    return called.map(({ peer, host }) => `${PEERS[peer].vendor} (${host})`);
+    if (this.plan.shards === 0 || this.plan.storedAnswer !== null) return [];
+    return this.preparation.seats
+      .filter(({ barred }) => barred === null)
+      .map(({ peer, host }) => `${PEERS[peer].vendor} (${host})`);
   }
 
   unconfirmedRecipients(): string[] {
@@ -56,60 +94,95 @@ export class PreparedReview {
 
   /** `answeredUsd` is the ceiling that the user has just given, if they had none. */
   async start(answeredUsd: number | null = null): Promise<StartedReview> {
-    if (this.plan.cannotStart !== null) throw new UserError(this.plan.cannotStart);
+    const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
+    if (cannotStart !== null) throw new UserError(cannotStart);
+    if (storedAnswer !== null) return { id: storedAnswer, done: this.report(storedAnswer).then(asReused) };
     const ceilings = this.ceilings(answeredUsd);
     if (ceilings === null && this.needsCeiling) {
-      const proposal = `--max-cost ${this.plan.proposedCeilingUsd}`;
       throw new UserError(
-        `No cost ceiling is set, so nothing was sent. Pass ${proposal} (US dollars), or set CROSS_REVIEW_MAX_SESSION_COST_USD.`,
+        `No cost ceiling is set, so nothing was sent. Pass --max-cost ${proposedCeilingUsd} (US dollars), or set CROSS_REVIEW_MAX_SESSION_COST_USD.`,
       );
     }
     const network = await this.services.network();
-    const run = this.open(ceilings);
+    const { opening } = this.preparation;
+    // One transaction, so that a review is never stored without its seats or its evidence.
+    const run = this.services.store.transaction(() =>
+      "start" in opening ? this.begin(opening, ceilings) : this.takeUp(opening, ceilings),
+    );
     this.services.runs.set(run.id, run);
-    const report = async (): Promise<Report> => ({
-      ...readReport(this.services, run.id),
-      stale: await this.preparation.isStale(),
-    });
-    return { id: run.id, done: this.finish(run, network, ceilings).then(report) };
+    return { id: run.id, done: this.finish(run, network, ceilings).then(() => this.report(run.id)) };
+  }
+
+  private async report(id: string): Promise<Report> {
+    return { ...readReport(this.services, id), stale: await this.preparation.isStale() };
   }
 
   private ceilings(answeredUsd: number | null): Ceilings | null {
-    const { settings, askedUsd, terms } = this.preparation;
-    return ceilingsFor(settings, answeredUsd ?? askedUsd, terms.policy);
+    const { settings, askedUsd } = this.preparation;
+    return ceilingsFor(settings, answeredUsd ?? askedUsd, this.outset.terms.policy);
   }
 
-  /** One transaction, so that a review is never stored without its seats or its findings of secrets. */
-  private open(ceilings: Ceilings | null): Run {
-    const { opening, seats } = this.preparation;
+  private runStarted(ceilings: Ceilings | null): ReviewEvent {
+    const { seats, maxRounds } = this.preparation;
+    return {
+      type: "run_started",
+      seats: seats.map(({ peer, model, vendor, host, required }) => ({ peer, model, vendor, host, required })),
+      ceilings,
+      maxRounds,
+    };
+  }
+
+  private begin({ start, earlier }: NewReview, ceilings: Ceilings | null): Run {
     const { store } = this.services;
-    return store.transaction(() => {
-      const [start, ...events] = typeof opening === "string" ? [opening] : opening();
-      const run = new Run(store, start, (id) => this.services.notify(id));
-      const { review } = run;
-      const wasInterrupted = typeof start === "string" && review.decision === null;
-      const records = seats.map(({ peer, model, vendor, host, required }) => ({ peer, model, vendor, host, required }));
-      // An approval is final: resuming it calls nobody.
-      if (review.decision?.verdict === "approved") return run;
-      run.record(...events, ...(wasInterrupted ? interruptionEvents(review) : []), {
-        type: "run_started",
-        seats: records,
-        ceilings,
-      });
-      return run;
-    });
+    const { material, evidence } = this.preparation;
+    for (const { text } of evidence) store.putText(text);
+    for (const review of earlier) store.markContinued(review, start.id);
+    const run = new Run(store, { ...start, snapshot: { ...start.snapshot, blob: store.putBlob(material) } }, (id) =>
+      this.services.notify(id),
+    );
+    run.record(this.runStarted(ceilings));
+    return run;
+  }
+
+  private takeUp({ review: { id }, ask }: Resumption, ceilings: Ceilings | null): Run {
+    const { evidence } = this.preparation;
+    requireNewest(this.services, id);
+    const run = new Run(this.services.store, id, (changed) => this.services.notify(changed));
+    const { decision } = run.review;
+    // With nothing new to say, an approval is final.
+    if (decision?.verdict === "approved" && evidence.length === 0) return run;
+    run.record(...(decision === null ? interruptionEvents(run.review) : []), this.runStarted(ceilings));
+    for (const found of evidence) {
+      const added = addEvidence(run, found, ask === null);
+      run.record(added);
+      if (ask !== null) run.record({ type: "ask_answered", ask, answer: { evidence: added.evidence.id } });
+    }
+    return run;
   }
 
   private async finish(run: Run, network: Network, ceilings: Ceilings | null): Promise<void> {
-    const { settings, material, seats } = this.preparation;
+    const {
+      settings,
+      material,
+      seats,
+      sources: { lookUps, checkSite },
+    } = this.preparation;
     try {
       if (run.review.decision !== null) return;
       run.keepAlive();
-      if (ceilings !== null) await runPanel({ run, settings, ceilings, network }, material, seats);
-      // A cancel that came after the last reply changes nothing.
-      if (run.review.turns.some(({ endings }) => endings.at(-1)?.kind === "cancelled")) {
-        run.record({ type: "run_stopped", stop: { kind: "cancelled", message: "The review was cancelled." } });
-      }
+      const stop =
+        ceilings &&
+        (await runPanel({
+          run,
+          settings,
+          ceilings,
+          network,
+          material,
+          seats,
+          lookUps,
+          runCheck: (...given) => runCheck(checkSite, ...given),
+        }));
+      if (stop) run.record({ type: "run_stopped", stop });
       run.record({ type: "run_ended", decision: decide(run.review) });
     } finally {
       this.services.runs.delete(run.id);

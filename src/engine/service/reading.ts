@@ -1,6 +1,7 @@
 import { ceilingsFor } from "../budget/ceilings";
 import { toUsd } from "../budget/money";
 import { UserError } from "../errors";
+import { renderEvidence } from "../evidence/items";
 import type { Material } from "../protocols/panel/material";
 import { type Report, type ReviewState, toReport } from "../report/report";
 import type { Review, Verdict } from "../review/model";
@@ -41,7 +42,11 @@ export function readReport(services: Services, id: string): Report {
   const fullId = services.store.resolveId(id);
   // The lease is read first: a run that ends in between then shows as ended, and not as interrupted.
   const running = services.store.leases.isHeld(fullId) || services.runs.has(fullId);
-  return toReport(loadReview(services, fullId), { running, streamed: services.runs.get(fullId)?.streamed });
+  return toReport(loadReview(services, fullId), {
+    running,
+    continuedBy: services.store.continuedBy(fullId),
+    streamed: services.runs.get(fullId)?.streamed,
+  });
 }
 
 export async function showReview(services: Services, id: string): Promise<Report> {
@@ -95,6 +100,14 @@ export function reviewedText(services: Services, id: string, path: string, side:
   const { snapshot } = services.store.blob<Material>(currentSnapshot(loadReview(services, id)).blob);
   const file = snapshot.files.findLast((candidate) => candidate.path === path);
   return file ? sideText(file, side) : null;
+}
+
+/** A piece of evidence as the peers got it. Its hash is checked. */
+export function evidenceText(services: Services, id: string, evidenceId: string): { name: string; text: string } {
+  const item = loadReview(services, id).evidence.find((known) => known.id === evidenceId.trim().toUpperCase());
+  if (item === undefined)
+    throw new UserError(`This review has no evidence ${evidenceId}. Show the review to see what it has.`);
+  return { name: item.name, text: renderEvidence(item, services.store.text(item.sha256)) };
 }
 
 export function readBudget(services: Services): Budget {

@@ -1,6 +1,7 @@
 import { UserError } from "../errors";
 import { type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
 import type { Severity } from "../review/model";
+import { CHECKS, type ListedCheck } from "./checks";
 import { configPath, readConfig } from "./config-file";
 import {
   AUTHOR,
@@ -42,6 +43,8 @@ export interface Settings {
   maxRounds: number;
   blockingSeverity: Severity;
   timeoutMs: number;
+  checks: ListedCheck[];
+  checkTimeoutMs: number;
   retry: { attempts: number; baseDelayMs: number; maxDelayMs: number };
   /** Every key of the user's that we know of, in use or not, for masking. */
   allKeys: string[];
@@ -59,16 +62,16 @@ export interface SettingSources {
 /** A setting's names: its path in config.json, its variable without "CROSS_REVIEW_", and its name in the editor. */
 export interface SettingNames {
   config: string;
-  variable: string;
+  variable: string | null;
   editor: string | undefined;
 }
 
 export const CEILING_KEYS = { review: "budget.max_session_cost_usd", day: "budget.max_daily_cost_usd" };
-export const ROUNDS = wholeNumber(1, 20);
+export const ROUNDS = wholeNumber(1, 100);
 const TOKENS = wholeNumber(16, 100_000_000);
 const MILLISECONDS = wholeNumber(1, 86_400_000);
 
-type Read = <T>(kind: ValueKind<T>, config: string, variable: string, editor?: string) => T | null;
+type Read = <T>(kind: ValueKind<T>, config: string, variable: string | null, editor?: string) => T | null;
 
 export function loadSettings(sources: SettingSources): Settings {
   const file = configPath(sources.dataDir);
@@ -78,7 +81,7 @@ export function loadSettings(sources: SettingSources): Settings {
     unused.delete(key);
     const layers: [unknown, string][] = [
       [editor && sources.editor?.(editor), `The setting crossReview.${editor}`],
-      [sources.env[`CROSS_REVIEW_${variable}`]?.trim(), `CROSS_REVIEW_${variable}`],
+      [variable && sources.env[`CROSS_REVIEW_${variable}`]?.trim(), `CROSS_REVIEW_${variable}`],
       [config.get(key), `"${key}" in ${file}`],
     ];
     const given = layers.filter(([value]) => value !== undefined && value !== null && value !== "");
@@ -118,6 +121,8 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
     maxRounds: read(ROUNDS, "budget.default_max_rounds", "DEFAULT_MAX_ROUNDS", "maxRounds") ?? 5,
     blockingSeverity: read(SEVERITY, "blocking_severity", "BLOCKING_SEVERITY", "blockingSeverity") ?? "high",
     timeoutMs: read(MILLISECONDS, "retry.timeout_ms", "TIMEOUT_MS", "timeoutMs") ?? 900_000,
+    checks: read(CHECKS, "checks", null, "checks") ?? [],
+    checkTimeoutMs: read(MILLISECONDS, "check_timeout_ms", "CHECK_TIMEOUT_MS", "checkTimeoutMs") ?? 600_000,
     retry: {
       attempts: read(wholeNumber(1, 10), "retry.max_attempts", "RETRY_ATTEMPTS") ?? 3,
       baseDelayMs: read(MILLISECONDS, "retry.base_delay_ms", "RETRY_BASE_MS") ?? 500,

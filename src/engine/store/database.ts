@@ -19,6 +19,10 @@ function loadSqlite(): typeof import("node:sqlite") {
   }
 }
 
+export function storePath(dataDir: string): string {
+  return join(dataDir, "store.db");
+}
+
 /** One connection to the store. Every fault of the file comes out as a UserError. */
 export class Database {
   private readonly statements = new Map<string, StatementSync>();
@@ -27,7 +31,7 @@ export class Database {
   readonly path: string;
 
   constructor(dataDir: string) {
-    this.path = join(dataDir, "store.db");
+    this.path = storePath(dataDir);
     const { DatabaseSync } = loadSqlite();
     this.connection = this.guarded(() => {
       mkdirSync(dataDir, { recursive: true, mode: 0o700 });

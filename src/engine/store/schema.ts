@@ -5,9 +5,12 @@ export const MIGRATIONS: readonly string[] = [
     id TEXT PRIMARY KEY,
     created_at INTEGER NOT NULL,
     root TEXT,
+    thread TEXT,
+    continued_by TEXT,
     summary TEXT NOT NULL
   ) STRICT;
   CREATE INDEX reviews_by_time ON reviews (created_at);
+  CREATE INDEX reviews_by_thread ON reviews (thread) WHERE continued_by IS NULL;
   CREATE INDEX reviews_by_root ON reviews (root, created_at);
 
   CREATE TABLE events (

@@ -28,10 +28,11 @@ export class Store {
     this.transaction(() => {
       this.database.run("INSERT INTO events VALUES (?, ?, ?)", review.id, review.events, JSON.stringify(event));
       this.database.run(
-        "INSERT INTO reviews VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET summary = excluded.summary",
+        "INSERT INTO reviews VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (id) DO UPDATE SET summary = excluded.summary",
         review.id,
         review.createdAt,
         review.subject.root,
+        review.thread,
         JSON.stringify(summarize(review)),
       );
     });
@@ -67,20 +68,51 @@ export class Store {
     return rows.map(({ summary }) => JSON.parse(summary) as StoredSummary);
   }
 
-  /** Blobs are JSON, which can hold any string; SQLite's text cannot. */
-  putBlob(value: unknown): string {
-    const content = JSON.stringify(value);
+  /** The reviews of a thread that no other has continued, oldest first. There are several after reviews ran side by side. */
+  threadEnds(thread: string): string[] {
+    const sql = "SELECT id FROM reviews WHERE thread = ? AND continued_by IS NULL ORDER BY created_at, rowid";
+    return this.database.all<{ id: string }>(sql, thread).map(({ id }) => id);
+  }
+
+  /** Unless the earlier review is running or has changed since it was read: then the next review takes it up again. */
+  markContinued(earlier: Review, by: string): void {
+    if (this.leases.isHeld(earlier.id)) return;
+    const sql =
+      "UPDATE reviews SET continued_by = ? WHERE id = ? AND (SELECT max(seq) FROM events WHERE review_id = reviews.id) = ?";
+    this.database.run(sql, by, earlier.id, earlier.events);
+  }
+
+  continuedBy(id: string): string | null {
+    return (
+      this.database.one<{ continued_by: string | null }>("SELECT continued_by FROM reviews WHERE id = ?", id)
+        ?.continued_by ?? null
+    );
+  }
+
+  /** Stores well-formed text without a NUL under its SHA-256. */
+  putText(content: string): string {
     const hash = sha256(content);
     this.database.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", hash, content);
     return hash;
   }
 
-  blob<T>(hash: string): T {
+  text(hash: string): string {
     const content = this.database.one<{ content: string }>("SELECT content FROM blobs WHERE hash = ?", hash)?.content;
     if (content === undefined || sha256(content) !== hash) {
-      throw new UserError("A record of this review is missing or altered in the store. Start a new review.");
+      throw new UserError(
+        "A record of this review is missing or altered in the store. Start a new review with --fresh.",
+      );
     }
-    return JSON.parse(content) as T;
+    return content;
+  }
+
+  /** As JSON, which can hold any string. */
+  putBlob(value: unknown): string {
+    return this.putText(JSON.stringify(value));
+  }
+
+  blob<T>(hash: string): T {
+    return JSON.parse(this.text(hash)) as T;
   }
 
   hasConsent(recipient: string): boolean {

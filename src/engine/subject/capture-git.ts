@@ -18,7 +18,7 @@ export interface GitCapture {
 
 export async function captureGit(
   repository: Repository,
-  comparison: Comparison,
+  comparison: Pick<Comparison, "base" | "to">,
   subject: Subject,
   { exclude, dataDir }: { exclude: readonly string[]; dataDir: string },
 ): Promise<GitCapture> {

@@ -21,6 +21,8 @@ export interface Capture {
   subject: Subject;
   scope: string;
   branch: string | null;
+  /** The commit that the change is against; for a patch, HEAD. */
+  base: string | null;
   policy: Policy;
   files: CapturedFile[];
   rules: NamedText[];
@@ -51,6 +53,17 @@ export async function currentIdentity(around: Surroundings, subject: Subject): P
   return (await readChange(around, repository, comparison, subject, tree)).id;
 }
 
+/** The identity that the working tree has against a base. It equals a snapshot's if they hold the same files. */
+export async function workingTreeIdentity(
+  around: Surroundings,
+  subject: Subject,
+  base: string | null,
+  exclude: readonly string[],
+): Promise<string> {
+  const repository = await openRepository(around.git, subject.root ?? "");
+  return (await captureGit(repository, { base, to: "worktree" }, subject, { exclude, dataDir: around.dataDir })).id;
+}
+
 async function readChange(
   { dataDir }: Surroundings,
   repository: Repository,
@@ -73,7 +86,7 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
   const change = await readChange(around, repository, comparison, subject, baseTree);
   const files = change.files();
   const rules = await readReviewRules(repository, baseTree, pathsOf(files));
-  const { scope, branch } = comparison;
+  const { scope, branch, base } = comparison;
   const hasChanged = async (): Promise<boolean> =>
     typeof comparison.to === "string" &&
     (await readChange(around, repository, comparison, subject, baseTree)).id !== change.id;
@@ -82,6 +95,7 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
     subject,
     scope,
     branch,
+    base,
     policy: change.policy,
     files,
     rules,
@@ -107,7 +121,16 @@ async function fromPatch(
   const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
   const patch = await capturePatch(name, bytes, subject, policy.exclude);
   const rules = repository ? await readReviewRules(repository, tree, pathsOf(patch.files)) : [];
-  return { ...patch, subject, scope: `patch ${name}`, branch: null, policy, rules, hasChanged: async () => false };
+  return {
+    ...patch,
+    subject,
+    scope: `patch ${name}`,
+    branch: null,
+    base: head,
+    policy,
+    rules,
+    hasChanged: async () => false,
+  };
 }
 
 async function readPolicy(repository: Repository, tree: TreeEntry[]): Promise<Policy> {

@@ -29,7 +29,10 @@ const RAW = [
 ];
 
 /** The files that may differ. In the working tree, a file that was only touched is among them. */
-export async function listChanges(repository: Repository, { base, to }: Comparison): Promise<ListedChange[]> {
+export async function listChanges(
+  repository: Repository,
+  { base, to }: Pick<Comparison, "base" | "to">,
+): Promise<ListedChange[]> {
   const from = base ?? (await repository.bytes(["hash-object", "-t", "tree", "--stdin"])).toString().trim();
   const command =
     typeof to === "object"

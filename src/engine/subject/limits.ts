@@ -5,6 +5,9 @@ export const LIMITS = {
   fileBytes: 16_000_000,
   changeBytes: 64_000_000,
   files: 5000,
+  attachmentBytes: 100_000,
+  attachments: 10,
+  reasonChars: 2000,
   taskChars: 20_000,
   focusChars: 2000,
 } as const;

@@ -73,6 +73,8 @@ export interface AddedSecret {
   path: string;
   line: number;
   quote: string;
+  /** Sixteen bits of the value's hash: enough to notice another value, too few to give this one away. */
+  tag: string;
 }
 
 /** The masked, unchanging record of a subject. */

@@ -1,18 +1,16 @@
-import type { QuoteChecker } from "../../evidence/quotes";
 import { blockingWords } from "../../prompts/panel";
 import { parseReply, type Reply } from "../../prompts/reply";
-import type { ClaimMade, ReplyChecked } from "../../review/events";
-import type { Ask, Citation, Claim, Review, TurnKey } from "../../review/model";
-import { isAtLeast, isBlocking, isVerified, openClaims } from "../../review/queries";
+import type { ReplyChecked } from "../../review/events";
+import type { Ask, Citation, Review } from "../../review/model";
+import { isBlocking, isVerified, openClaims, turnsOf } from "../../review/queries";
 import { reduce } from "../../review/reduce";
+import { groundsOf } from "./briefing";
+import { type ClaimContext, claimsIn, claimsVotedOn } from "./claims";
+import { isRelieved } from "./standing";
 
-export interface CheckContext {
-  review: Review;
-  turn: TurnKey;
-  stage: number;
-  quotes: QuoteChecker;
-  /** Whether a quote is from the shard that the peer was given. */
-  isInShard(citation: Citation): boolean;
+export interface CheckContext extends ClaimContext {
+  /** The files of the shard that the peer was given. */
+  paths: readonly string[];
 }
 
 /** Checks a reply's quotes, and whether its status follows from it. Pure. */
@@ -20,7 +18,7 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
   const { review, turn, stage, quotes } = context;
   const parsed = parseReply(text);
   if ("unreadable" in parsed) {
-    const reply = { stage, status: null, summary: "", evidence: [], flaws: [parsed.unreadable] };
+    const reply = { stage, status: null, summary: "", evidence: [], cited: false, flaws: [parsed.unreadable] };
     return { type: "reply_checked", turn, reply, claims: [], votes: [], asks: [] };
   }
 
@@ -29,101 +27,54 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
   const votes = parsed.reply.votes.flatMap(({ finding, vote, reason, path, quote }) => {
     const id = finding.trim().toUpperCase();
     const cast = { peer: turn.peer, round: turn.round, vote, reason, citation: quotes.check(path, quote) };
-    return review.findings.some((known) => known.id === id) ? [{ finding: id, vote: cast }] : [];
+    return mayVoteOn(id, context) ? [{ finding: id, vote: cast }] : [];
   });
   const raised = claimsIn(parsed.reply, context);
+  const cites = [...evidence, ...raised.map(({ claim }) => claim.citation), ...votes.map(({ vote }) => vote.citation)];
+  const cited = cites.some((citation) => showsReading(citation, context));
+  const satisfied = status === "READY" && cited && parsed.reply.asks.length === 0;
   const event: ReplyChecked = {
     type: "reply_checked",
     turn,
-    reply: { stage, status, summary, evidence, flaws: [] },
-    // A finding that the same reply both withdraws and reports stays open.
-    claims: [...withdrawals(votes, context), ...raised],
+    reply: { stage, status, summary, evidence, cited, flaws: [] },
+    // A finding that the same reply both closes and reports stays open.
+    claims: [...claimsVotedOn(votes, context), ...raised],
     votes,
-    asks: asksIn(parsed.reply, context),
+    asks: satisfied
+      ? ownAsks(context, "open").map((ask) => ({ ...ask, state: "satisfied" }))
+      : newAsks(parsed.reply, context),
   };
-  const cites = [...evidence, ...raised.map(({ claim }) => claim.citation)];
-  const flaws = flawsOf(parsed.reply, cites, reduce(review, { ...event, at: 0 }), context);
-  if (flaws.length > 0 || status !== "READY") return { ...event, reply: { ...event.reply, flaws } };
-  const satisfied = openAsks(context).map((ask): Ask => ({ ...ask, state: "satisfied" }));
-  return { ...event, asks: satisfied };
+  const after = reduce(review, { ...event, at: 0 });
+  return { ...event, reply: { ...event.reply, flaws: flawsOf(parsed.reply, event, cites, after) } };
 }
 
-function openAsks({ review, turn }: CheckContext): Ask[] {
-  return review.asks.filter(({ peer, shard, state }) => peer === turn.peer && shard === turn.shard && state === "open");
+/** Only on its own findings and those that it was shown: in the blind round, an id can be another peer's by chance. */
+function mayVoteOn(id: string, { review, turn }: CheckContext): boolean {
+  const finding = review.findings.find((known) => known.id === id);
+  const wasShown = turnsOf(review, turn).some(({ told }) => told.includes(`finding ${id}`));
+  return finding !== undefined && (wasShown || finding.claims.some(({ by }) => by === turn.peer));
 }
 
-function claimsIn(reply: Reply, { review, turn, quotes }: CheckContext): ClaimMade[] {
-  const earlier = openClaims(review).filter(({ by, shard }) => by === turn.peer && shard === turn.shard);
-  const made: ClaimMade[] = [];
-  let nextNumber = review.findings.length + 1;
-  for (const { path, quote, ...words } of reply.findings) {
-    const title = words.title.trim() || words.detail.trim().split("\n")[0] || "Untitled finding";
-    const claim: Claim = {
-      ...words,
-      title,
-      by: turn.peer,
-      shard: turn.shard,
-      citation: quotes.check(path, quote),
-      state: "open",
-    };
-    if (made.some((other) => JSON.stringify(other.claim) === JSON.stringify(claim))) continue;
-
-    const candidates = earlier.filter(({ finding }) => !made.some((other) => other.finding === finding));
-    const before =
-      candidates.find(
-        (old) =>
-          old.title.toLowerCase() === title.toLowerCase() &&
-          (!isVerified(old) || !isVerified(claim) || samePlace(old, claim)),
-      ) ??
-      candidates.find(
-        (old) => !reply.findings.some((other) => other.title.trim() === old.title) && isRewording(old, claim),
-      );
-    if (before === undefined) {
-      made.push({ finding: `F${nextNumber++}`, claim });
-      continue;
-    }
-    // Saying a verified finding again can sharpen it. Softening it would be a withdrawal, which takes a vote.
-    const softer = isVerified(before) && !(isVerified(claim) && isAtLeast(claim.severity, before.severity));
-    const { finding, ...kept } = before;
-    made.push({ finding, claim: softer ? kept : claim });
-  }
-  return made;
+/** A quote from the peer's own shard or from evidence, but not from what an agent says of its own work. */
+function showsReading({ anchor }: Citation, { review, paths }: CheckContext): boolean {
+  if (anchor === null) return false;
+  return anchor.evidence === null
+    ? paths.includes(anchor.path)
+    : review.evidence.find(({ id }) => id === anchor.evidence)?.origin !== "agent";
 }
 
-function samePlace(a: Claim, b: Claim): boolean {
-  return (
-    a.citation.anchor !== null &&
-    a.citation.anchor.sha256 === b.citation.anchor?.sha256 &&
-    a.citation.path === b.citation.path
+function ownAsks({ review, turn }: CheckContext, ...states: Ask["state"][]): Ask[] {
+  return review.asks.filter(
+    ({ peer, shard, state }) => peer === turn.peer && shard === turn.shard && states.includes(state),
   );
 }
 
-/** The same severity at the same place, or in the same file where the first quote did not check. */
-function isRewording(old: Claim, claim: Claim): boolean {
-  return (
-    old.severity === claim.severity &&
-    (isVerified(old) ? samePlace(old, claim) : old.citation.path === claim.citation.path)
-  );
-}
-
-/** Only its raiser withdraws a finding; a verified one, only with a quote that checks. */
-function withdrawals(votes: ReplyChecked["votes"], { review, turn }: CheckContext): ClaimMade[] {
-  return openClaims(review).flatMap(({ finding, ...claim }) => {
-    const rejected = votes.some(
-      (cast) =>
-        cast.finding === finding &&
-        cast.vote.vote === "reject" &&
-        (!isVerified(claim) || cast.vote.citation.anchor !== null),
-    );
-    return claim.by === turn.peer && rejected ? [{ finding, claim: { ...claim, state: "withdrawn" } }] : [];
-  });
-}
-
-function asksIn(reply: Reply, context: CheckContext): Ask[] {
+function newAsks(reply: Reply, context: CheckContext): Ask[] {
   const { review, turn } = context;
+  const known = ownAsks(context, "open", "waived");
   const asks: Ask[] = [];
   for (const ask of reply.asks) {
-    if ([...openAsks(context), ...asks].some(({ kind, target }) => kind === ask.kind && target === ask.target))
+    if ([...known, ...asks].some(({ kind, target }) => kind === ask.kind && target.trim() === ask.target.trim()))
       continue;
     asks.push({
       ...ask,
@@ -131,43 +82,70 @@ function asksIn(reply: Reply, context: CheckContext): Ask[] {
       peer: turn.peer,
       shard: turn.shard,
       state: "open",
+      answers: [],
     });
   }
   return asks;
 }
 
 /** `after` is the review with this reply in it. */
-function flawsOf(reply: Reply, cites: Citation[], after: Review, { turn, isInShard }: CheckContext): string[] {
-  const own = openClaims(after).filter(({ by, shard }) => by === turn.peer && shard === turn.shard);
-  const blocking = own.filter((claim) => isBlocking(after, claim));
-  if (blocking.some(isVerified)) return [];
-
-  const unfounded = (reply.status === "NOT_READY" && !own.some(isVerified) ? own : blocking).map(
-    ({ finding, title, citation }) =>
-      `${finding} (${JSON.stringify(title)}): ${citation.problem}. Report it again under the same title with an exact quote, or withdraw it by voting "reject" on ${finding}.`,
+function flawsOf(
+  reply: Reply,
+  { turn, claims, votes, reply: checked }: ReplyChecked,
+  cites: Citation[],
+  after: Review,
+): string[] {
+  const own = openClaims(after).filter(
+    ({ by, shard, outOfScope }) => by === turn.peer && shard === turn.shard && !outOfScope,
   );
-  const grave = blockingWords(after.terms.blockingSeverity);
+  const blocking = own.filter((claim) => isBlocking(after, claim));
+  const grounds = groundsOf(after, turn);
+  const isFounded = grounds.some((claim) => isVerified(claim) && isBlocking(after, claim));
+  const unfounded = (reply.status === "NOT_READY" && !grounds.some(isVerified) ? own : blocking)
+    .filter((claim) => !isVerified(claim))
+    .map(({ finding, title, citation, snapshot }) => {
+      const ways =
+        snapshot === turn.snapshot
+          ? `withdraw it by voting "reject" on ${finding}`
+          : `vote "fixed" on ${finding} with a quote of the code as it is now`;
+      return `${finding} (${JSON.stringify(title)}): ${citation.problem}. Report it again under the same title with an exact quote, or ${ways}.`;
+    });
+
   switch (reply.status) {
     case "NOT_READY":
-      return blocking.length > 0
-        ? unfounded
-        : [`NOT_READY needs a ${grave} finding with a quote that checks, and you report none.`, ...unfounded];
+      if (isFounded || isRelieved(after, turn)) return [];
+      if (grounds.some((claim) => isBlocking(after, claim))) return unfounded;
+      return [
+        `NOT_READY needs a ${blockingWords(after.terms.blockingSeverity)} finding with a quote that checks, and you have none open.`,
+        ...unfounded,
+      ];
     case "NEEDS_EVIDENCE":
       return reply.asks.length > 0
         ? unfounded
         : ['NEEDS_EVIDENCE needs an entry in "asks" that names what is missing.', ...unfounded];
     case "READY": {
+      const standsBy = (id: string): boolean =>
+        claims.some(({ finding }) => finding === id) ||
+        votes.some(({ finding, vote }) => finding === id && vote.vote === "uphold");
+      // It has just reported a blocking defect, and that decides, whatever its status.
+      if (blocking.some((claim) => isVerified(claim) && standsBy(claim.finding))) return [];
       const failed = cites.map(
         ({ path, quote, problem }) =>
           `${JSON.stringify(quote.slice(0, 80))} in ${JSON.stringify(path)}: ${problem ?? "that is not in this part"}.`,
       );
       return [
-        ...(cites.some(isInShard)
+        ...(checked.cited
           ? []
           : [
               `READY needs an entry in "evidence" that quotes the change exactly. ${failed.slice(0, 5).join(" ")}`.trim(),
             ]),
         ...(reply.asks.length > 0 ? ["READY asks for nothing. Drop the asks, or answer NEEDS_EVIDENCE."] : []),
+        ...blocking
+          .filter(isVerified)
+          .map(
+            ({ finding, snapshot }) =>
+              `Your finding ${finding} is still open. Answer NOT_READY, or vote "${snapshot === turn.snapshot ? "reject" : "fixed"}" on it with a quote that checks.`,
+          ),
         ...unfounded,
       ];
     }

@@ -1,40 +1,129 @@
 import { UserError } from "../../errors";
-import { type Prompt, promptBytes } from "../../peers/peer";
+import { promptBytes } from "../../peers/peer";
 import type { Seat } from "../../peers/seats";
-import { panelPrompt, subjectMessage } from "../../prompts/panel";
+import { panelPrompt, subjectMessage, updateMessage } from "../../prompts/panel";
 import type { Severity } from "../../review/model";
-import type { Shard, Snapshot } from "../../subject/model";
+import type { Snapshot } from "../../subject/model";
 import { splitIntoShards } from "../../subject/shards";
+import { updatesSince } from "../../subject/update";
 import { formatBytes } from "../../wording";
 
 /** Code takes 3 to 4 bytes a token; this leaves a margin for dense text. */
 const BYTES_PER_TOKEN = 2.5;
-/** The rest of a window is kept for corrections and later rounds. */
+/** The rest of a window is kept for corrections, evidence and later rounds. */
 const FIRST_ROUND_SHARE = 0.75;
 const SMALLEST_SHARD_BYTES = 2000;
 
-/** What every peer is given. It is stored, so that a resumed review has the same shards. */
-export interface Material {
-  snapshot: Snapshot;
-  shards: Shard[];
+/** Below this a cache saves next to nothing, and the change is easier to read afresh. */
+const SMALLEST_WORTH_CACHING = 16_000;
+const MOST_UPDATES = 8;
+/** How much larger than a fresh prompt a continued one may be. */
+const MOST_GROWTH = 1.3;
+
+/** One shard as peers are shown it: the change, then any updates to it from later snapshots. */
+export interface Part {
+  paths: string[];
+  messages: string[];
 }
 
-export function materialFor(snapshot: Snapshot, seats: readonly Seat[], blocking: Severity): Material {
+/** What every peer is given. It is stored, so that a resumed review has the same shards and words. */
+export interface Material {
+  snapshot: Snapshot;
+  shards: Part[];
+  /** What changed since the last review, where the shards do not say so themselves. */
+  update: string | null;
+}
+
+export interface Earlier {
+  material: Material;
+  /** Vendors may still have its prompts in their caches. */
+  isRecent: boolean;
+}
+
+/** What the smallest peer's window holds, beside its reply. */
+export function windowBytes(seats: readonly Seat[]): number {
   const windows = seats.flatMap(({ models }) =>
     models.map(({ contextTokens, maxOutputTokens }) => Math.max(contextTokens - maxOutputTokens, contextTokens / 2)),
   );
-  const room = Math.min(...windows) * BYTES_PER_TOKEN * FIRST_ROUND_SHARE;
-  const blank = { paths: [], text: "" };
-  const around = promptBytes(firstPrompt({ snapshot, shards: [blank, blank] }, 0, blocking));
-  if (room - around < SMALLEST_SHARD_BYTES && snapshot.files.length > 0) {
-    throw new UserError(
-      `The review rules, commit messages and file list take ${formatBytes(around)}, which leaves the peer with the smallest window no room for the change. Leave that peer out, or narrow the review.`,
-    );
-  }
-  return { snapshot, shards: splitIntoShards(snapshot.files, room - around) };
+  return Math.min(...windows) * BYTES_PER_TOKEN;
 }
 
-export function firstPrompt({ snapshot, shards }: Material, index: number, blocking: Severity): Prompt {
-  const text = subjectMessage(snapshot, shards[index] as Shard, { index, of: shards.length });
-  return panelPrompt(blocking, [{ role: "user", text }]);
+export function partBytes({ messages }: Part): number {
+  return messages.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+}
+
+/** `besideBytes` is what the first round carries beside the change, such as attachments. */
+export function materialFor(
+  snapshot: Snapshot,
+  seats: readonly Seat[],
+  blocking: Severity,
+  besideBytes: number,
+  earlier: Earlier | null,
+): Material {
+  const blank = subjectMessage(snapshot, "", { index: 0, of: 2 });
+  const fixed = promptBytes(panelPrompt(blocking, [])) + besideBytes;
+  const room = windowBytes(seats) * FIRST_ROUND_SHARE - fixed;
+  const around = Buffer.byteLength(blank);
+  if (room - around < SMALLEST_SHARD_BYTES && snapshot.files.length > 0) {
+    throw new UserError(
+      `The review rules, commit messages, attachments and file list take ${formatBytes(fixed + around)}, which leaves the peer with the smallest window no room for the change. Leave that peer out, or narrow the review.`,
+    );
+  }
+  const fresh = splitIntoShards(snapshot.files, room - around).map(({ paths, text }, index, all) => ({
+    paths,
+    messages: [subjectMessage(snapshot, text, { index, of: all.length })],
+  }));
+  if (earlier === null || withholds(earlier.material.snapshot, snapshot))
+    return { snapshot, shards: fresh, update: null };
+
+  const updates = updatesSince(earlier.material.snapshot, snapshot);
+  const total = (parts: Part[]): number => parts.reduce((sum, part) => sum + partBytes(part), 0);
+  const continued =
+    earlier.isRecent && total(fresh) >= SMALLEST_WORTH_CACHING
+      ? continueParts(earlier.material, snapshot, updates)
+      : null;
+  if (continued?.every((part) => partBytes(part) <= room * 1.1) && total(continued) <= MOST_GROWTH * total(fresh)) {
+    return { snapshot, shards: continued, update: null };
+  }
+  const update = [...updates.values()].join("\n");
+  const isSmall =
+    Buffer.byteLength(update) * fresh.length <= (MOST_GROWTH - 1) * (total(fresh) + fixed) &&
+    Buffer.byteLength(update) < room / 10;
+  return { snapshot, shards: fresh, update: isSmall && update !== "" ? update : null };
+}
+
+/** A file that is set aside by now, or a value that is masked by now, must not go out again in the old text. */
+function withholds(before: Snapshot, snapshot: Snapshot): boolean {
+  const wasSent = new Set(before.files.map(({ path }) => path));
+  return (
+    snapshot.maskedSecrets > before.maskedSecrets ||
+    snapshot.manifest.some(({ path, sent }) => !sent && wasSent.has(path))
+  );
+}
+
+/** The earlier prompts with an update at their ends, so that caches serve the rest. Null if they cannot be continued. */
+function continueParts(
+  { snapshot: before, shards }: Material,
+  snapshot: Snapshot,
+  updates: Map<string, string>,
+): Part[] | null {
+  const sent = new Set(snapshot.files.map(({ path }) => path));
+  const known = new Set(shards.flatMap(({ paths }) => paths));
+  if (shards.length === 0 || JSON.stringify(before.rules) !== JSON.stringify(snapshot.rules)) return null;
+
+  const parts = shards.map((part, index) => {
+    const joined = index === shards.length - 1 ? [...sent].filter((path) => !known.has(path)) : [];
+    const paths = [...part.paths, ...joined];
+    const message = updateMessage(
+      before,
+      snapshot,
+      paths.flatMap((path) => updates.get(path) ?? []),
+    );
+    return { paths, messages: message === null ? part.messages : [...part.messages, message] };
+  });
+  return parts.every(
+    ({ paths, messages }) => paths.some((path) => sent.has(path)) && messages.length <= 1 + MOST_UPDATES,
+  )
+    ? parts
+    : null;
 }

@@ -1,38 +1,91 @@
 import { type CallEstimate, estimateCall, leastToBegin } from "../../budget/estimate";
 import { formatMicros } from "../../budget/money";
 import { whatIsLeft } from "../../calls/attempt";
-import type { CallContext } from "../../calls/run";
-import { QuoteChecker } from "../../evidence/quotes";
+import { mergeFindings } from "../../findings/merge";
 import { type Prompt, promptBytes } from "../../peers/peer";
 import type { Seat } from "../../peers/seats";
-import type { Citation, Review, TurnKey } from "../../review/model";
-import { findTurn } from "../../review/queries";
-import { firstPrompt, type Material } from "./material";
-import { type TurnPlan, takeTurn } from "./turn";
+import type { TurnOpening } from "../../review/events";
+import type { Review, Stop, TurnKey } from "../../review/model";
+import { currentSnapshot, hasAnswered, lastRound, turnsOf } from "../../review/queries";
+import { answerAsks, runChecks } from "./answers";
+import { type Lane, messagesFor, type News, newsFor } from "./briefing";
+import type { PanelContext } from "./context";
+import { promptOf, seatOf, takeTurn } from "./turn";
 
 const SHARDS_AT_ONCE = 4;
+const CANCELLED: Stop = { kind: "cancelled", message: "The review was cancelled." };
 
-/** Runs the panel as far as it can go. Run again over a stored review, it makes only the calls that are missing. */
-export async function runPanel(context: CallContext, material: Material, seats: readonly Seat[]): Promise<void> {
+/**
+ * Runs the panel as far as it can go, and returns what stopped it early, if anything did. Run again over a stored
+ * review, it makes only the calls that are missing.
+ */
+export async function runPanel(context: PanelContext): Promise<Stop | null> {
   const { run } = context;
-  const due = blindRound(run.review, material, seats).filter(({ key }) => !isDone(run.review, key));
-  const estimates = new Map(
-    due.map((plan) => [plan, estimateTurn(plan.seat, plan.prompt, context.settings.timeoutMs)]),
-  );
+  const unfinished = lanesOf(run.review).flatMap((lane) => {
+    const last = turnsOf(run.review, lane).at(-1);
+    if (last === undefined) return [opening(context, lane, newsFor(run.review, context.material, lane, 1))];
+    return hasAnswered(last) ? [] : [last];
+  });
+  run.record({
+    type: "turns_opened",
+    turns: unfinished.map(({ key, message, briefMessage, told }) => ({ key, message, briefMessage, told })),
+  });
+  const keys = unfinished.map(({ key }) => key);
+  const tooDear = run.review.calls.length === 0 ? whyNotBegin(context, keys) : null;
+  if (tooDear) return tooDear;
 
-  if (run.review.calls.length === 0) {
-    const needed = leastToBegin([...estimates.values()]);
-    const shortfall = run.store.ledger.shortfall(run.id, needed, context.ceilings);
-    if (shortfall) {
-      const message = `Not begun for lack of money: the first round needs ${formatMicros(needed)} to cover its worst case, and ${whatIsLeft(shortfall, context.ceilings)}.`;
-      return run.record({ type: "run_stopped", stop: { kind: "budget", message } });
-    }
+  await allOrCancel(context, [playRound(context, keys), runChecks(context)]);
+  for (;;) {
+    const merged = mergeFindings(run.review);
+    if (merged) run.record(merged);
+    await answerAsks(context);
+
+    // A peer is called again only when it has something new to hear that could change the result.
+    const round = lastRound(run.review) + 1;
+    const due = lanesOf(run.review)
+      .filter((lane) => hasAnswered(turnsOf(run.review, lane).at(-1)))
+      .map((lane) => ({ lane, news: newsFor(run.review, context.material, lane, round) }))
+      .filter(({ news }) => news.matters);
+    if (run.signal.aborted && (due.length > 0 || wasCutShort(run.review))) return CANCELLED;
+    if (due.length === 0) return null;
+    if (round > run.review.maxRounds)
+      return {
+        kind: "rounds",
+        message: `The peers had more to hear when the limit of ${run.review.maxRounds} on rounds was reached.`,
+      };
+
+    const turns = due.map(({ lane, news }) => opening(context, lane, news));
+    run.record({ type: "turns_opened", turns });
+    await playRound(
+      context,
+      turns.map(({ key }) => key),
+    );
   }
-  // The dearest reserve first, while there is most room.
-  await playRound(
-    context,
-    due.sort((a, b) => (estimates.get(b)?.worst ?? 0) - (estimates.get(a)?.worst ?? 0)),
+}
+
+function lanesOf(review: Review): Lane[] {
+  const peers = review.seats.filter(({ peer }) => !review.excused.includes(peer));
+  return Array.from({ length: currentSnapshot(review).shards }, (_, shard) =>
+    peers.map(({ peer }) => ({ peer, shard })),
+  ).flat();
+}
+
+/** A cancel that came after the last reply changes nothing. */
+function wasCutShort({ turns, checks }: Review): boolean {
+  return (
+    turns.some(({ endings }) => endings.at(-1)?.kind === "cancelled") ||
+    checks.some(({ state }) => state === "unfinished")
   );
+}
+
+function opening({ run }: PanelContext, lane: Lane, news: News): TurnOpening {
+  const { full, brief } = messagesFor(news, (hash) => run.store.text(hash));
+  return {
+    key: { ...lane, snapshot: currentSnapshot(run.review).id, round: news.round },
+    message: full && run.store.putBlob(full),
+    briefMessage: brief && run.store.putBlob(brief),
+    told: news.told,
+  };
 }
 
 export function estimateTurn(seat: Seat, prompt: Prompt, timeoutMs: number): CallEstimate {
@@ -40,41 +93,40 @@ export function estimateTurn(seat: Seat, prompt: Prompt, timeoutMs: number): Cal
   return model ? estimateCall(seat, model, promptBytes(prompt), timeoutMs) : { worst: 0, usual: 0 };
 }
 
-function blindRound(review: Review, material: Material, seats: readonly Seat[]): TurnPlan[] {
-  const quotes = new QuoteChecker(material.snapshot.files);
-  return material.shards.flatMap(({ paths }, shard) => {
-    const prompt = firstPrompt(material, shard, review.terms.blockingSeverity);
-    const isInShard = ({ anchor }: Citation): boolean => anchor !== null && paths.includes(anchor.path);
-    return seats.map((seat) => ({
-      key: { snapshot: material.snapshot.id, round: 1, peer: seat.peer, shard },
-      seat,
-      prompt,
-      quotes,
-      isInShard,
-    }));
-  });
+function estimateOf(context: PanelContext, key: TurnKey): CallEstimate {
+  return estimateTurn(seatOf(context, key), promptOf(context, key, 0), context.settings.timeoutMs);
 }
 
-function isDone(review: Review, key: TurnKey): boolean {
-  const turn = findTurn(review, key);
-  return turn?.ended === true && turn.endings.at(-1) === null;
+function whyNotBegin(context: PanelContext, keys: TurnKey[]): Stop | null {
+  const { run, ceilings } = context;
+  const needed = leastToBegin(keys.map((key) => estimateOf(context, key)));
+  const shortfall = run.store.ledger.shortfall(run.id, needed, ceilings);
+  return (
+    shortfall && {
+      kind: "budget",
+      message: `Not begun for lack of money: the first round needs ${formatMicros(needed)} to cover its worst case, and ${whatIsLeft(shortfall, ceilings)}.`,
+    }
+  );
 }
 
-async function playRound(context: CallContext, plans: TurnPlan[]): Promise<void> {
-  const { run } = context;
-  run.record({ type: "turns_opened", turns: plans.map(({ key }) => key) });
-  const lanes = [...new Set(plans.map(({ seat }) => seat))].flatMap((seat) => {
-    const queue = plans.filter((plan) => plan.seat === seat).values();
+async function playRound(context: PanelContext, keys: TurnKey[]): Promise<void> {
+  // The dearest reserve first, while there is most room.
+  const ordered = keys
+    .map((key) => ({ key, ...estimateOf(context, key) }))
+    .sort((a, b) => b.worst - a.worst)
+    .map(({ key }) => key);
+  const workers = [...new Set(ordered.map(({ peer }) => peer))].flatMap((peer) => {
+    const queue = ordered.filter((key) => key.peer === peer).values();
     return Array.from({ length: SHARDS_AT_ONCE }, async () => {
-      try {
-        for (const plan of queue) await takeTurn(context, plan);
-      } catch (error) {
-        // What cannot be recorded must not be paid for.
-        run.cancel();
-        throw error;
-      }
+      for (const key of queue) await takeTurn(context, key);
     });
   });
-  const failed = (await Promise.allSettled(lanes)).find((lane) => lane.status === "rejected");
+  await allOrCancel(context, workers);
+}
+
+/** What cannot be recorded must not be paid for, so one fault stops all work. It is thrown once that has ended. */
+async function allOrCancel({ run }: PanelContext, work: Promise<void>[]): Promise<void> {
+  for (const piece of work) piece.catch(() => run.cancel());
+  const failed = (await Promise.allSettled(work)).find((piece) => piece.status === "rejected");
   if (failed) throw failed.reason;
 }

@@ -1,7 +1,8 @@
 import type { PeerId } from "../../peers/catalog";
 import { isFailure, isStopped, isTurnedAway, type Problem } from "../../peers/problem";
 import type { Call, CheckedReply, PeerStatus, Review, Turn } from "../../review/model";
-import { currentSnapshot } from "../../review/queries";
+import { currentSnapshot, isBlocking, lastStatus } from "../../review/queries";
+import { groundsOf, type Lane } from "./briefing";
 
 export interface Standing {
   status: PeerStatus;
@@ -13,7 +14,7 @@ export interface Standing {
 
 const WORST_FIRST: readonly PeerStatus[] = ["NOT_READY", "NEEDS_EVIDENCE", "FAILED", "PENDING", "ABSENT", "READY"];
 
-/** Where a peer stands on the current snapshot, as of a round: its worst over the shards. */
+/** Where a peer stands on the current snapshot: its worst over the shards. As of a round, overrides do not count. */
 export function standingOf(review: Review, peer: PeerId, round = Number.POSITIVE_INFINITY): Standing {
   const { id, shards } = currentSnapshot(review);
   const isOurs = ({ key }: Turn | Call): boolean => key.peer === peer && key.snapshot === id && key.round <= round;
@@ -22,6 +23,7 @@ export function standingOf(review: Review, peer: PeerId, round = Number.POSITIVE
     onShard(
       turns.filter(({ key }) => key.shard === shard),
       calls.filter(({ key }) => key.shard === shard),
+      round === Number.POSITIVE_INFINITY && isRelieved(review, { peer, shard }),
     ),
   );
   const problems = parts.flatMap(({ problem }) => problem ?? []);
@@ -34,17 +36,35 @@ export function standingOf(review: Review, peer: PeerId, round = Number.POSITIVE
   };
 }
 
-function onShard(turns: Turn[], calls: Call[]): Standing {
+/** A person has set aside what the peer held out for, and it has nothing else open. */
+export function isRelieved(review: Review, lane: Lane): boolean {
+  const asks = review.asks.filter(({ peer, shard }) => peer === lane.peer && shard === lane.shard);
+  const grounds = groundsOf(review, lane);
+  if (asks.some(({ state }) => state === "open") || grounds.some((claim) => isBlocking(review, claim))) return false;
+  if (lastStatus(review, lane) === "NEEDS_EVIDENCE") return asks.some(({ state }) => state === "waived");
+
+  const undismissed = {
+    ...review,
+    findings: review.findings.flatMap((finding) =>
+      finding.dismissal === null ? [] : [{ ...finding, dismissal: null }],
+    ),
+  };
+  const dismissed = groundsOf(undismissed, lane).filter(({ dormant }) => !dormant);
+  // Lesser findings hold a peer only if they were what it objected to.
+  return dismissed.some((claim) => isBlocking(review, claim)) || (dismissed.length > 0 && grounds.length === 0);
+}
+
+function onShard(turns: Turn[], calls: Call[], relieved: boolean): Standing {
   const last = turns.at(-1);
   const reply = turns.flatMap(({ replies }) => replies).findLast(({ status }) => status !== null);
   const replies = reply ? [reply] : [];
   const problem = last?.ended ? lastingProblem(last, calls) : null;
 
   // An objection or an ask stands, whatever happens to its peer afterwards.
-  if (reply?.status === "NOT_READY" || reply?.status === "NEEDS_EVIDENCE")
-    return { status: reply.status, problem, replies };
+  const heldOut = reply?.status === "NOT_READY" || reply?.status === "NEEDS_EVIDENCE" ? reply.status : null;
+  if (heldOut && !relieved) return { status: heldOut, problem, replies };
   if (!last?.ended) return { status: "PENDING", problem, replies };
-  if (problem === null) return { status: reply?.flaws.length === 0 ? "READY" : "FAILED", problem, replies };
+  if (problem === null) return { status: heldOut || reply?.cited ? "READY" : "FAILED", problem, replies };
   const neverAsked = isTurnedAway(problem) || (problem.kind === "budget" && last.replies.length === 0);
   return { status: neverAsked ? "ABSENT" : "FAILED", problem, replies };
 }

@@ -1,3 +1,4 @@
+import { sha256 } from "../../bytes";
 import { rowsOf } from "../file-diff";
 import type { AddedSecret, FileDiff } from "../model";
 import { MASK, type Masker, type ScannedText } from "./masker";
@@ -58,7 +59,13 @@ export function addedSecrets(
     const continues =
       index === last.index || (index === last.index + 1 && kind === "private key" && last.kind === kind);
     if (!continues)
-      found.push({ kind, path: file.diff.path, line: row.newLine, quote: masked ? row.text.trim() : MASK });
+      found.push({
+        kind,
+        path: file.diff.path,
+        line: row.newLine,
+        quote: masked ? row.text.trim() : MASK,
+        tag: sha256(text.slice(start, end)).slice(0, 4),
+      });
     last = { index, kind };
   }
   return found;

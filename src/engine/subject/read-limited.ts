@@ -3,20 +3,25 @@ import { messageOf, UserError } from "../errors";
 import { formatBytes } from "../wording";
 import { LIMITS } from "./limits";
 
+type Source = string | AsyncIterable<Buffer>;
+
 /** Reads a file or a stream, and stops as soon as it is past the limit. */
-export async function readPatch(source: string | AsyncIterable<Buffer>): Promise<Buffer> {
+export async function readLimited(what: string, source: Source, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
     for await (const chunk of typeof source === "string" ? createReadStream(source) : source) {
       bytes += chunk.length;
-      if (bytes > LIMITS.changeBytes) break;
+      if (bytes > limit) break;
       chunks.push(chunk);
     }
   } catch (error) {
-    throw new UserError(`The patch cannot be opened (${messageOf(error)}). Check its path.`);
+    throw new UserError(`${what} cannot be opened (${messageOf(error)}). Check its path.`);
   }
-  if (bytes > LIMITS.changeBytes)
-    throw new UserError(`The patch is over the limit of ${formatBytes(LIMITS.changeBytes)}. Split it.`);
+  if (bytes > limit) throw new UserError(`${what} is over the limit of ${formatBytes(limit)}. Give a smaller part.`);
   return Buffer.concat(chunks);
+}
+
+export function readPatch(source: Source): Promise<Buffer> {
+  return readLimited("The patch", source, LIMITS.changeBytes);
 }

@@ -1,0 +1,47 @@
+import { basename } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { decodeText } from "../bytes";
+import { UserError } from "../errors";
+import { isSecretFile } from "../subject/file-kinds";
+import { LIMITS } from "../subject/limits";
+import { readLimited } from "../subject/read-limited";
+import type { Masker } from "../subject/secrets/masker";
+import { formatBytes } from "../wording";
+import type { Found } from "./items";
+
+export interface Attachment {
+  name: string;
+  bytes: Uint8Array;
+}
+
+export async function readAttachment(file: string): Promise<Attachment> {
+  return {
+    name: basename(file),
+    bytes: await readLimited(`The attachment ${basename(file)}`, file, LIMITS.attachmentBytes),
+  };
+}
+
+/** A program's output as text for a peer: no colours, and one kind of line break. */
+export function tidyOutput(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replaceAll("\0", "").toWellFormed();
+}
+
+export async function maskAttachment(
+  { name, bytes }: Attachment,
+  origin: "user" | "agent",
+  masker: Masker,
+): Promise<Found> {
+  if (bytes.length > LIMITS.attachmentBytes) {
+    throw new UserError(
+      `The attachment ${name} is over the limit of ${formatBytes(LIMITS.attachmentBytes)}. Give a smaller part.`,
+    );
+  }
+  if (isSecretFile(name))
+    throw new UserError(`${name} is a secret file, which is never sent. Attach the lines that matter in another file.`);
+  const text = decodeText(bytes);
+  if (text.includes("\0"))
+    throw new UserError(`The attachment ${name} is not text. Attach a log or another text file.`);
+  if (text.trim() === "") throw new UserError(`The attachment ${name} is empty. Check that it was written.`);
+  const masked = await masker.maskAtOnce(await masker.maskAtOnce(tidyOutput(text), name), null);
+  return { origin, name: await masker.maskAtOnce(name, null), note: "", text: masked, excerpts: null };
+}

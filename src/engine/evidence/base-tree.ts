@@ -1,0 +1,53 @@
+import { posix } from "node:path";
+import { type GitProgram, openRepository, type Repository } from "../subject/git";
+import { LINK_MODE, listTree, readTexts, type TreeEntry } from "../subject/git-objects";
+import type { NamedText } from "../subject/model";
+
+/** The tracked files of a review's base commit. Nothing is read from the working tree. */
+export class BaseTree {
+  private constructor(
+    private readonly repository: Repository,
+    private readonly commit: string,
+    readonly entries: ReadonlyMap<string, TreeEntry>,
+  ) {}
+
+  static async open(git: GitProgram, root: string, commit: string): Promise<BaseTree> {
+    const repository = await openRepository(git, root);
+    return new BaseTree(
+      repository,
+      commit,
+      new Map((await listTree(repository, commit)).map((entry) => [entry.path, entry])),
+    );
+  }
+
+  read(entries: TreeEntry[]): Promise<NamedText[]> {
+    return readTexts(this.repository, entries);
+  }
+
+  /** The files that hold this text, in any letter case. */
+  async holding(text: string): Promise<TreeEntry[]> {
+    const flags = [
+      "-l",
+      "-z",
+      "-a",
+      "-i",
+      "-F",
+      "--no-textconv",
+      "--no-color",
+      "--no-recurse-submodules",
+      "--full-name",
+    ];
+    const output = await this.repository.ask(["grep", ...flags, "-e", text, this.commit, "--"]);
+    const entries = (output ?? "")
+      .split("\0")
+      .flatMap((name) => this.entries.get(name.slice(this.commit.length + 1)) ?? []);
+    return entries.filter(({ mode }) => mode !== LINK_MODE);
+  }
+}
+
+/** A path from the root, as git writes it; null if it leads out of the repository. */
+export function insidePath(path: string, from = ""): string | null {
+  const slashed = path.replaceAll("\\", "/");
+  const joined = posix.join(from, slashed).replace(/\/$/, "");
+  return /^([/~]|[a-z]:)/i.test(slashed) || joined.split("/")[0] === ".." ? null : joined;
+}

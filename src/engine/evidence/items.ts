@@ -1,0 +1,66 @@
+import { sha256, splitLines } from "../bytes";
+import type { Evidence } from "../review/model";
+import { showPath } from "../subject/file-diff";
+import type { FileDiff } from "../subject/model";
+import type { QuotableFile } from "./quotes";
+
+/** Evidence that is masked and ready, and has no id yet. */
+export interface Found extends Pick<Evidence, "origin" | "name" | "note" | "excerpts"> {
+  text: string;
+}
+
+export interface Declined {
+  declined: string;
+}
+
+/** The item for what was found: one that the review has already, or the next. */
+export function evidenceFor(known: readonly Evidence[], { text, ...found }: Found, forAll: boolean): Evidence {
+  const hash = sha256(text);
+  const same = known.find(
+    ({ sha256, name, origin }) => sha256 === hash && name === found.name && origin === found.origin,
+  );
+  return same
+    ? { ...same, forAll: same.forAll || forAll }
+    : { id: `E${known.length + 1}`, ...found, sha256: hash, bytes: Buffer.byteLength(text), forAll };
+}
+
+interface Passage {
+  path: string;
+  line: number;
+  lines: string[];
+}
+
+/** An item's text, by where each part of it comes from. Text from outside the repository goes by the item's name. */
+function passagesOf({ name, excerpts }: Pick<Evidence, "name" | "excerpts">, text: string): Passage[] {
+  const lines = splitLines(text);
+  if (excerpts === null) return [{ path: name, line: 1, lines }];
+  let next = 0;
+  return excerpts.map(({ path, line, count }) => {
+    next += count;
+    return { path, line, lines: lines.slice(next - count, next) };
+  });
+}
+
+export function quotableFiles(
+  item: Pick<Evidence, "name" | "excerpts">,
+  text: string,
+  id: string | null,
+): QuotableFile[] {
+  return passagesOf(item, text).map(({ path, line, lines }): QuotableFile => {
+    const file: FileDiff = {
+      path,
+      oldPath: null,
+      change: "modified",
+      header: [],
+      hunks: [{ oldStart: line, newStart: line, lines: lines.map((row) => ` ${row}`) }],
+    };
+    return { ...file, source: { id } };
+  });
+}
+
+export function renderEvidence(item: Evidence, text: string): string {
+  const passages = passagesOf(item, text).map(({ path, line, lines }) =>
+    item.excerpts ? [`== ${showPath(path)}, from line ${line}`, ...lines] : lines,
+  );
+  return passages.flat().join("\n");
+}

@@ -1,0 +1,158 @@
+import { posix } from "node:path";
+import { splitLines } from "../bytes";
+import { UserError } from "../errors";
+import { sideText } from "../subject/file-diff";
+import { binaryReason, isSecretFile, pathMatcher } from "../subject/file-kinds";
+import { LINK_MODE, SUBMODULE_MODE } from "../subject/git-objects";
+import type { NamedText, Snapshot } from "../subject/model";
+import type { Masker } from "../subject/secrets/masker";
+import { formatBytes } from "../wording";
+import { type BaseTree, insidePath } from "./base-tree";
+import type { Declined, Found } from "./items";
+import { SEARCH_LIMITS, searchIn } from "./search";
+
+const LARGEST_ANSWER_BYTES = 60_000;
+const LARGEST_READ_BYTES = 2_000_000;
+const MOST_LINKS = 8;
+
+export interface LookUpSources {
+  snapshot: Snapshot;
+  /** A patch shows only parts of its files. */
+  hasWholeFiles: boolean;
+  exclude: readonly string[];
+  masker: Masker;
+  /** Null where there is no repository or no commit. */
+  openBase(): Promise<BaseTree | null>;
+}
+
+/** Answers asks from the repository as the change leaves it: changed files from the snapshot, the rest from its base. */
+export class LookUps {
+  private base: Promise<BaseTree | null> | undefined;
+  private readonly isExcluded: (path: string) => boolean;
+
+  constructor(private readonly sources: LookUpSources) {
+    this.isExcluded = pathMatcher(sources.exclude);
+  }
+
+  /** `target` is a path, or a path and lines, as in "src/a.ts:100-200". */
+  async file(target: string): Promise<Found | Declined> {
+    const [, name = "", from, to] = /^(.*?)(?::(\d+)-(\d+))?$/s.exec(target.trim().replace(/^["`']|["`']$/g, "")) ?? [];
+    const whole = await this.wholeFile(name);
+    if ("declined" in whole) return whole;
+    const all = splitLines(whole.text);
+    const line = Math.max(1, Number(from ?? 1));
+    const lines = all.slice(line - 1, Number(to ?? all.length));
+    const text = lines.map((row) => `${row}\n`).join("");
+    if (lines.length === 0 && from !== undefined) return { declined: `the file has ${all.length} lines` };
+    if (Buffer.byteLength(text) > LARGEST_ANSWER_BYTES) {
+      return {
+        declined: `that is over the limit of ${formatBytes(LARGEST_ANSWER_BYTES)}. The file has ${all.length} lines: ask for some, as in ${whole.name}:1-400, or search`,
+      };
+    }
+    const note =
+      lines.length < all.length ? `lines ${line} to ${line + lines.length - 1} of ${all.length}` : "the whole file";
+    return { ...whole, note, text, excerpts: [{ path: whole.name, line, count: lines.length }] };
+  }
+
+  /** With no limit for an answer's size, so not for a peer. */
+  wholeFile(name: string): Promise<Found | Declined> {
+    return declineOnError(async () => {
+      let path = insidePath(name);
+      for (let links = 0; path !== null && links < MOST_LINKS; links++) {
+        const file = await this.read(path);
+        if ("declined" in file) return file;
+        if (!file.isLink)
+          return {
+            origin: "repository",
+            name: path,
+            note: "",
+            text: file.text,
+            excerpts: [{ path, line: 1, count: splitLines(file.text).length }],
+          };
+        path = insidePath(file.text.trim(), posix.dirname(path));
+        if (path === null) return { declined: "that is a link which leads out of the repository" };
+      }
+      return {
+        declined: path === null ? "that path is outside the repository" : "that is a chain of links with no end",
+      };
+    });
+  }
+
+  search(target: string): Promise<Found | Declined> {
+    const wanted = target.trim().replace(/^(["`'])(.*)\1$/, "$2");
+    return declineOnError(async () => {
+      if (!/^[^\p{Cc}]{3,200}$/u.test(wanted))
+        return { declined: "a search takes one line of plain text, of 3 to 200 characters" };
+      const { snapshot } = this.sources;
+      const base = await this.openBase();
+      const candidates = ((await base?.holding(wanted)) ?? []).filter(
+        ({ path, size }) => this.whyNot(path) === null && !this.changed(path) && size <= LARGEST_READ_BYTES,
+      );
+      const texts = (await base?.read(candidates.slice(0, SEARCH_LIMITS.files))) ?? [];
+      const files: NamedText[] = snapshot.files
+        .filter(({ change }) => change !== "deleted")
+        .map((file) => ({ path: file.path, text: sideText(file, "new") }));
+      // Matching is done on masked text, so that a search cannot feel its way along a secret.
+      for (const { path, text } of texts)
+        if (!binaryReason(path, text)) files.push({ path, text: await this.masked(text, path) });
+      return searchIn(files, wanted, candidates.length > SEARCH_LIMITS.files);
+    });
+  }
+
+  private async read(path: string): Promise<{ text: string; isLink: boolean } | Declined> {
+    const declined = this.whyNot(path);
+    if (declined !== null) return { declined };
+    const changed = this.changed(path);
+    if (changed && !this.sources.hasWholeFiles) return { declined: "only what the patch shows of that file is known" };
+    if (changed)
+      return {
+        text: sideText(changed, "new"),
+        isLink: changed.header.some((line) => line.startsWith("symbolic link")),
+      };
+
+    const base = await this.openBase();
+    const entry = base?.entries.get(path);
+    if (!base || !entry)
+      return { declined: "no such file is tracked. Ignored files, folders and paths through links are not looked up" };
+    if (entry.mode === SUBMODULE_MODE) return { declined: "that is a submodule" };
+    if (entry.size > LARGEST_READ_BYTES)
+      return { declined: `the file is over the limit of ${formatBytes(LARGEST_READ_BYTES)}` };
+    const text = (await base.read([entry]))[0]?.text ?? "";
+    return binaryReason(path, text)
+      ? { declined: "that is a binary file" }
+      : { text: await this.masked(text, path), isLink: entry.mode === LINK_MODE };
+  }
+
+  /** What is never shown, and what the base would show wrongly because the change has touched it. */
+  private whyNot(path: string): string | null {
+    if (isSecretFile(path)) return "that is a secret file, which is never sent";
+    if (this.isExcluded(path)) return "the repository excludes that file from review";
+    const { manifest } = this.sources.snapshot;
+    const entry = manifest.find((file) => file.path === path);
+    if (entry?.reason) return `that file is set aside (${entry.reason})`;
+    if (entry) return entry.change === "deleted" ? "the change deletes that file" : null;
+    const renamed = manifest.find(({ oldPath, change }) => oldPath === path && change === "renamed");
+    return renamed ? "the change renames that file" : null;
+  }
+
+  private changed(path: string): Snapshot["files"][number] | undefined {
+    return this.sources.snapshot.files.findLast((file) => file.path === path);
+  }
+
+  private openBase(): Promise<BaseTree | null> {
+    this.base ??= this.sources.openBase();
+    return this.base;
+  }
+
+  private masked(text: string, path: string): Promise<string> {
+    return this.sources.masker.maskAtOnce(text.replace(/\r\n?/g, "\n").toWellFormed(), path);
+  }
+}
+
+/** A repository that has moved or lost its base must not end a review that is paid for. */
+function declineOnError(work: () => Promise<Found | Declined>): Promise<Found | Declined> {
+  return work().catch((error: unknown) => {
+    if (error instanceof UserError) return { declined: "the repository cannot be read any more" };
+    throw error;
+  });
+}

@@ -1,0 +1,41 @@
+import type { FindingsMerged } from "../review/events";
+import type { Finding, Review } from "../review/model";
+import { findingNumber, isVerified } from "../review/queries";
+import { affinityAmong, isSamePlace } from "./affinity";
+import { cluster } from "./cluster";
+import { SAME_MEANING } from "./meaning";
+
+/** Joins the findings that came in since the last merge to each other and to earlier ones. Null if there are none. */
+export function mergeFindings(review: Review): FindingsMerged | null {
+  const { findings } = review;
+  if (findings.every(({ settled }) => settled)) return null;
+  const affinity = affinityAmong(findings.flatMap(({ claims }) => claims));
+  const likeness = (a: Finding, b: Finding): number => {
+    if (!mayJoin(a, b)) return Number.NEGATIVE_INFINITY;
+    const pairs = a.claims.flatMap((ours) => b.claims.map((theirs) => affinity(ours, theirs)));
+    return pairs.reduce((sum, value) => sum + value, 0) / pairs.length;
+  };
+
+  // A correction names findings by their ids, which must then stay. Otherwise the numbers close up.
+  const idsAreKnown = review.turns.some(({ replies }) => replies.some(({ flaws }) => flaws.length > 0));
+  let highest = Math.max(0, ...findings.filter(({ settled }) => settled).map(findingNumber));
+  const groups = cluster(findings, likeness, SAME_MEANING).map((members) => {
+    const first = members[0] as Finding;
+    return { id: first.settled || idsAreKnown ? first.id : `F${++highest}`, from: members.map(({ id }) => id) };
+  });
+  return { type: "findings_merged", groups };
+}
+
+function mayJoin(a: Finding, b: Finding): boolean {
+  if (a.settled && b.settled) return false;
+  const pairs = a.claims.flatMap((ours) => b.claims.map((theirs) => [ours, theirs] as const));
+  // A peer that reports two findings means two.
+  if (pairs.some(([ours, theirs]) => ours.by === theirs.by || ours.by === "engine" || theirs.by === "engine"))
+    return false;
+  // A dismissal covers the code that the person looked at, and no other.
+  const isDismissed = a.dismissal !== null || b.dismissal !== null;
+  return (
+    !isDismissed ||
+    pairs.some(([ours, theirs]) => isSamePlace(ours, theirs) || (!isVerified(ours) && !isVerified(theirs)))
+  );
+}

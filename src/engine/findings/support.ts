@@ -1,0 +1,65 @@
+import type { PeerId } from "../peers/catalog";
+import { type Claim, type Finding, type Review, SEVERITIES, type Vote } from "../review/model";
+import { currentSnapshot, isVerified } from "../review/queries";
+
+/** Best supported first. Support ranks a finding and never hides one. */
+export const SUPPORTS = ["confirmed", "alone", "contested", "unverified"] as const;
+export type Support = (typeof SUPPORTS)[number];
+
+export type FindingState = Claim["state"] | "dismissed";
+
+export function stateOf({ claims, dismissal }: Finding): FindingState {
+  if (dismissal !== null) return "dismissed";
+  return (["open", "fixed"] as const).find((state) => claims.some((claim) => claim.state === state)) ?? "withdrawn";
+}
+
+/** The claim whose words stand for the finding: open before closed, verified before unverified, then the gravest. */
+export function leadClaim({ claims }: Finding): Claim {
+  const rank = (claim: Claim): number =>
+    16 * Number(claim.state !== "open") +
+    8 * Number(!isVerified(claim)) +
+    4 * Number(claim.outsideFocus && claim.severity !== "critical") +
+    SEVERITIES.indexOf(claim.severity);
+  // Among equals the fullest leads, and not whichever happened to arrive first.
+  const fullness = ({ detail, fix }: Claim): number => detail.length + (fix?.length ?? 0);
+  return claims.toSorted((a, b) => rank(a) - rank(b) || fullness(b) - fullness(a))[0] as Claim;
+}
+
+/** Each peer's last word on a finding. */
+export function latestVotes({ votes }: Finding): Vote[] {
+  return [...new Map(votes.map((vote) => [vote.peer, vote])).values()];
+}
+
+/** Votes against that carry weight. Against a verified finding, that takes a quote that checks. */
+export function rebuttals(finding: Finding): Vote[] {
+  const needsQuote = isVerified(leadClaim(finding));
+  const standsOnIt = (peer: PeerId): boolean => finding.claims.some(({ by, state }) => by === peer && state === "open");
+  return latestVotes(finding).filter(
+    ({ peer, vote, citation }) =>
+      (vote === "reject" || vote === "fixed") && !standsOnIt(peer) && (!needsQuote || citation.anchor !== null),
+  );
+}
+
+export function isUpheldBy(finding: Finding, peer: PeerId): boolean {
+  return finding.votes.findLast((vote) => vote.peer === peer)?.vote === "uphold";
+}
+
+export function supportOf(review: Review, finding: Finding): Support {
+  if (!isVerified(leadClaim(finding))) return "unverified";
+  if (rebuttals(finding).length > 0) return "contested";
+  const backers = [
+    ...finding.claims.filter(({ state }) => state !== "withdrawn").map(({ by }) => by),
+    ...latestVotes(finding).flatMap(({ peer, vote, citation }) => (vote === "uphold" && citation.anchor ? [peer] : [])),
+  ];
+  const vendors = new Set(backers.map((peer) => review.seats.find((seat) => seat.peer === peer)?.vendor ?? peer));
+  return vendors.size > 1 ? "confirmed" : "alone";
+}
+
+/** An old dismissal in a file that the change no longer touches is only kept in case the finding comes back. */
+export function isOfInterest(review: Review, finding: Finding): boolean {
+  const { path } = leadClaim(finding).citation;
+  return (
+    finding.claims.some(({ dormant }) => !dormant) ||
+    currentSnapshot(review).manifest.some((file) => file.path === path)
+  );
+}

@@ -1,0 +1,91 @@
+// What a reply does to the findings: new claims, claims said again, and claims closed.
+import type { QuoteChecker } from "../../evidence/quotes";
+import { affinityAmong, isSamePlace } from "../../findings/affinity";
+import { SAME_MEANING } from "../../findings/meaning";
+import type { Reply } from "../../prompts/reply";
+import type { ClaimMade, ReplyChecked } from "../../review/events";
+import type { Claim, Review, TurnKey } from "../../review/model";
+import { findingNumber, isAtLeast, isVerified } from "../../review/queries";
+
+export interface ClaimContext {
+  review: Review;
+  turn: TurnKey;
+  stage: number;
+  quotes: QuoteChecker;
+}
+
+export function claimsIn(reply: Reply, { review, turn, stage, quotes }: ClaimContext): ClaimMade[] {
+  const said = reply.findings.map(
+    ({ path, quote, ...words }): Claim => ({
+      ...words,
+      title: words.title.trim() || words.detail.trim().split("\n")[0] || "Untitled finding",
+      outsideFocus: words.outsideFocus && review.terms.focus !== null,
+      outOfScope: false,
+      dormant: false,
+      by: turn.peer,
+      snapshot: turn.snapshot,
+      shard: turn.shard,
+      citation: quotes.check(path, quote),
+      state: "open",
+    }),
+  );
+  const fresh = [...new Map(said.map((claim) => [JSON.stringify(claim), claim])).values()];
+  const earlier = review.findings.flatMap((finding) =>
+    finding.claims
+      .filter(({ by, shard }) => by === turn.peer && shard === turn.shard)
+      .map((claim) => ({ finding, claim })),
+  );
+
+  const affinity = affinityAmong([...fresh, ...earlier.map(({ claim }) => claim)]);
+  const candidates = earlier.flatMap((old) =>
+    fresh.flatMap((claim) => {
+      const sameTitle = old.claim.title.toLowerCase() === claim.title.toLowerCase();
+      const bothPlaced = isVerified(old.claim) && isVerified(claim);
+      // A dismissal of what no quote backed does not cover the same words with a quote that checks.
+      if (bothPlaced ? !isSamePlace(old.claim, claim) : old.finding.dismissal !== null && isVerified(claim)) return [];
+      const mendsQuote =
+        stage > 0 &&
+        !isVerified(old.claim) &&
+        old.claim.severity === claim.severity &&
+        old.claim.citation.path === claim.citation.path;
+      const score = sameTitle ? 2 : Math.max(affinity(old.claim, claim), mendsQuote ? SAME_MEANING : 0);
+      return score >= SAME_MEANING ? [{ old, claim, score }] : [];
+    }),
+  );
+  const saidBefore = new Map<Claim, (typeof earlier)[number]>();
+  for (const { old, claim } of candidates.sort((a, b) => b.score - a.score)) {
+    if (!saidBefore.has(claim) && ![...saidBefore.values()].includes(old)) saidBefore.set(claim, old);
+  }
+
+  let highest = Math.max(0, ...review.findings.map(findingNumber));
+  return fresh.map((claim) => {
+    const old = saidBefore.get(claim);
+    if (old === undefined) return { finding: `F${++highest}`, claim };
+    return { finding: old.finding.id, claim: isSofter(claim, old.claim) ? { ...old.claim, dormant: false } : claim };
+  });
+}
+
+/** Saying a verified finding again can sharpen it. Softening it would be a withdrawal, which takes a vote. */
+function isSofter(claim: Claim, old: Claim): boolean {
+  if (old.state !== "open" || !isVerified(old)) return false;
+  return !isVerified(claim) || !isAtLeast(claim.severity, old.severity) || (claim.outsideFocus && !old.outsideFocus);
+}
+
+/** The claims that a reply's votes close, or give a new place. */
+export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: ClaimContext): ClaimMade[] {
+  return votes.flatMap(({ finding: id, vote: { vote, citation } }) => {
+    const claims = review.findings.find((finding) => finding.id === id)?.claims ?? [];
+    return claims.flatMap((claim): ClaimMade[] => {
+      if (claim.state !== "open" || claim.outOfScope || claim.by === "engine") return [];
+      const isOwn = claim.by === turn.peer;
+      const change = (fields: Partial<Claim>): ClaimMade[] => [{ finding: id, claim: { ...claim, ...fields } }];
+      // Models give in to each other easily, so taking back a verified finding takes a quote.
+      if (vote === "reject" && isOwn && (citation.anchor !== null || !isVerified(claim)))
+        return change({ state: "withdrawn" });
+      if (vote === "uphold" && isOwn && citation.anchor !== null && !isVerified(claim)) return change({ citation });
+      const raiserHasLeft = !review.seats.some(({ peer }) => peer === claim.by);
+      const showsFix = citation.anchor !== null && claim.snapshot !== turn.snapshot;
+      return vote === "fixed" && showsFix && (isOwn || raiserHasLeft) ? change({ state: "fixed" }) : [];
+    });
+  });
+}

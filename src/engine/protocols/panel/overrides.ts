@@ -1,0 +1,58 @@
+// What a person may set aside. Each check returns the event, or throws what is wrong.
+import { UserError } from "../../errors";
+import { stateOf } from "../../findings/support";
+import { findPeer } from "../../peers/models";
+import type { ReviewEvent } from "../../review/events";
+import type { Ask, Review } from "../../review/model";
+import { groundsOf } from "./briefing";
+import { standingOf } from "./standing";
+
+export type Override =
+  | { kind: "dismiss"; finding: string; reason: string }
+  | { kind: "waive"; ask: string }
+  | { kind: "excuse"; peer: string };
+
+export function openAsk({ asks }: Review, id: string): Ask {
+  const ask = asks.find((known) => known.id === id.trim().toUpperCase());
+  if (ask?.state === "open") return ask;
+  throw new UserError(
+    ask ? `${ask.id} is ${ask.state} already.` : `This review has no ask ${id}. Show the review to see its asks.`,
+  );
+}
+
+export function overrideEvent(review: Review, override: Override): ReviewEvent {
+  switch (override.kind) {
+    case "dismiss": {
+      const finding = review.findings.find(({ id }) => id === override.finding.trim().toUpperCase());
+      if (finding === undefined)
+        throw new UserError(`This review has no finding ${override.finding}. Show the review to see its findings.`);
+      if (stateOf(finding) !== "open") throw new UserError(`${finding.id} is ${stateOf(finding)} already.`);
+      if (override.reason.trim() === "")
+        throw new UserError("A dismissal needs a reason. It stays on record beside the verdict.");
+      return { type: "finding_dismissed", finding: finding.id, reason: override.reason.trim() };
+    }
+    case "waive":
+      return { type: "ask_waived", ask: openAsk(review, override.ask).id };
+    case "excuse": {
+      const peer = findPeer(override.peer);
+      if (peer === undefined || !review.seats.some((seat) => seat.peer === peer))
+        throw new UserError(`${override.peer} is not on this review's panel.`);
+      if (!mayBeExcused(review, peer))
+        throw new UserError(
+          `${peer} has not failed, so there is nothing to excuse. Dismiss its findings or waive its asks.`,
+        );
+      return { type: "peer_excused", peer };
+    }
+  }
+}
+
+/** It failed, or it holds out and names nothing that could be dismissed or waived. */
+export function mayBeExcused(review: Review, peer: Review["seats"][number]["peer"]): boolean {
+  const { status, problem } = standingOf(review, peer);
+  if (status === "READY" || status === "PENDING" || review.excused.includes(peer)) return false;
+  const shards = review.turns.filter(({ key }) => key.peer === peer).map(({ key }) => key);
+  const namesSomething =
+    shards.some((lane) => groundsOf(review, lane).length > 0) ||
+    review.asks.some((ask) => ask.peer === peer && ask.state === "open");
+  return problem !== null || !namesSomething;
+}

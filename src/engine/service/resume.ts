@@ -1,0 +1,58 @@
+import { toUsd } from "../budget/money";
+import { loadPricing } from "../budget/prices";
+import { UserError } from "../errors";
+import { maskAttachment } from "../evidence/attachments";
+import { seatFor, whyNoPanel } from "../peers/seats";
+import type { Material } from "../protocols/panel/material";
+import { openAsk } from "../protocols/panel/overrides";
+import { currentSnapshot, lastRound } from "../review/queries";
+import { Masker } from "../subject/secrets/masker";
+import type { Services } from "./host";
+import { PreparedReview } from "./prepared";
+import { isStale } from "./reading";
+import { type ResumeRequest, readRunRequest } from "./request";
+import { sourcesFor } from "./sources";
+import { requireNewest } from "./thread";
+
+/** For the peers to read new evidence, and to answer each other on it. */
+const ROUNDS_FOR_EVIDENCE = 3;
+
+/** The same peers and snapshot, with today's keys, models and ceilings, and any new evidence. */
+export async function prepareResume(services: Services, id: string, request: ResumeRequest): Promise<PreparedReview> {
+  const { store } = services;
+  const review = store.load(store.resolveId(id));
+  requireNewest(services, review.id);
+  const run = readRunRequest(request);
+  const [settings, pricing] = await Promise.all([services.settings(), loadPricing()]);
+  const {
+    subject,
+    terms: { policy },
+    ceilings,
+  } = review;
+  const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
+  const evidence = await Promise.all(
+    (request.attachments ?? []).map((file) => maskAttachment(file, request.byAgent ? "agent" : "user", masker)),
+  );
+  const ask = request.ask === undefined ? null : openAsk(review, request.ask);
+  if (ask && !review.seats.some(({ peer }) => peer === ask.peer))
+    throw new UserError(`${ask.peer} has left the panel, and cannot read an answer. Waive ${ask.id}.`);
+
+  const seats = review.seats.map(({ peer }) => seatFor(peer, settings, pricing, policy));
+  const { blob, base } = currentSnapshot(review);
+  const material = store.blob<Material>(blob);
+  return new PreparedReview(services, {
+    settings,
+    material,
+    seats,
+    sources: sourcesFor(services, settings, { subject, base, policy, snapshot: material.snapshot }, masker, []),
+    maxRounds: Math.max(
+      run.maxRounds ?? review.maxRounds,
+      evidence.length > 0 ? lastRound(review) + ROUNDS_FOR_EVIDENCE : 0,
+    ),
+    askedUsd: run.askedUsd ?? (ceilings && Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0)),
+    cannotStart: whyNoPanel(settings, seats, null),
+    isStale: () => isStale(services, review.id),
+    evidence,
+    opening: { review, ask: ask?.id ?? null },
+  });
+}

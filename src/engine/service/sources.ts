@@ -1,0 +1,57 @@
+import { BaseTree } from "../evidence/base-tree";
+import type { CheckSite } from "../evidence/checks";
+import { LookUps } from "../evidence/look-ups";
+import type { Policy } from "../settings/policy";
+import type { Settings } from "../settings/settings";
+import { workingTreeIdentity } from "../subject/capture";
+import type { Snapshot, Subject } from "../subject/model";
+import type { Masker } from "../subject/secrets/masker";
+import type { Services } from "./host";
+
+/** Where a review's evidence comes from. */
+export interface Sources {
+  lookUps: LookUps;
+  checkSite: CheckSite;
+}
+
+interface Reviewed {
+  subject: Subject;
+  base: string | null;
+  policy: Policy;
+  snapshot: Snapshot;
+}
+
+export function sourcesFor(
+  services: Services,
+  settings: Settings,
+  { subject, base, policy, snapshot }: Reviewed,
+  masker: Masker,
+  commands: string[],
+): Sources {
+  const { surroundings } = services;
+  const { root } = subject;
+  const holdsKey = ([name, value]: [string, string | undefined]): boolean =>
+    /_API_KEY$/i.test(name) ||
+    settings.allKeys.some((key) => value?.trim() === key || (key.length >= 16 && value?.includes(key)));
+  return {
+    lookUps: new LookUps({
+      snapshot,
+      masker,
+      hasWholeFiles: subject.target.kind !== "patch",
+      exclude: policy.exclude,
+      openBase: async () => (root === null || base === null ? null : BaseTree.open(surroundings.git, root, base)),
+    }),
+    checkSite: {
+      commands,
+      masker,
+      cwd: root ?? "",
+      env: Object.fromEntries(Object.entries(surroundings.git.env).filter((variable) => !holdsKey(variable))),
+      timeoutMs: settings.checkTimeoutMs,
+      treeEqualsSnapshot: () =>
+        workingTreeIdentity(surroundings, subject, base, policy.exclude).then(
+          (id) => id === snapshot.id,
+          () => false,
+        ),
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { sha256 } from "../bytes";
+import { UserError } from "../errors";
+import type { Seat } from "../peers/seats";
+import type { Earlier, Material } from "../protocols/panel/material";
+import type { Review } from "../review/model";
+import { currentSnapshot } from "../review/queries";
+import type { Capture } from "../subject/capture";
+import type { Services } from "./host";
+
+/** The longest that any of the vendors keeps a prompt by default. */
+const CACHE_MS = 30 * 60_000;
+
+/** Findings follow a branch. Without one, as for a commit or a patch, they follow the very same change. */
+export function threadOf({ subject, branch, id }: Capture): string {
+  return sha256(JSON.stringify([subject.root, branch === null ? ["snapshot", id] : ["branch", branch]]));
+}
+
+/** The reviews that a new one takes its open findings from, oldest first. Reading them makes no store. */
+export function earlierReviews(services: Services, thread: string): Review[] {
+  return services.hasStore ? services.store.threadEnds(thread).map((id) => services.store.load(id)) : [];
+}
+
+/** What the peers last saw. Null if one of them is new: code that the user has since deleted is not for its eyes. */
+export function lastLook({ store }: Services, review: Review, seats: readonly Seat[]): Earlier | null {
+  const answered = review.calls.findLast(({ result }) => result?.problem === null);
+  const wasAsked = ({ peer, host }: Seat): boolean =>
+    review.seats.some((seat) => seat.peer === peer && seat.host === host) &&
+    review.calls.some(({ key }) => key.peer === peer);
+  if (answered === undefined || !seats.every((seat) => seat.barred || wasAsked(seat))) return null;
+  return {
+    material: store.blob<Material>(currentSnapshot(review).blob),
+    isRecent: Date.now() - answered.startedAt < CACHE_MS,
+  };
+}
+
+/** The stored approval or objection that the same question would get again. */
+export function storedAnswer(earlier: readonly Review[], fingerprint: string): string | null {
+  const [only, other] = earlier;
+  const verdict = only?.decision?.verdict ?? "undecided";
+  // An objection that no peer has looked at in this snapshot is only inherited.
+  const wasAsked = only?.calls.some(({ result }) => result?.problem === null) && only.stop?.kind !== "cancelled";
+  return only && !other && only.fingerprint === fingerprint && verdict !== "undecided" && wasAsked ? only.id : null;
+}
+
+/** What is added to a review that another has continued would not follow the branch. */
+export function requireNewest({ store }: Services, id: string): void {
+  let newest = id;
+  for (let next = store.continuedBy(id); next !== null; next = store.continuedBy(next)) newest = next;
+  if (newest !== id) throw new UserError(`Review ${id} has been continued by review ${newest}. Use that one.`);
+}
