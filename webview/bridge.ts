@@ -6,8 +6,8 @@ export function send(message: FromPage): void {
   editor.postMessage(message);
 }
 
-export function run(command: PageCommand): () => void {
-  return () => send({ type: "command", command });
+export function run(command: PageCommand, target?: string): () => void {
+  return () => send({ type: "command", command, target });
 }
 
 export function onState(draw: (state: PanelState) => void): void {

@@ -1,29 +1,40 @@
 import type { VNode } from "preact";
 import { findingGroups } from "../src/engine/wording";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
-import { Code, Icon, PlaceLink, Section } from "./parts";
+import { run } from "./bridge";
+import { Exchange } from "./exchange";
+import { Code, Icon, isChangeable, Link, PlaceLink, Section } from "./parts";
 
-export function Findings({ report }: { report: Report }): VNode {
+const ICONS: Record<FindingReport["state"], string> = {
+  open: "info",
+  fixed: "check",
+  withdrawn: "discard",
+  dismissed: "circle-slash",
+};
+
+export function Findings({ report, closed }: { report: Report; closed: boolean }): VNode {
   return (
     <>
-      {findingGroups(report.findings).map(({ title, findings }) => (
-        <Section key={title} title={title} note={String(findings.length)} open={findings[0]?.state === "open"}>
-          {findings.map((finding) => (
-            <Finding key={finding.id} finding={finding} />
-          ))}
-        </Section>
-      ))}
+      {findingGroups(report.findings.filter(({ state }) => (state !== "open") === closed)).map(
+        ({ title, findings }) => (
+          <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3}>
+            {findings.map((finding) => (
+              <Finding key={finding.id} finding={finding} changeable={isChangeable(report)} />
+            ))}
+          </Section>
+        ),
+      )}
     </>
   );
 }
 
-function Finding({ finding }: { finding: FindingReport }): VNode {
+function Finding({ finding, changeable }: { finding: FindingReport; changeable: boolean }): VNode {
   const { id, severity, title, detail, quote, fix, blocking, verified, state, labels, raisedBy } = finding;
   const blocks = blocking && verified && state === "open";
   return (
     <article class="finding" data-finding={id}>
       <h2>
-        <Icon name={blocks ? "error" : "info"} tone={blocks ? "bad" : "quiet"} />
+        <Icon name={blocks ? "error" : ICONS[state]} tone={blocks ? "bad" : state === "fixed" ? "good" : "quiet"} />
         <span>{title}</span>
       </h2>
       <p class="facts">
@@ -34,15 +45,18 @@ function Finding({ finding }: { finding: FindingReport }): VNode {
         {labels.map((label) => (
           <vscode-badge key={label}>{label}</vscode-badge>
         ))}
+        {changeable && state === "open" && <Link onClick={run("dismissFinding", id)}>Dismiss…</Link>}
       </p>
+      {finding.dismissal !== null && <p class="prose">Dismissed: {finding.dismissal}</p>}
       {detail && <p class="prose">{detail}</p>}
       {quote && <Code text={quote} />}
-      {fix !== null && (
+      {fix !== null && state === "open" && (
         <>
           <div class="small">{fix === "" ? "Suggested fix: remove it" : "Suggested fix"}</div>
           {fix && <Code text={fix} kind="fix" />}
         </>
       )}
+      <Exchange finding={finding} />
     </article>
   );
 }

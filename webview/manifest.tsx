@@ -22,7 +22,12 @@ export function Manifest({ report: { files, maskedSecrets } }: { report: Report 
                 <td>
                   {sent ? (
                     <Link
-                      onClick={() => send({ type: "open", place: { path, line: null, endLine: null, oldLine: null } })}
+                      onClick={() =>
+                        send({
+                          type: "open",
+                          place: { path, line: null, endLine: null, oldLine: null, evidence: null },
+                        })
+                      }
                     >
                       {path}
                     </Link>

@@ -3,7 +3,9 @@ import { formatUsd } from "../src/engine/wording";
 import type { PanelState } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Costs } from "./costs";
+import { Asks, Checks, Evidence } from "./evidence";
 import { Findings } from "./findings";
+import { Grid } from "./grid";
 import { Manifest } from "./manifest";
 import { Link, Notice } from "./parts";
 import { Rounds } from "./rounds";
@@ -18,8 +20,13 @@ export function Panel({ state }: { state: PanelState }): VNode {
         // A new review starts with every section in its first state.
         <div key={report.id}>
           <Verdict report={report} nextAuthor={state.author} />
-          <Findings report={report} />
+          <Findings report={report} closed={false} />
+          <Asks report={report} />
+          <Checks report={report} />
+          <Grid report={report} />
+          <Findings report={report} closed />
           <Rounds report={report} />
+          <Evidence report={report} />
           <Manifest report={report} />
           <Costs report={report} />
         </div>

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { formatPlace } from "../src/engine/wording";
-import type { CitationReport } from "../src/extension/panel/messages";
+import type { CitationReport, Report } from "../src/extension/panel/messages";
 import { send } from "./bridge";
 
 export type Tone = "good" | "bad" | "warn" | "quiet";
@@ -28,10 +28,12 @@ export function Notice({ tone, children }: { tone: "bad" | "warn"; children: Com
 
 /** Only a quote that checks has a place to go to. */
 export function PlaceLink({ citation }: { citation: CitationReport }): VNode {
-  const { path, line, endLine, oldLine, problem } = citation;
+  const { path, line, endLine, oldLine, evidence, problem } = citation;
   if (line === null) return <span>{[path, problem].filter(Boolean).join(": ")}</span>;
   return (
-    <Link onClick={() => send({ type: "open", place: { path, line, endLine, oldLine } })}>{formatPlace(citation)}</Link>
+    <Link onClick={() => send({ type: "open", place: { path, line, endLine, oldLine, evidence } })}>
+      {formatPlace(citation)}
+    </Link>
   );
 }
 
@@ -45,4 +47,9 @@ export function Section(props: { title: string; note?: string; open?: boolean; c
       <div class="section">{props.children}</div>
     </vscode-collapsible>
   );
+}
+
+/** Overrides and evidence go to a review that has ended and is the newest of its branch. */
+export function isChangeable({ state, continuedBy }: Report): boolean {
+  return state !== "running" && continuedBy === null;
 }

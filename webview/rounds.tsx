@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { count, formatCost, formatDuration, formatTokens, STATUS_LABELS } from "../src/engine/wording";
 import type { PeerReport, Report, RoundReport } from "../src/extension/panel/messages";
-import { Code, Icon, PlaceLink, Section, type Tone } from "./parts";
+import { run } from "./bridge";
+import { Code, Icon, isChangeable, Link, PlaceLink, Section, type Tone } from "./parts";
 
 const LOOKS: Record<PeerReport["status"], [icon: string, tone: Tone]> = {
   READY: ["pass", "good"],
@@ -56,7 +57,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
                   <Cell key={round} round={peer.rounds.find((played) => played.round === round)} now={now} />
                 ))}
               </tr>
-              <Words peer={peer} columns={rounds.length + 1} />
+              <Words peer={peer} columns={rounds.length + 1} changeable={isChangeable(report)} />
             </tbody>
           ))}
         </table>
@@ -66,7 +67,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
 }
 
 function Cell({ round, now }: { round: RoundReport | undefined; now: number }): VNode {
-  if (round === undefined) return <td class="small">not needed</td>;
+  if (round === undefined) return <td class="small">not called</td>;
   const { status, startedAt, endedAt, tokens, streamingTokens, calls } = round;
   const [icon, tone] = LOOKS[status];
   const output = tokens.output + streamingTokens;
@@ -88,17 +89,26 @@ function Cell({ round, now }: { round: RoundReport | undefined; now: number }): 
 }
 
 function Words({
-  peer: { id, summary, problem, evidence },
+  peer,
   columns,
+  changeable,
 }: {
   peer: PeerReport;
   columns: number;
+  changeable: boolean;
 }): VNode | null {
-  if (!summary && !problem && evidence.length === 0) return null;
+  const { id, summary, problem, evidence, excused, mayBeExcused } = peer;
+  const trouble = problem !== null || excused || mayBeExcused;
+  if (!summary && !trouble && evidence.length === 0) return null;
   return (
     <tr>
       <td colSpan={columns} class="words">
-        {problem && <div>{`${id} ${problem.message}.`}</div>}
+        {trouble && (
+          <div>
+            {problem && `${id} ${problem.message}. `}
+            {excused ? "Excused." : mayBeExcused && changeable && <Link onClick={run("excusePeer", id)}>Excuse</Link>}
+          </div>
+        )}
         {evidence.length === 0 ? (
           summary
         ) : (

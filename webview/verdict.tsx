@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { count, formatCost, STALE_NOTICE } from "../src/engine/wording";
 import type { NextStep, PageCommand, Report } from "../src/extension/panel/messages";
-import { run } from "./bridge";
+import { run, send } from "./bridge";
 import { Icon, Link, Notice, type Tone } from "./parts";
 
 const LOOKS: Record<Report["verdict"], [icon: string, tone: Tone]> = {
@@ -12,6 +12,7 @@ const LOOKS: Record<Report["verdict"], [icon: string, tone: Tone]> = {
 
 type Button = [command: PageCommand, label: string];
 const AGAIN: Button = ["reviewAgain", "Review again"];
+const ATTACH: Button = ["attach", "Attach a file"];
 const RESUME: Button = ["resume", "Resume"];
 const BUTTONS: Record<NextStep["action"], Button[]> = {
   fix: [AGAIN],
@@ -20,16 +21,23 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   raise_ceiling: [["setCeiling", "Raise the ceiling"], RESUME],
   add_peer: [["manageKeys", "Manage API keys"]],
   check_peers: [["checkPeers", "Check peers"]],
+  more_rounds: [["resume", "Go on for more rounds"]],
+  // These stand beside the finding, ask or peer that they are about.
+  dismiss: [],
+  answer: [],
+  excuse: [],
   none: [],
 };
 
-function buttonsFor({ state, stale, nextSteps }: Report): Button[] {
+function buttonsFor({ state, stale, nextSteps, continuedBy }: Report): Button[] {
+  if (continuedBy !== null) return [];
   if (state === "running") return [["cancel", "Cancel"]];
   const offered = nextSteps.flatMap(({ action }) => BUTTONS[action]);
-  return [...new Set(stale ? [AGAIN] : [...offered, AGAIN])];
+  return [...new Set(stale ? [AGAIN] : [...offered, AGAIN, ATTACH])];
 }
 
 export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: string | null }): VNode {
+  const { continuedBy } = report;
   const running = report.state === "running";
   const [icon, tone] = running ? (["loading", "quiet"] as const) : LOOKS[report.verdict];
   return (
@@ -51,6 +59,13 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
           <Link onClick={run("setAuthor")}>Change</Link>
         </span>
       </p>
+      {report.focus && <p class="facts">Focus: {report.focus}</p>}
+      {continuedBy !== null && (
+        <Notice tone="warn">
+          A later review has taken over this one's findings.{" "}
+          <Link onClick={() => send({ type: "showReview", id: continuedBy })}>Show it</Link>
+        </Notice>
+      )}
       {report.stale && <Notice tone="warn">{STALE_NOTICE}</Notice>}
       {!running && (
         <ul class="reasons">
@@ -60,9 +75,14 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
         </ul>
       )}
       {report.nextSteps.length > 0 && (
-        <p>
-          <strong>Next:</strong> {report.nextSteps.map(({ text }) => text).join(" ")}
-        </p>
+        <div class="next">
+          <strong>Next</strong>
+          <div>
+            {report.nextSteps.map(({ text }) => (
+              <div key={text}>{text}</div>
+            ))}
+          </div>
+        </div>
       )}
       <div class="actions">
         {buttonsFor(report).map(([command, label], index) => (

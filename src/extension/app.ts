@@ -13,7 +13,8 @@ import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
 
 export interface App {
-  run(name: CommandName): Promise<void>;
+  /** `target` is the id of the finding, ask or peer that the panel means. */
+  run(name: CommandName, target: string | undefined): Promise<void>;
   restorePanel(panel: vscode.WebviewPanel, state: unknown): void;
 }
 
@@ -42,7 +43,7 @@ export function startApp(context: vscode.ExtensionContext): App {
 
   const parts: Parts = { engine, keys, author, documents, panel };
   return {
-    run: (name) => COMMANDS[name](parts).catch(showError),
+    run: (name, target) => COMMANDS[name](parts, target).catch(showError),
     restorePanel: (restored, state) => panel.restore(restored, state),
   };
 }

@@ -15,7 +15,9 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     { dispose: () => clearTimeout(startSoon) },
     ...COMMAND_NAMES.map((name) =>
-      vscode.commands.registerCommand(`crossReview.${name}`, async () => (await app()).run(name)),
+      vscode.commands.registerCommand(`crossReview.${name}`, async (target: unknown) =>
+        (await app()).run(name, typeof target === "string" ? target : undefined),
+      ),
     ),
     vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {
       deserializeWebviewPanel: async (panel, state) => (await app()).restorePanel(panel, state),

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Editor } from "../support/editor";
-import { finding, notReady, ready } from "../support/replies";
+import { finding, notReady, ready, vote } from "../support/replies";
 import { Repository } from "../support/repository";
 import { keyOf, type Streamed } from "../support/vendors";
 import { gate, PROJECT, until, World } from "../support/world";
@@ -36,6 +36,18 @@ const OBJECTION = notReady(
   }),
 );
 
+const UPHOLD = {
+  reply: {
+    status: "NOT_READY",
+    summary: "F1 holds.",
+    votes: [vote("F1", "uphold", QUOTE, FILE, "Only the expiry frees such a lease.")],
+  },
+};
+const UNSURE = ready(QUOTE, FILE, {
+  summary: "The wait is short.",
+  votes: [vote("F1", "unsure", QUOTE, FILE, "It lasts 20 seconds at most.")],
+});
+
 test("from install to each verdict", async (t) => {
   const world = await World.empty(t, ["gemini"]);
   const { vendors } = world;
@@ -61,9 +73,9 @@ test("from install to each verdict", async (t) => {
 
   await editor.step(t, "the first run needs keys and one answer, which names who gets the code", async () => {
     vendors.scripts = {
-      codex: saying("Reservations and leases are written in single transactions."),
+      codex: [saying("Reservations and leases are written in single transactions."), UPHOLD],
       claude: OBJECTION,
-      gemini: { ...saying("The reducer is pure, and replay covers every event."), pause: slow.opened },
+      gemini: [{ ...saying("The reducer is pure, and replay covers every event."), pause: slow.opened }, UNSURE],
     };
     await editor.command(REVIEW);
     for (const [vendor, id] of [
@@ -132,7 +144,11 @@ test("from install to each verdict", async (t) => {
   });
 
   await editor.step(t, "approved: by keyboard alone, with no question asked again", async () => {
-    vendors.scripts.claude = saying("A lease from another machine expires by itself.");
+    vendors.scripts.codex = saying("Nothing to object to.");
+    vendors.scripts.claude = ready(QUOTE, FILE, {
+      summary: "A lease from another machine expires by itself.",
+      votes: [vote("F1", "reject", QUOTE, FILE)],
+    });
     await panel.getByRole("button", { name: "Change", exact: true }).focus();
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");

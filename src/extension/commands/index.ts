@@ -2,20 +2,29 @@ import type { CommandName } from "../names";
 import type { Parts } from "../parts";
 import { setCeiling } from "./ceiling";
 import { checkPeers } from "./check-peers";
+import { answerAsk, attach } from "./evidence";
 import { cancel, openReport, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
+import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
 import { resume, reviewAgain, reviewDiff } from "./review";
-import { reviewOther } from "./review-other";
+import { reviewOther, reviewWithFocus } from "./review-other";
 
-export const COMMANDS: Record<CommandName, (parts: Parts) => Promise<void>> = {
+export const COMMANDS: Record<CommandName, (parts: Parts, target?: string) => Promise<void>> = {
   reviewDiff,
   reviewOther,
-  reviewAgain,
+  reviewWithFocus,
+  reviewAgain: (parts) => reviewAgain(parts, false),
+  reviewAfresh: (parts) => reviewAgain(parts, true),
   showPanel,
   openReview,
   openReport,
   resume,
   cancel,
+  attach,
+  answerAsk,
+  dismissFinding,
+  waiveAsk,
+  excusePeer,
   manageKeys: async ({ keys, engine }) => void (await manageKeys(keys, engine, "Done")),
   checkPeers,
   setAuthor: ({ author }) => author.choose(),

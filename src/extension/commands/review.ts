@@ -7,19 +7,23 @@ import { chooseFolder, settleUnsavedFiles } from "./folder";
 import { currentReview } from "./history";
 import { manageKeys } from "./manage-keys";
 
+const FURTHER_ROUNDS = 2;
+
 export async function reviewDiff(parts: Parts): Promise<void> {
   const folder = await chooseFolder();
   if (folder !== undefined) await review(parts, { folder, target: { kind: "current" } });
 }
 
-export async function reviewAgain(parts: Parts): Promise<void> {
+export async function reviewAgain(parts: Parts, fresh: boolean): Promise<void> {
   const request = parts.engine.requestOf(await currentReview(parts));
   if (request === null) throw new UserError('That review was of a patch. Choose the new one with "Cross-review…".');
-  await review(parts, request);
+  await review(parts, { ...request, fresh });
 }
 
 export async function resume(parts: Parts): Promise<void> {
-  await runToEnd(parts, await parts.engine.prepareResume(await currentReview(parts)));
+  const { id, rounds, nextSteps } = parts.engine.report(await currentReview(parts));
+  const maxRounds = nextSteps.some(({ action }) => action === "more_rounds") ? rounds + FURTHER_ROUNDS : undefined;
+  await runToEnd(parts, await parts.engine.prepareResume(id, { maxRounds }));
 }
 
 export function prepare({ engine, author }: Parts, request: ReviewRequest): Thenable<PreparedReview> {
@@ -39,7 +43,7 @@ export async function review(parts: Parts, request: ReviewRequest): Promise<void
   await runToEnd(parts, prepared);
 }
 
-async function runToEnd({ engine, panel }: Parts, prepared: PreparedReview): Promise<void> {
+export async function runToEnd({ engine, panel }: Parts, prepared: PreparedReview): Promise<void> {
   const { cannotStart, warnings } = prepared.plan;
   if (cannotStart !== null) throw new UserError(cannotStart);
   const answers = await askFirstQuestions(engine, prepared);
@@ -59,6 +63,13 @@ async function runToEnd({ engine, panel }: Parts, prepared: PreparedReview): Pro
     const timer = setInterval(tell, 500);
     return done.finally(() => clearInterval(timer));
   });
+  if (report.reused) {
+    const afresh = "Review afresh";
+    const message = "Nothing has changed since this review, so its stored verdict is shown, at no cost.";
+    void vscode.window
+      .showInformationMessage(message, afresh)
+      .then((answer) => answer && vscode.commands.executeCommand("crossReview.reviewAfresh"));
+  }
   if (panel.isShowing(id)) return;
   const open = "Open the panel";
   void vscode.window.showInformationMessage(report.headline, open).then((answer) => answer === open && panel.show(id));

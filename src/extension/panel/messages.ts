@@ -24,12 +24,22 @@ export const PAGE_COMMANDS = [
   "setAuthor",
   "setCeiling",
   "openReview",
+  "attach",
+  "answerAsk",
+  "dismissFinding",
+  "waiveAsk",
+  "excusePeer",
 ] as const;
 export type PageCommand = (typeof PAGE_COMMANDS)[number];
 
-export type Place = Pick<CitationReport, "path" | "line" | "endLine" | "oldLine">;
+export type Place = Pick<CitationReport, "path" | "line" | "endLine" | "oldLine" | "evidence">;
 
-export type FromPage = { type: "ready" } | { type: "command"; command: PageCommand } | { type: "open"; place: Place };
+export type FromPage =
+  | { type: "ready" }
+  | { type: "command"; command: PageCommand; target?: string }
+  | { type: "showReview"; id: string }
+  | { type: "openEvidence"; id: string }
+  | { type: "open"; place: Place };
 
 /** What the editor keeps for the page across a reload. */
 export interface SavedState {

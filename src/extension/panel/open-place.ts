@@ -4,13 +4,38 @@ import { type Engine, MASK, type Report, UserError } from "../../engine";
 import type { Documents } from "../documents";
 import type { Place } from "./messages";
 
+interface Needs {
+  engine: Engine;
+  documents: Documents;
+}
+
+export async function openEvidence(
+  { engine, documents }: Needs,
+  report: Report,
+  id: string,
+  line: number,
+  viewColumn: vscode.ViewColumn,
+): Promise<void> {
+  const { name, text } = engine.evidenceText(report.id, id);
+  const selection = new vscode.Range(line - 1, 0, line - 1, 0);
+  await vscode.window.showTextDocument(documents.add(`${id} ${name.replace(/[\\/]/g, " ")}.txt`, text), {
+    selection,
+    viewColumn,
+  });
+}
+
 /** Opens the user's file while it still has the cited lines at that place, and otherwise the text that was reviewed. */
 export async function openPlace(
-  { engine, documents }: { engine: Engine; documents: Documents },
+  needs: Needs,
   report: Report,
   place: Place,
   viewColumn: vscode.ViewColumn,
 ): Promise<void> {
+  const { engine, documents } = needs;
+  const source = report.evidence.find(({ id }) => id === place.evidence);
+  if (source && source.origin !== "repository")
+    return openEvidence(needs, report, source.id, place.line ?? 1, viewColumn);
+
   const side =
     place.oldLine !== null || report.files.some(({ path, change }) => path === place.path && change === "deleted")
       ? "old"
@@ -32,9 +57,9 @@ export async function openPlace(
   await vscode.window.showTextDocument(document, { selection, viewColumn });
 }
 
-/** A patch can name any path, so only files of the manifest that lie in the repository are opened. */
-async function openInRepository({ repository, files }: Report, path: string): Promise<vscode.TextDocument | null> {
-  if (repository === null || !files.some((file) => file.path === path)) return null;
+/** A patch can name any path, so only files in the repository are opened. */
+async function openInRepository({ repository }: Report, path: string): Promise<vscode.TextDocument | null> {
+  if (repository === null) return null;
   const file = join(repository, path);
   const inside = relative(repository, file);
   if (inside.split(/[\\/]/)[0] === ".." || isAbsolute(inside)) return null;

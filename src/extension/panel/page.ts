@@ -29,8 +29,13 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): voi
 const line = z.int().min(1).nullable();
 const fromPage: z.ZodType<FromPage> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
-  z.object({ type: z.literal("command"), command: z.enum(PAGE_COMMANDS) }),
-  z.object({ type: z.literal("open"), place: z.object({ path: z.string(), line, endLine: line, oldLine: line }) }),
+  z.object({ type: z.literal("command"), command: z.enum(PAGE_COMMANDS), target: z.string().optional() }),
+  z.object({ type: z.literal("showReview"), id: z.string() }),
+  z.object({ type: z.literal("openEvidence"), id: z.string() }),
+  z.object({
+    type: z.literal("open"),
+    place: z.object({ path: z.string(), line, endLine: line, oldLine: line, evidence: z.string().nullable() }),
+  }),
 ]);
 
 export function readMessage(message: unknown): FromPage {

@@ -6,7 +6,7 @@ import { PANEL_TYPE } from "../names";
 import { showError } from "../notices";
 import { onFilesChanged } from "./file-changes";
 import type { FromPage, PanelState, SavedState, ToPage } from "./messages";
-import { openPlace } from "./open-place";
+import { openEvidence, openPlace } from "./open-place";
 import { loadPage, readMessage } from "./page";
 
 interface Needs {
@@ -93,12 +93,18 @@ export class ReviewPanel implements vscode.Disposable {
         this.pageReady = true;
         return this.send();
       case "command":
-        return void (await vscode.commands.executeCommand(`crossReview.${message.command}`));
-      case "open": {
+        return void (await vscode.commands.executeCommand(`crossReview.${message.command}`, message.target));
+      case "showReview":
+        return this.show(message.id);
+      case "open":
+      case "openEvidence": {
         if (this.id === null) return;
-        // The file must not cover the panel.
+        const report = this.needs.engine.report(this.id);
+        // What opens must not cover the panel.
         const column = this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
-        return openPlace(this.needs, this.needs.engine.report(this.id), message.place, column);
+        return message.type === "open"
+          ? openPlace(this.needs, report, message.place, column)
+          : openEvidence(this.needs, report, message.id, 1, column);
       }
     }
   }

@@ -1,0 +1,37 @@
+import * as vscode from "vscode";
+import { type Attachment, readAttachment } from "../../engine";
+import type { Parts } from "../parts";
+import { currentReview } from "./history";
+import { chooseAsk } from "./overrides";
+import { runToEnd } from "./review";
+
+export async function chooseAttachments(): Promise<Attachment[]> {
+  const files = await vscode.window.showOpenDialog({
+    title: "A log or another text file for the peers",
+    canSelectMany: true,
+    openLabel: "Attach",
+  });
+  return Promise.all((files ?? []).map(({ fsPath }) => readAttachment(fsPath)));
+}
+
+export async function attach(parts: Parts): Promise<void> {
+  const id = await currentReview(parts);
+  const attachments = await chooseAttachments();
+  if (attachments.length > 0) await runToEnd(parts, await parts.engine.prepareResume(id, { attachments }));
+}
+
+export async function answerAsk(parts: Parts, target?: string): Promise<void> {
+  const report = parts.engine.report(await currentReview(parts));
+  const ask = await chooseAsk(report, target);
+  if (ask === undefined) return;
+  const [inWords, withFile] = ["Answer in words", "Attach a file"];
+  const how = await vscode.window.showQuickPick([inWords, withFile], { title: `${ask.id}: ${ask.description}` });
+  const text =
+    how === inWords
+      ? await vscode.window.showInputBox({ title: `Your answer to ${ask.id}`, ignoreFocusOut: true })
+      : undefined;
+  const attachments =
+    how === withFile ? await chooseAttachments() : text?.trim() ? [{ name: "answer", bytes: Buffer.from(text) }] : [];
+  if (attachments.length > 0)
+    await runToEnd(parts, await parts.engine.prepareResume(report.id, { ask: ask.id, attachments }));
+}

@@ -1,0 +1,46 @@
+import type { VNode } from "preact";
+import { count, voteLabel } from "../src/engine/wording";
+import type { CitationReport, FindingReport } from "../src/extension/panel/messages";
+import { Code, PlaceLink } from "./parts";
+
+/** Each raiser's own words, and the votes that followed. */
+export function Exchange({ finding }: { finding: FindingReport }): VNode | null {
+  const { reports, votes } = finding;
+  if (reports.length < 2 && votes.length === 0) return null;
+  return (
+    <details class="exchange">
+      <summary>
+        Exchange{" "}
+        <span class="small">
+          ({[count(reports.length, "report"), ...(votes.length > 0 ? [count(votes.length, "vote")] : [])].join(", ")})
+        </span>
+      </summary>
+      <ol>
+        {reports.map((report) => (
+          <Entry
+            key={report.by}
+            who={`${report.by} raised it as ${report.severity}`}
+            words={`${report.title}\n${report.detail}`}
+            citation={report}
+          />
+        ))}
+        {votes.map((vote, index) => (
+          <Entry key={`${index}${vote.peer}`} who={voteLabel(finding, vote)} words={vote.reason} citation={vote} />
+        ))}
+      </ol>
+    </details>
+  );
+}
+
+function Entry({ who, words, citation }: { who: string; words: string; citation: CitationReport }): VNode {
+  return (
+    <li>
+      <div class="facts">
+        <strong>{who}</strong>
+        {citation.quote ? <PlaceLink citation={citation} /> : <span>no quote</span>}
+      </div>
+      <div class="prose">{words.trim()}</div>
+      {citation.quote && <Code text={citation.quote} />}
+    </li>
+  );
+}
