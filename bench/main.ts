@@ -1,11 +1,13 @@
 import { availableParallelism, cpus } from "node:os";
 import { columns } from "../src/engine";
 import { activation, activationInEditor } from "./activation";
+import { cacheFigures } from "./cache";
 import { type Figure, type Scope, scoped } from "./measure";
 import { reviewTime } from "./review";
 
 const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
   review: reviewTime,
+  cache: cacheFigures,
   activation,
   editor: activationInEditor,
 };

@@ -1,0 +1,118 @@
+// Measures the merging of findings by meaning. The cases are JSON lines; docs/benchmarks.md has their format.
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { columns } from "../src/engine";
+import { decodeText, splitLines } from "../src/engine/bytes";
+import { cluster } from "../src/engine/findings/cluster";
+import { SAME_MEANING, similarityAmong, termsOf } from "../src/engine/findings/meaning";
+
+const WANTED_PRECISION = 0.95;
+const THRESHOLDS = Array.from({ length: 21 }, (_, step) => (10 + step) / 100);
+
+interface Comment {
+  tool: string;
+  text: string;
+  label: "matched" | "unmatched" | "unknown";
+  golden: string[];
+}
+
+interface Case {
+  project: string;
+  comments: Comment[];
+}
+
+interface Tally {
+  same: number;
+  rightlyMerged: number;
+  wronglyMerged: number;
+}
+
+/** Null where the labels do not say. */
+function areSame(a: Comment, b: Comment, all: Comment[]): boolean | null {
+  if (a.tool === b.tool) return null;
+  if (a.golden.length === 1 && b.golden.length === 1) return a.golden[0] === b.golden[0];
+  const [known, other] = a.golden.length === 1 ? [a, b] : [b, a];
+  if (known.golden.length !== 1 || other.label !== "unmatched") return null;
+  return all.some(({ tool, golden }) => tool === other.tool && golden.includes(known.golden[0] as string))
+    ? null
+    : false;
+}
+
+/** The merger sees only the texts of `given`. */
+function tally({ comments }: Case, given: Comment[], threshold: number): Tally {
+  const items = given.map((comment) => ({ comment, terms: termsOf(comment.text) }));
+  const similarity = similarityAmong(items.map(({ terms }) => terms));
+  const groups = cluster(items, (a, b) => similarity.overall(a.terms, b.terms), threshold);
+  const groupOf = new Map(groups.flatMap((group) => group.map(({ comment }) => [comment, group] as const)));
+  return sum(
+    given.flatMap((a, index) =>
+      given.slice(index + 1).map((b) => {
+        const [same, merged] = [areSame(a, b, comments), groupOf.get(a) === groupOf.get(b)];
+        return {
+          same: Number(same === true),
+          rightlyMerged: Number(same === true && merged),
+          wronglyMerged: Number(same === false && merged),
+        };
+      }),
+    ),
+  );
+}
+
+function sum(tallies: Tally[]): Tally {
+  const total = (name: keyof Tally): number => tallies.reduce((all, one) => all + one[name], 0);
+  return { same: total("same"), rightlyMerged: total("rightlyMerged"), wronglyMerged: total("wronglyMerged") };
+}
+
+const precision = ({ rightlyMerged, wronglyMerged }: Tally): number => rightlyMerged / (rightlyMerged + wronglyMerged);
+const score = (cases: Case[], threshold: number): Tally => sum(cases.map((one) => tally(one, one.comments, threshold)));
+const row = (name: string, threshold: string, result: Tally): string[] => [
+  name,
+  threshold,
+  precision(result).toFixed(3),
+  (result.rightlyMerged / result.same).toFixed(3),
+  String(result.same),
+];
+
+/** Panels of three: each tool with the next two. */
+function inThrees(one: Case): Tally {
+  const tools = [...new Set(one.comments.map(({ tool }) => tool))];
+  const panels = tools.map((_, first) => [0, 1, 2].map((next) => tools[(first + next) % tools.length]));
+  return sum(
+    panels.map((panel) =>
+      tally(
+        one,
+        one.comments.filter(({ tool }) => panel.includes(tool)),
+        SAME_MEANING,
+      ),
+    ),
+  );
+}
+
+const [file] = process.argv.slice(2);
+if (file === undefined) {
+  console.error("Give the path of the cases: npm run bench:merge -- FILE");
+  process.exit(2);
+}
+const lines = splitLines(decodeText(readFileSync(resolve(process.env.INIT_CWD ?? ".", file))));
+const cases = lines.filter((line) => line.trim() !== "").map((line): Case => JSON.parse(line));
+const projects = [...new Set(cases.map(({ project }) => project))];
+const folds = (projects.length < 2 ? [] : projects).map((project) => {
+  const others = cases.filter((one) => one.project !== project);
+  const threshold =
+    THRESHOLDS.find((tried) => precision(score(others, tried)) >= WANTED_PRECISION) ?? (THRESHOLDS.at(-1) as number);
+  return {
+    project,
+    threshold,
+    result: score(
+      cases.filter((one) => one.project === project),
+      threshold,
+    ),
+  };
+});
+const rows = [
+  row("As shipped", String(SAME_MEANING), score(cases, SAME_MEANING)),
+  row("As shipped, in panels of three", String(SAME_MEANING), sum(cases.map(inThrees))),
+  ...(folds.length === 0 ? [] : [row("Cross-validated by project", "", sum(folds.map(({ result }) => result)))]),
+  ...folds.map(({ project, threshold, result }) => row(`- ${project}, held out`, String(threshold), result)),
+];
+console.log(columns([["", "Threshold", "Precision", "Recall", "Same pairs"], ...rows]).join("\n"));
