@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { count, formatCost, formatDuration, formatTokens, STATUS_LABELS } from "../src/engine/wording";
+import { count, formatBusyTime, formatCost, formatTokens, STATUS_LABELS } from "../src/engine/wording";
 import type { PeerReport, Report, RoundReport } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Code, Icon, isChangeable, Link, PlaceLink, Section, type Tone } from "./parts";
@@ -14,17 +14,17 @@ const LOOKS: Record<PeerReport["status"], [icon: string, tone: Tone]> = {
   PENDING: ["loading", "quiet"],
 };
 
-function useClock(ticking: boolean): number {
+/** Keeps the times counting between two messages. */
+function useTicks(ticking: boolean): void {
   const [, tick] = useState(0);
   useEffect(() => {
     const timer = ticking ? setInterval(() => tick(Date.now()), 200) : undefined;
     return () => clearInterval(timer);
   }, [ticking]);
-  return Date.now();
 }
 
 export function Rounds({ report }: { report: Report }): VNode | null {
-  const now = useClock(report.state === "running");
+  useTicks(report.state === "running");
   const rounds = [...new Set(report.peers.flatMap((peer) => peer.rounds.map(({ round }) => round)))].sort(
     (a, b) => a - b,
   );
@@ -54,7 +54,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
                   </div>
                 </th>
                 {rounds.map((round) => (
-                  <Cell key={round} round={peer.rounds.find((played) => played.round === round)} now={now} />
+                  <Cell key={round} round={peer.rounds.find((played) => played.round === round)} />
                 ))}
               </tr>
               <Words peer={peer} columns={rounds.length + 1} changeable={isChangeable(report)} />
@@ -66,13 +66,13 @@ export function Rounds({ report }: { report: Report }): VNode | null {
   );
 }
 
-function Cell({ round, now }: { round: RoundReport | undefined; now: number }): VNode {
+function Cell({ round }: { round: RoundReport | undefined }): VNode {
   if (round === undefined) return <td class="small">not called</td>;
-  const { status, startedAt, endedAt, tokens, streamingTokens, calls } = round;
+  const { status, tokens, streamingTokens, calls } = round;
   const [icon, tone] = LOOKS[status];
   const output = tokens.output + streamingTokens;
   const facts = [
-    startedAt !== null && formatDuration(Math.max(0, (endedAt ?? now) - startedAt)),
+    calls > 0 && formatBusyTime(round),
     output > 0 && `${streamingTokens > 0 ? "~" : ""}${formatTokens(output)} tokens`,
     round.costUsd > 0 && formatCost(round),
     calls > 1 && count(calls, "call"),

@@ -2,8 +2,8 @@ import { clearScreenDown, moveCursor } from "node:readline";
 import {
   columns,
   type Engine,
+  formatBusyTime,
   formatCost,
-  formatDuration,
   formatPlace,
   formatTokens,
   oneLine,
@@ -15,7 +15,7 @@ const REFRESH_MS = 150;
 
 function peerCells(peer: PeerReport): string[] {
   const round = peer.rounds.at(-1);
-  const time = round?.startedAt ? formatDuration((round.endedAt ?? Date.now()) - round.startedAt) : "";
+  const time = round?.calls ? formatBusyTime(round) : "";
   const tokens = (round?.tokens.output ?? 0) + (round?.streamingTokens ?? 0);
   return [
     peer.id,

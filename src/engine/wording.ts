@@ -39,6 +39,7 @@ export function formatTokens(tokens: number): string {
 }
 
 export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return count(bytes, "byte");
   return bytes < 1_000_000 ? `${(bytes / 1000).toFixed(1)} KB` : `${(bytes / 1_000_000).toFixed(1)} MB`;
 }
 
@@ -92,4 +93,8 @@ export function askState({ state, answers }: Pick<Ask, "state" | "answers">): st
   const answer = answers.at(-1);
   if (answer === undefined) return state;
   return `${state}; ${"declined" in answer ? `declined: ${answer.declined}` : `answered by ${answer.evidence}`}`;
+}
+
+export function formatBusyTime({ ms, busySince }: { ms: number; busySince: number | null }): string {
+  return formatDuration(ms + Math.max(0, busySince === null ? 0 : Date.now() - busySince));
 }

@@ -32,9 +32,9 @@ export interface RoundReport extends Cost {
   round: number;
   status: PeerStatus;
   calls: number;
-  /** Milliseconds since 1970; null before the first call, and `endedAt` while the peer is at work. */
-  startedAt: number | null;
-  endedAt: number | null;
+  /** Time with a call in flight. While one is, that is counted from `busySince`, in milliseconds since 1970, on top. */
+  ms: number;
+  busySince: number | null;
   tokens: Omit<Usage, "reportedUsd">;
   /** A guess at the output of calls in flight. */
   streamingTokens: number;
@@ -221,8 +221,7 @@ function roundReport(round: number, status: PeerStatus, calls: Call[], streamed:
     round,
     status,
     calls: calls.length,
-    startedAt: calls[0]?.startedAt ?? null,
-    endedAt: calls.length === 0 || inFlight.length > 0 ? null : Math.max(...calls.map(({ endedAt }) => endedAt ?? 0)),
+    ...busyTime(calls),
     tokens: {
       input: total("input"),
       cacheRead: total("cacheRead"),
@@ -233,4 +232,16 @@ function roundReport(round: number, status: PeerStatus, calls: Call[], streamed:
     streamingTokens: Math.ceil(characters / CHARACTERS_PER_TOKEN),
     ...costOfCalls(calls),
   };
+}
+
+/** Shards overlap, and a resumed review has gaps. */
+function busyTime(calls: Call[]): Pick<RoundReport, "ms" | "busySince"> {
+  let ms = 0;
+  let counted = 0;
+  for (const { startedAt, endedAt } of calls) {
+    if (endedAt === null) return { ms, busySince: Math.max(counted, startedAt) };
+    ms += Math.max(0, endedAt - Math.max(counted, startedAt));
+    counted = Math.max(counted, endedAt);
+  }
+  return { ms, busySince: null };
 }

@@ -21,7 +21,7 @@ export function peerRow(peer: PeerReport): string[] {
   const sum = (value: (round: PeerReport["rounds"][number]) => number): number =>
     peer.rounds.reduce((total, round) => total + value(round), 0);
   const [input, output] = [sum(({ tokens }) => tokens.input), sum(({ tokens }) => tokens.output)];
-  const time = sum(({ startedAt, endedAt }) => (startedAt && endedAt ? endedAt - startedAt : 0));
+  const time = sum(({ ms }) => ms);
   return [
     peer.id,
     peer.modelUnconfirmed ? `${peer.model} (unconfirmed)` : peer.model,

@@ -40,8 +40,8 @@ export async function resolveComparison(repository: Repository, target: GitTarge
     throw new UserError(`This shallow clone has no default branch to compare with. ${DEEPEN} Or pass --base.`);
   }
   const baseName = baseRef.replace(/^refs\/(heads|remotes)\//, "");
-  const tip = await requireCommit(repository, baseRef);
-  const base = head && (tip === head ? head : await mergeBase(repository, tip, head, baseName));
+  const tip = target.base === undefined ? baseRef : await requireCommit(repository, baseRef);
+  const base = head && (await mergeBase(repository, tip, head, baseName));
   if (base === null) {
     if (target.base === undefined) return uncommitted;
     throw unrelated(baseName, "HEAD");

@@ -8,15 +8,17 @@ export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
 
 export async function objectSizes(repository: Repository, ids: string[]): Promise<Map<string, number>> {
-  if (ids.length === 0) return new Map();
-  const output = await repository.bytes(["cat-file", "--batch-check"], `${ids.join("\n")}\n`);
-  return new Map(output.toString().trim().split("\n").map(parseObjectHeader));
+  const sizes = new Map([...repository.objects].map(([id, bytes]) => [id, bytes.length]));
+  const unknown = ids.filter((id) => !sizes.has(id));
+  if (unknown.length === 0) return sizes;
+  const output = await repository.bytes(["cat-file", "--batch-check"], `${unknown.join("\n")}\n`);
+  return new Map([...sizes, ...output.toString().trim().split("\n").map(parseObjectHeader)]);
 }
 
-export async function readObjects(repository: Repository, ids: string[]): Promise<Map<string, Buffer>> {
-  const objects = new Map<string, Buffer>();
-  if (ids.length === 0) return objects;
-  const output = await repository.bytes(["cat-file", "--batch"], `${[...new Set(ids)].join("\n")}\n`);
+export async function readObjects({ objects, bytes }: Repository, ids: string[]): Promise<ReadonlyMap<string, Buffer>> {
+  const unknown = [...new Set(ids)].filter((id) => !objects.has(id));
+  if (unknown.length === 0) return objects;
+  const output = await bytes(["cat-file", "--batch"], `${unknown.join("\n")}\n`);
   for (let offset = 0; offset < output.length; ) {
     const start = output.indexOf("\n", offset) + 1;
     const [id, size] = parseObjectHeader(output.toString("utf8", offset, start - 1));

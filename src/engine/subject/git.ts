@@ -72,6 +72,8 @@ export interface Repository {
   shallow: boolean;
   /** The clean and smudge filters that are configured. They are all turned off. */
   filters: string[];
+  /** The objects that have been read. They never change, and each start of git costs milliseconds. */
+  objects: Map<string, Buffer>;
   /** Standard output; a failure is a UserError. */
   bytes(args: string[], input?: string): Promise<Buffer>;
   /** The NUL-separated fields of standard output. */
@@ -110,6 +112,7 @@ export async function openRepository(program: GitProgram, folder: string): Promi
     prefix,
     shallow: shallow === "true",
     filters,
+    objects: new Map(),
     bytes,
     fields: async (args, input) => nulFields(await bytes(args, input)),
     async ask(args) {
