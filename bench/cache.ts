@@ -1,7 +1,7 @@
 // What reviews send, from the requests that the loopback servers receive.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { PEER_IDS, type PeerId } from "../src/engine";
+import { type ApiPeerId, PEER_IDS } from "../src/engine";
 import { finding, notReady, ready, readyForAnything, vote } from "../test/support/replies";
 import type { Received } from "../test/support/vendors";
 import type { World } from "../test/support/world";
@@ -66,7 +66,7 @@ async function secondRound(scope: Scope): Promise<Figure> {
     claude: [notReady(finding(PLACE)), rebuttal],
   };
   await world.review();
-  const share = (peer: PeerId): number => {
+  const share = (peer: ApiPeerId): number => {
     const [first, second] = world.vendors.callsOf(peer) as [Received, Received];
     return cachedBytes(second, [first]) / bytesOf(second.texts);
   };

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { formatCost, formatTokens, formatUsd } from "../src/engine/wording";
+import { formatCost, formatTokens } from "../src/engine/wording";
 import type { Report, RoundReport } from "../src/extension/panel/messages";
 import { Section } from "./parts";
 
@@ -12,9 +12,8 @@ const COLUMNS: [heading: string, kind: keyof RoundReport["tokens"]][] = [
 
 export function Costs({ report }: { report: Report }): VNode | null {
   if (report.rounds === 0) return null;
-  const ceiling = report.ceilingUsd === null ? "" : ` of ${formatUsd(report.ceilingUsd)}`;
   return (
-    <Section title="Cost" note={formatCost(report) + ceiling}>
+    <Section title="Cost" note={formatCost(report, report.ceilingUsd)}>
       <table class="costs">
         <thead>
           <tr>
@@ -32,7 +31,9 @@ export function Costs({ report }: { report: Report }): VNode | null {
               <th scope="row">{peer.id}</th>
               {COLUMNS.map(([, kind]) => (
                 <td class="number" key={kind}>
-                  {formatTokens(peer.rounds.reduce((sum, { tokens }) => sum + tokens[kind], 0))}
+                  {peer.rounds.some(({ tokens }) => tokens.input > 0)
+                    ? formatTokens(peer.rounds.reduce((sum, { tokens }) => sum + tokens[kind], 0))
+                    : "–"}
                 </td>
               ))}
               <td class="number">{formatCost(peer)}</td>

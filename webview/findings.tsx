@@ -19,7 +19,7 @@ export function Findings({ report, closed }: { report: Report; closed: boolean }
         ({ title, findings }) => (
           <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3}>
             {findings.map((finding) => (
-              <Finding key={finding.id} finding={finding} changeable={isChangeable(report)} />
+              <Finding key={finding.id} finding={finding} report={report} />
             ))}
           </Section>
         ),
@@ -28,7 +28,7 @@ export function Findings({ report, closed }: { report: Report; closed: boolean }
   );
 }
 
-function Finding({ finding, changeable }: { finding: FindingReport; changeable: boolean }): VNode {
+function Finding({ finding, report }: { finding: FindingReport; report: Report }): VNode {
   const { id, severity, title, detail, quote, fix, blocking, verified, state, labels, raisedBy } = finding;
   const blocks = blocking && verified && state === "open";
   return (
@@ -45,7 +45,8 @@ function Finding({ finding, changeable }: { finding: FindingReport; changeable: 
         {labels.map((label) => (
           <vscode-badge key={label}>{label}</vscode-badge>
         ))}
-        {changeable && state === "open" && <Link onClick={run("dismissFinding", id)}>Dismiss…</Link>}
+        {report.state !== "running" && <Link onClick={run("markFinding", id)}>Mark…</Link>}
+        {isChangeable(report) && state === "open" && <Link onClick={run("dismissFinding", id)}>Dismiss…</Link>}
       </p>
       {finding.dismissal !== null && <p class="prose">Dismissed: {finding.dismissal}</p>}
       {detail && <p class="prose">{detail}</p>}

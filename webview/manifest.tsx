@@ -4,7 +4,7 @@ import type { Report } from "../src/extension/panel/messages";
 import { send } from "./bridge";
 import { Icon, Link, Section } from "./parts";
 
-export function Manifest({ report: { files, maskedSecrets } }: { report: Report }): VNode | null {
+export function Manifest({ report: { files, maskedSecrets, opinion } }: { report: Report }): VNode | null {
   if (files.length === 0) return null;
   const aside = files.filter(({ sent }) => !sent);
   const note = [
@@ -13,7 +13,7 @@ export function Manifest({ report: { files, maskedSecrets } }: { report: Report 
     maskedSecrets > 0 && `${count(maskedSecrets, "secret")} masked`,
   ];
   return (
-    <Section title="Files" note={note.filter(Boolean).join(", ")} open={files.length <= 12}>
+    <Section title="Files" note={note.filter(Boolean).join(", ")} open={files.length <= 12 || opinion !== null}>
       <table class="files">
         <tbody>
           {[...aside, ...files.filter(({ sent }) => sent)].map(

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { formatUsd } from "../src/engine/wording";
+import { formatCost } from "../src/engine/wording";
 import type { PanelState } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Costs } from "./costs";
@@ -7,7 +7,7 @@ import { Asks, Checks, Evidence } from "./evidence";
 import { Findings } from "./findings";
 import { Grid } from "./grid";
 import { Manifest } from "./manifest";
-import { Link, Notice } from "./parts";
+import { Code, Link, Notice, Section } from "./parts";
 import { Rounds } from "./rounds";
 import { Verdict } from "./verdict";
 
@@ -21,6 +21,11 @@ export function Panel({ state }: { state: PanelState }): VNode {
         <div key={report.id}>
           <Verdict report={report} nextAuthor={state.author} />
           <Findings report={report} closed={false} />
+          {report.opinion?.rawReplies.map((raw) => (
+            <Section key={raw} title="Raw reply">
+              <Code text={raw} />
+            </Section>
+          ))}
           <Asks report={report} />
           <Checks report={report} />
           <Grid report={report} />
@@ -63,11 +68,19 @@ function Footer({ state: { budget, report } }: { state: PanelState }): VNode {
     <footer class="facts">
       {budget && (
         <span>
-          Today: {formatUsd(budget.spentTodayUsd)}
-          {budget.dayCeilingUsd !== null && ` of ${formatUsd(budget.dayCeilingUsd)}`}
+          Today:{" "}
+          {formatCost(
+            {
+              costUsd: budget.spentTodayUsd,
+              costEstimated: budget.estimated,
+              subscriptionCalls: budget.subscriptionCallsToday,
+            },
+            budget.dayCeilingUsd,
+          )}
         </span>
       )}
       <Link onClick={run("setCeiling")}>Set ceiling</Link>
+      <Link onClick={run("chooseReviewers")}>Choose reviewers</Link>
       <Link onClick={run("checkPeers")}>Check peers</Link>
       <Link onClick={run("openReview")}>Past reviews</Link>
       {report && <span>Review {report.id}</span>}

@@ -49,7 +49,7 @@ export function Section(props: { title: string; note?: string; open?: boolean; c
   );
 }
 
-/** Overrides and evidence go to a review that has ended and is the newest of its branch. */
-export function isChangeable({ state, continuedBy }: Report): boolean {
-  return state !== "running" && continuedBy === null;
+/** Overrides and evidence go to a panel's review that has ended and is the newest of its branch. */
+export function isChangeable({ state, continuedBy, opinion }: Report): boolean {
+  return state !== "running" && continuedBy === null && opinion === null;
 }

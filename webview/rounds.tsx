@@ -49,7 +49,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
                 <th scope="row">
                   {peer.id}
                   <div class="small">
-                    {peer.model}
+                    {peer.route === "editor" ? peer.vendor : peer.model}
                     {peer.modelUnconfirmed && " (unconfirmed)"}
                   </div>
                 </th>

@@ -10,6 +10,8 @@ const LOOKS: Record<Report["verdict"], [icon: string, tone: Tone]> = {
   undecided: ["question", "warn"],
 };
 
+const OPINION: [icon: string, tone: Tone] = ["comment-discussion", "quiet"];
+
 type Button = [command: PageCommand, label: string];
 const AGAIN: Button = ["reviewAgain", "Review again"];
 const ATTACH: Button = ["attach", "Attach a file"];
@@ -19,7 +21,7 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   review_again: [AGAIN],
   resume: [RESUME],
   raise_ceiling: [["setCeiling", "Raise the ceiling"], RESUME],
-  add_peer: [["manageKeys", "Manage API keys"]],
+  add_peer: [["chooseReviewers", "Choose reviewers"]],
   check_peers: [["checkPeers", "Check peers"]],
   more_rounds: [["resume", "Go on for more rounds"]],
   // These stand beside the finding, ask or peer that they are about.
@@ -29,17 +31,17 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   none: [],
 };
 
-function buttonsFor({ state, stale, nextSteps, continuedBy }: Report): Button[] {
+function buttonsFor({ state, stale, nextSteps, continuedBy, opinion }: Report): Button[] {
   if (continuedBy !== null) return [];
   if (state === "running") return [["cancel", "Cancel"]];
   const offered = nextSteps.flatMap(({ action }) => BUTTONS[action]);
-  return [...new Set(stale ? [AGAIN] : [...offered, AGAIN, ATTACH])];
+  return [...new Set(stale ? [AGAIN] : [...offered, AGAIN, ...(opinion ? [] : [ATTACH])])];
 }
 
 export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: string | null }): VNode {
   const { continuedBy } = report;
   const running = report.state === "running";
-  const [icon, tone] = running ? (["loading", "quiet"] as const) : LOOKS[report.verdict];
+  const [icon, tone] = running ? (["loading", "quiet"] as const) : report.opinion ? OPINION : LOOKS[report.verdict];
   return (
     <header>
       <h1 aria-live="polite">
@@ -59,6 +61,7 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
           <Link onClick={run("setAuthor")}>Change</Link>
         </span>
       </p>
+      {report.opinion?.selfReview && <Notice tone="warn">This peer is of the author's own vendor.</Notice>}
       {report.focus && <p class="facts">Focus: {report.focus}</p>}
       {continuedBy !== null && (
         <Notice tone="warn">

@@ -13,6 +13,8 @@ const OPTIONS = {
   "no-checks": { type: "boolean" },
   attach: { type: "string", multiple: true },
   fresh: { type: "boolean" },
+  choose: { type: "string" },
+  file: { type: "string" },
   reason: { type: "string" },
   evidence: { type: "string" },
   repo: { type: "string" },

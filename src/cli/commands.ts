@@ -2,34 +2,19 @@ import { basename } from "node:path";
 import { type Engine, formatCost, type Override, plain, renderDiagnosis, summaryLabel, table, toJson } from "../engine";
 import { type Invocation, type Options, type Syntax, usageError } from "./arguments";
 import { EXIT, print, printReport, withoutSarif } from "./output";
-import { answer, diff, resume } from "./review";
+import { ledger, mark, reviewers, stats } from "./record";
+import { answer, diff, opinion, resume } from "./review";
 
 export interface Command extends Syntax {
   /** Returns the exit code. */
   run(engine: Engine, invocation: Invocation): Promise<number>;
 }
 
+const OF_A_CHANGE = ["base", "head", "staged", "commit", "patch", "dry-run", "print-prompt", "attach"] as const;
+
 export const COMMANDS = new Map<string, Command>([
-  [
-    "diff",
-    {
-      operands: [],
-      options: [
-        "base",
-        "head",
-        "staged",
-        "commit",
-        "patch",
-        "dry-run",
-        "print-prompt",
-        "check",
-        "no-checks",
-        "attach",
-        "fresh",
-      ],
-      run: diff,
-    },
-  ],
+  ["diff", { operands: [], options: [...OF_A_CHANGE, "check", "no-checks", "fresh"], run: diff }],
+  ["opinion", { operands: [], options: OF_A_CHANGE, run: opinion }],
   ["list", { operands: [], options: ["limit"], run: list }],
   ["show", { operands: ["ID"], options: ["evidence"], run: show }],
   ["resume", { operands: ["ID"], options: ["attach"], run: resume }],
@@ -45,6 +30,10 @@ export const COMMANDS = new Map<string, Command>([
   ["waive", { operands: ["ID", "ASK"], options: [], run: overriding((ask) => ({ kind: "waive", ask })) }],
   ["excuse", { operands: ["ID", "PEER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
+  ["mark", { operands: ["ID", "FINDING", "MARK"], options: ["reason"], run: mark }],
+  ["stats", { operands: [], options: [], run: stats }],
+  ["ledger", { operands: [], options: ["file"], run: ledger }],
+  ["reviewers", { operands: [], options: ["choose"], run: reviewers }],
   ["doctor", { operands: [], options: [], run: doctor }],
 ]);
 

@@ -2,6 +2,7 @@ export const HELP = `Models of different vendors review a change, and approve on
 
 Usage
   cross-review diff [TARGET] [options]   review a change
+  cross-review opinion [TARGET]          one peer, one look; advisory, and exits 0 whatever it finds
   cross-review list [--limit N]          past reviews, newest first
   cross-review show ID [--evidence E1]   print a review, or a piece of its evidence
   cross-review resume ID                 make the calls that a review is missing
@@ -10,6 +11,10 @@ Usage
   cross-review waive ID ASK              go on without what a peer asked for
   cross-review excuse ID PEER            go on without a peer that failed
   cross-review cancel ID                 stop a review that any process is running
+  cross-review mark ID FINDING real|noise|wont-fix [--reason TEXT]
+  cross-review stats                     each peer's track record
+  cross-review ledger [--file FILE]      write the reviews into the repository's receipts file
+  cross-review reviewers [--choose ...]  list the models that you can use, or choose the panel
   cross-review doctor                    check keys, models, prices and the network, at no cost
 
 Target (default: all that is not on the default branch yet, untracked files too)
@@ -21,7 +26,8 @@ Target (default: all that is not on the default branch yet, untracked files too)
 Options
   --repo DIR         the repository (default: the current folder)
   --path GLOB        only these files; may be repeated
-  --peers a,b,c      of codex, claude, gemini, deepseek, grok, perplexity (default: all with a key)
+  --peers a,b,c      of codex, claude, gemini, deepseek, grok, perplexity, your endpoints, and the
+                     subscriptions codex-cli, claude-cli, gemini-cli (default: all with a key, and endpoints)
   --author PEER      who wrote the change; that vendor does not count towards approval
   --task TEXT        what the change is meant to do
   --focus TEXT       what to look at hardest

@@ -24,7 +24,7 @@ function peerCells(peer: PeerReport): string[] {
     STATUS_LABELS[peer.status],
     time,
     tokens > 0 ? `${formatTokens(tokens)} tokens` : "",
-    peer.costUsd > 0 ? formatCost(peer) : "",
+    peer.costUsd ? formatCost(peer) : "",
   ];
 }
 

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { type Engine, formatUsd, listed, messageOf, type PreparedReview, parseCeiling, UserError } from "../engine";
+import { type Engine, formatUsd, listed, messageOf, type PreparedReview, parseAmount, UserError } from "../engine";
 
 export function isInteractive(): boolean {
   return (
@@ -11,7 +11,7 @@ function declined(): UserError {
   return new UserError("Nothing was sent. Choose who gets the code with --peers.");
 }
 
-async function ask(question: string): Promise<string> {
+export async function ask(question: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<null>((resolve) => terminal.once("close", () => resolve(null)));
   const answer = await Promise.race([terminal.question(question).catch(() => null), closed]);
@@ -37,7 +37,7 @@ export async function askFirstQuestions(engine: Engine, prepared: PreparedReview
     const answer = await ask(`The most that one review may cost, in US dollars [${proposedCeilingUsd}]: `);
     let usd: number;
     try {
-      usd = parseCeiling(answer || String(proposedCeilingUsd));
+      usd = parseAmount(answer || String(proposedCeilingUsd));
     } catch (error) {
       process.stderr.write(`${messageOf(error)}\n`);
       continue;

@@ -6,6 +6,7 @@ import {
   type ResumeRequest,
   readAttachment,
   renderDryRun,
+  UserError,
 } from "../engine";
 import { type Invocation, type Options, usageError } from "./arguments";
 import { print, printReport, withoutSarif } from "./output";
@@ -13,10 +14,14 @@ import { showProgress } from "./progress";
 import { askFirstQuestions, isInteractive } from "./questions";
 import { targetOf } from "./target";
 
-export async function diff(engine: Engine, { options, format }: Invocation): Promise<number> {
+export const diff = (engine: Engine, invocation: Invocation): Promise<number> => review(engine, invocation, false);
+export const opinion = (engine: Engine, invocation: Invocation): Promise<number> => review(engine, invocation, true);
+
+async function review(engine: Engine, { options, format }: Invocation, opinion: boolean): Promise<number> {
   const { repo, path, peers, author, task, focus } = options;
   const isDryRun = options["dry-run"] || options["print-prompt"];
   const prepared = await engine.prepare({
+    opinion,
     folder: repo ?? ".",
     target: await targetOf(options),
     paths: path,
@@ -72,5 +77,9 @@ async function runToEnd(engine: Engine, prepared: PreparedReview, format: Format
   // A second signal finds no handler, and ends the process at once.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
   const stopProgress = showProgress(engine, id);
-  return printReport(await done.finally(stopProgress), format);
+  const report = await done.finally(stopProgress);
+  // An opinion that a ceiling kept from being asked for is no opinion.
+  if (report.opinion && report.rounds === 0 && report.nextSteps.some(({ action }) => action === "raise_ceiling"))
+    throw new UserError(`${report.reasons.at(-1)} Raise the ceiling.`);
+  return printReport(report, format);
 }

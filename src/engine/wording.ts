@@ -1,7 +1,9 @@
 // Words and number formats that every view shares. The webview bundles this file, so it imports only types.
-import type { Ask, Evidence, PeerStatus, Verdict, Vote } from "./review/model";
+import type { OpinionStatus } from "./protocols/opinion/gate";
+import type { Ask, Evidence, Mark, PeerStatus, Verdict, Vote } from "./review/model";
+import type { ReviewSummary } from "./service/reading";
 
-export const VERDICT_LABELS: Record<Verdict, string> = {
+const VERDICT_LABELS: Record<Verdict, string> = {
   approved: "Approved",
   changes_requested: "Changes requested",
   undecided: "Undecided",
@@ -24,8 +26,19 @@ export function formatUsd(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
-export function formatCost(cost: { costUsd: number; costEstimated: boolean }): string {
-  return `${cost.costEstimated ? "up to " : ""}${formatUsd(cost.costUsd)}`;
+/** A subscription's calls are counted, and never passed off as free. */
+export function formatCost(
+  cost: { costUsd: number | null; costEstimated: boolean; subscriptionCalls: number },
+  ceilingUsd: number | null = null,
+): string {
+  const { costUsd, costEstimated, subscriptionCalls } = cost;
+  const money =
+    costUsd !== null &&
+    (costUsd > 0 || subscriptionCalls === 0) &&
+    `${costEstimated ? "up to " : ""}${formatUsd(costUsd)}${ceilingUsd === null ? "" : ` of ${formatUsd(ceilingUsd)}`}`;
+  return [money, (subscriptionCalls > 0 || costUsd === null) && count(subscriptionCalls, "subscription call")]
+    .filter(Boolean)
+    .join(" + ");
 }
 
 export function formatDuration(ms: number): string {
@@ -68,8 +81,21 @@ export function findingGroups<T extends { state: string; verified: boolean }>(
   ].filter(({ findings }) => findings.length > 0);
 }
 
-export function summaryLabel({ state, verdict, stale }: { state: string; verdict: Verdict; stale: boolean }): string {
-  const label = { running: "Running", interrupted: "Interrupted" }[state] ?? VERDICT_LABELS[verdict];
+const OPINION_LABELS: Record<OpinionStatus, string> = {
+  findings: "Second opinion",
+  clean: "Second opinion, clean",
+  absent: "No opinion, the peer is absent",
+  format_noncompliant: "No opinion, the reply is not in form",
+  nothing_reviewed: "No opinion, nothing to review",
+};
+
+export function outcomeLabel(verdict: Verdict, opinion: OpinionStatus | null): string {
+  return opinion === null ? VERDICT_LABELS[verdict] : OPINION_LABELS[opinion];
+}
+
+export function summaryLabel({ state, verdict, opinion, stale }: ReviewSummary): string {
+  const label =
+    state === "finished" ? outcomeLabel(verdict, opinion) : { running: "Running", interrupted: "Interrupted" }[state];
   return stale ? `${label} (stale)` : label;
 }
 
@@ -98,3 +124,5 @@ export function askState({ state, answers }: Pick<Ask, "state" | "answers">): st
 export function formatBusyTime({ ms, busySince }: { ms: number; busySince: number | null }): string {
   return formatDuration(ms + Math.max(0, busySince === null ? 0 : Date.now() - busySince));
 }
+
+export const MARK_LABELS: Record<Mark, string> = { real: "Real", noise: "Noise", wont_fix: "Won't fix" };

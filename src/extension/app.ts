@@ -5,12 +5,14 @@ import { Author } from "./author";
 import { watchEngine } from "./changes";
 import { COMMANDS } from "./commands";
 import { Documents } from "./documents";
+import { editorModels } from "./editor-models";
 import { Keys } from "./keys";
 import { BudgetMeter } from "./meter";
 import type { CommandName } from "./names";
 import { showError } from "./notices";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
+import { reviewersView } from "./reviewers-view";
 
 export interface App {
   /** `target` is the id of the finding, ask or peer that the panel means. */
@@ -28,6 +30,7 @@ export function startApp(context: vscode.ExtensionContext): App {
   const engine = new Engine({
     env: process.env,
     editorSetting: userSetting,
+    editorModels,
     storedKeys: () => keys.all(),
     proxy: () => ({ url: vscode.workspace.getConfiguration("http").get<string>("proxy") || null }),
     gitPath: () =>
@@ -40,6 +43,8 @@ export function startApp(context: vscode.ExtensionContext): App {
     new ReviewPanel({ extensionUri: context.extensionUri, engine, author, documents, onChange: changes.event }),
   );
   own(new BudgetMeter(engine, author, changes.event));
+
+  own(reviewersView(engine));
 
   const parts: Parts = { engine, keys, author, documents, panel };
   return {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Engine, PEER_IDS, PEERS, type PeerId } from "../engine";
+import { type ApiPeerId, type Engine, PEER_IDS, PEERS } from "../engine";
 
 /** Who writes the changes in this workspace. */
 export class Author implements vscode.Disposable {
@@ -11,8 +11,8 @@ export class Author implements vscode.Disposable {
     private readonly engine: Engine,
   ) {}
 
-  get current(): PeerId | "none" {
-    return this.memory.get<PeerId | "none">("author") ?? this.engine.defaultAuthor();
+  get current(): ApiPeerId | "none" {
+    return this.memory.get<ApiPeerId | "none">("author") ?? this.engine.defaultAuthor();
   }
 
   async choose(): Promise<void> {

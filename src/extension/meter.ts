@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Budget, type Engine, formatUsd, messageOf } from "../engine";
+import { type Budget, count, type Engine, formatUsd, messageOf } from "../engine";
 import type { Author } from "./author";
 
 const WARN_FROM = 0.8;
@@ -52,25 +52,38 @@ interface Look {
   colour: "warning" | "error" | undefined;
 }
 
-function lookOf(
-  { spentTodayUsd, reservedUsd, estimated, reviewCeilingUsd, dayCeilingUsd }: Budget,
-  author: string,
-): Look {
-  const icon = reservedUsd > 0 ? "$(sync~spin)" : "$(law)";
-  const amount = formatUsd(spentTodayUsd) + (dayCeilingUsd === null ? "" : ` / ${formatUsd(dayCeilingUsd)}`);
+function lookOf(budget: Budget, author: string): Look {
+  const {
+    spentTodayUsd,
+    reservedUsd,
+    estimated,
+    reviewCeilingUsd,
+    dayCeilingUsd,
+    subscriptionCallsToday: calls,
+    callCeilings,
+  } = budget;
+  const money =
+    formatUsd(spentTodayUsd) +
+    (dayCeilingUsd === null ? "" : ` / ${formatUsd(dayCeilingUsd)}`) +
+    (reservedUsd > 0 ? ` (+${formatUsd(reservedUsd)} held)` : "");
+  // Beside subscription calls, a lone $0.00 would read as if they were free.
+  const showsMoney = calls === 0 || spentTodayUsd + reservedUsd > 0;
   const lines = [
-    `Cross Review has spent ${estimated ? "up to " : ""}${formatUsd(spentTodayUsd)} today.`,
+    showsMoney && `Cross Review has spent ${estimated ? "up to " : ""}${formatUsd(spentTodayUsd)} today.`,
     reservedUsd > 0 && `Calls in flight hold ${formatUsd(reservedUsd)} more, their worst case.`,
     reviewCeilingUsd === null
-      ? "The first review asks for a ceiling."
+      ? showsMoney && "The first paid review asks for a ceiling."
       : `Ceilings: ${formatUsd(reviewCeilingUsd)} a review, ${formatUsd(dayCeilingUsd ?? 0)} a day.`,
+    calls > 0 &&
+      `${count(calls, "subscription call")} today. Ceilings: ${callCeilings.review} a review, ${callCeilings.day} a day.`,
     `Author: ${author === "none" ? "not named" : author}.`,
     "Click to open the panel.",
   ];
-  const near = dayCeilingUsd !== null && spentTodayUsd > 0 && spentTodayUsd >= WARN_FROM * dayCeilingUsd;
+  const isNear = (used: number, ceiling: number | null): boolean =>
+    ceiling !== null && used > 0 && used >= WARN_FROM * ceiling;
   return {
-    text: `${icon} ${amount}${reservedUsd > 0 ? ` (+${formatUsd(reservedUsd)} held)` : ""}`,
+    text: `${reservedUsd > 0 ? "$(sync~spin)" : "$(law)"} ${[showsMoney && money, calls > 0 && `${calls} / ${callCeilings.day} calls`].filter(Boolean).join(" · ")}`,
     tooltip: lines.filter(Boolean).join("\n"),
-    colour: near ? "warning" : undefined,
+    colour: isNear(spentTodayUsd, dayCeilingUsd) || isNear(calls, callCeilings.day) ? "warning" : undefined,
   };
 }

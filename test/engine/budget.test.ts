@@ -143,8 +143,9 @@ test("no order of reservations, settlements and crashes passes a ceiling, or ref
               peer: "codex",
               model: "m",
               amount: next.reserve,
+              subscriptionCalls: 0,
             };
-            const outcome = store.ledger.reserve(charge, { review, day });
+            const outcome = store.ledger.reserve(charge, { review, day, calls: { review: 0, day: 0 } });
             assert.equal(outcome.kind, expected);
             if (outcome.kind === "reserved")
               charges.push({ id: outcome.id, review: next.review, amount: next.reserve, open: true });

@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import type { PeerId } from "../../src/engine";
+import type { ApiPeerId } from "../../src/engine";
 import { CHANGED_LINE, FILE, finding, notReady, ready } from "../support/replies";
 import type { Behaviour, Received } from "../support/vendors";
 import { World } from "../support/world";
 
-const PANEL: PeerId[] = ["codex", "claude", "gemini", "deepseek"];
+const PANEL: ApiPeerId[] = ["codex", "claude", "gemini", "deepseek"];
 const INVENTED = "const invented = neverWritten();";
 
 const voting = (vote: string, quote: string): Behaviour =>
@@ -56,7 +56,7 @@ function standsAfter(moves: Move[], raising: Move[], withdrawing: Move[]): boole
 const hasBlocker = (moves: Move[]): boolean => standsAfter(moves, BLOCKERS, ["reject"]);
 
 /** What approval needs at the least. */
-function mayApprove(played: Map<PeerId, Move[]>, author: PeerId | undefined): boolean {
+function mayApprove(played: Map<ApiPeerId, Move[]>, author: ApiPeerId | undefined): boolean {
   const all = PANEL.map((peer) => ({ peer, moves: played.get(peer) ?? [] }));
   const isSettled = (moves: Move[]): boolean => {
     const lastTaken = moves.findLast((move) => !TURNED_AWAY.includes(move));
@@ -102,7 +102,7 @@ test("no sequence of replies, failures, cancels and resumes approves wrongly or 
 
   await fc.assert(
     fc.asyncProperty(scenario, async ({ scripts, author, ceiling, resume }) => {
-      const played = new Map<PeerId, Move[]>();
+      const played = new Map<ApiPeerId, Move[]>();
       let billedMicros = 0;
       let id = "";
       const focus = `scenario ${scenarios++}.`;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, type TestContext, test } from "node:test";
-import { PEER_IDS, PEERS, type PeerId, type PeerReport } from "../../src/engine";
+import { type ApiPeerId, PEER_IDS, PEERS, type PeerReport } from "../../src/engine";
 import { effortFor, isSameModel } from "../../src/engine/peers/models";
 import { ready } from "../support/replies";
 import { keyOf, type Received, type Script } from "../support/vendors";
@@ -9,15 +9,16 @@ import { until, World } from "../support/world";
 
 async function ask(
   t: TestContext,
-  peer: PeerId,
+  peer: ApiPeerId,
   script: Script,
   env: Record<string, string> = {},
-): Promise<PeerReport & { calls: Received[] }> {
+): Promise<PeerReport & { costUsd: number; calls: Received[] }> {
   const world = await World.withChange(t, [peer]);
   for (const [name, value] of Object.entries(env))
     world.env[`CROSS_REVIEW_${name.replace("<P>", PEERS[peer].variablePart)}`] = value;
   world.vendors.scripts.all = script;
-  return { ...((await world.review()).peers[0] as PeerReport), calls: world.vendors.calls };
+  const { peers, costUsd } = await world.review();
+  return { ...(peers[0] as PeerReport), costUsd, calls: world.vendors.calls };
 }
 
 const outcome = ({ status, problem, calls }: Awaited<ReturnType<typeof ask>>): unknown[] => [
@@ -34,7 +35,7 @@ const effortIn = (body: Json): string | undefined =>
   )?.toLowerCase();
 
 /** For 10,000 tokens in, 4,000 of them read from the cache, and 1,000 out, at each vendor's listed rates. */
-const PRICES: Record<PeerId, number[]> = {
+const PRICES: Record<ApiPeerId, number[]> = {
   codex: [0.0456],
   claude: [0.114],
   gemini: [0.0248],
@@ -214,7 +215,7 @@ test("a fallback is used only if the user listed it", async (t) => {
 });
 
 const error = (fields: object): object => ({ error: fields });
-const FINAL: [PeerId, Script, string, string][] = [
+const FINAL: [ApiPeerId, Script, string, string][] = [
   ["codex", { status: 429, body: error({ type: "insufficient_quota", message: "No." }) }, "ABSENT", "quota"],
   [
     "codex",
@@ -276,7 +277,7 @@ test("a reply past the size limit is given up", async (t) => {
 });
 
 test("cache writes, long prompts, reasoning beside the output and a vendor's own figure are priced", async (t) => {
-  const cost = async (peer: PeerId, rest: object, env = {}): Promise<number> =>
+  const cost = async (peer: ApiPeerId, rest: object, env = {}): Promise<number> =>
     (await ask(t, peer, { ...ready(), ...rest }, env)).costUsd;
   assert.equal(await cost("claude", { tokens: { input: 1000, cacheWrite: 1000, output: 0 } }), 0.0125);
   assert.equal(await cost("gemini", { tokens: { input: 250_000, output: 1000 } }), 1.018);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import type { PeerId, Report } from "../../src/engine";
+import type { ApiPeerId, Report } from "../../src/engine";
 import {
   asking,
   CHANGED_LINE,
@@ -24,7 +24,7 @@ const DISMISS = { kind: "dismiss", finding: "F1", reason: "It has a sentinel." }
 /** A first review in which claude objects, and nobody agrees or rebuts. */
 async function objected(
   t: TestContext,
-  peers: PeerId[] = ["codex", "claude", "gemini"],
+  peers: ApiPeerId[] = ["codex", "claude", "gemini"],
 ): Promise<{ world: World; first: Report }> {
   const world = await World.withChange(t, peers);
   world.vendors.scripts = { all: ready(), claude: notReady() };

@@ -8,11 +8,11 @@ import {
 import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { PEER_IDS, PEERS, type PeerId } from "../../src/engine/peers/catalog";
+import { type ApiPeerId, PEER_IDS, PEERS } from "../../src/engine/peers/catalog";
 import { type Completion, FRAMES, type Json, type Tokens, textsIn } from "./wires";
 
 export interface Received {
-  peer: PeerId;
+  peer: ApiPeerId;
   path: string;
   headers: IncomingHttpHeaders;
   body: Json;
@@ -47,14 +47,14 @@ export interface Refused {
 export type Behaviour = Streamed | Refused | { frames: string };
 export type Script = Behaviour | Behaviour[] | ((request: Received) => Behaviour | Promise<Behaviour>);
 
-export const keyOf = (peer: PeerId): string => `loopback-credential-of-${peer}`;
+export const keyOf = (peer: ApiPeerId): string => `loopback-credential-of-${peer}`;
 
 /** One loopback server that speaks all six vendors' protocols, each below /<peer>. Its replies are scripted. */
 export class Vendors {
   readonly calls: Received[] = [];
   readonly lookUps: Received[] = [];
-  scripts: Partial<Record<PeerId | "all", Script>> = {};
-  lookUpAnswers: Partial<Record<PeerId, Refused>> = {};
+  scripts: Partial<Record<ApiPeerId | "all", Script>> = {};
+  lookUpAnswers: Partial<Record<ApiPeerId, Refused>> = {};
   private readonly server: Server;
   private readonly scheme: string;
 
@@ -75,7 +75,7 @@ export class Vendors {
   }
 
   /** Sends every peer here, and gives keys to these. */
-  env(withKeys: readonly PeerId[], host = "127.0.0.1"): Record<string, string> {
+  env(withKeys: readonly ApiPeerId[], host = "127.0.0.1"): Record<string, string> {
     return Object.fromEntries([
       ...PEER_IDS.map((peer) => [
         `CROSS_REVIEW_${PEERS[peer].variablePart}_BASE_URL`,
@@ -85,7 +85,7 @@ export class Vendors {
     ]);
   }
 
-  callsOf(peer: PeerId): Received[] {
+  callsOf(peer: ApiPeerId): Received[] {
     return this.calls.filter((call) => call.peer === peer);
   }
 
@@ -96,7 +96,7 @@ export class Vendors {
 
   private async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url ?? "";
-    const peer = path.split("/")[1] as PeerId;
+    const peer = path.split("/")[1] as ApiPeerId;
     const closed = new Promise<void>((resolve) => response.on("close", resolve));
     const raw = await text(request).catch(() => null);
     if (raw === null) return;

@@ -3,7 +3,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { Engine, type PeerId, type Plan, type Report, type ResumeRequest, type ReviewRequest } from "../../src/engine";
+import {
+  type ApiPeerId,
+  Engine,
+  type Plan,
+  type Report,
+  type ResumeRequest,
+  type ReviewRequest,
+} from "../../src/engine";
 import { CHANGED_LINE, cartSource, FILE, SOUND_LINE } from "./replies";
 import { BARE_ENV, Repository, removeFolder, scratchFolder } from "./repository";
 import { Vendors } from "./vendors";
@@ -26,7 +33,7 @@ export class World {
 
   private constructor(
     readonly vendors: Vendors,
-    peers: readonly PeerId[],
+    peers: readonly ApiPeerId[],
   ) {
     this.env = {
       ...BARE_ENV,
@@ -40,7 +47,7 @@ export class World {
 
   static async empty(
     t: { after(release: () => unknown): void },
-    peers: readonly PeerId[] = ["codex", "claude"],
+    peers: readonly ApiPeerId[] = ["codex", "claude"],
   ): Promise<World> {
     const world = new World(await Vendors.start(), peers);
     t.after(async () => {
@@ -52,7 +59,7 @@ export class World {
   }
 
   /** With one uncommitted edit: `CHANGED_LINE` in `FILE`. */
-  static async withChange(t: { after(release: () => unknown): void }, peers?: readonly PeerId[]): Promise<World> {
+  static async withChange(t: { after(release: () => unknown): void }, peers?: readonly ApiPeerId[]): Promise<World> {
     const world = await World.empty(t, peers);
     world.repo.commit({ [FILE]: cartSource(SOUND_LINE) });
     world.repo.write({ [FILE]: cartSource(CHANGED_LINE) });

@@ -9,7 +9,7 @@ type Limits = Pick<Settings, "maxCostUsd" | "maxDailyCostUsd">;
 
 /** Null until the user has set a ceiling for one review. A repository's policy can only lower them. */
 export function ceilingsFor(
-  user: Limits,
+  user: Limits & Pick<Settings, "maxCalls">,
   askedUsd: number | null,
   policy?: Pick<Policy, keyof Limits>,
 ): Ceilings | null {
@@ -20,6 +20,7 @@ export function ceilingsFor(
   return {
     review: fromUsd(Math.min(review, policy?.maxCostUsd ?? review)),
     day: fromUsd(Math.min(day, policy?.maxDailyCostUsd ?? day)),
+    calls: user.maxCalls,
   };
 }
 

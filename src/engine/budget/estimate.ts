@@ -1,5 +1,5 @@
 import { traitsOf } from "../peers/models";
-import type { Seat, SeatModel } from "../peers/seats";
+import type { Offer, SeatModel } from "../peers/routes/offer";
 import { fromUsd, type Micros } from "./money";
 import { costOf } from "./prices";
 
@@ -15,9 +15,9 @@ export interface CallEstimate {
   usual: Micros;
 }
 
-export function estimateCall(seat: Seat, model: SeatModel, promptBytes: number, timeoutMs: number): CallEstimate {
+export function estimateCall({ route }: Offer, model: SeatModel, promptBytes: number, timeoutMs: number): CallEstimate {
   const traits = traitsOf(model.name);
-  const { webSearch } = seat.route;
+  const webSearch = route !== null && "wire" in route && route.webSearch;
   // No tokenizer makes more than one token of a byte. A search can fill the window, and reads the prompt again.
   const input = promptBytes + FRAMING_TOKENS + (webSearch ? model.contextTokens : 0);
   const output = traits.unboundedReasoning ? traits.maxOutputTokens : model.maxOutputTokens * (webSearch ? 2 : 1);

@@ -18,4 +18,6 @@ export function formatMicros(micros: Micros): string {
 export interface Ceilings {
   review: Micros;
   day: Micros;
+  /** Subscriptions are counted in calls. */
+  calls: { review: number; day: number };
 }

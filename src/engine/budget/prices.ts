@@ -1,5 +1,5 @@
 import type { ModelPrice } from "@pydantic/genai-prices";
-import { PEERS, type PeerId } from "../peers/catalog";
+import { type ApiPeerId, PEERS } from "../peers/catalog";
 import { traitsOf } from "../peers/models";
 import type { Usage } from "../peers/peer";
 import type { PeerSettings } from "../settings/settings";
@@ -24,16 +24,16 @@ type OwnRates = Pick<PeerSettings, "model" | "inputRate" | "outputRate">;
 
 export interface Pricing {
   /** Null if the price is unknown. */
-  tariff(peer: PeerId, model: string, own: OwnRates): Tariff | null;
-  contextTokens(peer: PeerId, model: string): number | null;
+  tariff(peer: ApiPeerId, model: string, own: OwnRates): Tariff | null;
+  contextTokens(peer: ApiPeerId, model: string): number | null;
 }
 
 export async function loadPricing(): Promise<Pricing> {
   const { calcPrice } = await import("@pydantic/genai-prices");
-  const find = (peer: PeerId, model: string, timestamp: Date) =>
+  const find = (peer: ApiPeerId, model: string, timestamp: Date) =>
     calcPrice({ input_tokens: 0, output_tokens: 0 }, model, { providerId: PEERS[peer].priceProvider, timestamp });
 
-  function listRates(peer: PeerId, model: string, inputTokens: number, at: Date): Rates | null {
+  function listRates(peer: ApiPeerId, model: string, inputTokens: number, at: Date): Rates | null {
     // The library's entry for a model in the catalog is that of a retired API.
     const known = traitsOf(model).rates;
     if (known) return { ...known, cacheWrite: known.input };

@@ -4,8 +4,9 @@ import { costOf } from "../budget/prices";
 import { sha256 } from "../bytes";
 import type { Effort } from "../peers/catalog";
 import { isSameModel } from "../peers/models";
-import { type Prompt, promptBytes } from "../peers/peer";
+import { type Prompt, promptBytes, type Route } from "../peers/peer";
 import type { Problem } from "../peers/problem";
+import { isSubscription } from "../peers/routes/offer";
 import type { Seat, SeatModel } from "../peers/seats";
 import { send } from "../peers/send";
 import type { CallKey, CallResult } from "../review/model";
@@ -42,7 +43,7 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
   const startedAt = new Date();
   const cacheKey = sha256(prompt.system + prompt.messages[0]?.text).slice(0, 32);
   const sent = await send(
-    { network, route: seat.route, mask: (text) => maskKeys(text, settings.allKeys) },
+    { network, route: seat.route as Route, mask: (text) => maskKeys(text, settings.allKeys) },
     { prompt, model: model.name, effort, maxOutputTokens: model.maxOutputTokens, cacheKey },
     {
       signal: run.signal,
@@ -58,14 +59,17 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
     sent.problem ??
     (served ? null : { kind: "other_model", message: `was served ${servedModel} in place of ${model.name}` });
   const { tariff, vendor } = served ?? model;
+  // Where nothing could be charged, unknown usage leaves nothing to estimate.
+  const isNothing = sent.free || reservation.amount === 0;
   const cost = usage
     ? Math.max(costOf(usage, tariff, startedAt), costOf(usage, tariff, new Date()))
-    : sent.free
+    : isNothing
       ? 0
       : null;
 
   run.recordWith(() => {
-    run.store.ledger.settle(reservation.charge, cost);
+    if (sent.free) run.store.ledger.refund(reservation.charge);
+    else run.store.ledger.settle(reservation.charge, cost);
     const reply = sent.text === "" && problem ? null : run.store.putBlob(sent.text);
     const result: CallResult = {
       servedModel,
@@ -73,6 +77,7 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
       usage,
       cost: cost ?? reservation.amount,
       estimated: cost === null,
+      free: sent.free,
       reply,
       problem,
     };
@@ -87,23 +92,31 @@ async function reserve(
   { key, seat, model, effort, prompt }: Attempt,
 ): Promise<{ charge: string; amount: Micros } | Problem> {
   const bytes = promptBytes(prompt);
+  const subscription = isSubscription(seat);
   while (!run.signal.aborted) {
     const amount = estimateCall(seat, model, bytes, settings.timeoutMs).worst;
     let outcome = { kind: "wait" } as Reservation;
     run.recordWith(() => {
       outcome = run.store.ledger.reserve(
-        { reviewId: run.id, owner: run.owner, peer: seat.peer, model: model.name, amount },
+        {
+          reviewId: run.id,
+          owner: run.owner,
+          peer: seat.peer,
+          model: model.name,
+          amount,
+          subscriptionCalls: Number(subscription),
+        },
         ceilings,
       );
       return outcome.kind === "reserved"
-        ? [{ type: "call_started", key, model: model.name, effort, reserved: amount, charge: outcome.id }]
+        ? [{ type: "call_started", key, model: model.name, effort, reserved: amount, subscription, charge: outcome.id }]
         : [];
     });
     if (outcome.kind === "reserved") return { charge: outcome.id, amount };
     if (outcome.kind === "refused") {
       return {
         kind: "budget",
-        message: `was not called for lack of money: the call could cost ${formatMicros(amount)}, and ${whatIsLeft(outcome, ceilings)}`,
+        message: `was not called ${lackOf(outcome, ceilings, `the call could cost ${formatMicros(amount)}`)}`,
       };
     }
     await pause(BUDGET_POLL_MS, run.signal);
@@ -111,6 +124,9 @@ async function reserve(
   return CANCELLED;
 }
 
-export function whatIsLeft({ ceiling, left }: Shortfall, ceilings: Ceilings): string {
-  return `${formatMicros(left)} is left of the ${ceiling}'s ${formatMicros(ceilings[ceiling])} cost ceiling`;
+/** Completes "not called …". `cost` says what the money was needed for. */
+export function lackOf({ ceiling, unit, left }: Shortfall, ceilings: Ceilings, cost: string): string {
+  if (unit === "calls")
+    return `for lack of subscription calls: ${left} of the ${ceiling}'s ceiling of ${ceilings.calls[ceiling]} ${left === 1 ? "is" : "are"} left`;
+  return `for lack of money: ${cost}, and ${formatMicros(left)} is left of the ${ceiling}'s ${formatMicros(ceilings[ceiling])} cost ceiling`;
 }

@@ -57,6 +57,7 @@ export async function carryOver(earlier: readonly Review[], to: Destination): Pr
         claims: [claim],
         votes: [],
         dismissal: null,
+        mark: null,
         settled: true,
         carried: false,
       }),

@@ -4,7 +4,14 @@ export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "ma
 export type Effort = (typeof EFFORTS)[number];
 
 export const PEER_IDS = ["codex", "claude", "gemini", "deepseek", "grok", "perplexity"] as const;
-export type PeerId = (typeof PEER_IDS)[number];
+/** The six that are reached by an API key. */
+export type ApiPeerId = (typeof PEER_IDS)[number];
+/** One of those, an agent CLI, an endpoint's name, or an editor model as "provider/id". */
+export type PeerId = string;
+
+export function isApiPeer(peer: PeerId): peer is ApiPeerId {
+  return (PEER_IDS as readonly string[]).includes(peer);
+}
 
 export type Wire = "responses" | "messages" | "gemini" | "chat";
 
@@ -14,6 +21,7 @@ export interface PeerEntry {
   variablePart: string;
   keyVariables: [string, ...string[]];
   defaultModel: string;
+  cheapModel: string;
   baseUrl: string;
   wire: Wire;
   /** The vendor's id in the price library. */
@@ -22,12 +30,13 @@ export interface PeerEntry {
   modelNames: RegExp;
 }
 
-export const PEERS: Record<PeerId, PeerEntry> = {
+export const PEERS: Record<ApiPeerId, PeerEntry> = {
   codex: {
     vendor: "OpenAI",
     variablePart: "OPENAI",
     keyVariables: ["OPENAI_API_KEY"],
     defaultModel: "gpt-5.6-sol",
+    cheapModel: "gpt-5.6-luna",
     baseUrl: "https://api.openai.com/v1",
     wire: "responses",
     priceProvider: "openai",
@@ -38,6 +47,7 @@ export const PEERS: Record<PeerId, PeerEntry> = {
     variablePart: "ANTHROPIC",
     keyVariables: ["ANTHROPIC_API_KEY"],
     defaultModel: "claude-fable-5",
+    cheapModel: "claude-haiku-5-5",
     baseUrl: "https://api.anthropic.com",
     wire: "messages",
     priceProvider: "anthropic",
@@ -48,16 +58,18 @@ export const PEERS: Record<PeerId, PeerEntry> = {
     variablePart: "GEMINI",
     keyVariables: ["GEMINI_API_KEY"],
     defaultModel: "gemini-3.1-pro-preview",
+    cheapModel: "gemini-3.8-flash",
     baseUrl: "https://generativelanguage.googleapis.com",
     wire: "gemini",
     priceProvider: "google",
-    modelNames: /(^|[/.:])(google\/|gemini-|gemma-)/,
+    modelNames: /(^|[/.:])(google\/|gemini-|gemma)/,
   },
   deepseek: {
     vendor: "DeepSeek",
     variablePart: "DEEPSEEK",
     keyVariables: ["DEEPSEEK_API_KEY"],
     defaultModel: "deepseek-v4-pro",
+    cheapModel: "deepseek-flash",
     baseUrl: "https://api.deepseek.com",
     wire: "chat",
     priceProvider: "deepseek",
@@ -68,6 +80,7 @@ export const PEERS: Record<PeerId, PeerEntry> = {
     variablePart: "GROK",
     keyVariables: ["GROK_API_KEY", "XAI_API_KEY"],
     defaultModel: "grok-4.5",
+    cheapModel: "grok-4.5",
     baseUrl: "https://api.x.ai/v1",
     wire: "responses",
     priceProvider: "x-ai",
@@ -78,10 +91,98 @@ export const PEERS: Record<PeerId, PeerEntry> = {
     variablePart: "PERPLEXITY",
     keyVariables: ["PERPLEXITY_API_KEY"],
     defaultModel: "perplexity/sonar",
+    cheapModel: "perplexity/sonar",
     baseUrl: "https://api.perplexity.ai/v1",
     wire: "responses",
     priceProvider: "perplexity",
     modelNames: /(^|\/)sonar/,
+  },
+};
+
+/** Makers of models that only other routes serve. */
+export const OTHER_MAKERS: Record<string, RegExp> = {
+  Alibaba: /(^|[/.:])(qwen|qwq)/,
+  Meta: /(^|[/.:])(meta-)?(code)?llama[-\d]/,
+  Microsoft: /(^|[/.:])(phi-?\d|mai-)/,
+  Mistral: /(^|[/.:])(mistral|mixtral|codestral|devstral|magistral|ministral)/,
+  Moonshot: /(^|[/.:])kimi/,
+};
+
+export const CLI_IDS = ["codex-cli", "claude-cli", "gemini-cli", "antigravity"] as const;
+export type CliId = (typeof CLI_IDS)[number];
+
+export function isCli(peer: PeerId): peer is CliId {
+  return (CLI_IDS as readonly string[]).includes(peer);
+}
+
+export interface CliEntry {
+  title: string;
+  program: string;
+  /** What npm's launcher starts, below node_modules. */
+  npmFile: string | null;
+  /** What it needs of the environment to find its login. */
+  variables: string[];
+  login: string;
+  vendor: string;
+  servesOthers: boolean;
+  defaultModel: string;
+  contextTokens: number;
+  takesEffort: boolean;
+  experimental: boolean;
+}
+
+const STABLE = { servesOthers: false, experimental: false };
+
+export const CLIS: Record<CliId, CliEntry> = {
+  "codex-cli": {
+    ...STABLE,
+    title: "Codex",
+    program: "codex",
+    npmFile: "@openai/codex/bin/codex.js",
+    variables: ["CODEX_HOME"],
+    login: "codex login",
+    vendor: "OpenAI",
+    defaultModel: "gpt-5.6-sol",
+    contextTokens: 200_000,
+    takesEffort: true,
+  },
+  // Not Fable, which is reported to spend usage credits without asking.
+  "claude-cli": {
+    ...STABLE,
+    title: "Claude Code",
+    program: "claude",
+    npmFile: "@anthropic-ai/claude-code/bin/claude.exe",
+    variables: ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN"],
+    login: "claude auth login",
+    vendor: "Anthropic",
+    defaultModel: "claude-opus-5-5",
+    contextTokens: 200_000,
+    takesEffort: true,
+  },
+  "gemini-cli": {
+    ...STABLE,
+    title: "Gemini CLI",
+    program: "gemini",
+    npmFile: "@google/gemini-cli/bundle/gemini.js",
+    variables: ["GEMINI_CLI_HOME", "GOOGLE_CLOUD_PROJECT"],
+    login: "gemini",
+    vendor: "Google",
+    defaultModel: "gemini-3.1-pro-preview",
+    contextTokens: 1_000_000,
+    takesEffort: false,
+  },
+  antigravity: {
+    title: "Antigravity",
+    program: "agy",
+    npmFile: null,
+    variables: [],
+    login: "agy",
+    vendor: "Google",
+    servesOthers: true,
+    defaultModel: "gemini-3.1-pro",
+    contextTokens: 200_000,
+    takesEffort: false,
+    experimental: true,
   },
 };
 
@@ -136,6 +237,7 @@ export const UNKNOWN_CONTEXT_TOKENS = 128_000;
 /** Names that the vendor documents as standing for other models. */
 export const MODEL_ALIASES: Record<string, RegExp> = {
   "gpt-5.6": /^gpt-5\.6-sol$/,
+  ...Object.fromEntries(["fable", "opus", "sonnet", "haiku"].map((line) => [line, new RegExp(`^claude-${line}-`)])),
   "gemini-pro-latest": /^gemini-[\d.]+-pro(-preview)?$/,
 };
 

@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from "../errors";
-import type { Problem, ProblemKind } from "./problem";
+import { PeerError, type Problem, type ProblemKind } from "./problem";
 
 /** What was seen of one HTTP exchange, beneath the SDK. */
 export interface Exchange {
@@ -37,9 +37,13 @@ const PHRASES = {
 } satisfies Partial<Record<ProblemKind, string>>;
 
 export function problemOf(kind: keyof typeof PHRASES, detail: string): Problem {
-  const line = detail.replace(/\s+/g, " ").trim();
+  return withDetail(kind, PHRASES[kind], detail);
+}
+
+function withDetail(kind: ProblemKind, phrase: string, detail: string): Problem {
+  const line = detail.replace(/\s+/g, " ").trim().replace(/\.$/, "");
   const short = line.length > LONGEST_DETAIL ? `${line.slice(0, LONGEST_DETAIL)}…` : line;
-  return { kind, message: short === "" ? PHRASES[kind] : `${PHRASES[kind]} (${short})` };
+  return { kind, message: short === "" ? phrase : `${phrase} (${short})` };
 }
 
 /** Names the cause of what an SDK threw. `mask` runs before any text is shortened, so that no half key is left. */
@@ -48,6 +52,7 @@ export function diagnose(
   exchange: Exchange,
   { proxy, replyBegan, mask }: { proxy: string | null; replyBegan: boolean; mask: (text: string) => string },
 ): Problem {
+  if (thrown instanceof PeerError) return withDetail(thrown.kind, thrown.message, mask(thrown.detail));
   if (!exchange.attempted) return problemOf("rejected", mask(messageOf(thrown)));
   if (exchange.response === null) return diagnoseConnection(exchange.error ?? thrown, proxy, mask);
   const { status } = exchange.response;

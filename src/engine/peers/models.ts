@@ -1,12 +1,13 @@
 import {
+  type ApiPeerId,
   EFFORTS,
   type Effort,
   MODEL_ALIASES,
   MODEL_TRAITS,
   type ModelTraits,
+  OTHER_MAKERS,
   PEER_IDS,
   PEERS,
-  type PeerId,
   UNKNOWN_MODEL,
 } from "./catalog";
 
@@ -25,15 +26,37 @@ export function traitsOf(model: string): ModelTraits {
 export function isSameModel(asked: string, served: string): boolean {
   const [wanted, got] = [bareName(asked), bareName(served)];
   const undated = got.replace(DATE_SUFFIX, "").replace(/-latest$/, "");
-  return got === wanted || undated === wanted.replace(/-latest$/, "") || MODEL_ALIASES[wanted]?.test(undated) === true;
+  return (
+    got === wanted ||
+    got === `${wanted}:latest` ||
+    undated === wanted.replace(/-latest$/, "") ||
+    MODEL_ALIASES[wanted]?.test(undated) === true
+  );
 }
 
-/** Who made a model. A seat's own vendor is assumed, unless the name puts it in someone else's namespace. */
-export function vendorOf(peer: PeerId, model: string): string | null {
-  const name = model.toLowerCase().replace(/^models\//, "");
-  const maker = PEER_IDS.find((id) => PEERS[id].modelNames.test(name));
-  if (maker) return PEERS[maker].vendor;
-  return name.includes("/") ? null : PEERS[peer].vendor;
+/** Who made a model, if its name tells. */
+export function makerOf(model: string): string | null {
+  const name = model.toLowerCase();
+  const makers = [
+    ...PEER_IDS.map((id) => [PEERS[id].vendor, PEERS[id].modelNames] as const),
+    ...Object.entries(OTHER_MAKERS),
+  ];
+  return makers.find(([, names]) => names.test(name))?.[0] ?? null;
+}
+
+/** On a vendor's own API that vendor is assumed, unless the name puts the model in someone else's namespace. */
+export function vendorOf(peer: ApiPeerId, model: string): string | null {
+  return makerOf(model) ?? (model.replace(/^models\//, "").includes("/") ? null : PEERS[peer].vendor);
+}
+
+/** One spelling for each vendor, whatever the user typed. Null for one that says it is unknown. */
+export function canonicalVendor(name: string): string | null {
+  const squeezed = name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  if (["", "unknown", "none"].includes(squeezed)) return null;
+  const peer = findPeer(squeezed);
+  return peer
+    ? PEERS[peer].vendor
+    : (Object.keys(OTHER_MAKERS).find((maker) => maker.toLowerCase() === squeezed) ?? makerOf(squeezed) ?? squeezed);
 }
 
 /** The accepted effort that is nearest to the wanted one; the higher of two. */
@@ -48,7 +71,7 @@ export function lowerEffort(model: string, effort: Effort | null): Effort | null
 }
 
 /** A peer's id, or its vendor's name, in any letter case. */
-export function findPeer(name: string): PeerId | undefined {
+export function findPeer(name: string): ApiPeerId | undefined {
   const wanted = name.trim().toLowerCase();
   return PEER_IDS.find((id) => id === wanted || PEERS[id].vendor.toLowerCase() === wanted);
 }

@@ -1,4 +1,4 @@
-import type { Effort, PeerId } from "./catalog";
+import type { ApiPeerId, Effort, Wire } from "./catalog";
 
 export interface Message {
   role: "user" | "assistant";
@@ -32,18 +32,30 @@ export interface Usage {
   reportedUsd?: number;
 }
 
-/** How to reach a peer. Holds its key, so it is never stored. */
-export interface Route {
-  peer: PeerId;
+/** How to reach a peer over HTTP. Holds its key, so it is never stored. */
+export interface HttpRoute {
+  wire: Wire;
+  /** Whose form of that protocol. */
+  dialect: ApiPeerId | "compatible";
+  /** Empty for an endpoint that wants none. */
   key: string;
   baseUrl: string;
   vendorMayStore: boolean;
   webSearch: boolean;
 }
 
+/** A program or an editor model. Both functions throw a PeerError. */
+export interface Driver {
+  /** Whether a call can be made. It sends no code, and uses up nothing. */
+  check(signal: AbortSignal): Promise<void>;
+  stream(request: PeerRequest, transcript: Transcript, signal: AbortSignal): Promise<void>;
+}
+
+export type Route = HttpRoute | { driver: Driver };
+
 export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
-export interface Connection extends Route {
+export interface Connection extends HttpRoute {
   fetch: Fetch;
   signal: AbortSignal;
 }
@@ -66,11 +78,17 @@ export interface ModelListing {
   retiresAt: string | null;
 }
 
-/** One wire protocol. Both functions throw what the SDK throws. */
+export interface ListedModel {
+  id: string;
+  retiresAt: string | null;
+}
+
+/** One wire protocol. Its functions throw what the SDK throws. */
 export interface Adapter {
   stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void>;
   /** Free of charge. */
   lookUp(connection: Connection, model: string): Promise<ModelListing>;
+  list(connection: Connection): Promise<ListedModel[]>;
 }
 
 /** The engine keeps the time, so the SDKs' own timers are set as far off as they go. */

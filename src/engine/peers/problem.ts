@@ -23,6 +23,7 @@ export type ProblemKind =
   | "cut_off"
   | "broken_stream"
   | "other_model"
+  | "tool_use"
   | "unreadable"
   | "unsupported";
 
@@ -43,4 +44,15 @@ export function isStopped({ kind }: Problem): boolean {
 /** The peer took the request and gave nothing that can be used. */
 export function isFailure(problem: Problem): boolean {
   return !isTurnedAway(problem) && !isStopped(problem);
+}
+
+/** How a route that is no HTTP API reports a problem. `detail` is the program's own words, not masked yet. */
+export class PeerError extends Error {
+  constructor(
+    readonly kind: ProblemKind,
+    phrase: string,
+    readonly detail = "",
+  ) {
+    super(phrase);
+  }
 }

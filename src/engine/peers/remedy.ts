@@ -1,9 +1,33 @@
 import { listed } from "../wording";
-import { PEERS, type PeerId } from "./catalog";
-import type { Problem } from "./problem";
+import { type ApiPeerId, CLIS, isApiPeer, isCli, PEERS, type PeerId } from "./catalog";
+import type { Problem, ProblemKind } from "./problem";
 
 /** What the user can do about a problem of a peer's. */
 export function remedy(peer: PeerId, { kind }: Problem): string | null {
+  if (isApiPeer(peer)) return forApi(peer, kind);
+  if (kind === "timeout") return "Raise CROSS_REVIEW_TIMEOUT_MS.";
+  const remedies: Partial<Record<ProblemKind, string>> = isCli(peer)
+    ? {
+        key: `Run "${CLIS[peer].login}", and log in with your subscription.`,
+        model: `Check that ${CLIS[peer].title} is installed and up to date, and has this model.`,
+      }
+    : peer.includes("/")
+      ? {
+          key: 'Allow Cross Review to use it, under "Manage Language Model Access" in the Accounts menu.',
+          model: 'Run "Cross Review: Choose reviewers" in the editor.',
+        }
+      : {
+          key: `Set the variable that ${peer}'s "key_variable" names.`,
+          price: `Give the endpoint ${peer} its "input_per_million" and "output_per_million", 0 if it is free.`,
+          network: `Start the server of ${peer}, or check its "base_url".`,
+          model: `Check the "model" and "base_url" of ${peer}.`,
+          other_model: `Set the "model" of ${peer} to the name that its server gives.`,
+          cut_off: `Raise the "max_output_tokens" of ${peer}, or use a stronger model.`,
+        };
+  return remedies[kind] ?? null;
+}
+
+function forApi(peer: ApiPeerId, kind: ProblemKind): string | null {
   const variable = (name: string): string => `CROSS_REVIEW_${PEERS[peer].variablePart}_${name}`;
   switch (kind) {
     case "key":

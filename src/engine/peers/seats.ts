@@ -1,119 +1,63 @@
-import type { Pricing, Tariff } from "../budget/prices";
 import { UserError } from "../errors";
 import type { Policy } from "../settings/policy";
-import type { Settings } from "../settings/settings";
-import { type Effort, PEER_IDS, PEERS, type PeerId, UNKNOWN_CONTEXT_TOKENS } from "./catalog";
-import { effortFor, traitsOf, vendorOf } from "./models";
-import type { Route } from "./peer";
-import type { Problem } from "./problem";
+import { isApiPeer, PEER_IDS, PEERS, type PeerId } from "./catalog";
 import { remedy } from "./remedy";
+import type { Roster } from "./roster";
+import type { Offer } from "./routes/offer";
 
-/** A model that a seat may call. */
-export interface SeatModel {
-  name: string;
-  vendor: string | null;
-  effort: Effort | null;
-  maxOutputTokens: number;
-  contextTokens: number;
-  tariff: Tariff;
-}
+export type { SeatModel } from "./routes/offer";
 
-export interface Seat {
-  peer: PeerId;
-  model: string;
-  vendor: string | null;
-  /** Where the code goes. */
-  host: string;
+/** An offer that a review has taken up. A barred seat has no models. */
+export interface Seat extends Offer {
   required: boolean;
-  route: Route;
-  /** The model asked for, then the user's fallbacks. Empty if the seat is barred. */
-  models: SeatModel[];
-  /** Why the seat cannot be called. */
-  barred: Problem | null;
 }
 
-type PanelPolicy = Pick<Policy, "allowedVendors" | "requiredPeers">;
+export type PanelPolicy = Pick<Policy, "allowedVendors" | "requiredPeers">;
 
-/** The peers that the user chose, or else all that have a key; and those that the repository requires. */
-export function choosePeers(settings: Settings, chosen: readonly PeerId[] | null, policy: PanelPolicy): PeerId[] {
-  const isAllowed = (peer: PeerId): boolean => mayReceive(policy, peer, settings.peers[peer].model);
-  const hasKey = (peer: PeerId): boolean => settings.peers[peer].key !== null;
-  for (const peer of chosen ?? []) {
-    if (!isAllowed(peer))
-      throw new UserError(`This repository's .cross-review.json does not allow ${peer}. Choose other peers.`);
-  }
-  const wanted = chosen ?? PEER_IDS.filter((peer) => hasKey(peer) && settings.peers[peer].enabled && isAllowed(peer));
-  return PEER_IDS.filter((peer) => wanted.includes(peer) || policy.requiredPeers.includes(peer));
+/** The peers that the user chose, or else the default ones; and those that the repository requires. */
+export function seatPanel(roster: Roster, chosen: readonly PeerId[] | null, policy: PanelPolicy): Seat[] {
+  const forbidden = chosen?.find((peer) => !isAllowed(roster.offer(peer), policy));
+  if (forbidden)
+    throw new UserError(`This repository's .cross-review.json does not allow ${forbidden}. Choose other peers.`);
+  const wanted = new Set([
+    ...(chosen ?? roster.byDefault().filter((peer) => isAllowed(roster.offer(peer), policy))),
+    ...policy.requiredPeers,
+  ]);
+  const inOrder = [...PEER_IDS.filter((peer) => wanted.has(peer)), ...[...wanted].filter((peer) => !isApiPeer(peer))];
+  return inOrder.map((peer) => seatFor(roster, peer, policy));
 }
 
 /** Both the route's owner and the model's maker see the code. */
-function mayReceive({ allowedVendors }: PanelPolicy, peer: PeerId, model: string): boolean {
-  return (
-    allowedVendors === null ||
-    [PEERS[peer].vendor, vendorOf(peer, model)].every((vendor) => allowedVendors.includes(vendor ?? ""))
-  );
+export function isAllowed(
+  { owner, vendor }: Pick<Offer, "owner" | "vendor">,
+  { allowedVendors }: PanelPolicy,
+): boolean {
+  return allowedVendors === null || [owner ?? vendor, vendor].every((name) => allowedVendors.includes(name ?? ""));
 }
 
-export function seatFor(peer: PeerId, settings: Settings, pricing: Pricing, policy: PanelPolicy): Seat {
-  const own = settings.peers[peer];
-  const models = [...new Set([own.model, ...own.fallbackModels])].flatMap((name): SeatModel[] => {
-    const tariff = pricing.tariff(peer, name, own);
-    if (tariff === null || !mayReceive(policy, peer, name)) return [];
-    const traits = traitsOf(name);
-    return [
-      {
-        name,
-        vendor: vendorOf(peer, name),
-        effort: effortFor(name, own.effort),
-        maxOutputTokens: Math.min(own.maxOutputTokens, traits.maxOutputTokens),
-        contextTokens:
-          own.contextTokens ?? pricing.contextTokens(peer, name) ?? traits.contextTokens ?? UNKNOWN_CONTEXT_TOKENS,
-        tariff,
-      },
-    ];
-  });
-  const barred = whyBarred(peer, settings, policy, models);
-  return {
-    peer,
-    model: own.model,
-    vendor: vendorOf(peer, own.model),
-    host: new URL(own.baseUrl).host,
-    required: policy.requiredPeers.includes(peer),
-    route: {
-      peer,
-      key: own.key ?? "",
-      baseUrl: own.baseUrl,
-      vendorMayStore: own.vendorMayStore,
-      webSearch: own.webSearch,
-    },
-    models: barred ? [] : models,
-    barred,
-  };
+export function seatFor(roster: Roster, peer: PeerId, policy: PanelPolicy): Seat {
+  const offer = roster.offer(peer);
+  const barred =
+    offer.barred ??
+    (isAllowed(offer, policy)
+      ? null
+      : ({ kind: "rejected", message: "is not allowed by .cross-review.json" } as const));
+  const models = barred ? [] : offer.models.filter(({ vendor }) => isAllowed({ owner: offer.owner, vendor }, policy));
+  return { ...offer, models, barred, required: policy.requiredPeers.includes(peer) };
 }
 
-function whyBarred(peer: PeerId, settings: Settings, policy: PanelPolicy, priced: SeatModel[]): Problem | null {
-  const { key, model } = settings.peers[peer];
-  if (key === null) return { kind: "key", message: "has no key" };
-  if (!/^[\x21-\x7e]+$/.test(key))
-    return { kind: "key", message: "has a key with a space or a special character in it" };
-  if (!mayReceive(policy, peer, model)) return { kind: "rejected", message: "is not allowed by .cross-review.json" };
-  return priced[0]?.name === model
-    ? null
-    : { kind: "price", message: `is not called, since ${model} has no known price` };
-}
+export const NO_PEER = `No API key is set, and no other peer is chosen. Set those of two vendors (${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}), or see the other routes with cross-review reviewers.`;
 
 /** Why a review cannot start with these seats, if so. `chosen` are those that the user named. */
 export function whyNoPanel(
-  settings: Settings,
+  { settings }: Roster,
   seats: readonly Seat[],
   chosen: readonly PeerId[] | null,
 ): string | null {
-  const keyless = chosen?.find((peer) => settings.peers[peer].key === null);
+  const keyless = chosen?.filter(isApiPeer).find((peer) => settings.peers[peer].key === null);
   if (keyless) return `${keyless} has no API key. Set ${PEERS[keyless].keyVariables[0]}, or choose other peers.`;
   if (seats.some(({ barred }) => barred === null)) return null;
-  if (settings.allKeys.length === 0) {
-    return `No API key is set. Set those of two or more vendors: ${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}.`;
-  }
+  if (settings.allKeys.length === 0 && seats.every(({ kind }) => kind === "api")) return NO_PEER;
   const [seat] = seats;
   if (seat?.barred)
     return `No peer can be called: ${seat.peer} ${seat.barred.message}. ${remedy(seat.peer, seat.barred) ?? "Choose other peers."}`;

@@ -1,7 +1,17 @@
-import { PEERS, type PeerId, type Wire } from "./catalog";
+import type { Wire } from "./catalog";
 import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
 import type { Network } from "./network";
-import type { Adapter, Connection, ModelListing, PeerRequest, Route, Transcript, Usage } from "./peer";
+import type {
+  Adapter,
+  Connection,
+  HttpRoute,
+  ListedModel,
+  ModelListing,
+  PeerRequest,
+  Route,
+  Transcript,
+  Usage,
+} from "./peer";
 import { isTurnedAway, type Problem } from "./problem";
 
 const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
@@ -10,10 +20,6 @@ const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
   messages: () => import("./adapters/messages"),
   gemini: () => import("./adapters/gemini"),
 };
-
-export function loadAdapter(peer: PeerId): Promise<Adapter> {
-  return ADAPTERS[PEERS[peer].wire]();
-}
 
 const LONGEST_REPLY_CHARS = 2_000_000;
 const LOOK_UP_TIMEOUT_MS = 20_000;
@@ -67,10 +73,16 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
       options.onProgress(characters);
     },
   };
-  const { connection, exchange } = connect(line, stop.signal);
+  const { route, network } = line;
+  const exchange: Exchange = { attempted: false, response: null, error: null };
   let thrown: unknown = null;
   try {
-    await (await loadAdapter(line.route.peer)).stream(connection, request, transcript);
+    if ("driver" in route) {
+      await route.driver.check(stop.signal);
+      exchange.attempted = true;
+      await route.driver.stream(request, transcript, stop.signal);
+    } else
+      await (await ADAPTERS[route.wire]()).stream(connect(network, route, stop.signal, exchange), request, transcript);
   } catch (error) {
     thrown = error;
   } finally {
@@ -121,20 +133,34 @@ function isPlausible(usage: Usage | null): usage is Usage {
   );
 }
 
-/** Asks the vendor about a model, which costs nothing. */
-export async function lookUp(line: Line, model: string): Promise<ModelListing | Problem> {
+/** Whether a peer can be called with this model. It costs nothing. */
+export function lookUp(line: Line, model: string): Promise<ModelListing | Problem> {
+  return ask(line, (adapter, connection) => adapter.lookUp(connection, model), { found: true, retiresAt: null });
+}
+
+/** The models that a key can use. It costs nothing. */
+export function listModels(line: Line): Promise<ListedModel[] | Problem> {
+  return ask(line, (adapter, connection) => adapter.list(connection), []);
+}
+
+async function ask<T>(
+  { network, route, mask }: Line,
+  overHttp: (adapter: Adapter, connection: Connection) => Promise<T>,
+  ofDriver: T,
+): Promise<T | Problem> {
   const signal = AbortSignal.timeout(LOOK_UP_TIMEOUT_MS);
-  const { connection, exchange } = connect(line, signal);
+  const exchange: Exchange = { attempted: false, response: null, error: null };
   try {
-    return await (await loadAdapter(line.route.peer)).lookUp(connection, model);
+    if ("driver" in route) return await route.driver.check(signal).then(() => ofDriver);
+    return await overHttp(await ADAPTERS[route.wire](), connect(network, route, signal, exchange));
   } catch (error) {
     if (signal.aborted) return problemOf("network", `no answer in ${LOOK_UP_TIMEOUT_MS / 1000} s`);
-    return diagnose(error, exchange, { proxy: line.network.proxy, replyBegan: false, mask: line.mask });
+    return diagnose(error, exchange, { proxy: network.proxy, replyBegan: false, mask });
   }
 }
 
-function connect({ network, route }: Line, signal: AbortSignal): { connection: Connection; exchange: Exchange } {
-  const exchange: Exchange = { attempted: false, response: null, error: null };
+/** Notes in `exchange` what happens beneath the SDK. */
+function connect(network: Network, route: HttpRoute, signal: AbortSignal, exchange: Exchange): Connection {
   const fetch: Connection["fetch"] = async (url, init) => {
     signal.throwIfAborted();
     exchange.attempted = true;
@@ -148,5 +174,5 @@ function connect({ network, route }: Line, signal: AbortSignal): { connection: C
       throw error;
     }
   };
-  return { connection: { ...route, fetch, signal }, exchange };
+  return { ...route, fetch, signal };
 }

@@ -16,6 +16,8 @@ export interface ShownFinding {
 
 export interface Briefing {
   round: number;
+  /** A second opinion: one peer, one look. */
+  alone: boolean;
   focus: string | null;
   checks: string[];
   /** What changed since the last review, where the change itself is shown afresh. */
@@ -87,6 +89,8 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
       `${id} in ${showPath(claim.citation.path)}: ${oneLine(claim.title)}\n  reason: ${oneLine(reason)}`,
   );
   const sections = [
+    briefing.alone &&
+      "This time you are the only reviewer, and this is your only look. Nothing can be looked up, so decide on what you see.",
     focus &&
       `The developer asks you to look hardest at this. Report other defects too, with "outsideFocus": true; of those, object only to a critical one.\n${fence("FOCUS", focus)}`,
     checks.length > 0 &&

@@ -14,10 +14,18 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     change,
     reason ? `set aside: ${reason}` : `sent (+${added} -${removed})`,
   ]);
-  const peers = plan.peers.map(({ id, model, host, problem, promptBytes, usualUsd, worstUsd }) =>
+  const peers = plan.peers.map(({ id, model, host, problem, promptBytes, usualUsd, worstUsd, subscription }) =>
     problem
       ? [id, model, "not called", "-", "-", "-"]
-      : [id, model, host, formatBytes(promptBytes), formatUsd(usualUsd), formatUsd(worstUsd)],
+      : [
+          id,
+          model,
+          host,
+          formatBytes(promptBytes),
+          ...[usualUsd, worstUsd].map((usd) =>
+            subscription ? count(plan.shards, "subscription call") : formatUsd(usd),
+          ),
+        ],
   );
   const texts = withPrompts
     ? prompts.map(({ system, messages }) => [system, ...messages.map(({ text }) => text)].join("\n\n"))
@@ -40,7 +48,15 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-function costSentence({ shards, worstUsd, ceilingUsd }: Plan): string {
+function costSentence({ shards, worstUsd, ceilingUsd, subscriptionCalls, callCeiling }: Plan): string {
+  const calls =
+    subscriptionCalls > 0 &&
+    `The first round takes ${count(subscriptionCalls, "subscription call")}, and the whole review ${callCeiling} at most.`;
+  return [(worstUsd > 0 || !calls) && moneySentence(shards, worstUsd, ceilingUsd), calls].filter(Boolean).join(" ");
+}
+
+function moneySentence(shards: number, worstUsd: number, ceilingUsd: number | null): string {
+  if (worstUsd === 0) return "At the rates that you gave, it costs nothing.";
   const first = `The first round${shards > 1 ? `, in ${shards} shards,` : ""} costs ${formatUsd(worstUsd)} at most.`;
   if (ceilingUsd === null)
     return `${first} No ceiling is set yet: pass --max-cost, or answer the first review's question.`;

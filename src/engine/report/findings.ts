@@ -12,11 +12,13 @@ import {
   type Citation,
   type Claim,
   type Finding,
+  type Mark,
   type Review,
   SEVERITIES,
   type Vote,
 } from "../review/model";
 import { isBlocking, isVerified } from "../review/queries";
+import { MARK_LABELS } from "../wording";
 
 /** Lines are 1-based in the new file, and null where the quote does not check. */
 export interface CitationReport {
@@ -50,6 +52,7 @@ export interface FindingReport extends Omit<ClaimReport, "by" | "state"> {
   raisedBy: string[];
   state: FindingState;
   dismissal: string | null;
+  mark: Mark | null;
   /** Each raiser's own words. */
   reports: ClaimReport[];
   /** The exchange, in its order. */
@@ -105,18 +108,20 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     anchor?.side === "old" && "removed lines",
     lead.outsideFocus && "outside the focus",
     state === "open" && (lead.outOfScope ? "outside this review's scope" : finding.carried && "still open"),
+    finding.mark !== null && `marked ${MARK_LABELS[finding.mark.kind].toLowerCase()}`,
   ];
   return {
     id: finding.id,
     ...words,
     state,
-    blocking: isBlocking(review, lead),
+    blocking: review.protocol === "panel" && isBlocking(review, lead),
     outsideChange: isVerified(lead) && !anchor?.inChange,
     outsideFocus: lead.outsideFocus,
     support,
     labels: labels.filter((label) => label !== false),
     raisedBy: claims.map(({ by }) => by),
     dismissal: finding.dismissal,
+    mark: finding.mark?.kind ?? null,
     reports: claims.map(claimReport),
     votes: finding.votes.map(({ citation, ...vote }) => ({ ...vote, ...citationReport(citation) })),
   };

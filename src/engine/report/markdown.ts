@@ -39,6 +39,7 @@ export function toMarkdown(report: Report): string {
       `## ${title}`,
       ...findings.flatMap(findingBlocks),
     ]),
+    ...(report.opinion?.rawReplies ?? []).map((raw) => `## Raw reply\n\n${codeBlock(raw)}`),
     report.rounds > 0 && `## Peers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
     ...evidenceTables(report).map(({ title, headings, rows }) => `## ${title}\n\n${markdownTable(headings, rows)}`),
     files.length > 0 && `## Files\n\n${markdownTable(["File", "Change", "Review"], files)}`,

@@ -1,20 +1,24 @@
 // The one view of a review: `--format json` prints it, and every other format and the panel draw it.
+
 import { toUsd } from "../budget/money";
 import { streamKey } from "../calls/run";
 import { mergeFindings } from "../findings/merge";
 import type { PeerId } from "../peers/catalog";
 import type { Usage } from "../peers/peer";
 import type { Problem } from "../peers/problem";
-import { decide, overridesIn } from "../protocols/panel/gate";
+import { isSubscription, type RouteKind } from "../peers/routes/offer";
+import { PROTOCOLS } from "../protocols";
+import { noncompliantReplies, type OpinionStatus, opinionStatus } from "../protocols/opinion/gate";
+import { overridesIn } from "../protocols/panel/gate";
 import { mayBeExcused } from "../protocols/panel/overrides";
 import { standingOf } from "../protocols/panel/standing";
 import type { ReviewEvent } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
 import type { Ask, Call, Check, Decision, Evidence, PeerStatus, Review, SeatRecord } from "../review/model";
-import { currentSnapshot, spentOn } from "../review/queries";
+import { busyTime, currentSnapshot, isSelfReview, spentOn } from "../review/queries";
 import { reduce } from "../review/reduce";
 import type { ManifestEntry, Target } from "../subject/model";
-import { count, VERDICT_LABELS } from "../wording";
+import { count, outcomeLabel } from "../wording";
 import { type CitationReport, citationReport, type FindingReport, findingReports } from "./findings";
 
 /** Streamed text has no token count yet. */
@@ -26,6 +30,8 @@ interface Cost {
   costUsd: number;
   /** Some call's usage is unknown, and it is charged at its worst case. */
   costEstimated: boolean;
+  /** Their price is not known, and is not in `costUsd`. */
+  subscriptionCalls: number;
 }
 
 export interface RoundReport extends Cost {
@@ -40,8 +46,11 @@ export interface RoundReport extends Cost {
   streamingTokens: number;
 }
 
-export interface PeerReport extends Cost {
+export interface PeerReport extends Omit<Cost, "costUsd"> {
   id: PeerId;
+  route: RouteKind;
+  /** Null for a subscription. */
+  costUsd: number | null;
   vendor: string | null;
   /** The model that was last asked, which can be one of the user's fallbacks. */
   model: string;
@@ -57,9 +66,19 @@ export interface PeerReport extends Cost {
   rounds: RoundReport[];
 }
 
+export interface Opinion {
+  status: OpinionStatus;
+  /** Whether the peer is of the author's vendor; null if either is not known. */
+  selfReview: boolean | null;
+  /** Replies that are not in the form asked for, as they came. */
+  rawReplies: string[];
+}
+
 export interface Report extends Decision, Cost {
   id: string;
   state: ReviewState;
+  /** Set for a second opinion, whose verdict is always "undecided". */
+  opinion: Opinion | null;
   /** The verdict with its counts, on one line. */
   headline: string;
   /** The files in scope differ from the snapshot by now. */
@@ -92,31 +111,41 @@ export interface Report extends Decision, Cost {
 export interface Liveness {
   running: boolean;
   continuedBy: string | null;
+  readReply(blob: string): string;
   streamed?: ReadonlyMap<string, number> | undefined;
 }
 
 const RUNNING: Decision = { verdict: "undecided", reasons: ["The review is still running."], nextSteps: [] };
 
-export function toReport(stored: Review, { running, continuedBy, streamed }: Liveness): Report {
+export function toReport(stored: Review, { running, continuedBy, readReply, streamed }: Liveness): Report {
   const abandoned = stored.decision === null && !running;
   // Findings are merged on record when their round ends. Until then, readers see them as they would be merged now.
   const closing = [...(abandoned ? interruptionEvents(stored) : []), ...provisionalMerge(stored)];
   const review = closing.reduce((state, event) => reduce(state, { ...event, at: stored.updatedAt }), stored);
-  const decision = abandoned ? decide(review) : (review.decision ?? RUNNING);
+  const decision = abandoned ? PROTOCOLS[review.protocol].decide(review) : (review.decision ?? RUNNING);
   const state = stateOf(review, abandoned);
   const snapshot = currentSnapshot(review);
   const findings = findingReports(review);
   const overrides = overridesIn(review);
+  const opinion =
+    review.protocol === "opinion"
+      ? {
+          status: opinionStatus(review),
+          selfReview: isSelfReview(review, review.seats[0]),
+          rawReplies: noncompliantReplies(review).map(readReply),
+        }
+      : null;
   return {
     id: review.id,
     ...decision,
     state,
     headline: headline(
-      state === "running" ? "Reviewing" : VERDICT_LABELS[decision.verdict],
+      state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, opinion?.status ?? null),
       findings,
       snapshot.manifest,
       overrides,
     ),
+    opinion,
     stale: false,
     scope: snapshot.scope,
     target: review.subject.target,
@@ -132,7 +161,7 @@ export function toReport(stored: Review, { running, continuedBy, streamed }: Liv
     rounds: Math.max(0, ...review.calls.map(({ key }) => key.round)),
     shards: snapshot.shards,
     ...costOfCalls(review.calls),
-    ceilingUsd: review.ceilings && toUsd(review.ceilings.review),
+    ceilingUsd: review.ceilings?.review && !review.seats.every(isSubscription) ? toUsd(review.ceilings.review) : null,
     maskedSecrets: snapshot.maskedSecrets,
     peers: review.seats.map((seat) => peerReport(review, seat, streamed)),
     findings,
@@ -154,7 +183,7 @@ function provisionalMerge(review: Review): ReviewEvent[] {
 
 export function asReused(report: Report): Report {
   const note = `Nothing has changed since review ${report.id}, so this is its stored verdict, at no cost. A fresh review asks the peers again.`;
-  const free = { costUsd: 0, costEstimated: false };
+  const free = { costUsd: 0, costEstimated: false, subscriptionCalls: 0 };
   const peers = report.peers.map((peer) => ({
     ...peer,
     ...free,
@@ -183,8 +212,8 @@ function headline(verdict: string, findings: FindingReport[], files: ManifestEnt
 }
 
 function costOfCalls(calls: readonly Call[]): Cost {
-  const { cost, estimated } = spentOn(calls);
-  return { costUsd: toUsd(cost), costEstimated: estimated };
+  const { cost, estimated, subscriptionCalls } = spentOn(calls);
+  return { costUsd: toUsd(cost), costEstimated: estimated, subscriptionCalls };
 }
 
 function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["streamed"]): PeerReport {
@@ -194,6 +223,7 @@ function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["stream
   const rounds = new Set(review.turns.flatMap(({ key }) => (key.peer === seat.peer ? [key.round] : [])));
   return {
     id: seat.peer,
+    route: seat.kind,
     vendor: answered.at(-1)?.result?.vendor ?? seat.vendor,
     model: calls.at(-1)?.model ?? seat.model,
     status,
@@ -205,6 +235,7 @@ function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["stream
     summary: [...new Set(replies.map(({ summary }) => summary.trim()))].join(" "),
     evidence: replies.flatMap(({ evidence }) => evidence.map(citationReport)),
     ...costOfCalls(calls),
+    ...(isSubscription(seat) && { costUsd: null }),
     rounds: [...rounds].map((round) => {
       const ofRound = calls.filter(({ key }) => key.round === round);
       return roundReport(round, standingOf(review, seat.peer, round).status, ofRound, streamed);
@@ -232,16 +263,4 @@ function roundReport(round: number, status: PeerStatus, calls: Call[], streamed:
     streamingTokens: Math.ceil(characters / CHARACTERS_PER_TOKEN),
     ...costOfCalls(calls),
   };
-}
-
-/** Shards overlap, and a resumed review has gaps. */
-function busyTime(calls: Call[]): Pick<RoundReport, "ms" | "busySince"> {
-  let ms = 0;
-  let counted = 0;
-  for (const { startedAt, endedAt } of calls) {
-    if (endedAt === null) return { ms, busySince: Math.max(counted, startedAt) };
-    ms += Math.max(0, endedAt - Math.max(counted, startedAt));
-    counted = Math.max(counted, endedAt);
-  }
-  return { ms, busySince: null };
 }

@@ -34,7 +34,8 @@ export function toSarif(report: Report): string {
         // An empty list of results must not read as a clean bill when nothing was decided.
         invocations: [
           {
-            executionSuccessful: verdict !== "undecided",
+            executionSuccessful:
+              verdict !== "undecided" || ["clean", "findings"].includes(report.opinion?.status ?? ""),
             toolExecutionNotifications: notes.map((note) => ({ level: "note", message: message(note) })),
           },
         ],

@@ -7,7 +7,6 @@ import {
   formatDuration,
   formatPlace,
   formatTokens,
-  formatUsd,
   ORIGIN_LABELS,
   STATUS_LABELS,
   voteLabel,
@@ -33,12 +32,12 @@ export function peerRow(peer: PeerReport): string[] {
 }
 
 export function footer(report: Report): string {
-  const ceiling = report.ceilingUsd === null ? "" : ` of ${formatUsd(report.ceilingUsd)}`;
   return [
     `Review ${report.id}`,
     count(report.rounds, "round"),
     report.shards > 1 && count(report.shards, "shard"),
-    `cost ${formatCost(report)}${ceiling}`,
+    `cost ${formatCost(report, report.ceilingUsd)}`,
+    report.opinion?.selfReview && "reviewed by the author's own vendor",
     report.continuedBy && `continued by ${report.continuedBy}`,
     report.author && `author ${report.author}`,
     report.maskedSecrets > 0 && `${count(report.maskedSecrets, "secret")} masked`,

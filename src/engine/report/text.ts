@@ -6,7 +6,10 @@ import type { Report } from "./report";
 import { evidenceTables, exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow } from "./sections";
 
 export function toText(report: Report): string {
-  const aside = report.files.filter(({ sent }) => !sent).map(({ path, reason }) => [path, reason ?? ""]);
+  // An opinion shows its whole manifest, since it has no gate to vouch for what was read.
+  const files = report.files
+    .filter(({ sent }) => !sent || report.opinion)
+    .map(({ path, reason }) => [path, reason ?? "sent"]);
   const hints: Partial<Record<NextStep["action"], string>> = {
     resume: "resume ID",
     raise_ceiling: "resume ID --max-cost USD",
@@ -30,9 +33,18 @@ export function toText(report: Report): string {
       title,
       ...indent(findings.flatMap(findingLines).slice(1)),
     ]),
+    ...(report.opinion?.rawReplies ?? []).map((raw) =>
+      titled(
+        "Raw reply",
+        plain(raw)
+          .trimEnd()
+          .split("\n")
+          .map((line) => `| ${line}`),
+      ),
+    ),
     titled("Peers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
     ...evidenceTables(report).map(({ title, rows }) => titled(title, columns(rows))),
-    titled("Set aside", columns(aside)),
+    titled(report.opinion ? "Files" : "Set aside", columns(files)),
     titled(
       "Next",
       report.nextSteps.map((step) => oneLine(step.text) + hint(step)),

@@ -13,6 +13,7 @@ import type {
   Claim,
   Decision,
   Evidence,
+  Mark,
   Review,
   SeatRecord,
   SnapshotRecord,
@@ -76,7 +77,7 @@ export type ReviewEvent =
   | { type: "run_started"; seats: SeatRecord[]; ceilings: Ceilings | null; maxRounds: number }
   | { type: "turns_opened"; turns: TurnOpening[] }
   | { type: "turn_softened"; turn: TurnKey }
-  | ({ type: "call_started" } & Pick<Call, "key" | "model" | "effort" | "reserved" | "charge">)
+  | ({ type: "call_started" } & Pick<Call, "key" | "model" | "effort" | "reserved" | "subscription" | "charge">)
   | { type: "call_finished"; key: CallKey; result: CallResult }
   | ReplyChecked
   | { type: "turn_ended"; turn: TurnKey; problem: Problem | null }
@@ -85,6 +86,7 @@ export type ReviewEvent =
   | { type: "ask_answered"; ask: string; answer: AskAnswer }
   | { type: "check_updated"; index: number; check: Check }
   | { type: "finding_dismissed"; finding: string; reason: string }
+  | { type: "finding_marked"; finding: string; kind: Mark; reason: string }
   | { type: "ask_waived"; ask: string }
   | { type: "peer_excused"; peer: PeerId }
   | { type: "run_stopped"; stop: Stop }

@@ -4,12 +4,16 @@ import type { Review } from "./model";
 /** Closes what a dead process left open. Its calls may have been billed, so they stay charged at their reservations. */
 export function interruptionEvents(review: Review): ReviewEvent[] {
   const problem = { kind: "interrupted", message: "was interrupted" } as const;
-  const unknown = { servedModel: null, vendor: null, usage: null, estimated: true, reply: null, problem };
+  const unknown = { servedModel: null, vendor: null, usage: null, free: false, reply: null, problem };
   return [
     ...review.calls
       .filter(({ result }) => result === null)
       .map(
-        ({ key, reserved }): ReviewEvent => ({ type: "call_finished", key, result: { ...unknown, cost: reserved } }),
+        ({ key, reserved, subscription }): ReviewEvent => ({
+          type: "call_finished",
+          key,
+          result: { ...unknown, cost: reserved, estimated: !subscription },
+        }),
       ),
     ...review.turns
       .filter(({ ended }) => !ended)

@@ -1,7 +1,8 @@
 import type { Ceilings, Micros } from "../budget/money";
-import type { Effort, PeerId } from "../peers/catalog";
+import type { ApiPeerId, Effort, PeerId } from "../peers/catalog";
 import type { Usage } from "../peers/peer";
 import type { Problem } from "../peers/problem";
+import type { RouteKind } from "../peers/routes/offer";
 import type { Policy } from "../settings/policy";
 import type { ManifestEntry, Subject } from "../subject/model";
 
@@ -11,6 +12,9 @@ export const REPLY_STATUSES = ["READY", "NOT_READY", "NEEDS_EVIDENCE"] as const;
 export const ASK_KINDS = ["file", "search", "check", "other"] as const;
 export const VOTES = ["uphold", "reject", "fixed", "unsure"] as const;
 
+export const MARKS = ["real", "noise", "wont_fix"] as const;
+
+export type Mark = (typeof MARKS)[number];
 export type Severity = (typeof SEVERITIES)[number];
 export type ReplyStatus = (typeof REPLY_STATUSES)[number];
 export type PeerStatus = ReplyStatus | "ABSENT" | "FAILED" | "PENDING";
@@ -42,7 +46,8 @@ export interface Citation {
 
 /** One report of a defect, in its reporter's words. The engine reports added secrets. */
 export interface Claim {
-  by: PeerId | "engine";
+  /** A peer, or "engine". */
+  by: PeerId;
   /** The snapshot that it was last said of. */
   snapshot: string;
   shard: number;
@@ -76,6 +81,8 @@ export interface Finding {
   votes: Vote[];
   /** The reason that a person gave. */
   dismissal: string | null;
+  /** What the user made of it. It goes into the track record, and changes no verdict. */
+  mark: { kind: Mark; reason: string; at: number } | null;
   /** It has been through a merge, and its id will not change. */
   settled: boolean;
   /** It comes from an earlier review. */
@@ -140,6 +147,8 @@ export interface CallResult {
   cost: Micros;
   /** The usage is unknown, and `cost` is the reservation. */
   estimated: boolean;
+  /** Nothing reached a model. */
+  free: boolean;
   /** The blob of the text that came, whole or not. */
   reply: string | null;
   problem: Problem | null;
@@ -150,6 +159,7 @@ export interface Call {
   model: string;
   effort: Effort | null;
   reserved: Micros;
+  subscription: boolean;
   charge: string;
   startedAt: number;
   endedAt: number | null;
@@ -186,6 +196,7 @@ export interface Turn {
 
 export interface SeatRecord {
   peer: PeerId;
+  kind: RouteKind;
   model: string;
   vendor: string | null;
   host: string;
@@ -207,7 +218,7 @@ export interface SnapshotRecord {
 
 /** Fixed when a review starts. */
 export interface Terms {
-  author: PeerId | null;
+  author: ApiPeerId | null;
   blockingSeverity: Severity;
   focus: string | null;
   policy: Policy;
@@ -244,7 +255,7 @@ export interface Stop {
 
 export interface Review {
   id: string;
-  protocol: "panel";
+  protocol: "panel" | "opinion";
   createdAt: number;
   updatedAt: number;
   /** How many events it has. */

@@ -1,4 +1,5 @@
 import type { Micros } from "../budget/money";
+import { PEERS } from "../peers/catalog";
 import {
   type Call,
   type CallKey,
@@ -6,6 +7,7 @@ import {
   type ReplyStatus,
   type Review,
   SEVERITIES,
+  type SeatRecord,
   type Severity,
   type SnapshotRecord,
   type Turn,
@@ -86,9 +88,27 @@ export function answerOf(review: Review, key: Omit<CallKey, "attempt">): string 
   );
 }
 
-export function spentOn(calls: readonly Call[]): { cost: Micros; estimated: boolean } {
+export function spentOn(calls: readonly Call[]): { cost: Micros; estimated: boolean; subscriptionCalls: number } {
   return {
     cost: calls.reduce((sum, call) => sum + (call.result?.cost ?? 0), 0),
     estimated: calls.some((call) => call.result?.estimated),
+    subscriptionCalls: calls.filter((call) => call.subscription && !call.result?.free).length,
   };
+}
+
+/** Time with a call in flight. Shards overlap, and a resumed review has gaps. */
+export function busyTime(calls: readonly Call[]): { ms: number; busySince: number | null } {
+  let ms = 0;
+  let counted = 0;
+  for (const { startedAt, endedAt } of calls) {
+    if (endedAt === null) return { ms, busySince: Math.max(counted, startedAt) };
+    ms += Math.max(0, endedAt - Math.max(counted, startedAt));
+    counted = Math.max(counted, endedAt);
+  }
+  return { ms, busySince: null };
+}
+
+/** Whether a seat is of the author's vendor; null if either is not known. */
+export function isSelfReview({ terms: { author } }: Review, seat: SeatRecord | undefined): boolean | null {
+  return author === null || !seat?.vendor ? null : seat.vendor === PEERS[author].vendor;
 }

@@ -36,9 +36,12 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
     case "turn_softened":
       return { turns: updateTurn(review.turns, event.turn, () => ({ softened: true })) };
     case "call_started": {
-      const { key, model, effort, reserved, charge, at } = event;
+      const { key, model, effort, reserved, subscription, charge, at } = event;
       return {
-        calls: [...review.calls, { key, model, effort, reserved, charge, startedAt: at, endedAt: null, result: null }],
+        calls: [
+          ...review.calls,
+          { key, model, effort, reserved, subscription, charge, startedAt: at, endedAt: null, result: null },
+        ],
       };
     }
     case "call_finished":
@@ -66,6 +69,12 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
       return { checks: review.checks.with(event.index, event.check) };
     case "finding_dismissed":
       return { findings: update(review.findings, event.finding, () => ({ dismissal: event.reason })) };
+    case "finding_marked":
+      return {
+        findings: update(review.findings, event.finding, () => ({
+          mark: { kind: event.kind, reason: event.reason, at: event.at },
+        })),
+      };
     case "ask_waived":
       return { asks: update(review.asks, event.ask, () => ({ state: "waived" as const })) };
     case "peer_excused":
@@ -100,6 +109,7 @@ function withClaim(findings: Finding[], { finding: id, claim }: ClaimMade, sourc
     claims: [],
     votes: [],
     dismissal: null,
+    mark: null,
     settled: false,
     carried: false,
   };

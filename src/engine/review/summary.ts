@@ -1,4 +1,5 @@
 import type { Micros } from "../budget/money";
+import { type OpinionStatus, opinionStatus } from "../protocols/opinion/gate";
 import type { Subject } from "../subject/model";
 import type { Review, Verdict } from "./model";
 import { currentSnapshot, openClaims, spentOn } from "./queries";
@@ -15,6 +16,9 @@ export interface StoredSummary {
   verdict: Verdict | null;
   cost: Micros;
   estimated: boolean;
+  subscriptionCalls: number;
+  /** Set for a second opinion. */
+  opinion: OpinionStatus | null;
   /** Held by calls that have not ended. */
   reserved: Micros;
   openFindings: number;
@@ -31,6 +35,7 @@ export function summarize(review: Review): StoredSummary {
     branch,
     verdict: review.decision?.verdict ?? null,
     ...spentOn(review.calls),
+    opinion: review.protocol === "opinion" ? opinionStatus(review) : null,
     reserved: review.calls.reduce((sum, call) => sum + (call.result ? 0 : call.reserved), 0),
     openFindings: new Set(openClaims(review).map(({ finding }) => finding)).size,
   };

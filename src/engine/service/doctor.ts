@@ -1,13 +1,11 @@
-import { loadPricing } from "../budget/prices";
 import { UserError } from "../errors";
-import { PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
+import { isApiPeer, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
 import type { Network } from "../peers/network";
 import type { Problem } from "../peers/problem";
 import { remedy } from "../peers/remedy";
-import { type Seat, seatFor } from "../peers/seats";
+import { isSubscription, type Offer } from "../peers/routes/offer";
 import { lookUp } from "../peers/send";
 import { configPath } from "../settings/config-file";
-import { NO_POLICY } from "../settings/policy";
 import type { Settings } from "../settings/settings";
 import { gitVersion } from "../subject/git";
 import { maskKeys } from "../subject/secrets/masker";
@@ -37,9 +35,11 @@ export interface Diagnosis {
 
 /** Uses only the vendors' free model look-ups, and sends no code. */
 export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
-  const settings = await services.settings();
-  const [pricing, network] = await Promise.all([loadPricing(), services.network()]);
-  const seats = PEER_IDS.map((peer) => seatFor(peer, settings, pricing, NO_POLICY));
+  const [roster, network] = await Promise.all([services.roster(), services.network()]);
+  const { settings } = roster;
+  // A subscription that the user has not chosen is not so much as started.
+  const ids = new Set([...PEER_IDS, ...roster.byDefault(), ...(settings.panel ?? [])]);
+  const seats = [...ids].map((peer) => roster.offer(peer));
   const peers = await Promise.all(seats.map((seat) => checkPeer(seat, settings, network)));
   const setup = await Promise.all([
     attempt("git", () => gitVersion(services.surroundings.git)),
@@ -54,15 +54,17 @@ export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
   return { ok, peers, setup };
 }
 
-async function checkPeer(seat: Seat, settings: Settings, network: Network): Promise<PeerCheckup> {
+async function checkPeer(seat: Offer, settings: Settings, network: Network): Promise<PeerCheckup> {
   const { peer: id, model, barred, route } = seat;
-  if (route.key === "")
-    return { id, model, state: "unset", problems: [], message: `No key. Set ${PEERS[id].keyVariables[0]} to seat it.` };
-  if (!settings.peers[id].enabled) return { id, model, state: "unset", problems: [], message: "Turned off." };
+  if (isApiPeer(id) && !settings.panel?.includes(id)) {
+    const { key, enabled } = settings.peers[id];
+    const message = key === null ? `No key. Set ${PEERS[id].keyVariables[0]} to seat it.` : "Turned off.";
+    if (key === null || !enabled) return { id, model, state: "unset", problems: [], message };
+  }
 
   const problems = barred ? [barred] : [];
-  const line = { network, route, mask: (text: string) => maskKeys(text, settings.allKeys) };
-  const listing = barred?.kind === "key" ? null : await lookUp(line, model);
+  const mask = (text: string): string => maskKeys(text, settings.allKeys);
+  const listing = route === null || barred?.kind === "key" ? null : await lookUp({ network, route, mask }, model);
   if (listing && "kind" in listing) problems.unshift(listing);
   else if (listing && !listing.found)
     problems.unshift({ kind: "model", message: `has no model ${model} for this key` });
@@ -71,6 +73,14 @@ async function checkPeer(seat: Seat, settings: Settings, network: Network): Prom
     return { id, model, state: "problem", problems, message: sentences.join(" ") };
   }
 
+  if (isSubscription(seat))
+    return {
+      id,
+      model,
+      state: "ok",
+      problems,
+      message: `Ready, as far as can be told without a call to ${seat.host}.`,
+    };
   const rates = seat.models[0]?.tariff.rates(0, new Date());
   const price = `${formatUsd(rates?.input ?? 0)} in and ${formatUsd(rates?.output ?? 0)} out per million tokens`;
   const retires =

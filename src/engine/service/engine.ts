@@ -1,14 +1,15 @@
 import { resolve } from "node:path";
-import { PEER_IDS, type PeerId } from "../peers/catalog";
+import { type ApiPeerId, PEER_IDS } from "../peers/catalog";
 import type { Override } from "../protocols/panel/overrides";
+import type { TrackRecord } from "../record/stats";
 import type { Report } from "../report/report";
 import { writeConfig } from "../settings/config-file";
-import { CEILING_KEYS } from "../settings/settings";
+import { CALLS, CEILING_KEYS } from "../settings/settings";
 import { DOLLARS, readValue } from "../settings/values";
 import { openRepository } from "../subject/git";
 import { type Diagnosis, diagnoseSetup } from "./doctor";
 import { type Host, Services } from "./host";
-import { applyOverride } from "./override";
+import { applyOverride, markFinding } from "./override";
 import { prepareReview } from "./prepare";
 import type { PreparedReview } from "./prepared";
 import {
@@ -22,12 +23,21 @@ import {
   reviewedText,
   showReview,
 } from "./reading";
+import { exportLedger, type LedgerExport, readStats } from "./record";
 import { type ResumeRequest, type ReviewRequest, requestOf } from "./request";
 import { prepareResume } from "./resume";
+import {
+  type Choice,
+  listReviewers,
+  proposeSubscriptions,
+  type Reviewer,
+  type Reviewers,
+  saveReviewers,
+} from "./reviewers";
 
-/** Throws a UserError that says what a ceiling must look like. */
-export function parseCeiling(text: string): number {
-  return readValue(DOLLARS, text, "The ceiling");
+/** Throws a UserError that says what the amount must look like. */
+export function parseAmount(text: string, unit: "money" | "calls" = "money"): number {
+  return readValue(unit === "money" ? DOLLARS : CALLS, text, "That");
 }
 
 /** Everything that a front end can do. A method that the user can make fail throws a UserError. */
@@ -54,6 +64,39 @@ export class Engine {
   /** For a person only: no front end may offer this to an agent. */
   override(id: string, override: Override): Promise<Report> {
     return applyOverride(this.services, id, override);
+  }
+
+  /** `mark` is real, noise or wont-fix. For a person only. */
+  mark(id: string, finding: string, mark: string, reason = ""): Promise<Report> {
+    return markFinding(this.services, id, finding, mark, reason);
+  }
+
+  /** With `folder`, only for its repository. */
+  stats(folder?: string): Promise<TrackRecord[]> {
+    return readStats(this.services, folder);
+  }
+
+  /** The only thing that writes into a repository. */
+  exportLedger(folder: string, file?: string): Promise<LedgerExport> {
+    return exportLedger(this.services, folder, file);
+  }
+
+  reviewers(): Promise<Reviewers> {
+    return listReviewers(this.services);
+  }
+
+  proposeSubscriptions(): Promise<Reviewer[]> {
+    return proposeSubscriptions(this.services);
+  }
+
+  saveReviewers(choices: readonly Choice[]): Promise<void> {
+    return saveReviewers(this.services, choices);
+  }
+
+  /** The panel that the user's settings give, with each one's model. */
+  async panel(): Promise<{ peer: string; model: string }[]> {
+    const roster = await this.services.roster();
+    return (roster.settings.panel ?? roster.byDefault()).map((peer) => ({ peer, model: roster.offer(peer).model }));
   }
 
   /** Works on a review of any process. False if it was not running. */
@@ -98,17 +141,17 @@ export class Engine {
   }
 
   /** Saves a ceiling in config.json, where every front end finds it. */
-  saveCeiling(which: keyof typeof CEILING_KEYS, usd: number): void {
-    writeConfig(this.services.dataDir, CEILING_KEYS[which], usd);
+  saveCeiling(which: keyof typeof CEILING_KEYS, amount: number): void {
+    writeConfig(this.services.dataDir, CEILING_KEYS[which].split("."), amount);
   }
 
-  async peersWithKeys(): Promise<PeerId[]> {
+  async peersWithKeys(): Promise<ApiPeerId[]> {
     const { peers } = await this.services.settings();
     return PEER_IDS.filter((peer) => peers[peer].key !== null);
   }
 
   /** The author that the user's settings name. */
-  defaultAuthor(): PeerId | "none" {
+  defaultAuthor(): ApiPeerId | "none" {
     return this.services.settingsWith().author;
   }
 

@@ -1,7 +1,11 @@
 import { existsSync } from "node:fs";
+import { loadPricing } from "../budget/prices";
 import type { Run } from "../calls/run";
-import { KEY_VARIABLES, type PeerId } from "../peers/catalog";
+import { type ApiPeerId, KEY_VARIABLES } from "../peers/catalog";
 import { type HostProxy, type Network, openNetwork } from "../peers/network";
+import { Roster } from "../peers/roster";
+import type { EditorModel } from "../peers/routes/editor";
+import { callingAgent } from "../protocols/opinion/seat";
 import { dataDirOf } from "../settings/config-file";
 import { loadSettings, type Settings } from "../settings/settings";
 import { storePath } from "../store/database";
@@ -13,8 +17,9 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   /** A user-level setting of the editor's, by its name without "crossReview.". */
   editorSetting?(name: string): unknown;
-  storedKeys?(): Promise<Partial<Record<PeerId, string>>>;
+  storedKeys?(): Promise<Partial<Record<ApiPeerId, string>>>;
   proxy?(): HostProxy;
+  editorModels?(): Promise<EditorModel[]>;
   gitPath?(): string | undefined;
 }
 
@@ -50,8 +55,18 @@ export class Services {
     return this.settingsWith(await this.host.storedKeys?.());
   }
 
-  settingsWith(keys?: Partial<Record<PeerId, string>>): Settings {
+  settingsWith(keys?: Partial<Record<ApiPeerId, string>>): Settings {
     return loadSettings({ dataDir: this.dataDir, env: this.host.env, editor: this.host.editorSetting, keys });
+  }
+
+  async roster(): Promise<Roster> {
+    const settings = await this.settings();
+    const [pricing, editorModels] = await Promise.all([loadPricing(), this.host.editorModels?.() ?? null]);
+    return new Roster(settings, pricing, this.host.env, editorModels);
+  }
+
+  get callingAgent(): ApiPeerId | null {
+    return callingAgent(this.host.env);
   }
 
   network(): Promise<Network> {

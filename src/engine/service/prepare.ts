@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
-import { loadPricing } from "../budget/prices";
 import { sha256 } from "../bytes";
 import { maskAttachment } from "../evidence/attachments";
 import { evidenceFor, type Found } from "../evidence/items";
 import { carryOver } from "../findings/carry";
-import { choosePeers, type Seat, seatFor, whyNoPanel } from "../peers/seats";
+import { type Seat, seatPanel, whyNoPanel } from "../peers/seats";
+import { opinionSeat } from "../protocols/opinion/seat";
 import { materialFor } from "../protocols/panel/material";
 import type { ReviewStarted } from "../review/events";
 import type { Check, Evidence, Terms } from "../review/model";
@@ -25,13 +25,16 @@ import { earlierReviews, lastLook, storedAnswer, threadOf } from "./thread";
 export async function prepareReview(services: Services, request: ReviewRequest): Promise<PreparedReview> {
   const settings = await services.settings();
   const run = readRunRequest(request);
-  const { chosen, author, ...intent } = readChoices(request, settings);
-  const [captured, pricing] = await Promise.all([
+  const { chosen, author: named, ...intent } = readChoices(request, settings);
+  const { opinion = false } = request;
+  const author = opinion && request.author === undefined ? (named ?? services.callingAgent) : named;
+  const [captured, roster] = await Promise.all([
     capture(services.surroundings, resolve(request.folder), request.target, request.paths ?? []),
-    loadPricing(),
+    services.roster(),
   ]);
   const { subject, policy, base } = captured;
-  const seats = choosePeers(settings, chosen, policy).map((peer) => seatFor(peer, settings, pricing, policy));
+  const panel = seatPanel(roster, chosen, opinion ? { ...policy, requiredPeers: [] } : policy);
+  const seats = opinion ? opinionSeat(panel, request.peers === undefined ? null : chosen, author) : panel;
 
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
   // Attachments are scanned first, so that a value which is a secret there is masked in the diff too.
@@ -40,7 +43,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   );
   const snapshot = await takeSnapshot(captured, intent, masker);
   const isEmpty = snapshot.files.length === 0;
-  const commands = isEmpty ? [] : checkCommands(request, settings, captured);
+  const commands = isEmpty || opinion ? [] : checkCommands(request, settings, captured);
   const checks = await Promise.all(
     commands.map(
       async (command): Promise<Check> => ({
@@ -55,7 +58,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const terms: Terms = { author, blockingSeverity: settings.blockingSeverity, focus: snapshot.focus, policy };
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
-  const thread = isEmpty && snapshot.addedSecrets.length === 0 ? null : threadOf(captured);
+  const thread = opinion || (isEmpty && snapshot.addedSecrets.length === 0) ? null : threadOf(captured);
   const earlier = thread === null ? [] : earlierReviews(services, thread);
   const last = earlier.at(-1);
   const attachedBytes = attached.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
@@ -98,7 +101,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const start: ReviewStarted = {
     type: "review_started",
     id: randomBytes(6).toString("hex"),
-    protocol: "panel",
+    protocol: opinion ? "opinion" : "panel",
     subject,
     thread,
     continues: earlier.map((review) => review.id),
@@ -111,13 +114,13 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     checks,
   };
   return new PreparedReview(services, {
-    settings,
+    roster,
     material,
     seats,
     sources,
     maxRounds,
     askedUsd: run.askedUsd,
-    cannotStart: whyNoPanel(settings, seats, chosen),
+    cannotStart: whyNoPanel(roster, seats, opinion ? null : chosen),
     isStale: () => captured.hasChanged().catch(() => true),
     evidence,
     opening: { start, earlier, storedAnswer: mayReuse ? storedAnswer(earlier, fingerprint) : null },

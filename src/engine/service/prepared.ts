@@ -6,10 +6,8 @@ import { Run } from "../calls/run";
 import { UserError } from "../errors";
 import { runCheck } from "../evidence/checks";
 import type { Found } from "../evidence/items";
-import { PEERS } from "../peers/catalog";
 import type { Network } from "../peers/network";
-import { decide } from "../protocols/panel/gate";
-import { runPanel } from "../protocols/panel/panel";
+import { PROTOCOLS } from "../protocols";
 import { asReused, type Report } from "../report/report";
 import type { ReviewEvent, ReviewStarted } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
@@ -73,7 +71,7 @@ export class PreparedReview {
   }
 
   get needsCeiling(): boolean {
-    return this.plan.ceilingUsd === null && this.recipients().length > 0;
+    return this.plan.ceilingUsd === null && this.plan.worstUsd > 0 && this.plan.storedAnswer === null;
   }
 
   /** Who would get the code, each as "Vendor (host)". */
@@ -81,7 +79,7 @@ export class PreparedReview {
     if (this.plan.shards === 0 || this.plan.storedAnswer !== null) return [];
     return this.preparation.seats
       .filter(({ barred }) => barred === null)
-      .map(({ peer, host }) => `${PEERS[peer].vendor} (${host})`);
+      .map(({ peer, owner, vendor, host }) => `${owner ?? vendor ?? peer} (${host})`);
   }
 
   unconfirmedRecipients(): string[] {
@@ -97,12 +95,13 @@ export class PreparedReview {
     const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
     if (cannotStart !== null) throw new UserError(cannotStart);
     if (storedAnswer !== null) return { id: storedAnswer, done: this.report(storedAnswer).then(asReused) };
-    const ceilings = this.ceilings(answeredUsd);
-    if (ceilings === null && this.needsCeiling) {
+    if (answeredUsd === null && this.needsCeiling) {
       throw new UserError(
         `No cost ceiling is set, so nothing was sent. Pass --max-cost ${proposedCeilingUsd} (US dollars), or set CROSS_REVIEW_MAX_SESSION_COST_USD.`,
       );
     }
+    // A panel that costs no money needs no ceiling for it.
+    const ceilings = this.ceilings(answeredUsd) ?? (this.ceilings(0) as Ceilings);
     const network = await this.services.network();
     const { opening } = this.preparation;
     // One transaction, so that a review is never stored without its seats or its evidence.
@@ -118,21 +117,28 @@ export class PreparedReview {
   }
 
   private ceilings(answeredUsd: number | null): Ceilings | null {
-    const { settings, askedUsd } = this.preparation;
-    return ceilingsFor(settings, answeredUsd ?? askedUsd, this.outset.terms.policy);
+    const { roster, askedUsd } = this.preparation;
+    return ceilingsFor(roster.settings, answeredUsd ?? askedUsd, this.outset.terms.policy);
   }
 
   private runStarted(ceilings: Ceilings | null): ReviewEvent {
     const { seats, maxRounds } = this.preparation;
     return {
       type: "run_started",
-      seats: seats.map(({ peer, model, vendor, host, required }) => ({ peer, model, vendor, host, required })),
+      seats: seats.map(({ peer, kind, model, vendor, host, required }) => ({
+        peer,
+        kind,
+        model,
+        vendor,
+        host,
+        required,
+      })),
       ceilings,
       maxRounds,
     };
   }
 
-  private begin({ start, earlier }: NewReview, ceilings: Ceilings | null): Run {
+  private begin({ start, earlier }: NewReview, ceilings: Ceilings): Run {
     const { store } = this.services;
     const { material, evidence } = this.preparation;
     for (const { text } of evidence) store.putText(text);
@@ -144,7 +150,7 @@ export class PreparedReview {
     return run;
   }
 
-  private takeUp({ review: { id }, ask }: Resumption, ceilings: Ceilings | null): Run {
+  private takeUp({ review: { id }, ask }: Resumption, ceilings: Ceilings): Run {
     const { evidence } = this.preparation;
     requireNewest(this.services, id);
     const run = new Run(this.services.store, id, (changed) => this.services.notify(changed));
@@ -160,30 +166,17 @@ export class PreparedReview {
     return run;
   }
 
-  private async finish(run: Run, network: Network, ceilings: Ceilings | null): Promise<void> {
-    const {
-      settings,
-      material,
-      seats,
-      sources: { lookUps, checkSite },
-    } = this.preparation;
+  private async finish(run: Run, network: Network, ceilings: Ceilings): Promise<void> {
+    const { roster, material, seats, sources } = this.preparation;
+    const { lookUps, checkSite } = sources;
+    const protocol = PROTOCOLS[run.review.protocol];
     try {
       if (run.review.decision !== null) return;
       run.keepAlive();
-      const stop =
-        ceilings &&
-        (await runPanel({
-          run,
-          settings,
-          ceilings,
-          network,
-          material,
-          seats,
-          lookUps,
-          runCheck: (...given) => runCheck(checkSite, ...given),
-        }));
+      const context = { run, settings: roster.settings, ceilings, network, material, seats, lookUps };
+      const stop = await protocol.run({ ...context, runCheck: (...given) => runCheck(checkSite, ...given) });
       if (stop) run.record({ type: "run_stopped", stop });
-      run.record({ type: "run_ended", decision: decide(run.review) });
+      run.record({ type: "run_ended", decision: protocol.decide(run.review) });
     } finally {
       this.services.runs.delete(run.id);
       run.close();

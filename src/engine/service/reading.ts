@@ -2,6 +2,7 @@ import { ceilingsFor } from "../budget/ceilings";
 import { toUsd } from "../budget/money";
 import { UserError } from "../errors";
 import { renderEvidence } from "../evidence/items";
+import type { OpinionStatus } from "../protocols/opinion/gate";
 import type { Material } from "../protocols/panel/material";
 import { type Report, type ReviewState, toReport } from "../report/report";
 import type { Review, Verdict } from "../review/model";
@@ -14,6 +15,9 @@ import type { Services } from "./host";
 export interface ReviewSummary {
   id: string;
   verdict: Verdict;
+  /** Set for a second opinion. */
+  opinion: OpinionStatus | null;
+  subscriptionCalls: number;
   state: Exclude<ReviewState, "cancelled">;
   stale: boolean;
   costUsd: number;
@@ -31,6 +35,8 @@ export interface Budget {
   estimated: boolean;
   reviewCeilingUsd: number | null;
   dayCeilingUsd: number | null;
+  subscriptionCallsToday: number;
+  callCeilings: { review: number; day: number };
 }
 
 function loadReview({ runs, store }: Services, id: string): Review {
@@ -45,6 +51,7 @@ export function readReport(services: Services, id: string): Report {
   return toReport(loadReview(services, fullId), {
     running,
     continuedBy: services.store.continuedBy(fullId),
+    readReply: (blob) => services.store.blob<string>(blob),
     streamed: services.runs.get(fullId)?.streamed,
   });
 }
@@ -86,6 +93,8 @@ export async function listReviews(services: Services, limit: number, root?: stri
       stale: differs(identities.get(key) ?? null, stored.snapshot),
       costUsd: toUsd(stored.cost + (interrupted ? stored.reserved : 0)),
       costEstimated: stored.estimated || (interrupted && stored.reserved > 0),
+      subscriptionCalls: stored.subscriptionCalls,
+      opinion: stored.opinion,
       findings: stored.openFindings,
       scope,
       repository: subject.root,
@@ -111,13 +120,16 @@ export function evidenceText(services: Services, id: string, evidenceId: string)
 }
 
 export function readBudget(services: Services): Budget {
-  const ceilings = ceilingsFor(services.settingsWith(), null);
-  const { spent, reserved, estimated } = services.store.ledger.spendToday();
+  const settings = services.settingsWith();
+  const ceilings = ceilingsFor(settings, null);
+  const { spent, reserved, estimated, subscriptionCalls } = services.store.ledger.spendToday();
   return {
     spentTodayUsd: toUsd(spent),
     reservedUsd: toUsd(reserved),
     estimated,
     reviewCeilingUsd: ceilings && toUsd(ceilings.review),
     dayCeilingUsd: ceilings && toUsd(ceilings.day),
+    subscriptionCallsToday: subscriptionCalls,
+    callCeilings: settings.maxCalls,
   };
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { UserError } from "../errors";
 import type { Attachment } from "../evidence/attachments";
-import type { PeerId } from "../peers/catalog";
+import type { ApiPeerId, PeerId } from "../peers/catalog";
 import type { Material } from "../protocols/panel/material";
 import { currentSnapshot } from "../review/queries";
 import { ROUNDS, type Settings } from "../settings/settings";
@@ -21,6 +21,8 @@ export interface RunRequest {
 }
 
 export interface ReviewRequest extends RunRequest {
+  /** A second opinion: one peer, one look, and no verdict. */
+  opinion?: boolean;
   folder: string;
   target: TargetRequest;
   paths?: string[];
@@ -57,7 +59,7 @@ export function readRunRequest(request: RunRequest): { askedUsd: number | null; 
 
 export interface Choices {
   chosen: PeerId[] | null;
-  author: PeerId | null;
+  author: ApiPeerId | null;
   task: string | null;
   focus: string | null;
 }
@@ -92,5 +94,13 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | null
   if (root === null || target.kind === "patch") return null;
   const { task, focus } = store.blob<Material>(currentSnapshot(review).blob).snapshot;
   const checks = review.checks.map(({ command }) => command).filter((command) => !command.includes(MASK));
-  return { folder: resolve(root, prefix), target, paths, task: task ?? undefined, focus: focus ?? undefined, checks };
+  return {
+    opinion: review.protocol === "opinion",
+    folder: resolve(root, prefix),
+    target,
+    paths,
+    task: task ?? undefined,
+    focus: focus ?? undefined,
+    checks,
+  };
 }

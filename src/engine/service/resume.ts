@@ -1,5 +1,4 @@
 import { toUsd } from "../budget/money";
-import { loadPricing } from "../budget/prices";
 import { UserError } from "../errors";
 import { maskAttachment } from "../evidence/attachments";
 import { seatFor, whyNoPanel } from "../peers/seats";
@@ -23,7 +22,10 @@ export async function prepareResume(services: Services, id: string, request: Res
   const review = store.load(store.resolveId(id));
   requireNewest(services, review.id);
   const run = readRunRequest(request);
-  const [settings, pricing] = await Promise.all([services.settings(), loadPricing()]);
+  if (review.protocol === "opinion" && request.attachments?.length)
+    throw new UserError("A second opinion is one look, and takes no more evidence. Ask for a new one with --attach.");
+  const roster = await services.roster();
+  const { settings } = roster;
   const {
     subject,
     terms: { policy },
@@ -37,11 +39,11 @@ export async function prepareResume(services: Services, id: string, request: Res
   if (ask && !review.seats.some(({ peer }) => peer === ask.peer))
     throw new UserError(`${ask.peer} has left the panel, and cannot read an answer. Waive ${ask.id}.`);
 
-  const seats = review.seats.map(({ peer }) => seatFor(peer, settings, pricing, policy));
+  const seats = review.seats.map(({ peer }) => seatFor(roster, peer, policy));
   const { blob, base } = currentSnapshot(review);
   const material = store.blob<Material>(blob);
   return new PreparedReview(services, {
-    settings,
+    roster,
     material,
     seats,
     sources: sourcesFor(services, settings, { subject, base, policy, snapshot: material.snapshot }, masker, []),
@@ -49,8 +51,8 @@ export async function prepareResume(services: Services, id: string, request: Res
       run.maxRounds ?? review.maxRounds,
       evidence.length > 0 ? lastRound(review) + ROUNDS_FOR_EVIDENCE : 0,
     ),
-    askedUsd: run.askedUsd ?? (ceilings && Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0)),
-    cannotStart: whyNoPanel(settings, seats, null),
+    askedUsd: run.askedUsd ?? (ceilings?.review ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null),
+    cannotStart: whyNoPanel(roster, seats, null),
     isStale: () => isStale(services, review.id),
     evidence,
     opening: { review, ask: ask?.id ?? null },

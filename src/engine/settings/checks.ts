@@ -2,12 +2,10 @@ import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, relative } from "node:path";
 import * as z from "zod";
-import { isRecord } from "./json-file";
+import { withLowerKeys } from "./json-file";
 import type { ValueKind } from "./values";
 
 const text = z.string().trim().min(1);
-const lowerKeys = (value: unknown): unknown =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key.toLowerCase(), item])) : value;
 const entry = z.strictObject({
   repository: text.transform((path) => path.replace(/^~(?=$|[\\/])/, homedir())).refine(isAbsolute),
   /** Run only if a file that matches this is in the change. */
@@ -20,7 +18,7 @@ const entry = z.strictObject({
 export type ListedCheck = z.output<typeof entry>;
 
 export const CHECKS: ValueKind<ListedCheck[]> = {
-  schema: z.array(z.preprocess(lowerKeys, entry)),
+  schema: z.array(z.preprocess(withLowerKeys, entry)),
   expected: 'a list of { "repository": an absolute path, "command": …, and optionally "path" and "agents" }',
   hidden: true,
 };

@@ -40,17 +40,18 @@ export function readConfig(dataDir: string): Map<string, unknown> {
   return values;
 }
 
-/** Changes one value, and keeps the user's layout and comments. */
-export function writeConfig(dataDir: string, key: string, value: unknown): void {
+/** Changes one value, or with undefined removes it, and keeps the user's layout and comments. */
+export function writeConfig(dataDir: string, key: readonly string[], value: unknown): void {
   const path = configPath(dataDir);
   const text = readText(path);
   let level: unknown = parseSettingsFile(path, text);
-  const asWritten = key.split(".").map((part) => {
+  const asWritten = key.map((part) => {
     const object = isRecord(level) ? level : {};
     const written = Object.keys(object).find((name) => name.toLowerCase() === part) ?? part;
     level = object[written];
     return written;
   });
+  if (value === undefined && level === undefined) return;
   const edits = modify(text, asWritten, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });

@@ -21,3 +21,9 @@ export function parseSettingsFile(name: string, text: string): Record<string, un
     throw new UserError(`${name} must hold one JSON object. Correct the file.`);
   return value ?? {};
 }
+
+export function withLowerKeys(value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key.toLowerCase(), item]))
+    : value;
+}

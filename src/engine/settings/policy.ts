@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { UserError } from "../errors";
-import { PEERS, type PeerId } from "../peers/catalog";
+import { PEER_IDS, type PeerId } from "../peers/catalog";
+import { canonicalVendor, findPeer } from "../peers/models";
 import { parseSettingsFile } from "./json-file";
-import { DOLLARS, GLOBS, PEER, PEER_LIST, readValue, type ValueKind } from "./values";
+import { DOLLARS, GLOBS, readValue, type ValueKind } from "./values";
 
 export const POLICY_FILE = ".cross-review.json";
 
@@ -35,12 +36,14 @@ export const NO_POLICY: Policy = {
 const text = z.string().min(1);
 const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
   allowedVendors: {
-    schema: PEER_LIST.schema.transform((peers) => peers.map((peer) => PEERS[peer].vendor)),
-    expected: `a list out of ${Object.values(PEERS)
-      .map(({ vendor }) => vendor)
-      .join(", ")}`,
+    schema: z.array(text.transform((name) => canonicalVendor(name) ?? name)).min(1),
+    expected: 'a list of vendors, such as ["OpenAI", "Anthropic"]',
   },
-  requiredPeers: { schema: z.array(PEER.schema), expected: PEER_LIST.expected },
+  // Not a subscription: only the user can put one on the panel.
+  requiredPeers: {
+    schema: z.array(text.transform((name) => findPeer(name)).pipe(z.enum(PEER_IDS))),
+    expected: `a list out of ${PEER_IDS.join(", ")}`,
+  },
   maxCostUsd: DOLLARS,
   maxDailyCostUsd: DOLLARS,
   exclude: GLOBS,

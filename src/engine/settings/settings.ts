@@ -1,8 +1,9 @@
 import { UserError } from "../errors";
-import { type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
+import { type ApiPeerId, CLI_IDS, CLIS, type CliId, type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
 import type { Severity } from "../review/model";
 import { CHECKS, type ListedCheck } from "./checks";
 import { configPath, readConfig } from "./config-file";
+import { ENDPOINTS, type Endpoint } from "./endpoints";
 import {
   AUTHOR,
   BASE_URL,
@@ -12,6 +13,7 @@ import {
   NAMES,
   ON_OFF,
   PEER_LIST,
+  PROGRAM,
   readValue,
   SEVERITY,
   type ValueKind,
@@ -33,13 +35,24 @@ export interface PeerSettings {
   webSearch: boolean;
 }
 
+export interface CliSettings {
+  model: string;
+  effort: Effort;
+  /** The path of the program, if it is not on the PATH. */
+  command: string | null;
+}
+
 export interface Settings {
-  peers: Record<PeerId, PeerSettings>;
+  peers: Record<ApiPeerId, PeerSettings>;
+  clis: Record<CliId, CliSettings>;
+  endpoints: Endpoint[];
   /** The peers that the user chose; null seats all that have a key. */
   panel: PeerId[] | null;
-  author: PeerId | "none";
+  author: ApiPeerId | "none";
   maxCostUsd: number | null;
   maxDailyCostUsd: number | null;
+  maxCalls: { review: number; day: number };
+  maxOutputTokens: number;
   maxRounds: number;
   blockingSeverity: Severity;
   timeoutMs: number;
@@ -56,7 +69,7 @@ export interface SettingSources {
   /** The editor's user-level settings, by name without "crossReview.". They beat the environment. */
   editor?: (name: string) => unknown;
   /** Keys that the editor keeps. They beat the environment's. */
-  keys?: Partial<Record<PeerId, string>>;
+  keys?: Partial<Record<ApiPeerId, string>>;
 }
 
 /** A setting's names: its path in config.json, its variable without "CROSS_REVIEW_", and its name in the editor. */
@@ -66,8 +79,14 @@ export interface SettingNames {
   editor: string | undefined;
 }
 
-export const CEILING_KEYS = { review: "budget.max_session_cost_usd", day: "budget.max_daily_cost_usd" };
+export const CEILING_KEYS = {
+  review: "budget.max_session_cost_usd",
+  day: "budget.max_daily_cost_usd",
+  reviewCalls: "budget.max_session_calls",
+  dayCalls: "budget.max_daily_calls",
+};
 export const ROUNDS = wholeNumber(1, 100);
+export const CALLS = wholeNumber(0, 1_000_000);
 const TOKENS = wholeNumber(16, 100_000_000);
 const MILLISECONDS = wholeNumber(1, 86_400_000);
 
@@ -108,12 +127,25 @@ export function settingNames(): SettingNames[] {
 }
 
 function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "keys">): Settings {
-  const keysOf = (peer: PeerId): string[] =>
+  const keysOf = (peer: ApiPeerId): string[] =>
     [keys[peer], ...PEERS[peer].keyVariables.map((name) => env[name])].flatMap((key) => key?.trim() || []);
   const maxOutputTokens = read(TOKENS, "max_output_tokens", "MAX_OUTPUT_TOKENS", "maxOutputTokens") ?? 32_000;
   const peers = PEER_IDS.map((peer) => [peer, readPeer(read, peer, keysOf(peer)[0] ?? null, maxOutputTokens)]);
+  const endpoints = read(ENDPOINTS, "endpoints", "ENDPOINTS", "endpoints") ?? [];
+  const otherKeys = [
+    "CODEX_API_KEY",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    ...endpoints.map(({ key_variable }) => key_variable ?? ""),
+  ].flatMap((name) => env[name]?.trim() || []);
   return {
-    peers: Object.fromEntries(peers) as Record<PeerId, PeerSettings>,
+    clis: Object.fromEntries(CLI_IDS.map((cli) => [cli, readCli(read, cli)])) as Record<CliId, CliSettings>,
+    endpoints,
+    maxOutputTokens,
+    maxCalls: {
+      review: read(CALLS, CEILING_KEYS.reviewCalls, "MAX_SESSION_CALLS", "maxCalls") ?? 20,
+      day: read(CALLS, CEILING_KEYS.dayCalls, "MAX_DAILY_CALLS", "maxDailyCalls") ?? 100,
+    },
+    peers: Object.fromEntries(peers) as Record<ApiPeerId, PeerSettings>,
     panel: read(PEER_LIST, "peers", "PEERS", "peers"),
     author: read(AUTHOR, "author", "AUTHOR") ?? "none",
     maxCostUsd: read(DOLLARS, CEILING_KEYS.review, "MAX_SESSION_COST_USD", "maxCostUsd"),
@@ -128,11 +160,11 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
       baseDelayMs: read(MILLISECONDS, "retry.base_delay_ms", "RETRY_BASE_MS") ?? 500,
       maxDelayMs: read(MILLISECONDS, "retry.max_delay_ms", "RETRY_MAX_MS") ?? 60_000,
     },
-    allKeys: PEER_IDS.flatMap(keysOf).sort((a, b) => b.length - a.length),
+    allKeys: [...PEER_IDS.flatMap(keysOf), ...otherKeys].sort((a, b) => b.length - a.length),
   };
 }
 
-function readPeer(read: Read, peer: PeerId, key: string | null, maxOutputTokens: number): PeerSettings {
+function readPeer(read: Read, peer: ApiPeerId, key: string | null, maxOutputTokens: number): PeerSettings {
   const { variablePart: part, defaultModel, baseUrl } = PEERS[peer];
   return {
     key,
@@ -158,5 +190,14 @@ function readPeer(read: Read, peer: PeerId, key: string | null, maxOutputTokens:
     contextTokens: read(TOKENS, `context_tokens.${peer}`, `${part}_CONTEXT_TOKENS`),
     vendorMayStore: read(ON_OFF, `vendor_may_store.${peer}`, `${part}_VENDOR_MAY_STORE`) ?? false,
     webSearch: peer === "perplexity" && (read(ON_OFF, "perplexity.web_search", "PERPLEXITY_WEB_SEARCH") ?? false),
+  };
+}
+
+function readCli(read: Read, cli: CliId): CliSettings {
+  const part = cli.toUpperCase().replace("-", "_");
+  return {
+    model: read(NAME, `models.${cli}`, `${part}_MODEL`, `models.${cli}`) ?? CLIS[cli].defaultModel,
+    effort: read(EFFORT, `reasoning_effort.${cli}`, `${part}_REASONING_EFFORT`, `reasoningEffort.${cli}`) ?? "medium",
+    command: read(PROGRAM, `commands.${cli}`, `${part}_COMMAND`, `commands.${cli}`),
   };
 }

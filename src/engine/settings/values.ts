@@ -1,7 +1,8 @@
 // The kinds of value that settings take. Each reads a JSON value, or the text of a variable or flag.
+import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { UserError } from "../errors";
-import { EFFORTS, PEER_IDS, type PeerId } from "../peers/catalog";
+import { type ApiPeerId, EFFORTS, PEER_IDS, type PeerId } from "../peers/catalog";
 import { findPeer } from "../peers/models";
 import { SEVERITIES } from "../review/model";
 
@@ -31,7 +32,7 @@ const SWITCH: Record<string, boolean> = {
   no: false,
   0: false,
 };
-const peer = onText((text) => findPeer(text), z.enum(PEER_IDS));
+const peer = onText((text) => findPeer(text.replace(/-cli$/i, "")), z.enum(PEER_IDS));
 
 function oneOf<const T extends readonly [string, ...string[]]>(names: T): ValueKind<T[number]> {
   return { schema: onText((text) => text.toLowerCase(), z.enum(names)), expected: `one of ${names.join(", ")}` };
@@ -60,14 +61,30 @@ export const GLOBS: ValueKind<string[]> = {
 };
 export const EFFORT = oneOf(EFFORTS);
 export const SEVERITY = oneOf(SEVERITIES);
-export const PEER: ValueKind<PeerId> = { schema: peer, expected: `one of ${PEER_IDS.join(", ")}` };
-export const AUTHOR: ValueKind<PeerId | "none"> = {
+export const PEER: ValueKind<ApiPeerId> = { schema: peer, expected: `one of ${PEER_IDS.join(", ")}` };
+export const AUTHOR: ValueKind<ApiPeerId | "none"> = {
   schema: z.union([peer, onText((text) => (/^(none|human)$/i.test(text) ? "none" : text), z.literal("none"))]),
   expected: `${PEER.expected}, or none`,
 };
+/** Whether each of them exists is known only once all routes are. */
 export const PEER_LIST: ValueKind<PeerId[]> = {
-  schema: onText(commaList, z.array(peer).min(1)),
-  expected: `a list out of ${PEER_IDS.join(", ")}`,
+  schema: onText(
+    commaList,
+    z
+      .array(
+        z
+          .string()
+          .trim()
+          .min(1)
+          .transform((name) => findPeer(name) ?? (name.includes("/") ? name : name.toLowerCase())),
+      )
+      .min(1),
+  ),
+  expected: "a list of peers, such as codex,claude",
+};
+export const PROGRAM: ValueKind<string> = {
+  schema: z.string().trim().refine(isAbsolute),
+  expected: "the absolute path of a program",
 };
 export const BASE_URL: ValueKind<string> = {
   schema: z
@@ -85,6 +102,9 @@ export const BASE_URL: ValueKind<string> = {
 export function readValue<T>(kind: ValueKind<T>, value: unknown, source: string): T {
   const result = kind.schema.safeParse(value);
   if (result.success) return result.data;
-  const shown = kind.hidden ? "not valid" : JSON.stringify(value).slice(0, 80);
+  const place = result.error.issues[0]?.path
+    .map((step) => (typeof step === "number" ? `entry ${step + 1}` : `"${String(step)}"`))
+    .join(", ");
+  const shown = kind.hidden ? `not valid${place ? ` at ${place}` : ""}` : JSON.stringify(value).slice(0, 80);
   throw new UserError(`${source} is ${shown}. It must be ${kind.expected}.`);
 }

@@ -9,19 +9,26 @@ export interface Spend {
   /** Reserved by calls in flight. */
   reserved: Micros;
   estimated: boolean;
+  subscriptionCalls: number;
 }
 
-export interface Charge {
+/** What one or more calls take of the ceilings. */
+export interface Need {
+  amount: Micros;
+  subscriptionCalls: number;
+}
+
+export interface Charge extends Need {
   reviewId: string;
   owner: string;
   peer: string;
   model: string;
-  amount: Micros;
 }
 
 export interface Shortfall {
-  ceiling: keyof Ceilings;
-  left: Micros;
+  ceiling: "review" | "day";
+  unit: "money" | "calls";
+  left: number;
 }
 
 export type Reservation = { kind: "reserved"; id: string } | { kind: "wait" } | ({ kind: "refused" } & Shortfall);
@@ -42,22 +49,25 @@ export class Ledger {
     return this.spendWhere("day", today());
   }
 
-  /** The ceiling under which `amount` will not fit even after the calls in flight have settled. */
-  shortfall(reviewId: string, amount: Micros, ceilings: Ceilings): Shortfall | null {
-    const tight = this.room(reviewId, ceilings).find(({ left }) => amount > left);
-    return tight ? { ceiling: tight.ceiling, left: tight.left } : null;
+  /** The ceiling under which this will not fit even after the calls in flight have settled. */
+  shortfall(reviewId: string, need: Need, ceilings: Ceilings): Shortfall | null {
+    for (const { ceiling, left, callsLeft } of this.room(reviewId, ceilings)) {
+      if (need.amount > left) return { ceiling, unit: "money", left };
+      if (need.subscriptionCalls > callsLeft) return { ceiling, unit: "calls", left: callsLeft };
+    }
+    return null;
   }
 
   reserve(charge: Charge, ceilings: Ceilings): Reservation {
     const { reviewId, owner, peer, model, amount } = charge;
     return this.database.transaction(() => {
-      const shortfall = this.shortfall(reviewId, amount, ceilings);
+      const shortfall = this.shortfall(reviewId, charge, ceilings);
       if (shortfall) return { kind: "refused", ...shortfall };
       if (this.room(reviewId, ceilings).some(({ left, reserved }) => amount > Math.max(0, left - reserved)))
         return { kind: "wait" };
       const id = randomUUID();
       this.database.run(
-        "INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, 'reserved')",
+        "INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'reserved')",
         id,
         reviewId,
         owner,
@@ -65,6 +75,7 @@ export class Ledger {
         peer,
         model,
         amount,
+        charge.subscriptionCalls,
       );
       return { kind: "reserved", id };
     });
@@ -76,28 +87,38 @@ export class Ledger {
     this.database.run("UPDATE charges SET amount = coalesce(?, amount), state = ? WHERE id = ?", cost, state, id);
   }
 
-  private room(reviewId: string, ceilings: Ceilings): (Shortfall & { reserved: Micros })[] {
+  /** For a request that never reached a model. */
+  refund(id: string): void {
+    this.database.run("UPDATE charges SET amount = 0, subscription_calls = 0, state = 'settled' WHERE id = ?", id);
+  }
+
+  private room(
+    reviewId: string,
+    ceilings: Ceilings,
+  ): { ceiling: Shortfall["ceiling"]; left: Micros; reserved: Micros; callsLeft: number }[] {
     const spends = { review: this.spendWhere("review_id", reviewId), day: this.spendToday() };
     return (["review", "day"] as const).map((ceiling) => ({
       ceiling,
       left: Math.max(0, ceilings[ceiling] - spends[ceiling].spent),
       reserved: spends[ceiling].reserved,
+      callsLeft: Math.max(0, ceilings.calls[ceiling] - spends[ceiling].subscriptionCalls),
     }));
   }
 
   private spendWhere(column: "day" | "review_id", value: string): Spend {
-    const rows = this.database.all<{ state: string; holder: string | null; total: number }>(
-      `SELECT state, iif(state = 'reserved', owner, NULL) AS holder, sum(amount) AS total
+    const rows = this.database.all<{ state: string; holder: string | null; total: number; calls: number }>(
+      `SELECT state, iif(state = 'reserved', owner, NULL) AS holder, sum(amount) AS total, sum(subscription_calls) AS calls
        FROM charges WHERE ${column} = ? GROUP BY state, holder`,
       value,
     );
     const running = new Set(this.leases.live().map(({ owner }) => owner));
-    const spend: Spend = { spent: 0, reserved: 0, estimated: false };
-    for (const { state, holder, total } of rows) {
+    const spend: Spend = { spent: 0, reserved: 0, estimated: false, subscriptionCalls: 0 };
+    for (const { state, holder, total, calls } of rows) {
       // A dead process's reservation will never settle, so nobody must wait for it.
       const inFlight = holder !== null && running.has(holder);
       spend[inFlight ? "reserved" : "spent"] += total;
-      spend.estimated ||= !inFlight && state !== "settled";
+      spend.estimated ||= !inFlight && state !== "settled" && total > 0;
+      spend.subscriptionCalls += calls;
     }
     return spend;
   }

@@ -40,6 +40,7 @@ export const MIGRATIONS: readonly string[] = [
     peer TEXT NOT NULL,
     model TEXT NOT NULL,
     amount INTEGER NOT NULL,
+    subscription_calls INTEGER NOT NULL,
     state TEXT NOT NULL CHECK (state IN ('reserved', 'settled', 'estimated'))
   ) STRICT;
   CREATE INDEX charges_by_day ON charges (day);

@@ -1,55 +1,87 @@
 import * as vscode from "vscode";
-import { type Engine, formatUsd, messageOf, parseCeiling } from "../../engine";
+import { type Budget, type Engine, formatUsd, messageOf, parseAmount } from "../../engine";
 import type { Parts } from "../parts";
 
-const SETTINGS = { review: "maxCostUsd", day: "maxDailyCostUsd" } as const;
-type Ceiling = keyof typeof SETTINGS;
+const CEILINGS = {
+  review: {
+    label: "For one review",
+    title: "The most that one review may cost, in US dollars",
+    setting: "maxCostUsd",
+    unit: "money",
+    of: (budget: Budget) => budget.reviewCeilingUsd,
+  },
+  day: {
+    label: "For one day",
+    title: "The most that one day may cost, in US dollars",
+    setting: "maxDailyCostUsd",
+    unit: "money",
+    of: (budget: Budget) => budget.dayCeilingUsd,
+  },
+  reviewCalls: {
+    label: "Subscription calls for one review",
+    title: "The most subscription calls of one review",
+    setting: "maxCalls",
+    unit: "calls",
+    of: (budget: Budget) => budget.callCeilings.review,
+  },
+  dayCalls: {
+    label: "Subscription calls for one day",
+    title: "The most subscription calls of one day",
+    setting: "maxDailyCalls",
+    unit: "calls",
+    of: (budget: Budget) => budget.callCeilings.day,
+  },
+} as const;
+type Ceiling = keyof typeof CEILINGS;
 
-/** Asks for a ceiling and saves it. Undefined if the user backs out. */
+/** Undefined if the user backs out. */
+export async function askAmount(
+  title: string,
+  value: string,
+  prompt: string,
+  unit: "money" | "calls",
+): Promise<number | undefined> {
+  const validateInput = (text: string): string | null => {
+    try {
+      parseAmount(text, unit);
+      return null;
+    } catch (error) {
+      return messageOf(error);
+    }
+  };
+  const answer = await vscode.window.showInputBox({ title, value, prompt, validateInput, ignoreFocusOut: true });
+  return answer === undefined ? undefined : parseAmount(answer, unit);
+}
+
+/** Asks for a ceiling and saves it. */
 export async function askCeiling(
   engine: Engine,
   which: Ceiling,
   proposal: number,
   prompt: string,
 ): Promise<number | undefined> {
-  const answer = await vscode.window.showInputBox({
-    title: `The most that one ${which} may cost, in US dollars`,
-    value: String(proposal),
-    prompt,
-    ignoreFocusOut: true,
-    validateInput(text) {
-      try {
-        parseCeiling(text);
-        return null;
-      } catch (error) {
-        return messageOf(error);
-      }
-    },
-  });
-  if (answer === undefined) return undefined;
-  const usd = parseCeiling(answer);
-  engine.saveCeiling(which, usd);
+  const { title, setting, unit, of } = CEILINGS[which];
+  const amount = await askAmount(title, String(proposal), prompt, unit);
+  if (amount === undefined) return undefined;
+  engine.saveCeiling(which, amount);
   // The environment and the editor's setting both beat config.json, and only the setting beats both.
-  const budget = engine.budget();
-  if ((which === "review" ? budget.reviewCeilingUsd : budget.dayCeilingUsd) !== usd) {
-    await vscode.workspace
-      .getConfiguration("crossReview")
-      .update(SETTINGS[which], usd, vscode.ConfigurationTarget.Global);
-  }
-  return usd;
+  if (of(engine.budget()) !== amount)
+    await vscode.workspace.getConfiguration("crossReview").update(setting, amount, vscode.ConfigurationTarget.Global);
+  return amount;
 }
 
 export async function setCeiling({ engine }: Parts): Promise<void> {
-  const { reviewCeilingUsd, dayCeilingUsd } = engine.budget();
-  const choices = [
-    { which: "review", label: "For one review", usd: reviewCeilingUsd },
-    { which: "day", label: "For one day", usd: dayCeilingUsd },
-  ] as const;
-  const items = choices.map((choice) => ({
-    ...choice,
-    description: choice.usd === null ? "not set" : formatUsd(choice.usd),
-  }));
-  const picked =
-    reviewCeilingUsd === null ? choices[0] : await vscode.window.showQuickPick(items, { title: "Which cost ceiling?" });
-  if (picked) await askCeiling(engine, picked.which, picked.usd ?? 5, "No call is made that could pass it.");
+  const budget = engine.budget();
+  const items = (Object.keys(CEILINGS) as Ceiling[]).map((which) => {
+    const { label, unit, of } = CEILINGS[which];
+    const amount = of(budget);
+    return {
+      which,
+      label,
+      amount,
+      description: amount === null ? "not set" : unit === "money" ? formatUsd(amount) : String(amount),
+    };
+  });
+  const picked = await vscode.window.showQuickPick(items, { title: "Which ceiling?" });
+  if (picked) await askCeiling(engine, picked.which, picked.amount ?? 5, "No call is made that could pass it.");
 }

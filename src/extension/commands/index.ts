@@ -2,17 +2,20 @@ import type { CommandName } from "../names";
 import type { Parts } from "../parts";
 import { setCeiling } from "./ceiling";
 import { checkPeers } from "./check-peers";
+import { chooseReviewers } from "./choose-reviewers";
 import { answerAsk, attach } from "./evidence";
 import { cancel, openReport, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
-import { resume, reviewAgain, reviewDiff } from "./review";
+import { exportLedger, markFinding } from "./record";
+import { resume, reviewAgain, reviewDiff, secondOpinion } from "./review";
 import { reviewOther, reviewWithFocus } from "./review-other";
 
 export const COMMANDS: Record<CommandName, (parts: Parts, target?: string) => Promise<void>> = {
   reviewDiff,
   reviewOther,
   reviewWithFocus,
+  secondOpinion,
   reviewAgain: (parts) => reviewAgain(parts, false),
   reviewAfresh: (parts) => reviewAgain(parts, true),
   showPanel,
@@ -25,6 +28,9 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target?: string) => Pr
   dismissFinding,
   waiveAsk,
   excusePeer,
+  markFinding,
+  exportLedger,
+  chooseReviewers: async (parts) => void (await chooseReviewers(parts)),
   manageKeys: async ({ keys, engine }) => void (await manageKeys(keys, engine, "Done")),
   checkPeers,
   setAuthor: ({ author }) => author.choose(),

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Engine, PEER_IDS, PEERS, type PeerId } from "../../engine";
+import { type ApiPeerId, type Engine, PEER_IDS, PEERS } from "../../engine";
 import type { Keys } from "../keys";
 
 /** Lets the user add, replace and remove keys until they pick `doneLabel` (true) or back out (false). */
@@ -14,7 +14,7 @@ export async function manageKeys(keys: Keys, engine: Engine, doneLabel: string):
     }));
     const done = { peer: null, label: doneLabel, iconPath: new vscode.ThemeIcon("arrow-right") };
     const items = usable.length === 0 ? vendors : usable.length === 1 ? [...vendors, done] : [done, ...vendors];
-    const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { peer: PeerId | null }>(items, {
+    const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { peer: ApiPeerId | null }>(items, {
       title: "Cross Review: API keys",
       placeHolder: "Each vendor with a key joins the panel and gets your code. Approval takes two.",
       ignoreFocusOut: true,
@@ -24,7 +24,7 @@ export async function manageKeys(keys: Keys, engine: Engine, doneLabel: string):
   }
 }
 
-async function changeKey(keys: Keys, peer: PeerId, isStored: boolean): Promise<void> {
+async function changeKey(keys: Keys, peer: ApiPeerId, isStored: boolean): Promise<void> {
   const title = `${PEERS[peer].vendor} API key`;
   const [replace, remove] = ["Replace the key", "Remove the key"];
   const action = isStored

@@ -10,7 +10,7 @@ interface Choice {
   description: string;
 }
 
-async function choose(what: string, choices: Choice[], target: string | undefined): Promise<Choice | undefined> {
+export async function choose(what: string, choices: Choice[], target: string | undefined): Promise<Choice | undefined> {
   if (choices.length === 0) throw new UserError(`This review has no ${what}.`);
   const items = choices.map(({ id, description }) => ({ id, label: id, description: asText(description) }));
   return (

@@ -66,8 +66,11 @@ export async function reviewOther(parts: Parts): Promise<void> {
   const attachments: Attachment[] = [];
   let noChecks = false;
   for (;;) {
-    const items: (vscode.QuickPickItem & { choice: Option | "start" | "preview" | "attach" | "noChecks" })[] = [
+    const items: (vscode.QuickPickItem & {
+      choice: Option | "start" | "opinion" | "preview" | "attach" | "noChecks";
+    })[] = [
       { choice: "start", label: "Start the review" },
+      { choice: "opinion", label: "Get a second opinion", description: "one peer, advisory" },
       { choice: "preview", label: "Show what would be sent", description: "a dry run" },
       ...(Object.keys(OPTIONS) as Option[]).map((choice) => ({
         choice,
@@ -90,7 +93,7 @@ export async function reviewOther(parts: Parts): Promise<void> {
       attachments,
     };
     if (choice === undefined) return;
-    if (choice === "start") return review(parts, request);
+    if (choice === "start" || choice === "opinion") return review(parts, { ...request, opinion: choice === "opinion" });
     if (choice === "preview")
       return parts.documents.preview("Dry run", renderDryRun((await prepare(parts, request)).plan, "markdown", true));
     if (choice === "attach") attachments.push(...(await chooseAttachments()));

@@ -3,15 +3,20 @@ import { type Engine, formatUsd, listed, type PreparedReview, type ReviewRequest
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { askCeiling } from "./ceiling";
+import { offerSeat, setUpPanel } from "./first-run";
 import { chooseFolder, settleUnsavedFiles } from "./folder";
 import { currentReview } from "./history";
-import { manageKeys } from "./manage-keys";
 
 const FURTHER_ROUNDS = 2;
 
 export async function reviewDiff(parts: Parts): Promise<void> {
   const folder = await chooseFolder();
   if (folder !== undefined) await review(parts, { folder, target: { kind: "current" } });
+}
+
+export async function secondOpinion(parts: Parts): Promise<void> {
+  const folder = await chooseFolder();
+  if (folder !== undefined) await review(parts, { folder, target: { kind: "current" }, opinion: true });
 }
 
 export async function reviewAgain(parts: Parts, fresh: boolean): Promise<void> {
@@ -32,15 +37,17 @@ export function prepare({ engine, author }: Parts, request: ReviewRequest): Then
 }
 
 export async function review(parts: Parts, request: ReviewRequest): Promise<void> {
-  const { engine, keys } = parts;
   if (request.target.kind === "current" && !(await settleUnsavedFiles())) return;
-  // The change is read first, so that nobody types in keys only to hear that this is no repository.
+  // The change is read first, so that nobody sets up a panel only to hear that this is no repository.
   let prepared = await prepare(parts, request);
-  if ((await engine.peersWithKeys()).length === 0) {
-    if (!(await manageKeys(keys, engine, "Continue to the review"))) return;
+  if ((await parts.engine.panel()).length === 0) {
+    const way = await setUpPanel(parts);
+    if (way === undefined) return;
     prepared = await prepare(parts, request);
+    if (way === "proposal") prepared.confirmRecipients();
   }
-  await runToEnd(parts, prepared);
+  const offer = await offerSeat(parts, prepared);
+  if (offer !== undefined) await runToEnd(parts, offer === "seated" ? await prepare(parts, request) : prepared);
 }
 
 export async function runToEnd({ engine, panel }: Parts, prepared: PreparedReview): Promise<void> {

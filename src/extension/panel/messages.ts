@@ -29,6 +29,8 @@ export const PAGE_COMMANDS = [
   "dismissFinding",
   "waiveAsk",
   "excusePeer",
+  "markFinding",
+  "chooseReviewers",
 ] as const;
 export type PageCommand = (typeof PAGE_COMMANDS)[number];
 

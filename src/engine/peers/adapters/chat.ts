@@ -1,9 +1,9 @@
-// Chat Completions, as DeepSeek speaks it.
+// Chat Completions, as DeepSeek and OpenAI-compatible servers speak it.
 import type OpenAI from "openai";
-import type { Connection, PeerRequest, Transcript, Usage } from "../peer";
+import type { Connection, Message, PeerRequest, Transcript, Usage } from "../peer";
 import { openAiClient } from "./openai-client";
 
-export { lookUp } from "./openai-client";
+export { list, lookUp } from "./openai-client";
 
 const ENDINGS: Record<string, Transcript["ending"]> = {
   stop: "complete",
@@ -13,15 +13,21 @@ const ENDINGS: Record<string, Transcript["ending"]> = {
 
 export async function stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void> {
   const { prompt, effort } = request;
+  const isCompatible = connection.dialect === "compatible";
   const chunks = await openAiClient(connection).chat.completions.create(
     {
       model: request.model,
       messages: [
         { role: "system", content: prompt.system },
-        ...prompt.messages.map(({ role, text }) => ({ role, content: text })),
+        ...(isCompatible ? alternating(prompt.messages) : prompt.messages).map(({ role, text }) => ({
+          role,
+          content: text,
+        })),
       ],
-      // It takes no schema; the system prompt shows the shape.
-      response_format: { type: "json_object" },
+      // DeepSeek takes no schema; the system prompt shows the shape.
+      response_format: isCompatible
+        ? { type: "json_schema", json_schema: { name: "review", strict: true, schema: prompt.schema } }
+        : { type: "json_object" },
       max_tokens: request.maxOutputTokens,
       ...(effort && { reasoning_effort: effort }),
       stream: true,
@@ -31,9 +37,10 @@ export async function stream(connection: Connection, request: PeerRequest, trans
   );
   for await (const chunk of chunks) {
     const choice = chunk.choices?.[0];
-    const delta: { content?: string | null; reasoning_content?: string | null } = choice?.delta ?? {};
+    const delta: { content?: string | null; reasoning_content?: string | null; reasoning?: string | null } =
+      choice?.delta ?? {};
     transcript.text += delta.content ?? "";
-    transcript.progress((delta.content ?? "") + (delta.reasoning_content ?? ""));
+    transcript.progress((delta.content ?? "") + (delta.reasoning_content ?? delta.reasoning ?? ""));
     transcript.servedModel = chunk.model || transcript.servedModel;
     if (chunk.usage) transcript.usage = convertUsage(chunk.usage);
     if (choice?.finish_reason) {
@@ -41,6 +48,17 @@ export async function stream(connection: Connection, request: PeerRequest, trans
       transcript.detail = choice.finish_reason;
     }
   }
+}
+
+/** The chat templates of many open models refuse two messages in a row from the user. */
+function alternating(messages: readonly Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const { role, text } of messages) {
+    const last = joined.at(-1);
+    if (last?.role === role) last.text += `\n\n${text}`;
+    else joined.push({ role, text });
+  }
+  return joined;
 }
 
 function convertUsage(usage: OpenAI.CompletionUsage & { prompt_cache_hit_tokens?: number }): Usage {

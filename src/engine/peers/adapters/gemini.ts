@@ -1,6 +1,6 @@
 // The web build of Google's SDK: unlike the Node build it reads no environment variable and brings no cloud sign-in.
 import { type GenerateContentResponseUsageMetadata, GoogleGenAI, type ThinkingLevel } from "@google/genai/web";
-import type { Connection, ModelListing, PeerRequest, Transcript, Usage } from "../peer";
+import type { Connection, ListedModel, ModelListing, PeerRequest, Transcript, Usage } from "../peer";
 
 const REFUSALS = ["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"];
 const ENDINGS: Record<string, Transcript["ending"]> = {
@@ -69,4 +69,12 @@ function convertUsage(counts: GenerateContentResponseUsageMetadata, hasText: boo
 export async function lookUp(connection: Connection, model: string): Promise<ModelListing> {
   await clientFor(connection).models.get({ model, config: { abortSignal: connection.signal } });
   return { found: true, retiresAt: null };
+}
+
+export async function list(connection: Connection): Promise<ListedModel[]> {
+  const { page } = await clientFor(connection).models.list({
+    config: { pageSize: 1000, abortSignal: connection.signal },
+  });
+  const writers = page.filter(({ supportedActions }) => supportedActions?.includes("generateContent") ?? true);
+  return writers.map(({ name = "" }) => ({ id: name.replace(/^models\//, ""), retiresAt: null }));
 }

@@ -3,6 +3,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import {
   type Connection,
   isCachePoint,
+  type ListedModel,
   type ModelListing,
   NO_SDK_TIMEOUT,
   type PeerRequest,
@@ -93,4 +94,11 @@ function convertUsage(opening: Anthropic.Usage | undefined, last: Anthropic.Mess
 export async function lookUp(connection: Connection, model: string): Promise<ModelListing> {
   const info = await clientFor(connection).models.retrieve(model, {}, { signal: connection.signal });
   return { found: info.lifecycle !== "retired", retiresAt: info.retires_at ?? null };
+}
+
+export async function list(connection: Connection): Promise<ListedModel[]> {
+  const { data } = await clientFor(connection).models.list({ limit: 1000 }, { signal: connection.signal });
+  return data
+    .filter(({ lifecycle }) => lifecycle !== "retired")
+    .map(({ id, retires_at }) => ({ id, retiresAt: retires_at ?? null }));
 }

@@ -1,6 +1,6 @@
 import OpenAI from "openai";
 import { isSameModel } from "../models";
-import { type Connection, type Fetch, type ModelListing, NO_SDK_TIMEOUT } from "../peer";
+import { type Connection, type Fetch, type ListedModel, type ModelListing, NO_SDK_TIMEOUT } from "../peer";
 
 const OWN_HEADERS = new Set(["accept", "authorization", "content-type", "user-agent"]);
 
@@ -12,11 +12,12 @@ export function openAiClient(connection: Connection): OpenAI {
       headers: [...new Headers(init?.headers)].filter(([name]) => OWN_HEADERS.has(name)),
     });
   return new OpenAI({
-    apiKey: connection.key,
+    // Left empty, the SDK would use OPENAI_API_KEY.
+    apiKey: connection.key || "none",
     adminAPIKey: null,
     baseURL: connection.baseUrl,
-    defaultHeaders: { Authorization: `Bearer ${connection.key}` },
-    fetch: connection.peer === "codex" ? connection.fetch : withOwnHeadersOnly,
+    defaultHeaders: { Authorization: `Bearer ${connection.key || "none"}` },
+    fetch: connection.dialect === "codex" ? connection.fetch : withOwnHeadersOnly,
     maxRetries: 0,
     timeout: NO_SDK_TIMEOUT,
     logLevel: "off",
@@ -24,11 +25,13 @@ export function openAiClient(connection: Connection): OpenAI {
 }
 
 export async function lookUp(connection: Connection, model: string): Promise<ModelListing> {
-  const { models } = openAiClient(connection);
-  const options = { signal: connection.signal };
-  if (connection.peer === "codex") {
-    return { found: true, retiresAt: (await models.retrieve(model, options)).shutdown_date ?? null };
-  }
-  const { data } = await models.list(options);
-  return { found: data.some(({ id }) => isSameModel(model, id)), retiresAt: null };
+  if (connection.dialect !== "codex")
+    return { found: (await list(connection)).some(({ id }) => isSameModel(model, id)), retiresAt: null };
+  const found = await openAiClient(connection).models.retrieve(model, { signal: connection.signal });
+  return { found: true, retiresAt: found.shutdown_date ?? null };
+}
+
+export async function list(connection: Connection): Promise<ListedModel[]> {
+  const { data } = await openAiClient(connection).models.list({ signal: connection.signal });
+  return data.map(({ id, shutdown_date }) => ({ id, retiresAt: shutdown_date ?? null }));
 }

@@ -4,7 +4,7 @@ import { traitsOf } from "../models";
 import { type Connection, isCachePoint, type PeerRequest, type Transcript, type Usage } from "../peer";
 import { openAiClient } from "./openai-client";
 
-export { lookUp } from "./openai-client";
+export { list, lookUp } from "./openai-client";
 
 type Params = OpenAI.Responses.ResponseCreateParamsStreaming;
 
@@ -28,9 +28,9 @@ export async function stream(connection: Connection, request: PeerRequest, trans
   }
 }
 
-function paramsFor({ peer, vendorMayStore, webSearch }: Connection, request: PeerRequest): Params {
+function paramsFor({ dialect, vendorMayStore, webSearch }: Connection, request: PeerRequest): Params {
   const { prompt, model, effort, cacheKey } = request;
-  const explicitCache = peer === "codex" && traitsOf(model).explicitCache === true;
+  const explicitCache = dialect === "codex" && traitsOf(model).explicitCache === true;
   const input = prompt.messages.map(({ role, text }, index): OpenAI.Responses.EasyInputMessage => {
     if (!explicitCache || role === "assistant") return { type: "message", role, content: text };
     const breakpoint = isCachePoint(prompt.messages, index) && {
@@ -47,7 +47,7 @@ function paramsFor({ peer, vendorMayStore, webSearch }: Connection, request: Pee
   };
   const format = { name: "review", schema: prompt.schema };
 
-  if (peer === "perplexity") {
+  if (dialect === "perplexity") {
     // It answers 400 to a field that it does not know, and a preset would run another vendor's model.
     const search = webSearch && { tools: [{ type: "web_search" as const }], max_steps: 1 };
     const own = { response_format: { type: "json_schema", json_schema: format }, ...search };
@@ -58,7 +58,7 @@ function paramsFor({ peer, vendorMayStore, webSearch }: Connection, request: Pee
     input: [{ type: "message", role: "system", content: prompt.system }, ...input],
     text: { format: { type: "json_schema", strict: true, ...format } },
     prompt_cache_key: cacheKey,
-    ...(peer === "codex" && { service_tier: "default" }),
+    ...(dialect === "codex" && { service_tier: "default" }),
     ...(explicitCache && { prompt_cache_options: { mode: "explicit" } }),
   };
 }

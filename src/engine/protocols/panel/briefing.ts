@@ -91,6 +91,7 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
   const first = round === 1;
   return {
     round,
+    alone: review.protocol === "opinion",
     focus: first ? review.terms.focus : null,
     checks: first ? review.checks.map(({ command }) => command) : [],
     update: first ? material.update : null,

@@ -1,5 +1,5 @@
 import { isOfInterest } from "../../findings/support";
-import { PEERS, type PeerId } from "../../peers/catalog";
+import { type ApiPeerId, PEERS, type PeerId } from "../../peers/catalog";
 import type { Decision, Review } from "../../review/model";
 import { listed } from "../../wording";
 import { absences, doubts, gaps, type Obstacle, objections, type Seated } from "./obstacles";
@@ -60,7 +60,7 @@ export function overridesIn(review: Review): string[] {
 }
 
 /** The vendors that count towards the two that approval takes. */
-export function independentVendors(vendors: readonly (string | null)[], author: PeerId | null): string[] {
+export function independentVendors(vendors: readonly (string | null)[], author: ApiPeerId | null): string[] {
   const authors = author && PEERS[author].vendor;
   return [...new Set(vendors.flatMap((vendor) => (vendor === null || vendor === authors ? [] : [vendor])))];
 }

@@ -3,7 +3,7 @@ import { UserError } from "../../errors";
 import { stateOf } from "../../findings/support";
 import { findPeer } from "../../peers/models";
 import type { ReviewEvent } from "../../review/events";
-import type { Ask, Review } from "../../review/model";
+import type { Ask, Finding, Review } from "../../review/model";
 import { groundsOf } from "./briefing";
 import { standingOf } from "./standing";
 
@@ -20,12 +20,19 @@ export function openAsk({ asks }: Review, id: string): Ask {
   );
 }
 
+export function findingNamed({ findings }: Review, id: string): Finding {
+  const finding = findings.find((known) => known.id === id.trim().toUpperCase());
+  if (finding === undefined)
+    throw new UserError(`This review has no finding ${id}. Show the review to see its findings.`);
+  return finding;
+}
+
 export function overrideEvent(review: Review, override: Override): ReviewEvent {
+  if (review.protocol === "opinion")
+    throw new UserError("A second opinion blocks nothing, so there is nothing to override. Mark its findings instead.");
   switch (override.kind) {
     case "dismiss": {
-      const finding = review.findings.find(({ id }) => id === override.finding.trim().toUpperCase());
-      if (finding === undefined)
-        throw new UserError(`This review has no finding ${override.finding}. Show the review to see its findings.`);
+      const finding = findingNamed(review, override.finding);
       if (stateOf(finding) !== "open") throw new UserError(`${finding.id} is ${stateOf(finding)} already.`);
       if (override.reason.trim() === "")
         throw new UserError("A dismissal needs a reason. It stays on record beside the verdict.");
@@ -34,9 +41,9 @@ export function overrideEvent(review: Review, override: Override): ReviewEvent {
     case "waive":
       return { type: "ask_waived", ask: openAsk(review, override.ask).id };
     case "excuse": {
-      const peer = findPeer(override.peer);
-      if (peer === undefined || !review.seats.some((seat) => seat.peer === peer))
-        throw new UserError(`${override.peer} is not on this review's panel.`);
+      const wanted = findPeer(override.peer) ?? override.peer.trim().toLowerCase();
+      const peer = review.seats.find((seat) => seat.peer.toLowerCase() === wanted)?.peer;
+      if (peer === undefined) throw new UserError(`${override.peer} is not on this review's panel.`);
       if (!mayBeExcused(review, peer))
         throw new UserError(
           `${peer} has not failed, so there is nothing to excuse. Dismiss its findings or waive its asks.`,
@@ -49,7 +56,8 @@ export function overrideEvent(review: Review, override: Override): ReviewEvent {
 /** It failed, or it holds out and names nothing that could be dismissed or waived. */
 export function mayBeExcused(review: Review, peer: Review["seats"][number]["peer"]): boolean {
   const { status, problem } = standingOf(review, peer);
-  if (status === "READY" || status === "PENDING" || review.excused.includes(peer)) return false;
+  if (review.protocol === "opinion" || status === "READY" || status === "PENDING" || review.excused.includes(peer))
+    return false;
   const shards = review.turns.filter(({ key }) => key.peer === peer).map(({ key }) => key);
   const namesSomething =
     shards.some((lane) => groundsOf(review, lane).length > 0) ||

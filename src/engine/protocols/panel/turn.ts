@@ -50,7 +50,7 @@ async function converse(context: PanelContext, key: TurnKey): Promise<Problem | 
     }
     const reply = turn().replies[stage] as CheckedReply;
     if (reply.flaws.length === 0) return null;
-    if (stage++ >= corrections) return problemOfFlawed(reply);
+    if (stage++ >= corrections || run.review.protocol === "opinion") return problemOfFlawed(reply);
   }
 }
 

@@ -1,0 +1,96 @@
+import {
+  type Choice,
+  count,
+  type Engine,
+  messageOf,
+  oneLine,
+  parseAmount,
+  type Reviewer,
+  renderReviewers,
+  renderStats,
+  retirementWarning,
+  UserError,
+} from "../engine";
+import type { Invocation } from "./arguments";
+import { print, withoutSarif } from "./output";
+import { ask, isInteractive } from "./questions";
+
+export async function mark(
+  engine: Engine,
+  { operands: [id = "", finding = "", kind = ""], options }: Invocation,
+): Promise<number> {
+  await engine.mark(id, finding, kind, options.reason);
+  print(`${oneLine(finding.toUpperCase())} is marked.\n`);
+  return 0;
+}
+
+export async function stats(engine: Engine, { options, format }: Invocation): Promise<number> {
+  print(renderStats(await engine.stats(options.repo), withoutSarif(format)));
+  return 0;
+}
+
+export async function ledger(engine: Engine, { options }: Invocation): Promise<number> {
+  const { file, added, updated } = await engine.exportLedger(options.repo ?? ".", options.file);
+  print(`${oneLine(file)}: ${count(added, "row")} added, ${updated} updated.\n`);
+  return 0;
+}
+
+export async function reviewers(engine: Engine, { options: { choose }, format }: Invocation): Promise<number> {
+  const all = await engine.reviewers();
+  if (choose === undefined) {
+    print(renderReviewers(all, withoutSarif(format)));
+    if (format === "text")
+      print(
+        "\nChoose with --choose cheap, --choose thorough, or a list such as --choose codex,claude=claude-opus-5-5.\n",
+      );
+    return 0;
+  }
+
+  const chosen =
+    all.presets.find(({ name }) => name === choose.toLowerCase())?.reviewers ??
+    choose.split(",").map((item) => reviewerNamed(item, all.reviewers));
+  const choices: Choice[] = [];
+  for (const reviewer of chosen) {
+    const { peer, model, rates, subscription } = reviewer;
+    if (reviewer.retiresAt) process.stderr.write(`${oneLine(`${model} ${retirementWarning(reviewer)}.`)}\n`);
+    choices.push({ peer, model, ...(rates === null && !subscription && { rates: await askRates(model) }) });
+  }
+  await engine.saveReviewers(choices);
+  const panel = (await engine.panel()).map(({ peer, model }) => `${peer} (${model})`);
+  print(`${oneLine(`The panel is now ${panel.join(", ")}.`)}\n`);
+  return 0;
+}
+
+function reviewerNamed(item: string, available: Reviewer[]): Reviewer {
+  const [peer = "", model] = item.split("=").map((part) => part.trim());
+  const ofPeer = available.filter((reviewer) => reviewer.peer === peer.toLowerCase());
+  const [first] = ofPeer;
+  // An agent CLI does not list its models.
+  const found =
+    model === undefined
+      ? first
+      : first?.kind === "cli"
+        ? { ...first, model }
+        : ofPeer.find((reviewer) => reviewer.model === model);
+  if (found === undefined)
+    throw new UserError(`"${item.trim()}" is not available. See what is with cross-review reviewers.`);
+  return found;
+}
+
+async function askRates(model: string): Promise<{ input: number; output: number }> {
+  if (!isInteractive())
+    throw new UserError(
+      `${model} has no known price. Choose it in a terminal, which asks for one, or set its rates in config.json.`,
+    );
+  const askRate = async (what: string): Promise<number> => {
+    for (;;) {
+      const answer = await ask(`${oneLine(`${model} has no known price. US dollars per million ${what} tokens:`)} `);
+      try {
+        return parseAmount(answer);
+      } catch (error) {
+        process.stderr.write(`${messageOf(error)}\n`);
+      }
+    }
+  };
+  return { input: await askRate("input"), output: await askRate("output") };
+}

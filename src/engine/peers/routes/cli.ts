@@ -1,0 +1,62 @@
+import type { Settings } from "../../settings/settings";
+import { CLIS, type CliId } from "../catalog";
+import { antigravityDriver } from "../clis/antigravity";
+import { claudeDriver } from "../clis/claude";
+import { codexDriver } from "../clis/codex";
+import { geminiDriver } from "../clis/gemini";
+import { findProgram, type Program } from "../clis/program";
+import { effortFor, makerOf } from "../models";
+import type { Driver } from "../peer";
+import { type Offer, SUBSCRIPTION } from "./offer";
+
+const DRIVERS: Record<CliId, (program: Program) => Driver> = {
+  "codex-cli": codexDriver,
+  "claude-cli": claudeDriver,
+  "gemini-cli": geminiDriver,
+  antigravity: antigravityDriver,
+};
+
+export function cliOffer(peer: CliId, settings: Settings, env: NodeJS.ProcessEnv): Offer {
+  const entry = CLIS[peer];
+  const { model: name, effort, command } = settings.clis[peer];
+  const program = findProgram(entry, command, env);
+  const vendor = makerOf(name) ?? (entry.servesOthers ? null : entry.vendor);
+  const { contextTokens } = entry;
+  return {
+    peer,
+    kind: "cli",
+    model: name,
+    vendor,
+    owner: entry.vendor,
+    host: `your ${entry.title} login`,
+    route: program && { driver: checkedOnce(DRIVERS[peer](program)) },
+    models: [
+      {
+        name,
+        vendor,
+        effort: entry.takesEffort ? effortFor(name, effort) : null,
+        maxOutputTokens: 32_000,
+        contextTokens,
+        tariff: SUBSCRIPTION,
+      },
+    ],
+    barred: program
+      ? null
+      : { kind: "model", message: `is not installed (${command ?? `no ${entry.program} on the PATH`})` },
+  };
+}
+
+/** The login is checked once per run, and not before each call. */
+function checkedOnce({ check, stream }: Driver): Driver {
+  let checked: Promise<void> | undefined;
+  return {
+    stream,
+    check(signal) {
+      checked ??= check(signal).catch((error: unknown) => {
+        checked = undefined;
+        throw error;
+      });
+      return checked;
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import type { Offer } from "./routes/offer";
+
+const SMALL = /(^|[^a-z])(mini|nano|lite|haiku|luna|flash|fast|small|tiny)/;
+const LARGE = /(^|[^a-z])(fable|opus|pro|sol|astra|ultra|large|max)/;
+
+/** A guess from the name alone: its size class, then its version. */
+function strength(model: string): [number, number] {
+  const name = model.toLowerCase();
+  const [, major = "0", minor = "0"] = /(\d{1,2})(?:[.-](\d)(?!\d))?/.exec(name) ?? [];
+  const version = Number(major) + Number(minor) / 10;
+  // A large model outranks a middling one that is up to half a version newer.
+  return [SMALL.test(name) ? 0 : 1, version + (LARGE.test(name) ? 0.55 : 0)];
+}
+
+function isStronger(a: string, b: string): boolean {
+  const [[classA, versionA], [classB, versionB]] = [strength(a), strength(b)];
+  return classA > classB || (classA === classB && versionA > versionB);
+}
+
+/** One callable offer for each known vendor: from the first kind of route that has it, the strongest model. */
+export function strongestOfEachVendor(offers: readonly Offer[]): Offer[] {
+  const best = new Map<string, Offer>();
+  for (const offer of offers) {
+    if (offer.vendor === null || offer.barred !== null) continue;
+    const known = best.get(offer.vendor);
+    if (known === undefined || (known.kind === offer.kind && isStronger(offer.model, known.model)))
+      best.set(offer.vendor, offer);
+  }
+  return [...best.values()];
+}

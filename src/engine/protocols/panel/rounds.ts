@@ -1,0 +1,99 @@
+// Opening and playing a round, for any protocol whose peers answer in turns.
+import { type CallEstimate, estimateCall, leastToBegin } from "../../budget/estimate";
+import { formatMicros } from "../../budget/money";
+import { lackOf } from "../../calls/attempt";
+import { type Prompt, promptBytes } from "../../peers/peer";
+import { isSubscription } from "../../peers/routes/offer";
+import type { Seat } from "../../peers/seats";
+import type { TurnOpening } from "../../review/events";
+import type { Review, Stop, TurnKey } from "../../review/model";
+import { currentSnapshot, hasAnswered, turnsOf } from "../../review/queries";
+import { type Lane, messagesFor, type News, newsFor } from "./briefing";
+import type { PanelContext } from "./context";
+import { promptOf, seatOf, takeTurn } from "./turn";
+
+const SHARDS_AT_ONCE = 4;
+
+export const CANCELLED: Stop = { kind: "cancelled", message: "The review was cancelled." };
+
+/** Opens each peer's first turn, or again the one that it did not finish. */
+export function openUnfinished(context: PanelContext): { keys: TurnKey[]; tooDear: Stop | null } {
+  const { run } = context;
+  const turns = lanesOf(run.review).flatMap((lane): TurnOpening[] => {
+    const last = turnsOf(run.review, lane).at(-1);
+    if (last === undefined) return [opening(context, lane, newsFor(run.review, context.material, lane, 1))];
+    return hasAnswered(last)
+      ? []
+      : [{ key: last.key, message: last.message, briefMessage: last.briefMessage, told: last.told }];
+  });
+  run.record({ type: "turns_opened", turns });
+  const keys = turns.map(({ key }) => key);
+  return { keys, tooDear: run.review.calls.length === 0 ? whyNotBegin(context, keys) : null };
+}
+
+export function lanesOf(review: Review): Lane[] {
+  const peers = review.seats.filter(({ peer }) => !review.excused.includes(peer));
+  return Array.from({ length: currentSnapshot(review).shards }, (_, shard) =>
+    peers.map(({ peer }) => ({ peer, shard })),
+  ).flat();
+}
+
+/** A cancel that came after the last reply changes nothing. */
+export function wasCutShort({ turns, checks }: Review): boolean {
+  return (
+    turns.some(({ endings }) => endings.at(-1)?.kind === "cancelled") ||
+    checks.some(({ state }) => state === "unfinished")
+  );
+}
+
+export function opening({ run }: PanelContext, lane: Lane, news: News): TurnOpening {
+  const { full, brief } = messagesFor(news, (hash) => run.store.text(hash));
+  return {
+    key: { ...lane, snapshot: currentSnapshot(run.review).id, round: news.round },
+    message: full && run.store.putBlob(full),
+    briefMessage: brief && run.store.putBlob(brief),
+    told: news.told,
+  };
+}
+
+export function estimateTurn(seat: Seat, prompt: Prompt, timeoutMs: number): CallEstimate {
+  const [model] = seat.models;
+  return model ? estimateCall(seat, model, promptBytes(prompt), timeoutMs) : { worst: 0, usual: 0 };
+}
+
+function estimateOf(context: PanelContext, key: TurnKey): CallEstimate {
+  return estimateTurn(seatOf(context, key), promptOf(context, key, 0), context.settings.timeoutMs);
+}
+
+function whyNotBegin(context: PanelContext, keys: TurnKey[]): Stop | null {
+  const { run, ceilings } = context;
+  const needed = leastToBegin(keys.map((key) => estimateOf(context, key)));
+  const subscriptionCalls = keys
+    .map((key) => seatOf(context, key))
+    .filter((seat) => isSubscription(seat) && !seat.barred).length;
+  const shortfall = run.store.ledger.shortfall(run.id, { amount: needed, subscriptionCalls }, ceilings);
+  const cost = `the first round needs ${formatMicros(needed)} to cover its worst case`;
+  return shortfall && { kind: "budget", message: `Not begun ${lackOf(shortfall, ceilings, cost)}.` };
+}
+
+export async function playRound(context: PanelContext, keys: TurnKey[]): Promise<void> {
+  // The dearest reserve first, while there is most room.
+  const ordered = keys
+    .map((key) => ({ key, ...estimateOf(context, key) }))
+    .sort((a, b) => b.worst - a.worst)
+    .map(({ key }) => key);
+  const workers = [...new Set(ordered.map(({ peer }) => peer))].flatMap((peer) => {
+    const queue = ordered.filter((key) => key.peer === peer).values();
+    return Array.from({ length: SHARDS_AT_ONCE }, async () => {
+      for (const key of queue) await takeTurn(context, key);
+    });
+  });
+  await allOrCancel(context, workers);
+}
+
+/** What cannot be recorded must not be paid for, so one fault stops all work. It is thrown once that has ended. */
+export async function allOrCancel({ run }: PanelContext, work: Promise<void>[]): Promise<void> {
+  for (const piece of work) piece.catch(() => run.cancel());
+  const failed = (await Promise.allSettled(work)).find((piece) => piece.status === "rejected");
+  if (failed) throw failed.reason;
+}

@@ -1,0 +1,43 @@
+import type { TrackRecord } from "../record/stats";
+import type { Reviewers } from "../service/reviewers";
+import { toJson } from "./plain";
+import { formatPreset, formatRates, recordFigures, retirementWarning } from "./reviewer-wording";
+import { type ProseFormat, sentence, table } from "./tables";
+
+export function renderStats(records: TrackRecord[], format: ProseFormat | "json"): string {
+  if (format === "json") return toJson(records);
+  const [first] = records;
+  if (first === undefined) return "No peer has been called yet.\n";
+  const rows = records.map((record) => [
+    record.peer,
+    record.model,
+    ...recordFigures(record).map(([, figure]) => figure),
+  ]);
+  return `${table(format, ["Peer", "Model", ...recordFigures(first).map(([name]) => name)], rows)}\n`;
+}
+
+export function renderReviewers(all: Reviewers, format: ProseFormat | "json"): string {
+  if (format === "json") return toJson(all);
+  const rows = all.reviewers.map((reviewer) => {
+    const notes = [
+      reviewer.seated && "on the panel",
+      reviewer.experimental && "experimental",
+      retirementWarning(reviewer),
+    ];
+    return [
+      reviewer.peer,
+      reviewer.model,
+      reviewer.vendor ?? "unknown",
+      formatRates(reviewer),
+      notes.filter(Boolean).join("; "),
+    ];
+  });
+  const blocks = [
+    rows.length === 0
+      ? "No reviewer was found. Set an API key, install codex, claude or gemini, or name an endpoint."
+      : table(format, ["Peer", "Model", "Vendor", "Price per million tokens", ""], rows),
+    ...all.problems.map((problem) => sentence(format, problem)),
+    ...all.presets.map((preset) => sentence(format, `${preset.name}: ${formatPreset(preset)}.`)),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}

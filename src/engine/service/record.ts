@@ -1,0 +1,76 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { codeOf, UserError } from "../errors";
+import { RECEIPTS_FILE, receiptsOf, withReceipts } from "../record/receipts";
+import { type TrackRecord, trackRecords } from "../record/stats";
+import type { Review } from "../review/model";
+import { openRepository } from "../subject/git";
+import type { Services } from "./host";
+
+/** Reading more would take seconds. */
+const MOST_REVIEWS = 2000;
+
+export interface LedgerExport {
+  file: string;
+  added: number;
+  updated: number;
+}
+
+/** Oldest first. A damaged review is passed over. */
+function reviewsIn({ store }: Services, root: string | undefined): Review[] {
+  return store
+    .summaries(MOST_REVIEWS, root)
+    .reverse()
+    .flatMap(({ id }) => {
+      try {
+        return [store.load(id)];
+      } catch {
+        return [];
+      }
+    });
+}
+
+async function rootOf(services: Services, folder: string): Promise<string> {
+  return (await openRepository(services.surroundings.git, resolve(folder))).root;
+}
+
+export async function readStats(services: Services, folder: string | undefined): Promise<TrackRecord[]> {
+  return trackRecords(reviewsIn(services, folder === undefined ? undefined : await rootOf(services, folder)));
+}
+
+export async function exportLedger(
+  services: Services,
+  folder: string,
+  named: string | undefined,
+): Promise<LedgerExport> {
+  const root = await rootOf(services, folder);
+  const wanted = named === undefined ? join(root, RECEIPTS_FILE) : resolve(named);
+  try {
+    const file = realPlace(wanted);
+    // A repository must not be able to point its ledger at a file elsewhere.
+    if (named === undefined && file !== join(realpathSync(root), RECEIPTS_FILE))
+      throw new UserError(`${RECEIPTS_FILE} is behind a link. Name the file with --file.`);
+    const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+    if (!isUtf8(bytes) || bytes.includes(0))
+      throw new UserError(`${wanted} is not UTF-8 text, so nothing was written. Save it as UTF-8.`);
+    const { text, added, updated } = withReceipts(bytes.toString(), receiptsOf(reviewsIn(services, root)));
+    if (added + updated > 0) {
+      mkdirSync(dirname(file), { recursive: true });
+      const draft = `${file}.${process.pid}.tmp`;
+      writeFileSync(draft, text, { flag: "wx" });
+      renameSync(draft, file);
+    }
+    return { file: wanted, added, updated };
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    throw new UserError(`${wanted} cannot be written (${codeOf(error)}). Check it, or name another with --file.`);
+  }
+}
+
+/** Where a path leads, though its end may not exist yet. */
+function realPlace(path: string): string {
+  return existsSync(path) || dirname(path) === path
+    ? realpathSync(path)
+    : join(realPlace(dirname(path)), path.slice(dirname(path).length));
+}

@@ -1,0 +1,133 @@
+import * as vscode from "vscode";
+import { type Choice, type Engine, formatPreset, formatRates, type Reviewer, retirementWarning } from "../../engine";
+import { asText } from "../notices";
+import type { Parts } from "../parts";
+import { askAmount } from "./ceiling";
+import { manageKeys } from "./manage-keys";
+
+const ROUTES: Record<Reviewer["kind"], string> = {
+  api: "API keys",
+  endpoint: "Your endpoints",
+  editor: "The editor's models",
+  cli: "Agent CLIs",
+};
+
+/** False if the user backs out. */
+export async function chooseReviewers(parts: Parts): Promise<boolean> {
+  const options = {
+    location: vscode.ProgressLocation.Notification,
+    title: "Cross Review: asking for the models, at no cost…",
+  };
+  const { reviewers, presets, problems } = await vscode.window.withProgress(options, () => parts.engine.reviewers());
+  for (const problem of problems) void vscode.window.showWarningMessage(asText(problem));
+
+  const ways = [
+    ...presets.map((preset) => ({
+      label: `${preset.name === "cheap" ? "Cheap" : "Thorough"} panel`,
+      detail: asText(formatPreset(preset)),
+      pick: async () => preset.reviewers,
+    })),
+    ...(reviewers.length === 0
+      ? []
+      : [
+          {
+            label: "Pick the models…",
+            detail: "From all that your keys and routes can use",
+            pick: () => pickModels(reviewers),
+          },
+        ]),
+    { label: "Add API keys…", pick: null },
+  ];
+  const way = await vscode.window.showQuickPick(ways, { title: "Choose reviewers", ignoreFocusOut: true });
+  if (way?.pick === null)
+    return (await manageKeys(parts.keys, parts.engine, "Back to the reviewers")) && chooseReviewers(parts);
+  const chosen = await way?.pick();
+  if (!chosen?.length) return false;
+
+  const choices: Choice[] = [];
+  for (const reviewer of chosen) {
+    const { peer, model, rates, subscription } = reviewer;
+    if (reviewer.retiresAt) void vscode.window.showWarningMessage(asText(`${model} ${retirementWarning(reviewer)}.`));
+    const given = rates === null && !subscription ? await askRates(model) : null;
+    if (given === undefined) return false;
+    choices.push({ peer, model, ...(given && { rates: given }) });
+  }
+  await savePanel(parts.engine, choices);
+  return true;
+}
+
+async function pickModels(reviewers: Reviewer[]): Promise<Reviewer[] | undefined> {
+  const items = Object.entries(ROUTES).flatMap(([kind, title]): (vscode.QuickPickItem & { reviewer?: Reviewer })[] => [
+    { label: title, kind: vscode.QuickPickItemKind.Separator },
+    ...reviewers
+      .filter((reviewer) => reviewer.kind === kind)
+      .map((reviewer) => {
+        const facts = [
+          reviewer.vendor ?? "vendor unknown",
+          formatRates(reviewer),
+          kind !== "editor" && reviewer.peer,
+          reviewer.experimental && "experimental",
+          retirementWarning(reviewer),
+        ];
+        return {
+          reviewer,
+          label: asText(reviewer.model),
+          description: asText(facts.filter(Boolean).join(" · ")),
+          picked: reviewer.seated,
+        };
+      }),
+  ]);
+  const placeHolder = "One model for each key. Approval takes two vendors. Prices are per million tokens.";
+  const picked = await vscode.window.showQuickPick(items, {
+    title: "Choose reviewers",
+    placeHolder,
+    canPickMany: true,
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  });
+  return picked?.flatMap(({ reviewer }) => reviewer ?? []);
+}
+
+async function askRates(model: string): Promise<Choice["rates"] | undefined> {
+  const ask = (what: string): Promise<number | undefined> =>
+    askAmount(
+      asText(`US dollars per million ${what} tokens of ${model}`),
+      "",
+      "It has no known price, and is not called without one.",
+      "money",
+    );
+  const input = await ask("input");
+  const output = input === undefined ? undefined : await ask("output");
+  return input === undefined || output === undefined ? undefined : { input, output };
+}
+
+/** In config.json, for the command line too; and in the editor's settings where only those can hold it or would beat it. */
+export async function savePanel(engine: Engine, choices: Choice[]): Promise<void> {
+  const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("crossReview");
+  const update = async (name: string, value: unknown): Promise<void> => {
+    if (JSON.stringify(settings().inspect(name)?.globalValue) !== JSON.stringify(value))
+      await settings().update(name, value, vscode.ConfigurationTarget.Global);
+  };
+  await engine.saveReviewers(choices);
+  const names = (peers: { peer: string }[]): string => peers.map(({ peer }) => peer).join();
+  if (names(await engine.panel()) !== names(choices))
+    await update(
+      "peers",
+      choices.map(({ peer }) => peer),
+    );
+
+  const effective = await engine.panel();
+  for (const { peer, model, rates } of choices) {
+    const isOverridden = model !== undefined && effective.some((seat) => seat.peer === peer && seat.model !== model);
+    const values = {
+      models: isOverridden ? model : undefined,
+      inputUsdPerMillion: rates?.input,
+      outputUsdPerMillion: rates?.output,
+    };
+    for (const [name, value] of Object.entries(values)) {
+      const byPeer = settings().inspect<Record<string, unknown>>(name)?.globalValue ?? {};
+      const isStale = name === "models" ? isOverridden : peer in byPeer && (isOverridden || rates !== undefined);
+      if (isStale) await update(name, { ...byPeer, [peer]: value });
+    }
+  }
+}

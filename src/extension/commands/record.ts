@@ -1,0 +1,36 @@
+import * as vscode from "vscode";
+import { count, MARK_LABELS } from "../../engine";
+import { asText } from "../notices";
+import type { Parts } from "../parts";
+import { chooseFolder } from "./folder";
+import { currentReview } from "./history";
+import { choose } from "./overrides";
+
+export async function markFinding(parts: Parts, target?: string): Promise<void> {
+  const { id, findings } = parts.engine.report(await currentReview(parts));
+  const finding = await choose(
+    "finding",
+    findings.map(({ id, title }) => ({ id, description: title })),
+    target,
+  );
+  if (finding === undefined) return;
+  const marks = Object.entries(MARK_LABELS).map(([mark, label]) => ({ mark, label }));
+  const placeHolder = "It goes into the reviewers' track record, and changes no verdict";
+  const picked = await vscode.window.showQuickPick(marks, { title: `What was ${finding.id}?`, placeHolder });
+  const reason =
+    picked?.mark === "noise"
+      ? await vscode.window.showInputBox({
+          title: "Why is it noise?",
+          prompt: "For the ledger. You may leave it empty.",
+        })
+      : "";
+  if (picked && reason !== undefined) await parts.engine.mark(id, finding.id, picked.mark, reason);
+}
+
+export async function exportLedger({ engine }: Parts): Promise<void> {
+  const folder = await chooseFolder();
+  if (folder === undefined) return;
+  const { file, added, updated } = await engine.exportLedger(folder);
+  void vscode.window.showInformationMessage(asText(`Ledger: ${count(added, "row")} added, ${updated} updated.`));
+  if (added + updated > 0) await vscode.window.showTextDocument(vscode.Uri.file(file));
+}
