@@ -44,11 +44,16 @@ test("a check runs once, beside the blind round, without keys; passing, it costs
   assert.deepEqual([runs.length, /credential|API_KEY/.test(runs.join())], [1, false]);
 });
 
-test("a check that fails requests changes, whatever the peers say", async (t) => {
+test("a check that fails requests changes, whatever the peers say; a resume runs it again and pays nobody", async (t) => {
   const world = await agreeing(t);
-  const { verdict, reasons } = await world.review({ checks: [command(world, "process.exit(7)")] });
+  const installed = JSON.stringify(join(world.folder, "installed"));
+  const { id, verdict, reasons } = await world.review({
+    checks: [command(world, `process.exit(fs.existsSync(${installed}) ? 0 : 7)`)],
+  });
   assert.equal(verdict, "changes_requested");
   assert.match(reasons.join(), /failed \(exit code 7\)/);
+  new Repository(world.folder).write({ installed: "" });
+  assert.deepEqual([(await world.resume(id)).verdict, world.vendors.calls.length], ["approved", 2]);
 });
 
 test("a check counts only if the working tree is the snapshot before and after it", async (t) => {
@@ -60,13 +65,14 @@ test("a check counts only if the working tree is the snapshot before and after i
     checks: [command(world, `fs.writeFileSync(${JSON.stringify(marker)}, "")`)],
   };
   world.repo.write({ "unstaged.ts": "not reviewed\n" });
+  assert.equal((await world.review({ ...staged, paths: ["src"] })).checks[0]?.state, "unfinished");
   const before = await world.review(staged);
   assert.deepEqual(
     [before.verdict, before.checks[0]?.detail, existsSync(marker)],
     ["undecided", "the working tree differs from what is reviewed", false],
   );
   world.repo.git("clean", "--force");
-  assert.deepEqual([(await world.resume(before.id)).verdict, world.vendors.calls.length], ["approved", 2]);
+  assert.deepEqual([(await world.resume(before.id)).verdict, world.vendors.calls.length], ["approved", 4]);
 
   const after = await world.review({
     checks: [command(world, `fs.appendFileSync("${FILE}", "// formatted"); process.exit(1)`)],

@@ -205,3 +205,12 @@ test("the user's answer goes to the peer that asked, and a later attachment to a
     "changes_requested",
   );
 });
+
+test("a path is taken as the diff writes it, and a search says that it left files out", async (t) => {
+  const world = await worldWith(t, {
+    ".cross-review.json": '{ "exclude": ["vendor"] }',
+    "vendor/a.ts": "total([]);\n",
+  });
+  const told = await answerTo(world, ["file", `b/${FILE}:3`], ["search", "total([])"]);
+  assert.match(told, /is answered by E1[\s\S]*0 matching lines\. Files that this review leaves out were not searched/);
+});

@@ -95,3 +95,10 @@ test("a broken patch is refused with its cause", async (t) => {
   for (const [content, cause] of broken) await assert.rejects(world.plan(patch(content)), cause);
   assert.deepEqual(fates(await world.plan(patch(""))), {});
 });
+
+test("a patch without prefixes may hold a file that has only a header", async (t) => {
+  const world = await World.withChange(t);
+  world.repo.commit({ "pkg/__init__.py": "", "größe leer.py": "" });
+  const plan = await world.plan(patch(world.repo.git("diff", "--no-prefix", "HEAD~1")));
+  assert.deepEqual(Object.keys(fates(plan)), ["größe leer.py", "pkg/__init__.py", FILE]);
+});

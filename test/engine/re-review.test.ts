@@ -110,10 +110,62 @@ test("a finding whose edit was undone, or committed to the base, is shown with i
   }
 });
 
-test("findings do not follow to another branch", async (t) => {
+test("findings follow the same change to a new branch name, and no other change", async (t) => {
   const { world } = await objected(t);
+  world.repo.git("switch", "--create", "renamed");
+  world.repo.git("tag", "renamed");
+  assert.deepEqual(findingsIn(await world.review()), ["F1 open claude"]);
   world.repo.git("switch", "--create", "elsewhere");
+  world.repo.write({ [FILE]: `// other work\n${cartSource(CHANGED_LINE)}` });
   assert.deepEqual((await world.review()).findings, []);
+});
+
+test("a fixed finding opens again when its code comes back", async (t) => {
+  const { world } = await objected(t);
+  world.repo.write({ [FILE]: cartSource(BETTER_LINE) });
+  world.vendors.scripts.all = FIXED;
+  assert.equal((await world.review()).verdict, "approved");
+  world.repo.write({ [FILE]: `// edited too\n${cartSource(CHANGED_LINE)}` });
+  world.vendors.scripts.all = ready();
+  const report = await world.review();
+  assert.deepEqual([report.verdict, findingsIn(report)], ["changes_requested", ["F1 open claude"]]);
+});
+
+test("a narrower scope is no edit, so nobody can call the finding fixed", async (t) => {
+  const world = await World.withChange(t, ["codex", "claude", "gemini"]);
+  world.repo.write({ "notes.md": "Some notes.\n" });
+  world.vendors.scripts = { all: ready(), claude: notReady() };
+  await world.review();
+  world.vendors.scripts = { all: voting("READY", vote("F1", "fixed")) };
+  for (const request of [{ paths: ["src"] }, {}]) {
+    assert.deepEqual(findingsIn(await world.review({ peers: "codex,gemini", ...request })), ["F1 open claude"]);
+  }
+});
+
+test("dismissing a nit does not cover a blocking defect on its line", async (t) => {
+  for (const raiser of ["codex", "claude"] as const) {
+    const world = await World.withChange(t);
+    world.vendors.scripts = {
+      all: ready(),
+      codex: ready(CHANGED_LINE, FILE, {
+        findings: [finding({ severity: "low", title: "Prefer for-of", fix: "for (const item of items) {" })],
+      }),
+    };
+    await world.engine.override((await world.review()).id, DISMISS);
+    world.vendors.scripts = {
+      all: ready(),
+      [raiser]: notReady(finding({ severity: "critical", fix: "for (const item of items) {" })),
+    };
+    assert.equal((await world.review({ fresh: true })).verdict, "changes_requested");
+  }
+});
+
+test("a dismissal does not cover a new copy of the line", async (t) => {
+  const { world, first } = await objected(t);
+  await world.engine.override(first.id, DISMISS);
+  world.repo.write({ [FILE]: cartSource(CHANGED_LINE) + cartSource(CHANGED_LINE).replace("total", "tax") });
+  world.vendors.scripts.all = notReady();
+  assert.equal((await world.review()).verdict, "changes_requested");
 });
 
 test("a dismissed finding is recognised with a line added above it, and comes back only when its code changes", async (t) => {

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { createHash, generateKeyPairSync } from "node:crypto";
+import { renameSync } from "node:fs";
 import { test } from "node:test";
 import { Masker } from "../../src/engine/subject/secrets/masker";
-import { readyForAnything } from "../support/replies";
+import { asking, readyForAnything } from "../support/replies";
 import { keyOf } from "../support/vendors";
 import { fates, World } from "../support/world";
 
@@ -19,6 +20,21 @@ const PASSWORD = random(14);
 const assign = (name: string, rest: string): string => name + rest;
 
 const SECRETS: [path: string, line: (secret: string) => string, secret: string][] = [
+  ["a.ts", (secret) => `const STRIPE_WEBHOOK_SECRET =\n  "${secret}";`, random(20)],
+  ["a.go", (secret) => `var dbPassword string = "${secret}"`, random(20)],
+  ["a.py", (secret) => `SECRET_KEY = b"${secret}"`, random(20)],
+  ["a.py", (secret) => `SECRET_KEY = """${secret}"""`, random(20)],
+  ["a.cs", (secret) => `var password = @"${secret}";`, random(20)],
+  ["a.py", (secret) => `password: Optional[str] = "${secret}"`, random(20)],
+  ["a.c", (secret) => `char password[] = "${secret}";`, random(20)],
+  ["a.c", (secret) => `#define WIFI_PASSWORD "${secret}"`, random(20)],
+  ["a.rs", (secret) => `const API_KEY: &'static str = "${secret}";`, random(20)],
+  ["a.php", (secret) => `define('DB_PASSWORD', '${secret}');`, random(20)],
+  ["a.xml", (secret) => `<password>${secret}</password>`, random(20)],
+  ["a.sh", (secret) => `db_password=${secret}`, random(20)],
+  ["Dockerfile", (secret) => `ENV DB_PASSWORD ${secret}`, random(20)],
+  ["a.yaml", (secret) => `- name: DB_PASSWORD\n  value: ${secret}`, random(20)],
+  ["a.py", (secret) => `DB_PASSWORD = "${secret}"`, `@dmin!${random(12)}`],
   ["a.sh", (secret) => `export AWS_SECRET_ACCESS_KEY=${secret}`, `${random(20)}/${random(19)}`],
   ["a.ts", (secret) => assign("DB_PASSWORD", `=${secret}`), PASSWORD],
   ["a.sh", (secret) => assign("DB_PASSWORD", `=${secret}`), ["super", "secret", "pass", "phrase"].join("")],
@@ -72,6 +88,10 @@ test("ordinary code is left alone", async () => {
     '"next-auth-token": "^4.24.11"',
     'const header = "-----BEGIN PRIVATE KEY-----";',
     "max_tokens: 32000,",
+    'const CHANGE_PASSWORD = "/api/v1/users/:id/password", UPDATE_PASSWORD="profile/update";',
+    'const colorToken = "color-blue-500";',
+    'const fields = ["PASSWORD", "address2line"];',
+    "const box = new Set<Token>(items2);",
     '{ "nextPageToken": "CiAKGjBpNDd2Nmp2Zml2cXRwYjBp" }',
     'expect(out).toBe("3 passed, 1 failed"); // see build.log',
   ];
@@ -190,4 +210,34 @@ test("a vendor that echoes a key in its error does not get it stored", async (t)
     body: { error: { message: `${"x".repeat(280)} ${keyOf(peer)}` } },
   });
   assert.doesNotMatch(JSON.stringify(await world.review()) + world.storedBytes(), /loopback-c/);
+});
+
+test("a name of a class or of a Kubernetes secret is no finding", async (t) => {
+  const world = await World.empty(t);
+  world.repo.write({
+    "a.ts": 'const classes = { password: "text-gray-500" };\n',
+    "b.yaml": "existingSecret: postgres-credentials-v2\nclass: text-gray-500\n",
+  });
+  const { addedSecrets, sent } = await world.plan();
+  assert.deepEqual([addedSecrets, sent.includes("postgres-credentials-v2\n+class: text-gray-500")], [[], true]);
+});
+
+test("a secret file stays one when it is moved behind git's back, or kept as a backup", async (t) => {
+  const world = await World.empty(t);
+  world.repo.commit({ ".env": "HOST=private-host\n" });
+  renameSync(world.repo.path(".env"), world.repo.path("prod.txt"));
+  world.repo.write({ ".env~": "a\n", ".env_production": "b\n", "terraform.tfstate.backup": "c\n" });
+  assert.deepEqual(new Set(Object.values(fates(await world.plan()))), new Set(["secret file"]));
+});
+
+test("a secret of the diff is masked where it stands bare: in an attachment, and in a look-up after a resume", async (t) => {
+  const world = await World.empty(t);
+  world.repo.commit({ "backup.sh": `mysqldump -p${PASSWORD}\n` });
+  world.repo.write({ "a.ts": `const password = "${PASSWORD}";\n` });
+  const attachments = [{ name: "a.log", bytes: Buffer.from(`login failed using ${PASSWORD}`) }];
+  world.vendors.scripts = { codex: readyForAnything, claude: [{ status: 401 }, asking(["file", "backup.sh"])] };
+  const { id } = await world.review({ attachments });
+  await world.resume(id, { attachments: [{ name: "b.log", bytes: Buffer.from(`again with ${PASSWORD}`) }] });
+  assert.match(world.vendors.callsOf("claude").at(-1)?.prompt ?? "", /mysqldump -p\[masked\]/);
+  assert.ok(!(world.vendors.calls.map(({ prompt }) => prompt).join() + world.storedBytes()).includes(PASSWORD));
 });

@@ -26,11 +26,12 @@ export function tidyOutput(text: string): string {
   return stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replaceAll("\0", "").toWellFormed();
 }
 
-export async function maskAttachment(
+/** Returns the way to mask it, for when everything else has been scanned too. */
+export async function scanAttachment(
   { name, bytes }: Attachment,
   origin: "user" | "agent",
   masker: Masker,
-): Promise<Found> {
+): Promise<() => Found> {
   if (bytes.length > LIMITS.attachmentBytes) {
     throw new UserError(
       `The attachment ${name} is over the limit of ${formatBytes(LIMITS.attachmentBytes)}. Give a smaller part.`,
@@ -42,6 +43,11 @@ export async function maskAttachment(
   if (text.includes("\0"))
     throw new UserError(`The attachment ${name} is not text. Attach a log or another text file.`);
   if (text.trim() === "") throw new UserError(`The attachment ${name} is empty. Check that it was written.`);
-  const masked = await masker.maskAtOnce(await masker.maskAtOnce(tidyOutput(text), name), null);
-  return { origin, name: await masker.maskAtOnce(name, null), note: "", text: masked, excerpts: null };
+  const [asFile, asProse, title] = [
+    await masker.scan(tidyOutput(text), name),
+    await masker.scan(tidyOutput(text), null),
+    await masker.scan(name, null),
+  ];
+  const both = { text: asFile.text, spans: [...asFile.spans, ...asProse.spans] };
+  return () => ({ origin, name: masker.mask(title), note: "", text: masker.mask(both), excerpts: null });
 }

@@ -36,8 +36,12 @@ export class LookUps {
 
   /** `target` is a path, or a path and lines, as in "src/a.ts:100-200". */
   async file(target: string): Promise<Found | Declined> {
-    const [, name = "", from, to] = /^(.*?)(?::(\d+)-(\d+))?$/s.exec(target.trim().replace(/^["`']|["`']$/g, "")) ?? [];
-    const whole = await this.wholeFile(name);
+    const [, name = "", from, to] =
+      /^(.*?)(?::(\d+)-(\d+)|:\d+)?$/s.exec(target.trim().replace(/^["`']|["`']$/g, "")) ?? [];
+    const asNamed = await this.wholeFile(name);
+    // Peers copy paths from the diff's headers.
+    const unprefixed = "declined" in asNamed && /^[ab]\//.test(name) ? await this.wholeFile(name.slice(2)) : asNamed;
+    const whole = "declined" in unprefixed ? asNamed : unprefixed;
     if ("declined" in whole) return whole;
     const all = splitLines(whole.text);
     const line = Math.max(1, Number(from ?? 1));
@@ -95,7 +99,14 @@ export class LookUps {
       // Matching is done on masked text, so that a search cannot feel its way along a secret.
       for (const { path, text } of texts)
         if (!binaryReason(path, text)) files.push({ path, text: await this.masked(text, path) });
-      return searchIn(files, wanted, candidates.length > SEARCH_LIMITS.files);
+      const found = searchIn(files, wanted, candidates.length > SEARCH_LIMITS.files);
+      const isPartial =
+        this.sources.exclude.length > 0 ||
+        !this.sources.hasWholeFiles ||
+        snapshot.manifest.some(({ reason }) => reason === "excluded");
+      return isPartial
+        ? { ...found, note: `${found.note}. Files that this review leaves out were not searched, so there may be more` }
+        : found;
     });
   }
 

@@ -142,14 +142,14 @@ function bestPlace(haystacks: Haystack[], needle: string): Anchor | null {
       if (needle.length < SHORTEST_QUOTE && !wholeLines) continue;
       const rows = stack.rows.slice(first, first + spanned);
       const rank = rows.some((row) => row.marker === "+") ? 2 : Number(rows.some((row) => row.marker === "-"));
-      if (rank === 2) return anchorAt(stack, rows);
+      if (rank === 2) return anchorAt(stack, rows, needle);
       if (best === null || rank > best.rank) best = { stack, rows, rank };
     }
   }
-  return best && anchorAt(best.stack, best.rows);
+  return best && anchorAt(best.stack, best.rows, needle);
 }
 
-function anchorAt({ file, side }: Haystack, rows: Row[]): Anchor {
+function anchorAt({ file, side, text }: Haystack, rows: Row[], needle: string): Anchor {
   const [first, last] = [rows[0] as Row, rows.at(-1) as Row];
   // Removed lines at a file's end have no line that follows them.
   const lastLine = Math.max(
@@ -163,6 +163,7 @@ function anchorAt({ file, side }: Haystack, rows: Row[]): Anchor {
     endLine: Math.min(last.newLine, lastLine),
     oldLine: side === "old" ? first.oldLine : null,
     evidence: file.source?.id ?? null,
+    places: text.split(needle).length - 1,
     inChange: rows.some((row) => row.marker !== " "),
     sha256: sha256(rows.map((row) => row.text).join("\n")),
   };

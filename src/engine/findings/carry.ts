@@ -4,16 +4,18 @@ import { type Found, quotableFiles } from "../evidence/items";
 import type { LookUps } from "../evidence/look-ups";
 import { QuoteChecker } from "../evidence/quotes";
 import type { Ask, Citation, Claim, Finding, Review } from "../review/model";
-import { findingNumber, isBlocking, isVerified } from "../review/queries";
-import type { Snapshot, Target } from "../subject/model";
+import { currentSnapshot, findingNumber, isBlocking, isVerified } from "../review/queries";
+import type { Snapshot, Subject } from "../subject/model";
 import { secretClaims } from "./secrets";
-import { stateOf } from "./support";
+import { isAsleep, stateOf } from "./support";
 
 const LINES_AROUND = 60;
+/** Fixed findings whose code is looked out for. */
+const MOST_WATCHED = 100;
 
 export interface Destination {
   snapshot: Snapshot;
-  target: Target;
+  subject: Subject;
   shardOf(path: string): number;
   lookUps: LookUps;
 }
@@ -38,7 +40,8 @@ export async function carryOver(earlier: readonly Review[], to: Destination): Pr
     }
   }
 
-  const kept = [...byOrigin.values()];
+  const watched = new Set([...byOrigin.values()].filter(isAsleep).slice(-MOST_WATCHED));
+  const kept = [...byOrigin.values()].filter((finding) => !isAsleep(finding) || watched.has(finding));
   const isKnown = (secret: Claim): boolean =>
     kept.some(({ claims }) =>
       claims.some(
@@ -79,16 +82,22 @@ export async function carryOver(earlier: readonly Review[], to: Destination): Pr
 
 async function carryFinding(review: Review, finding: Finding, placer: Placer): Promise<Finding | null> {
   const state = stateOf(finding);
-  if (state !== "open" && state !== "dismissed") return null;
   const claims: Claim[] = [];
-  for (const claim of finding.claims.filter((claim) => claim.state === "open")) {
+  for (const claim of finding.claims) {
+    if (state === "fixed" && claim.state === "fixed" && claim.by !== "engine") claims.push(placer.watch(claim));
+    if (claim.state !== "open") continue;
     const placed = await placer.place(claim, review, state === "open");
-    const sameCode = placed.state === "open" && placed.citation.anchor?.sha256 === claim.citation.anchor?.sha256;
     // A minor finding that no quote backs any more has had its round to be confirmed.
     const isSpent = !isVerified(claim) && !isBlocking(review, { ...claim, outsideFocus: false });
-    if (state === "dismissed" ? sameCode : !isSpent) claims.push({ ...placed, dormant: state === "dismissed" });
+    if (state === "dismissed" ? isSameCode(claim, placed) : !isSpent)
+      claims.push({ ...placed, dormant: state === "dismissed" });
   }
   return claims.length === 0 ? null : { ...finding, claims, votes: [], settled: true, carried: true };
+}
+
+/** A new copy of the quoted lines is new code, which nobody has dismissed. */
+function isSameCode({ citation: { anchor: was } }: Claim, { state, citation: { anchor: is } }: Claim): boolean {
+  return state === "open" && is?.sha256 === was?.sha256 && (is?.places ?? 0) <= (was?.places ?? 0);
 }
 
 function isSameSecret({ by, citation: a }: Claim, { citation: b }: Claim): boolean {
@@ -103,13 +112,48 @@ class Placer {
     this.quotes = new QuoteChecker(to.snapshot.files);
   }
 
+  /** A fixed finding opens again when the very code comes back, as after a stash or a review of only what was staged. */
+  watch(old: Claim): Claim {
+    const { snapshot, shardOf } = this.to;
+    const citation = this.quotes.check(old.citation.path, old.citation.quote);
+    const isBack =
+      citation.anchor !== null &&
+      (old.snapshot === snapshot.id ||
+        (!isVerified(old) && citation.anchor.inChange && citation.anchor.side === "new"));
+    if (!isBack) return { ...old, dormant: true };
+    return {
+      ...old,
+      citation,
+      shard: shardOf(citation.path),
+      state: "open",
+      dormant: false,
+      codeChanged: old.snapshot !== snapshot.id,
+    };
+  }
+
+  private wasEditedSince(review: Review): boolean {
+    const { snapshot, subject } = this.to;
+    const before = currentSnapshot(review);
+    const isSameScope =
+      subject.target.kind === review.subject.target.kind && String(subject.paths) === String(review.subject.paths);
+    const known = new Set(before.manifest.map(({ version }) => version));
+    return isSameScope
+      ? snapshot.id !== before.id
+      : snapshot.manifest.some(({ version }) => version !== null && !known.has(version));
+  }
+
   async place(old: Claim, review: Review, showFile: boolean): Promise<Claim> {
-    const { snapshot, target, shardOf } = this.to;
+    const {
+      snapshot,
+      subject: { target },
+      shardOf,
+    } = this.to;
     const { path, quote, anchor } = old.citation;
     const entry = snapshot.manifest.find((file) => file.path === path || file.oldPath === path);
     // Another focus must not inherit the last one's leniency.
     const outsideFocus = old.outsideFocus && snapshot.focus === review.terms.focus;
-    const claim = { ...old, shard: shardOf(entry?.path ?? path), outsideFocus, outOfScope: false };
+    const codeChanged = old.snapshot !== snapshot.id && (old.codeChanged || this.wasEditedSince(review));
+    const claim = { ...old, shard: shardOf(entry?.path ?? path), outsideFocus, outOfScope: false, codeChanged };
 
     // A narrower review does not see the code, so it can neither confirm nor clear the finding.
     const wasInChange = old.outOfScope || anchor?.inChange === true;
@@ -132,7 +176,8 @@ class Placer {
     // Lines that were there, and that the change now removes, are gone.
     const isGone =
       anchor !== null && (citation.anchor === null || (citation.anchor.side === "old" && anchor.side !== "old"));
-    return { ...claim, citation: isGone ? gone(old.citation) : citation.anchor ? citation : old.citation };
+    if (isGone) return { ...claim, citation: gone(old.citation), codeChanged: old.snapshot !== snapshot.id };
+    return { ...claim, citation: citation.anchor ? citation : old.citation };
   }
 
   private async checkOutside(old: Citation, showFile: boolean): Promise<Citation> {

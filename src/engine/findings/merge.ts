@@ -4,6 +4,7 @@ import { findingNumber, isVerified } from "../review/queries";
 import { affinityAmong, isSamePlace } from "./affinity";
 import { cluster } from "./cluster";
 import { SAME_MEANING } from "./meaning";
+import { isAsleep, outweighsDismissal } from "./support";
 
 /** Joins the findings that came in since the last merge to each other and to earlier ones. Null if there are none. */
 export function mergeFindings(review: Review): FindingsMerged | null {
@@ -11,7 +12,7 @@ export function mergeFindings(review: Review): FindingsMerged | null {
   if (findings.every(({ settled }) => settled)) return null;
   const affinity = affinityAmong(findings.flatMap(({ claims }) => claims));
   const likeness = (a: Finding, b: Finding): number => {
-    if (!mayJoin(a, b)) return Number.NEGATIVE_INFINITY;
+    if (!mayJoin(review, a, b)) return Number.NEGATIVE_INFINITY;
     const pairs = a.claims.flatMap((ours) => b.claims.map((theirs) => affinity(ours, theirs)));
     return pairs.reduce((sum, value) => sum + value, 0) / pairs.length;
   };
@@ -26,16 +27,17 @@ export function mergeFindings(review: Review): FindingsMerged | null {
   return { type: "findings_merged", groups };
 }
 
-function mayJoin(a: Finding, b: Finding): boolean {
-  if (a.settled && b.settled) return false;
+function mayJoin(review: Review, a: Finding, b: Finding): boolean {
+  if ((a.settled && b.settled) || isAsleep(a) || isAsleep(b)) return false;
   const pairs = a.claims.flatMap((ours) => b.claims.map((theirs) => [ours, theirs] as const));
   // A peer that reports two findings means two.
   if (pairs.some(([ours, theirs]) => ours.by === theirs.by || ours.by === "engine" || theirs.by === "engine"))
     return false;
+  const [dismissed, other] = a.dismissal === null ? [b, a] : [a, b];
+  if (dismissed.dismissal === null) return true;
   // A dismissal covers the code that the person looked at, and no other.
-  const isDismissed = a.dismissal !== null || b.dismissal !== null;
-  return (
-    !isDismissed ||
-    pairs.some(([ours, theirs]) => isSamePlace(ours, theirs) || (!isVerified(ours) && !isVerified(theirs)))
+  const isThere = pairs.some(
+    ([ours, theirs]) => isSamePlace(ours, theirs) || (!isVerified(ours) && !isVerified(theirs)),
   );
+  return isThere && other.claims.every((claim) => !outweighsDismissal(review, dismissed, claim));
 }

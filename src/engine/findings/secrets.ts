@@ -14,6 +14,7 @@ export function secretClaims({ id, addedSecrets }: Snapshot): Claim[] {
     outsideFocus: false,
     outOfScope: false,
     dormant: false,
+    codeChanged: false,
     state: "open",
     // The tag keeps a dismissal from covering another value behind the same mask.
     citation: {
@@ -27,6 +28,7 @@ export function secretClaims({ id, addedSecrets }: Snapshot): Claim[] {
         endLine: line,
         oldLine: null,
         inChange: true,
+        places: 1,
         evidence: null,
         sha256: sha256(quote + tag),
       },

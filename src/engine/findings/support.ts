@@ -1,6 +1,6 @@
 import type { PeerId } from "../peers/catalog";
 import { type Claim, type Finding, type Review, SEVERITIES, type Vote } from "../review/model";
-import { currentSnapshot, isVerified } from "../review/queries";
+import { currentSnapshot, isBlocking, isVerified } from "../review/queries";
 
 /** Best supported first. Support ranks a finding and never hides one. */
 export const SUPPORTS = ["confirmed", "alone", "contested", "unverified"] as const;
@@ -57,9 +57,22 @@ export function supportOf(review: Review, finding: Finding): Support {
 
 /** An old dismissal in a file that the change no longer touches is only kept in case the finding comes back. */
 export function isOfInterest(review: Review, finding: Finding): boolean {
+  if (isAsleep(finding)) return false;
   const { path } = leadClaim(finding).citation;
   return (
     finding.claims.some(({ dormant }) => !dormant) ||
     currentSnapshot(review).manifest.some((file) => file.path === path)
+  );
+}
+
+/** Fixed in an earlier review, and kept only in case its code comes back. */
+export function isAsleep({ claims, dismissal }: Finding): boolean {
+  return dismissal === null && claims.every(({ dormant }) => dormant);
+}
+
+/** Waving a nit away says nothing about a blocking defect on the same line. */
+export function outweighsDismissal(review: Review, finding: Finding, claim: Claim): boolean {
+  return (
+    finding.dismissal !== null && isBlocking(review, claim) && !finding.claims.some((seen) => isBlocking(review, seen))
   );
 }

@@ -19,10 +19,8 @@ export function toText(report: Report): string {
     answer: "answer ID ASK TEXT, or waive ID ASK",
     excuse: "excuse ID PEER",
   };
-  const hint = ({ action, text }: NextStep): string => {
-    const command = action === "fix" && !text.includes("dismiss") ? undefined : hints[action];
-    return command ? ` (cross-review ${command.replaceAll(/\bID\b/g, report.id)})` : "";
-  };
+  const hint = ({ action }: NextStep): string =>
+    hints[action] ? ` (cross-review ${hints[action].replaceAll(/\bID\b/g, report.id)})` : "";
   const blocks = [
     [
       `${report.headline}${report.stale ? " (stale)" : ""}`,

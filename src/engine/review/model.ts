@@ -30,6 +30,8 @@ export interface Anchor {
   /** In the old file, if the quote was found there. */
   oldLine: number | null;
   inChange: boolean;
+  /** How often the quote stands there. */
+  places: number;
   /** The id of the evidence that holds it, if the snapshot does not. */
   evidence: string | null;
   /** Of the whole lines that the quote touches. */
@@ -59,8 +61,10 @@ export interface Claim {
   outsideFocus: boolean;
   /** From an earlier review, about a file that this one does not show. */
   outOfScope: boolean;
-  /** Dismissed in an earlier review, and not said again in this one. */
+  /** Dismissed or fixed in an earlier review, and not said again in this one. */
   dormant: boolean;
+  /** The code has been edited since it was said, and so it may be fixed. A narrower scope is no edit. */
+  codeChanged: boolean;
   state: "open" | "withdrawn" | "fixed";
 }
 

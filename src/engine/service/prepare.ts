@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import { sha256 } from "../bytes";
-import { maskAttachment } from "../evidence/attachments";
+import { scanAttachment } from "../evidence/attachments";
 import { evidenceFor, type Found } from "../evidence/items";
 import { carryOver } from "../findings/carry";
 import { type Seat, seatPanel, whyNoPanel } from "../peers/seats";
@@ -37,11 +37,12 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const seats = opinion ? opinionSeat(panel, request.peers === undefined ? null : chosen, author) : panel;
 
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
-  // Attachments are scanned first, so that a value which is a secret there is masked in the diff too.
-  const attached = await Promise.all(
-    (request.attachments ?? []).map((file) => maskAttachment(file, request.byAgent ? "agent" : "user", masker)),
+  // All is scanned before anything is masked, so that a value which is a secret in one text is masked in every other.
+  const scanned = await Promise.all(
+    (request.attachments ?? []).map((file) => scanAttachment(file, request.byAgent ? "agent" : "user", masker)),
   );
   const snapshot = await takeSnapshot(captured, intent, masker);
+  const attached = scanned.map((mask) => mask());
   const isEmpty = snapshot.files.length === 0;
   const commands = isEmpty || opinion ? [] : checkCommands(request, settings, captured);
   const checks = await Promise.all(
@@ -59,7 +60,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
   const thread = opinion || (isEmpty && snapshot.addedSecrets.length === 0) ? null : threadOf(captured);
-  const earlier = thread === null ? [] : earlierReviews(services, thread);
+  const earlier = thread === null ? [] : earlierReviews(services, thread, captured);
   const last = earlier.at(-1);
   const attachedBytes = attached.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   const material = materialFor(
@@ -76,7 +77,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     );
   const { findings, asks, files } = await carryOver(earlier, {
     snapshot,
-    target: subject.target,
+    subject,
     shardOf,
     lookUps: sources.lookUps,
   });
@@ -123,7 +124,16 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     cannotStart: whyNoPanel(roster, seats, opinion ? null : chosen),
     isStale: () => captured.hasChanged().catch(() => true),
     evidence,
-    opening: { start, earlier, storedAnswer: mayReuse ? storedAnswer(earlier, fingerprint) : null },
+    opening: {
+      start,
+      earlier,
+      storedAnswer: mayReuse
+        ? storedAnswer(
+            earlier.filter((review) => review.thread === thread),
+            fingerprint,
+          )
+        : null,
+    },
   });
 }
 

@@ -142,7 +142,7 @@ export class PreparedReview {
     const { store } = this.services;
     const { material, evidence } = this.preparation;
     for (const { text } of evidence) store.putText(text);
-    for (const review of earlier) store.markContinued(review, start.id);
+    for (const review of earlier) if (review.thread === start.thread) store.markContinued(review, start.id);
     const run = new Run(store, { ...start, snapshot: { ...start.snapshot, blob: store.putBlob(material) } }, (id) =>
       this.services.notify(id),
     );

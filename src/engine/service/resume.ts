@@ -1,11 +1,15 @@
+import { resolve } from "node:path";
 import { toUsd } from "../budget/money";
 import { UserError } from "../errors";
-import { maskAttachment } from "../evidence/attachments";
+import { scanAttachment } from "../evidence/attachments";
 import { seatFor, whyNoPanel } from "../peers/seats";
 import type { Material } from "../protocols/panel/material";
 import { openAsk } from "../protocols/panel/overrides";
 import { currentSnapshot, lastRound } from "../review/queries";
+import { capture } from "../subject/capture";
+import type { Subject } from "../subject/model";
 import { Masker } from "../subject/secrets/masker";
+import { takeSnapshot } from "../subject/snapshot";
 import type { Services } from "./host";
 import { PreparedReview } from "./prepared";
 import { isStale } from "./reading";
@@ -32,15 +36,17 @@ export async function prepareResume(services: Services, id: string, request: Res
     ceilings,
   } = review;
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
-  const evidence = await Promise.all(
-    (request.attachments ?? []).map((file) => maskAttachment(file, request.byAgent ? "agent" : "user", masker)),
+  const { blob, base, maskedSecrets } = currentSnapshot(review);
+  if (maskedSecrets > 0) await learnSecretsAgain(services, subject, masker);
+  const scanned = await Promise.all(
+    (request.attachments ?? []).map((file) => scanAttachment(file, request.byAgent ? "agent" : "user", masker)),
   );
+  const evidence = scanned.map((mask) => mask());
   const ask = request.ask === undefined ? null : openAsk(review, request.ask);
   if (ask && !review.seats.some(({ peer }) => peer === ask.peer))
     throw new UserError(`${ask.peer} has left the panel, and cannot read an answer. Waive ${ask.id}.`);
 
   const seats = review.seats.map(({ peer }) => seatFor(roster, peer, policy));
-  const { blob, base } = currentSnapshot(review);
   const material = store.blob<Material>(blob);
   return new PreparedReview(services, {
     roster,
@@ -57,4 +63,22 @@ export async function prepareResume(services: Services, id: string, request: Res
     evidence,
     opening: { review, ask: ask?.id ?? null },
   });
+}
+
+/** The values are not stored, and a look-up or an attachment may hold one without anything that marks it as a secret. */
+async function learnSecretsAgain(
+  { surroundings }: Services,
+  { root, prefix, target, paths }: Subject,
+  masker: Masker,
+): Promise<void> {
+  if (root === null || target.kind === "patch") return;
+  try {
+    await takeSnapshot(
+      await capture(surroundings, resolve(root, prefix), target, paths),
+      { task: null, focus: null },
+      masker,
+    );
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
 }

@@ -3,7 +3,7 @@ import type { CheckSite } from "../evidence/checks";
 import { LookUps } from "../evidence/look-ups";
 import type { Policy } from "../settings/policy";
 import type { Settings } from "../settings/settings";
-import { workingTreeIdentity } from "../subject/capture";
+import { isWorkingTree } from "../subject/capture";
 import type { Snapshot, Subject } from "../subject/model";
 import type { Masker } from "../subject/secrets/masker";
 import type { Services } from "./host";
@@ -48,10 +48,7 @@ export function sourcesFor(
       env: Object.fromEntries(Object.entries(surroundings.git.env).filter((variable) => !holdsKey(variable))),
       timeoutMs: settings.checkTimeoutMs,
       treeEqualsSnapshot: () =>
-        workingTreeIdentity(surroundings, subject, base, policy.exclude).then(
-          (id) => id === snapshot.id,
-          () => false,
-        ),
+        isWorkingTree(surroundings, subject, { id: snapshot.id, base }, policy.exclude).catch(() => false),
     },
   };
 }

@@ -10,14 +10,26 @@ import type { Services } from "./host";
 /** The longest that any of the vendors keeps a prompt by default. */
 const CACHE_MS = 30 * 60_000;
 
+const RECENT_REVIEWS = 50;
+
 /** Findings follow a branch. Without one, as for a commit or a patch, they follow the very same change. */
 export function threadOf({ subject, branch, id }: Capture): string {
   return sha256(JSON.stringify([subject.root, branch === null ? ["snapshot", id] : ["branch", branch]]));
 }
 
-/** The reviews that a new one takes its open findings from, oldest first. Reading them makes no store. */
-export function earlierReviews(services: Services, thread: string): Review[] {
-  return services.hasStore ? services.store.threadEnds(thread).map((id) => services.store.load(id)) : [];
+/**
+ * The reviews that a new one takes its open findings from, oldest first. A branch's first review takes them from the
+ * very same change under another name, as after git switch -c. Reading them makes no store.
+ */
+export function earlierReviews(services: Services, thread: string, { subject, branch, id }: Capture): Review[] {
+  if (!services.hasStore) return [];
+  const { store } = services;
+  const own = store.threadEnds(thread);
+  if (own.length > 0 || branch === null || subject.root === null) return own.map((end) => store.load(end));
+  const twin = store
+    .summaries(RECENT_REVIEWS, subject.root)
+    .find((other) => other.snapshot === id && other.branch !== null && other.opinion === null);
+  return twin ? [store.load(twin.id)] : [];
 }
 
 /** What the peers last saw. Null if one of them is new: code that the user has since deleted is not for its eyes. */

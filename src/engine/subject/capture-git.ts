@@ -2,7 +2,7 @@ import { join, sep } from "node:path";
 import { sha256 } from "../bytes";
 import type { Comparison } from "./comparison";
 import { diffVersions, type Version } from "./file-diff";
-import { asideByName, isSecretFile } from "./file-kinds";
+import { asideByName } from "./file-kinds";
 import type { Repository } from "./git";
 import { encryptedPaths, listChanges } from "./git-changes";
 import { type Content, type ReadChange, readContents } from "./git-contents";
@@ -46,7 +46,7 @@ export async function captureGit(
     id: identity(read),
     files: () =>
       [
-        ...read.map((change) => describe(change, reasons.get(change.path) ?? null)),
+        ...read.map((change) => describe(change, byName(change) ?? reasons.get(change.path) ?? null)),
         ...listed
           .filter((change) => !isRead(change))
           .map((change) => ({
@@ -78,7 +78,7 @@ function joinMoves(changes: ReadChange[]): ReadChange[] {
   const moved = new Set<ReadChange>();
   const joined = changes.map((change) => {
     const source = !change.tracked && change.after?.bytes?.length ? deleted.get(fingerprint(change.after)) : undefined;
-    if (source === undefined || moved.has(source) || isSecretFile(source.path)) return change;
+    if (source === undefined || moved.has(source)) return change;
     moved.add(source);
     return { ...change, oldPath: source.path, before: source.before };
   });

@@ -52,6 +52,8 @@ function parseEntries(patch: string): StructuredPatch[] {
     .replace(patch.includes("\n") ? /\r\n/g : /\r/g, "\n")
     // The parser takes an empty line for blank context where one is due, and passes over it elsewhere.
     .replace(/(?<=\n)[ \t]+(?=\n|$)/g, "")
+    // It finds the names in a header only behind a/ and b/.
+    .replace(/^diff --git ("?)(.+)\1 \1\2\1$/gm, "diff --git $1a/$2$1 $1b/$2$1")
     // The parser passes over these lines, and the files would drop out of the manifest.
     .replace(/^GIT binary patch$/gm, "Binary files differ")
     .replace(

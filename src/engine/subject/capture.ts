@@ -53,15 +53,21 @@ export async function currentIdentity(around: Surroundings, subject: Subject): P
   return (await readChange(around, repository, comparison, subject, tree)).id;
 }
 
-/** The identity that the working tree has against a base. It equals a snapshot's if they hold the same files. */
-export async function workingTreeIdentity(
+/** Whether the working tree holds what was reviewed. Outside --path too, it must hold the same commit or index. */
+export async function isWorkingTree(
   around: Surroundings,
   subject: Subject,
-  base: string | null,
+  { id, base }: { id: string; base: string | null },
   exclude: readonly string[],
-): Promise<string> {
-  const repository = await openRepository(around.git, subject.root ?? "");
-  return (await captureGit(repository, { base, to: "worktree" }, subject, { exclude, dataDir: around.dataDir })).id;
+): Promise<boolean> {
+  const { root, target, paths } = subject;
+  if (root === null || target.kind === "patch") return false;
+  const repository = await openRepository(around.git, root);
+  const identity = async (to: Comparison["to"], only: string[]): Promise<string> =>
+    (await captureGit(repository, { base, to }, { ...subject, paths: only }, { exclude, dataDir: around.dataDir })).id;
+  if ((await identity("worktree", paths)) !== id) return false;
+  if (paths.length === 0 || target.kind === "current") return true;
+  return (await identity("worktree", [])) === (await identity((await resolveComparison(repository, target)).to, []));
 }
 
 async function readChange(

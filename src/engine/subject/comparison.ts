@@ -22,7 +22,7 @@ export async function resolveComparison(repository: Repository, target: GitTarge
 
   const [head, branch, baseRef] = await Promise.all([
     findCommit(repository, "HEAD"),
-    repository.ask(["symbolic-ref", "--quiet", "--short", "HEAD"]),
+    repository.ask(["symbolic-ref", "--quiet", "HEAD"]).then((ref) => ref?.replace(/^refs\/heads\//, "") ?? null),
     target.kind === "current" ? (target.base ?? defaultBranch(repository)) : null,
     requireNoConflict(repository),
   ]);

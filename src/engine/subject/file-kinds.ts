@@ -10,9 +10,9 @@ const BINARY_EXTENSIONS = new Set([
 ]);
 
 const SECRET_NAME =
-  /^(\.env([.-].+)?|.+\.env|\.envrc|[._]netrc|\.pgpass|\.pypirc|\.htpasswd|\.git-credentials|credentials(\.json)?|client_secret.*\.json|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate))$/;
+  /^(\.env([._-].+)?|.+\.env|\.envrc|[._]netrc|\.pgpass|\.pypirc|\.htpasswd|\.git-credentials|credentials(\.json)?|client_secret.*\.json|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate))$/;
 /** Templates hold no real values, and a program must not escape review by its name. */
-const NOT_SECRET_NAME = /(^|[.-])(example|sample|template|dist|defaults)($|\.)|\.([cm]?[jt]sx?|py|rb|php|sh|ps1|go)$/;
+const NOT_SECRET_NAME = /(^|[._-])(example|sample|template|dist|defaults)($|\.)|\.([cm]?[jt]sx?|py|rb|php|sh|ps1|go)$/;
 
 const LOCK_NAME =
   /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|packages\.lock\.json|package\.resolved|gradle\.lockfile|\.terraform\.lock\.hcl|(yarn|bun|deno|cargo|poetry|uv|pdm|pipfile|gemfile|composer|podfile|pubspec|mix|flake|pixi)\.lock)$/;
@@ -30,7 +30,8 @@ export function hasBinaryName(path: string): boolean {
 }
 
 export function isSecretFile(path: string): boolean {
-  return SECRET_NAME.test(nameOf(path)) && !NOT_SECRET_NAME.test(nameOf(path));
+  const name = nameOf(path).replace(/(~|\.(bak|backup|old|orig|save))+$/, "");
+  return SECRET_NAME.test(name) && !NOT_SECRET_NAME.test(name);
 }
 
 /** Why decoded content is no text for a peer, if so. Only a known binary format is harmless to leave unread. */

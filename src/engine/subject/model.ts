@@ -33,6 +33,8 @@ export interface ManifestEntry {
   unread: boolean;
   added: number;
   removed: number;
+  /** A short hash of what was sent of it, to tell an edit from a change of scope. */
+  version: string | null;
 }
 
 /** Consecutive lines of a diff, each led by " ", "+" or "-". Starts are 1-based. */

@@ -1,3 +1,4 @@
+import { sha256 } from "../bytes";
 import type { Capture } from "./capture";
 import { pathMatcher } from "./file-kinds";
 import type { AddedSecret, CapturedFile, FileDiff, ManifestEntry, Snapshot } from "./model";
@@ -48,7 +49,7 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
     id: capture.id,
     scope: maskName(capture.scope),
     branch: capture.branch && maskName(capture.branch),
-    manifest: manifestOf(captured).map((entry) => ({
+    manifest: manifestOf(captured, files).map((entry) => ({
       ...entry,
       path: maskName(entry.path),
       oldPath: entry.oldPath && maskName(entry.oldPath),
@@ -72,7 +73,8 @@ function withLoneLockFiles(files: CapturedFile[]): CapturedFile[] {
 }
 
 /** One entry per path, though a series of patches can change a file more than once. */
-function manifestOf(files: CapturedFile[]): ManifestEntry[] {
+function manifestOf(files: CapturedFile[], masked: FileDiff[]): ManifestEntry[] {
+  const versions = new Map(masked.map((file) => [file.path, sha256(JSON.stringify(file)).slice(0, 12)]));
   const entries = new Map<string, ManifestEntry>();
   for (const { path, oldPath, change, aside, diff } of files) {
     const earlier = entries.get(path);
@@ -83,6 +85,7 @@ function manifestOf(files: CapturedFile[]): ManifestEntry[] {
       oldPath: earlier?.oldPath ?? oldPath,
       change: change === "deleted" ? change : (earlier?.change ?? change),
       sent: reason === null,
+      version: versions.get(path) ?? null,
       reason,
       unread: change !== "deleted" && (reason === "looks binary" || reason === "submodule"),
       added: (earlier?.added ?? 0) + lines.filter((line) => line.startsWith("+")).length,

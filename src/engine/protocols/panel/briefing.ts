@@ -3,7 +3,7 @@ import { isOfInterest, isUpheldBy, leadClaim, rebuttals, stateOf } from "../../f
 import type { PeerId } from "../../peers/catalog";
 import { type Briefing, roundMessage, type ShownFinding } from "../../prompts/round";
 import type { Claim, Evidence, Finding, Review, Turn } from "../../review/model";
-import { currentSnapshot, isBlocking, lastStatus, turnsOf } from "../../review/queries";
+import { isBlocking, lastStatus, turnsOf } from "../../review/queries";
 import type { Material } from "./material";
 
 /** One peer's conversation about one shard. */
@@ -48,7 +48,7 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
         )
       : [];
     const claim = own ?? leadClaim(finding);
-    const earlier = claim.snapshot !== currentSnapshot(review).id;
+    const earlier = claim.codeChanged;
     return isUnseen || against.length > 0
       ? [{ id: finding.id, claim, own: own !== undefined, earlier, rebuttals: against }]
       : [];

@@ -103,11 +103,10 @@ function flawsOf(
   const isFounded = grounds.some((claim) => isVerified(claim) && isBlocking(after, claim));
   const unfounded = (reply.status === "NOT_READY" && !grounds.some(isVerified) ? own : blocking)
     .filter((claim) => !isVerified(claim))
-    .map(({ finding, title, citation, snapshot }) => {
-      const ways =
-        snapshot === turn.snapshot
-          ? `withdraw it by voting "reject" on ${finding}`
-          : `vote "fixed" on ${finding} with a quote of the code as it is now`;
+    .map(({ finding, title, citation, codeChanged }) => {
+      const ways = !codeChanged
+        ? `withdraw it by voting "reject" on ${finding}`
+        : `vote "fixed" on ${finding} with a quote of the code as it is now`;
       return `${finding} (${JSON.stringify(title)}): ${citation.problem}. Report it again under the same title with an exact quote, or ${ways}.`;
     });
 
@@ -143,8 +142,8 @@ function flawsOf(
         ...blocking
           .filter(isVerified)
           .map(
-            ({ finding, snapshot }) =>
-              `Your finding ${finding} is still open. Answer NOT_READY, or vote "${snapshot === turn.snapshot ? "reject" : "fixed"}" on it with a quote that checks.`,
+            ({ finding, codeChanged }) =>
+              `Your finding ${finding} is still open. Answer NOT_READY, or vote "${!codeChanged ? "reject" : "fixed"}" on it with a quote that checks.`,
           ),
         ...unfounded,
       ];

@@ -1,7 +1,9 @@
 // What a reply does to the findings: new claims, claims said again, and claims closed.
+
 import type { QuoteChecker } from "../../evidence/quotes";
 import { affinityAmong, isSamePlace } from "../../findings/affinity";
 import { SAME_MEANING } from "../../findings/meaning";
+import { isAsleep, outweighsDismissal } from "../../findings/support";
 import type { Reply } from "../../prompts/reply";
 import type { ClaimMade, ReplyChecked } from "../../review/events";
 import type { Claim, Review, TurnKey } from "../../review/model";
@@ -22,6 +24,7 @@ export function claimsIn(reply: Reply, { review, turn, stage, quotes }: ClaimCon
       outsideFocus: words.outsideFocus && review.terms.focus !== null,
       outOfScope: false,
       dormant: false,
+      codeChanged: false,
       by: turn.peer,
       snapshot: turn.snapshot,
       shard: turn.shard,
@@ -30,15 +33,18 @@ export function claimsIn(reply: Reply, { review, turn, stage, quotes }: ClaimCon
     }),
   );
   const fresh = [...new Map(said.map((claim) => [JSON.stringify(claim), claim])).values()];
-  const earlier = review.findings.flatMap((finding) =>
-    finding.claims
-      .filter(({ by, shard }) => by === turn.peer && shard === turn.shard)
-      .map((claim) => ({ finding, claim })),
-  );
+  const earlier = review.findings
+    .filter((finding) => !isAsleep(finding))
+    .flatMap((finding) =>
+      finding.claims
+        .filter(({ by, shard }) => by === turn.peer && shard === turn.shard)
+        .map((claim) => ({ finding, claim })),
+    );
 
   const affinity = affinityAmong([...fresh, ...earlier.map(({ claim }) => claim)]);
   const candidates = earlier.flatMap((old) =>
     fresh.flatMap((claim) => {
+      if (outweighsDismissal(review, old.finding, claim)) return [];
       const sameTitle = old.claim.title.toLowerCase() === claim.title.toLowerCase();
       const bothPlaced = isVerified(old.claim) && isVerified(claim);
       // A dismissal of what no quote backed does not cover the same words with a quote that checks.
@@ -84,7 +90,7 @@ export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: Cl
         return change({ state: "withdrawn" });
       if (vote === "uphold" && isOwn && citation.anchor !== null && !isVerified(claim)) return change({ citation });
       const raiserHasLeft = !review.seats.some(({ peer }) => peer === claim.by);
-      const showsFix = citation.anchor !== null && claim.snapshot !== turn.snapshot;
+      const showsFix = citation.anchor !== null && claim.codeChanged;
       return vote === "fixed" && showsFix && (isOwn || raiserHasLeft) ? change({ state: "fixed" }) : [];
     });
   });

@@ -42,7 +42,10 @@ export function objections(review: Review, seats: Seated[]): Obstacle[] {
       ({ command, state, detail }): Obstacle | false =>
         state === "failed" && {
           reason: `The check "${command}" failed (${detail}).`,
-          steps: [{ action: "fix", text: "Make the check pass, then review again." }],
+          steps: [
+            { action: "review_again", text: "Make the check pass, then review again." },
+            { action: "resume", text: "If the fault was not in the code, resume: that runs the check again." },
+          ],
         },
     ),
     blocking.length > 0 && {
@@ -152,7 +155,7 @@ export function doubts(review: Review, seats: Seated[]): Obstacle[] {
       (claim) => claim.by === peer && (isBlocking(review, claim) || status === "NOT_READY"),
     );
     const asks = review.asks.filter((ask) => ask.peer === peer && ask.state === "open");
-    const isEarlier = claims.length > 0 && claims.every(({ snapshot }) => snapshot !== currentSnapshot(review).id);
+    const isEarlier = claims.length > 0 && claims.every(({ codeChanged }) => codeChanged);
     const found: (Obstacle | false)[] = [
       claims.length > 0 && {
         reason: isEarlier
