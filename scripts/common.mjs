@@ -1,9 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+/** For large downloads that outlive a checkout. */
+export const CACHE = join(homedir(), ".cache", "cross-review");
 
 /** Runs Node with these arguments, without a shell, and returns its exit code. */
 export function node(args, options = {}) {
@@ -34,9 +38,19 @@ export function installAndBuild() {
   nodeOrExit(["scripts/build.mjs"], TO_STDERR);
 }
 
-/** Node 20's test runner expands no globs. */
-export function testFilesIn(folder) {
-  return readdirSync(join(ROOT, folder), { recursive: true })
-    .filter((name) => name.endsWith(".test.ts"))
-    .map((name) => join(folder, name));
+export function findOnPath(...names) {
+  const suffix = process.platform === "win32" ? ".exe" : "";
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name + suffix))).find(existsSync);
+}
+
+/** Runs the test files that the command line names, or else all in these folders: Node 20's runner expands no globs. */
+export function runTests(folders, { concurrency, env }) {
+  const filesIn = (folder) =>
+    readdirSync(join(ROOT, folder))
+      .filter((name) => name.endsWith(".test.ts"))
+      .map((name) => join(folder, name));
+  const files = process.argv.length > 2 ? process.argv.slice(2) : folders.flatMap(filesIn);
+  const args = ["--import", "tsx", "--test", "--test-reporter=spec", `--test-concurrency=${concurrency}`, ...files];
+  process.exitCode = node(args, { env: { ...process.env, ...env } });
 }

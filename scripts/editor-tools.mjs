@@ -1,18 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
+import { CACHE, findOnPath } from "./common.mjs";
 
 const CODE_SERVER_VERSION = "4.114.0";
-const prefix =
-  process.env.CODE_SERVER_PREFIX ?? join(homedir(), ".cache", "cross-review", `code-server-${CODE_SERVER_VERSION}`);
+const prefix = process.env.CODE_SERVER_PREFIX ?? join(CACHE, `code-server-${CODE_SERVER_VERSION}`);
 
 function findChromium() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  return process.env.CHROMIUM ?? candidates.find(existsSync);
+  return process.env.CHROMIUM ?? findOnPath("chromium", "chromium-browser", "google-chrome");
 }
 
 /** The variables that tell the editor tests where their tools are; null if one is missing. */

@@ -47,6 +47,13 @@ export interface Refused {
 export type Behaviour = Streamed | Refused | { frames: string };
 export type Script = Behaviour | Behaviour[] | ((request: Received) => Behaviour | Promise<Behaviour>);
 
+/** What the Gemini CLI wants to hear of its account before it calls a model. */
+const CODE_ASSIST_ACCOUNT = {
+  currentTier: { id: "standard-tier" },
+  cloudaicompanionProject: "test",
+  buckets: [{ modelId: "gemini-3.1-pro-preview", remainingFraction: 1 }],
+};
+
 export const keyOf = (peer: ApiPeerId): string => `loopback-credential-of-${peer}`;
 
 /** One loopback server that speaks all six vendors' protocols, each below /<peer>. Its replies are scripted. */
@@ -100,7 +107,15 @@ export class Vendors {
     const closed = new Promise<void>((resolve) => response.on("close", resolve));
     const raw = await text(request).catch(() => null);
     if (raw === null) return;
-    const body = JSON.parse(raw || "{}");
+    const isCodeAssist = path.includes("/v1internal:");
+    const isCall = isCodeAssist
+      ? path.includes(":streamGenerateContent")
+      : /responses|messages|completions|Content/.test(path) && request.method === "POST";
+    if (request.headers.upgrade) return answerJson(response, { status: 426 });
+    if (isCodeAssist && !isCall) return answerJson(response, { status: 200, body: CODE_ASSIST_ACCOUNT });
+    if (!isCall && (request.method !== "GET" || !(peer in PEERS))) return answerJson(response, { status: 404 });
+    const outer = JSON.parse(raw || "{}");
+    const body = isCodeAssist ? { ...outer.request, model: outer.model } : outer;
     const texts = textsIn(body);
     const model = body.model ?? /models\/([^:?]+)/.exec(path)?.[1] ?? PEERS[peer].defaultModel;
     const received = {
@@ -152,6 +167,10 @@ async function stream(response: ServerResponse, request: Received, behaviour: St
     tokens,
     extraUsage,
   });
+  if (request.path.includes("/v1internal:")) {
+    for (const list of Object.values(frames) as string[][])
+      list.splice(0, list.length, ...list.map((frame) => `data: {"response":${frame.slice(6).trim()}}\n\n`));
+  }
   response.write([...frames.opening, frames.pieces[0]].join(""));
   await pause;
   if (breakOff === undefined) response.end([frames.pieces[1], ...frames.closing].join(""));

@@ -37,15 +37,14 @@ function responses({ pieces, model, ending, tokens, extraUsage }: Completion): F
     ending === "refusal"
       ? { type: "refusal", refusal: "I can't help with that." }
       : { type: "output_text", text: pieces.join("") };
+  const item = { type: "message", id: "msg_1", role: "assistant", content: [content] };
   const response = {
+    id: "resp_1",
     model: model ?? undefined,
     status,
     incomplete_details: ending === "cut_off" ? { reason: "max_output_tokens" } : null,
     error: ending === "strange" ? { code: "server_error", message: "Something broke." } : null,
-    output: [
-      { type: "reasoning", summary: [] },
-      { type: "message", role: "assistant", content: [content] },
-    ],
+    output: [{ type: "reasoning", summary: [] }, item],
     usage: tokens && {
       input_tokens: tokens.input,
       input_tokens_details: { cached_tokens: tokens.cacheRead ?? 0, cache_write_tokens: tokens.cacheWrite ?? 0 },
@@ -60,7 +59,7 @@ function responses({ pieces, model, ending, tokens, extraUsage }: Completion): F
       typed({ type: "response.created", response: { model: model ?? undefined, status: "in_progress", output: [] } }),
     ],
     pieces: pieces.map((delta) => typed({ type: "response.output_text.delta", delta })),
-    closing: [typed({ type: `response.${status}`, response })],
+    closing: [typed({ type: "response.output_item.done", item }), typed({ type: `response.${status}`, response })],
   };
 }
 
@@ -80,7 +79,10 @@ function messages({ pieces, model, ending, tokens }: Completion): Frames {
   }[ending];
   return {
     opening: [
-      typed({ type: "message_start", message: { type: "message", role: "assistant", model, content: [], usage } }),
+      typed({
+        type: "message_start",
+        message: { id: "msg_1", type: "message", role: "assistant", model, content: [], usage },
+      }),
       typed({ type: "content_block_start", index: 0, content_block: { type: "thinking", thinking: "" } }),
       typed({ type: "content_block_delta", index: 0, delta: { type: "thinking_delta", thinking: "Hm." } }),
       typed({ type: "content_block_stop", index: 0 }),
@@ -150,5 +152,5 @@ export function textsIn(body: Json): string[] {
     typeof content === "string" ? content : content.map((part: Json) => part.text).join("");
   const system = body.system ?? body.instructions ?? body.systemInstruction?.parts;
   const turns: Json[] = body.input ?? body.messages ?? body.contents ?? [];
-  return [...(system ? [textOf(system)] : []), ...turns.map((turn) => textOf(turn.content ?? turn.parts))];
+  return [...(system ? [textOf(system)] : []), ...turns.map((turn) => textOf(turn.content ?? turn.parts ?? ""))];
 }

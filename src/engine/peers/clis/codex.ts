@@ -19,6 +19,7 @@ const FEATURES_OFF = [
   "unbounded_connection_retries",
 ];
 const SETTINGS = [
+  "analytics.enabled=false",
   "approval_policy=never",
   "web_search=disabled",
   "project_doc_max_bytes=0",

@@ -1,0 +1,60 @@
+import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { CACHE } from "../common.mjs";
+import { convertToGguf } from "./gguf.mjs";
+
+const HUB = process.env.HF_ENDPOINT ?? "https://huggingface.co";
+
+export const MODELS = {
+  /** Trained on code, under the Apache licence, from its makers as one file, and quick enough without a GPU. */
+  coder: {
+    title: "Qwen2.5-Coder 1.5B Instruct",
+    repository: "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF",
+    files: ["qwen2.5-coder-1.5b-instruct-q4_k_m.gguf"],
+    size: "1.1 GB",
+    contextTokens: 16_384,
+  },
+  /** The smallest that follows a schema. It shows that all works, and is no reviewer. */
+  tiny: {
+    title: "SmolLM2 135M Instruct, which is too small to review well",
+    repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
+    files: ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"],
+    size: "270 MB",
+    contextTokens: 8192,
+  },
+};
+
+const addressOf = ({ repository }, file) => `${HUB}/${repository}/resolve/main/${file}`;
+const fileOf = ({ repository }) => join(CACHE, "models", `${repository.replace("/", "-")}.gguf`);
+
+export function isDownloaded(model) {
+  return existsSync(fileOf(model));
+}
+
+export async function isOnOffer(model) {
+  const answer = await fetch(addressOf(model, model.files[0]), {
+    method: "HEAD",
+    signal: AbortSignal.timeout(20_000),
+  }).catch(() => null);
+  return answer?.ok === true;
+}
+
+/** The model as a GGUF file. Only a whole one gets its final name. */
+export async function fetchModel(model) {
+  const file = fileOf(model);
+  if (existsSync(file)) return file;
+  const parts = `${file}.parts`;
+  mkdirSync(parts, { recursive: true });
+  try {
+    for (const name of model.files) {
+      const response = await fetch(addressOf(model, name));
+      if (!response.ok) throw new Error(`${model.repository} could not be downloaded (HTTP ${response.status}).`);
+      await pipeline(response.body, createWriteStream(join(parts, name)));
+    }
+    renameSync(model.files[0].endsWith(".gguf") ? join(parts, model.files[0]) : convertToGguf(parts), file);
+  } finally {
+    rmSync(parts, { recursive: true, force: true });
+  }
+  return file;
+}
