@@ -6,6 +6,7 @@ import manifest from "../../package.json";
 import { COMMANDS } from "../../src/cli/commands";
 import { HELP } from "../../src/cli/help";
 import { PEER_IDS, PEERS } from "../../src/engine";
+import { CLI_IDS } from "../../src/engine/peers/catalog";
 import { NO_POLICY } from "../../src/engine/settings/policy";
 import { settingNames } from "../../src/engine/settings/settings";
 import { COMMAND_NAMES } from "../../src/extension/names";
@@ -22,6 +23,9 @@ test("the settings page names every setting", () => {
       .replaceAll("<PEER>", peer.toUpperCase())
       .replaceAll("<P>", PEERS[peer].variablePart),
   );
+  const perCli = CLI_IDS.map((cli) =>
+    text.replaceAll("<cli>", cli).replaceAll("<CLI>", cli.toUpperCase().replace("-", "_")),
+  );
   const names = settingNames().flatMap(({ config, variable, editor }) => [
     config,
     variable ?? config,
@@ -29,7 +33,7 @@ test("the settings page names every setting", () => {
   ]);
   assert.deepEqual(
     missingFrom(
-      perPeer.join(),
+      [...perPeer, ...perCli].join(),
       [...names, ...Object.keys(NO_POLICY)].map((name) => `\`${name}\``),
     ),
     [],
