@@ -36,6 +36,10 @@ const SWITCHES = [
   "--ignore-user-config",
   "--ignore-rules",
 ];
+/** Its `exec` tool leaves no event on stdout. Only this module's log tells of it. */
+const ENV = { RUST_LOG: "error,codex_core::stream_events_utils=info", NO_COLOR: "1" };
+const TOOL_CALL = /^\S+Z +INFO (?:.*: )?codex_core::stream_events_utils: ToolCall: (\S+)/;
+const INFO_LINES = /^\S+Z +INFO .*\n?/gm;
 
 interface Event {
   type: string;
@@ -85,11 +89,24 @@ export function codexDriver(program: Program): Driver {
             "-",
           ];
           const onEvent = (event: Event): void => read(event, transcript);
-          const { stderr } = await runProgram(program, { args, cwd, input: asOneText(prompt), signal, onEvent });
-          if (transcript.ending === null) throw failure(stderr, transcript.text !== "");
+          const { stderr } = await runProgram(program, {
+            args,
+            cwd,
+            env: ENV,
+            input: asOneText(prompt),
+            signal,
+            onEvent,
+            onLog,
+          });
+          if (transcript.ending === null) throw failure(stderr.replace(INFO_LINES, ""), transcript.text !== "");
         },
       ),
   };
+}
+
+function onLog(line: string): void {
+  const tool = TOOL_CALL.exec(line)?.[1];
+  if (tool) throw usedTool(tool);
 }
 
 function read({ type, item, error, usage }: Event, transcript: Transcript): void {

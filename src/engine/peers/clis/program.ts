@@ -43,6 +43,8 @@ export interface Invocation {
   signal: AbortSignal;
   /** Gets each line of stdout that is a JSON object. If it throws, the program is ended. */
   onEvent?(event: never): void;
+  /** Gets each line of stderr. If it throws, the program is ended. */
+  onLog?(line: string): void;
 }
 
 export interface Exit {
@@ -53,7 +55,7 @@ export interface Exit {
 
 export function runProgram(
   program: Program,
-  { args, cwd, env, input = "", signal, onEvent }: Invocation,
+  { args, cwd, env, input = "", signal, onEvent, onLog }: Invocation,
 ): Promise<Exit> {
   signal.throwIfAborted();
   const isScript = /\.[cm]?js$/.test(program.file);
@@ -69,12 +71,14 @@ export function runProgram(
   superviseTree(child, stop.signal);
 
   const exit: Exit = { code: null, stdout: "", stderr: "" };
-  let read = 0;
-  const readLines = (upTo: number): void => {
-    const lines = exit.stdout.slice(read, upTo).split("\n");
-    read = Math.max(read, upTo);
+  const read = { stdout: 0, stderr: 0 };
+  const readLines = (name: keyof typeof read, upTo: number): void => {
+    const lines = exit[name].slice(read[name], upTo).split("\n");
+    read[name] = upTo;
+    if (stop.signal.aborted) return;
     try {
-      for (const event of lines.map(parseObject)) if (event && !stop.signal.aborted) onEvent?.(event as never);
+      if (name === "stderr") for (const line of lines) onLog?.(line);
+      else for (const event of lines.map(parseObject)) if (event) onEvent?.(event as never);
     } catch (error) {
       stop.abort(error);
     }
@@ -84,7 +88,7 @@ export function runProgram(
       exit[name] += text;
       if (exit[name].length > LONGEST_OUTPUT)
         stop.abort(new PeerError("unreadable", "printed more than any reply takes"));
-      else if (name === "stdout" && text.includes("\n")) readLines(exit.stdout.lastIndexOf("\n") + 1);
+      else if (text.includes("\n")) readLines(name, exit[name].lastIndexOf("\n") + 1);
     });
   }
   child.on("error", (error) => stop.abort(new PeerError("model", `could not be started (${messageOf(error)})`)));
@@ -93,7 +97,8 @@ export function runProgram(
   return new Promise((resolve, reject) => {
     child.on("close", (code) => {
       signal.removeEventListener("abort", cancel);
-      readLines(exit.stdout.length);
+      readLines("stderr", exit.stderr.length);
+      readLines("stdout", exit.stdout.length);
       if (stop.signal.aborted) reject(stop.signal.reason);
       else resolve({ ...exit, code });
     });
