@@ -1,5 +1,5 @@
 // The makers' real CLIs, logged in with made-up credentials and pointed at loopback servers.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { CLIS, type CliId } from "../../src/engine/peers/catalog";
 import { startProxy } from "./proxy";
@@ -8,15 +8,26 @@ import { World } from "./world";
 
 export type TestedCli = Exclude<CliId, "antigravity">;
 
+/** Each CLI, and the peer as which the loopback server knows it. */
+export const TESTED_CLIS = [
+  ["codex-cli", "codex"],
+  ["claude-cli", "claude"],
+  ["gemini-cli", "gemini"],
+] as const;
+
 const token = (claims: object): string =>
   ["{}", JSON.stringify(claims), "unsigned"].map((part) => Buffer.from(part).toString("base64url")).join(".");
 const CHATGPT = token({
   exp: 4_000_000_000,
   "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "test" },
 });
+/** The Gemini CLI checks a saved login with Google, but not one in its environment. The launcher adds this one. */
+const GOOGLE_LOGIN = "google-login.json";
 
 export interface Launch {
+  cli: TestedCli;
   args: string[];
+  cwd: string;
   env: Record<string, string>;
   folder: string[];
   pid: number;
@@ -27,6 +38,8 @@ export interface CliWorld {
   home: Repository;
   /** How the engine started each CLI, before the test's own launcher added anything. */
   launches(): Launch[];
+  /** Takes every CLI's login away. */
+  logOut(): void;
 }
 
 /**
@@ -55,8 +68,6 @@ export async function worldWithClis(t: Parameters<typeof World.empty>[0]): Promi
     "gemini-cli": {
       env: {
         CODE_ASSIST_ENDPOINT: `${server}/gemini`,
-        GOOGLE_GENAI_USE_GCA: "true",
-        GOOGLE_CLOUD_ACCESS_TOKEN: "none",
       },
     },
   };
@@ -68,8 +79,10 @@ export async function worldWithClis(t: Parameters<typeof World.empty>[0]): Promi
 const args = process.argv.slice(2);
 const [file, ...first] = ${JSON.stringify(command)};
 const all = args[0] === "exec" ? ["exec", ...${JSON.stringify(args)}, ...args.slice(1)] : args;
-const child = require("node:child_process").spawn(file, [...first, ...all], { stdio: "inherit", env: { ...process.env, ...${JSON.stringify(env)} } });
-fs.appendFileSync(${JSON.stringify(log)}, JSON.stringify({ args, env: process.env, folder: fs.readdirSync("."), pid: child.pid }) + "\\n");
+const login = ${cli === "gemini-cli"} && fs.existsSync(${JSON.stringify(home.path(GOOGLE_LOGIN))}) ? JSON.parse(fs.readFileSync(${JSON.stringify(home.path(GOOGLE_LOGIN))})) : {};
+const folder = fs.readdirSync(".");
+const child = require("node:child_process").spawn(file, [...first, ...all], { stdio: "inherit", env: { ...process.env, ...login, ...${JSON.stringify(env)} } });
+fs.appendFileSync(${JSON.stringify(log)}, JSON.stringify({ cli: "${cli}", args, cwd: process.cwd(), env: process.env, folder, pid: child.pid }) + "\\n");
 child.on("exit", (code) => process.exit(code ?? 1));`,
     });
     world.env[`CROSS_REVIEW_${cli.toUpperCase().replace("-", "_")}_COMMAND`] = home.path(`${cli}.cjs`);
@@ -80,6 +93,7 @@ child.on("exit", (code) => process.exit(code ?? 1));`,
       tokens: { id_token: CHATGPT, access_token: CHATGPT, refresh_token: "none", account_id: "test" },
       last_refresh: new Date().toISOString(),
     }),
+    [GOOGLE_LOGIN]: JSON.stringify({ GOOGLE_GENAI_USE_GCA: "true", GOOGLE_CLOUD_ACCESS_TOKEN: "none" }),
     ".gemini/settings.json": JSON.stringify({ security: { auth: { selectedType: "oauth-personal" } } }),
   });
   Object.assign(world.env, {
@@ -93,10 +107,14 @@ child.on("exit", (code) => process.exit(code ?? 1));`,
   return {
     world,
     home,
+    logOut() {
+      for (const file of [".codex/auth.json", GOOGLE_LOGIN]) rmSync(home.path(file));
+      world.env.CLAUDE_CODE_OAUTH_TOKEN = undefined;
+    },
     launches: () =>
-      readFileSync(log, "utf8")
-        .trim()
+      (existsSync(log) ? readFileSync(log, "utf8") : "")
         .split("\n")
+        .filter(Boolean)
         .map((line) => JSON.parse(line)),
   };
 }
