@@ -55,8 +55,11 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
   const { servedModel, usage } = sent;
   const served =
     servedModel === null ? model : [model, ...seat.models].find(({ name }) => isSameModel(name, servedModel));
+  const isBlank = sent.text.trim() === "";
   const problem: Problem | null =
     sent.problem ??
+    // A panel's peer is corrected. An opinion is not, so its peer is absent, and a resume asks again.
+    (isBlank && run.review.protocol === "opinion" ? { kind: "unreadable", message: "gave a blank reply" } : null) ??
     (served ? null : { kind: "other_model", message: `was served ${servedModel} in place of ${model.name}` });
   const { tariff, vendor } = served ?? model;
   // Where nothing could be charged, unknown usage leaves nothing to estimate.
@@ -70,7 +73,7 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
   run.recordWith(() => {
     if (sent.free) run.store.ledger.refund(reservation.charge);
     else run.store.ledger.settle(reservation.charge, cost);
-    const reply = sent.text === "" && problem ? null : run.store.putBlob(sent.text);
+    const reply = isBlank && problem ? null : run.store.putBlob(sent.text);
     const result: CallResult = {
       servedModel,
       vendor,
