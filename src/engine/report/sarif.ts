@@ -18,7 +18,7 @@ function message(text: string): { text: string } {
 }
 
 export function toSarif(report: Report): string {
-  const { id, verdict, reasons, scope, stale, costUsd, files } = report;
+  const { id, verdict, reasons, scope, stale, costUsd, subscriptionCalls, files } = report;
   const rules = Object.entries(LEVELS).map(([severity, level]) => ({
     id: severity,
     shortDescription: { text: `A defect of ${severity} severity` },
@@ -45,7 +45,8 @@ export function toSarif(report: Report): string {
           verdict,
           scope,
           stale,
-          costUsd,
+          costUsd: costUsd === 0 && subscriptionCalls > 0 ? null : costUsd,
+          subscriptionCalls,
           setAside: files.filter(({ sent }) => !sent).map(({ path, reason }) => ({ path, reason })),
         },
       },
