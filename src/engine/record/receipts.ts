@@ -12,6 +12,9 @@ export const RECEIPTS_FILE = "docs/specs/cross-review/receipts.md";
 
 const UNTRIAGED = "not-triaged";
 const HEAD = ["| Date | Seat | Target | Files | Findings | Disposition |", "|---|---|---|---|---|---|"];
+/** A dated row, or the rule below the headings. */
+const LEDGER_LINE = /^\W?\|\s*\d{4}-\d\d-\d\d\s*\||^\|(\s*:?-+:?\s*\|){6}\s*$/;
+const FINDINGS_AND_DISPOSITION = /^((?:(?:\\.|[^|\\])*\|){5})((?:\\.|[^|\\])*)\|(.*)(\|\s*)$/s;
 
 export interface Receipt {
   /** A row that holds all of these is this receipt's. */
@@ -80,7 +83,7 @@ function dispositionOf(findings: Finding[], peer: string): string {
   return findings.map(rejection).join("; ");
 }
 
-/** Appends what is new and updates dispositions. All else in the text stays as it is, and so does a person's triage that we have none to replace. */
+/** Appends what is new and updates outcomes. All else in the text stays as it is, and so does a person's triage that we have none to replace. */
 export function withReceipts(
   text: string,
   receipts: readonly Receipt[],
@@ -92,25 +95,36 @@ export function withReceipts(
   let updated = 0;
   for (const { marks, cells, disposition } of receipts) {
     const index = lines.findIndex((line) => marks.every((mark) => line.replace(/ +/g, " ").includes(mark)));
-    const [, start, current = "", end] = /^((?:(?:\\.|[^|\\])*\|){6})(.*)(\|\s*)$/s.exec(lines[index] ?? "") ?? [];
-    if (index === -1) fresh.push(`| ${[...cells, disposition].join(" | ")} |`);
-    else if (
-      start !== undefined &&
-      disposition !== UNTRIAGED &&
-      !current.trim().startsWith(disposition.split(" (")[0] as string)
-    ) {
-      lines[index] = `${start} ${disposition} ${end}`;
-      updated++;
-    }
+    const row = lines[index];
+    if (row === undefined) fresh.push(`| ${[...cells, disposition].join(" | ")} |`);
+    else lines[index] = withOutcome(row, cells.at(-1) as string, disposition);
+    if (lines[index] !== row) updated++;
   }
   if (fresh.length > 0) {
-    const lastRow = lines.findLastIndex((line) =>
-      /^\W?\|\s*(\d{4}-\d\d-\d\d|Date)\s*\||^\|(\s*:?-+:?\s*\|){6}\s*$/i.test(line),
-    );
+    // The file may hold other tables, with fewer columns.
+    const lastRow = lines.findLastIndex((line) => LEDGER_LINE.test(line) && FINDINGS_AND_DISPOSITION.test(line));
     const at = lastRow === -1 ? lines.length : lastRow + 1;
     if (at > 0 && !lines[at - 1]?.endsWith("\n")) lines[at - 1] += lineBreak;
     const opening = lastRow === -1 ? [...(lines.length === 0 ? ["# Review receipts"] : []), "", ...HEAD] : [];
     lines.splice(at, 0, ...[...opening, ...fresh].map((line) => line + lineBreak));
   }
   return { text: lines.join(""), added: fresh.length, updated };
+}
+
+/** A resumed review can end otherwise than its row says, and what summed up the old findings is then void. */
+function withOutcome(row: string, findings: string, disposition: string): string {
+  const parts = FINDINGS_AND_DISPOSITION.exec(row);
+  if (parts === null) return row;
+  const [, start, counted = "", current = "", end] = parts;
+  const isSameCount = counted.trim() === findings;
+  const isVoid = !isSameCount && /^(clean\b|(both |all |\d+ )?real$)/.test(current.trim());
+  const stays = disposition === UNTRIAGED ? !isVoid : says(current.trim(), disposition);
+  return `${start}${isSameCount ? counted : ` ${findings} `}|${stays ? current : ` ${disposition} `}${end}`;
+}
+
+/** A person may have added a remark. After a rejection's free text, only punctuation sets one apart. */
+function says(cell: string, disposition: string): boolean {
+  if (disposition.startsWith("clean")) return cell.startsWith("clean");
+  if (!cell.startsWith(disposition)) return false;
+  return !disposition.startsWith("rejected") || /^\s*([,;.(—]|$)/.test(cell.slice(disposition.length));
 }
