@@ -4,7 +4,7 @@ import { fetchModel, isDownloaded, isOnOffer, MODELS } from "./models.mjs";
 
 /** A name that tells no vendor, so that this model can never count towards an approval. */
 const ALIAS = "starter";
-const LLAMA_SIZE = "about 250 MB";
+const LLAMA_SIZE = "about 200 MB, 1 GB once unpacked";
 
 async function agrees(question) {
   if (!process.stdin.isTTY) {

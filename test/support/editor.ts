@@ -27,6 +27,8 @@ export interface EditorSetup {
   folder: string;
   env: Record<string, string | undefined>;
   settings?: object;
+  /** Paths of further .vsix files. */
+  extensions?: string[];
 }
 
 /** The packaged extension in a fresh profile of code-server, driven through Chromium. */
@@ -48,7 +50,7 @@ export class Editor {
 
   static async start(
     t: { after(release: () => unknown): void },
-    { folder, env, settings }: EditorSetup,
+    { folder, env, settings, extensions = [] }: EditorSetup,
   ): Promise<Editor> {
     const prefix = process.env.CODE_SERVER_PREFIX as string;
     const profile = scratchFolder();
@@ -70,7 +72,11 @@ export class Editor {
       ...["--disable-telemetry", "--disable-update-check"],
     ];
     const options = { env: { ...env, HOME: profile, EXTENSIONS_GALLERY: "{}" } };
-    execFileSync(node, [...args, "--install-extension", join(PROJECT, "cross-review.vsix")], {
+    const installs = [join(PROJECT, "cross-review.vsix"), ...extensions].flatMap((file) => [
+      "--install-extension",
+      file,
+    ]);
+    execFileSync(node, [...args, ...installs], {
       ...options,
       stdio: "pipe",
     });

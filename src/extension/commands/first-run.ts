@@ -12,19 +12,23 @@ export async function setUpPanel(parts: Parts): Promise<"proposal" | "other" | u
   const proposal = await engine.proposeSubscriptions();
   if (proposal.length === 0) return (await addKeys()) ? "other" : undefined;
 
-  const models = listed(
-    proposal.map(({ model, vendor, kind, peer }) => `${model} (${vendor}${kind === "cli" ? `, through ${peer}` : ""})`),
-  );
+  // The line is cut at the window's edge, so those who get the code come first.
+  const vendors = listed(proposal.map(({ vendor, model }) => vendor ?? model));
+  const models = proposal.map(({ model, kind, peer }) => (kind === "cli" ? `${model} through ${peer}` : model));
   const ways = [
     {
       label: "Review with your subscription",
-      detail: asText(`Your code goes to ${models}. It uses your plan's quota.`),
+      detail: asText(`Your code goes to ${vendors}: ${models.join(", ")}`),
       run: null,
     },
     { label: "Choose reviewers…", run: () => chooseReviewers(parts) },
     { label: "Add API keys…", run: addKeys },
   ];
-  const way = await vscode.window.showQuickPick(ways, { title: "Who should review?", ignoreFocusOut: true });
+  const way = await vscode.window.showQuickPick(ways, {
+    title: "Who should review?",
+    placeHolder: "A subscription call counts against your plan's quota",
+    ignoreFocusOut: true,
+  });
   if (way?.run !== null) return (await way?.run()) ? "other" : undefined;
   await savePanel(
     engine,
