@@ -14,12 +14,14 @@ export function reviewersView(engine: Engine): vscode.Disposable {
       getChildren: (node) => (node === undefined ? engine.stats() : Array.isArray(node) ? [] : recordFigures(node)),
       getTreeItem(node) {
         if (Array.isArray(node)) return { label: node[0], description: node[1] };
-        const { peer, model } = node;
+        const { peer, model, real, findings } = node;
+        // The side bar is short, so closed rows must be enough to compare peers.
+        const summary = [`${real} real of ${findings}`, !peer.endsWith(model) && model];
         return {
           id: `${peer} ${model}`,
           label: peer,
-          description: peer.endsWith(model) ? "" : model,
-          collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+          description: summary.filter(Boolean).join(" · "),
+          collapsibleState: vscode.TreeItemCollapsibleState.Collapsed,
         };
       },
     },

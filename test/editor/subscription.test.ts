@@ -1,6 +1,7 @@
 // A user with a subscription and no key. The models come from a test extension, and all replies are scripted.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { ChatModels, type ChatScript, PROVIDER } from "../support/chat-models";
 import { Editor } from "../support/editor";
@@ -84,8 +85,9 @@ test("with the editor's models and no key", async (t) => {
     await editor.notification(/Ledger: \d+ rows? added/).waitFor();
     assert.match(readFileSync(file, "utf8"), /\| 1 \(findings\) \| real \|/);
     await editor.command("Source Control: Focus on Reviewers View");
+    await page.locator(".monaco-list-row", { hasText: /1 real of 1/ }).click();
     await page
-      .locator(".monaco-list-row", { hasText: /1 of 1/ })
+      .locator(".monaco-list-row", { hasText: /Findings\s*1/ })
       .first()
       .waitFor();
     await editor.screenshot("reviewers-view");
@@ -100,7 +102,7 @@ test("with the editor's models and no key", async (t) => {
     await editor.pick("gpt-5-mini");
     await editor.screenshot("pick-models");
     await editor.quickInput.getByRole("button", { name: "OK" }).click();
-    await until(async () => (await world.engine.panel()).length === 3);
+    await until(() => readFileSync(join(editor.profile, "data/User/settings.json"), "utf8").includes("gpt-5-mini"));
 
     const { "gpt-5-mini": _, ...rest } = OFFERED;
     models.script(rest);

@@ -146,8 +146,12 @@ test("editor models of two vendors approve with no key, and their cost is calls,
     assert.match(text, /\d subscription call/);
     assert.doesNotMatch(text, /\$0/);
   }
-  const { costUsd, subscriptionCalls } = JSON.parse(renderReport(report, "sarif")).runs[0].properties;
-  assert.deepEqual([costUsd, subscriptionCalls], [null, 2]);
+  const forPrograms = [
+    JSON.parse(renderReport(report, "sarif")).runs[0].properties,
+    JSON.parse(renderReport(report, "json")),
+    JSON.parse((await world.cli("list", "--format", "json")).stdout)[0],
+  ];
+  for (const { costUsd, subscriptionCalls } of forPrograms) assert.deepEqual([costUsd, subscriptionCalls], [null, 2]);
 });
 
 test("a subscription is offered to a panel that cannot approve, and is not called until it is chosen", async (t) => {
@@ -164,6 +168,14 @@ test("a subscription is offered to a panel that cannot approve, and is not calle
   world.env.OPENAI_API_KEY = keyOf("codex");
   assert.equal((await editor.prepare(["codex", CLAUDE])).plan.seatOffer, null);
   assert.equal((await editor.review(["codex", CLAUDE])).verdict, "approved");
+});
+
+test("an experimental CLI is never the seat that is offered", async (t) => {
+  const world = await worldWith(t, ["codex"]);
+  world.env.CROSS_REVIEW_ANTIGRAVITY_COMMAND = process.execPath;
+  assert.equal((await world.plan()).seatOffer, null);
+  world.env.CROSS_REVIEW_GEMINI_CLI_COMMAND = process.execPath;
+  assert.equal((await world.plan()).seatOffer?.peer, "gemini-cli");
 });
 
 test("no seat is offered of the author's vendor, or of one that the repository forbids", async (t) => {

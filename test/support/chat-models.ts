@@ -36,6 +36,7 @@ exports.activate = () => {
     async provideLanguageModelChatResponse({ id }, messages, options, progress) {
       const text = messages.flatMap(({ content }) => content.map(({ value }) => value)).join("\\n");
       fs.appendFileSync(${JSON.stringify(logFile)}, JSON.stringify({ model: id, text }) + "\\n");
+      if (!script()[id]) throw vscode.LanguageModelError.NotFound("No such model.");
       const { reply, quota } = script()[id];
       if (quota) throw vscode.LanguageModelError.Blocked("The monthly quota is used up.");
       progress.report(new vscode.LanguageModelTextPart(typeof reply === "string" ? reply : JSON.stringify(reply)));

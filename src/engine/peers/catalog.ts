@@ -242,3 +242,7 @@ export const MODEL_ALIASES: Record<string, RegExp> = {
 };
 
 export const KEY_VARIABLES: readonly string[] = PEER_IDS.flatMap((id) => PEERS[id].keyVariables);
+
+export function isExperimental(peer: PeerId): boolean {
+  return isCli(peer) && CLIS[peer].experimental;
+}

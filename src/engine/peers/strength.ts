@@ -1,3 +1,4 @@
+import { isExperimental } from "./catalog";
 import type { Offer } from "./routes/offer";
 
 const SMALL = /(^|[^a-z])(mini|nano|lite|haiku|luna|flash|fast|small|tiny)/;
@@ -17,11 +18,11 @@ function isStronger(a: string, b: string): boolean {
   return classA > classB || (classA === classB && versionA > versionB);
 }
 
-/** One callable offer for each known vendor: from the first kind of route that has it, the strongest model. */
+/** What we would propose for each known vendor: from the first kind of route that has it, the strongest model. */
 export function strongestOfEachVendor(offers: readonly Offer[]): Offer[] {
   const best = new Map<string, Offer>();
   for (const offer of offers) {
-    if (offer.vendor === null || offer.barred !== null) continue;
+    if (offer.vendor === null || offer.barred !== null || isExperimental(offer.peer)) continue;
     const known = best.get(offer.vendor);
     if (known === undefined || (known.kind === offer.kind && isStronger(offer.model, known.model)))
       best.set(offer.vendor, offer);

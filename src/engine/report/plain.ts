@@ -10,10 +10,15 @@ export function oneLine(text: string): string {
   return plain(text.replace(/\s+/g, " ").trim());
 }
 
+/** Subscription calls alone have no known price, which is not the same as a price of 0. */
+function withUnknownCost(this: { subscriptionCalls?: number }, name: string, value: unknown): unknown {
+  return name === "costUsd" && value === 0 && this.subscriptionCalls ? null : value;
+}
+
 /** JSON.stringify leaves some control characters as they are. */
 export function toJson(value: unknown): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${JSON.stringify(value, null, 2).replace(UNSAFE, escaped)}\n`;
+  return `${JSON.stringify(value, withUnknownCost, 2).replace(UNSAFE, escaped)}\n`;
 }
 
 /** Lines with aligned columns. Each cell is made one safe line. */

@@ -45,7 +45,7 @@ export function toSarif(report: Report): string {
           verdict,
           scope,
           stale,
-          costUsd: costUsd === 0 && subscriptionCalls > 0 ? null : costUsd,
+          costUsd,
           subscriptionCalls,
           setAside: files.filter(({ sent }) => !sent).map(({ path, reason }) => ({ path, reason })),
         },

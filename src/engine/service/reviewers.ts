@@ -1,7 +1,7 @@
 import { estimateCall } from "../budget/estimate";
 import { toUsd } from "../budget/money";
 import { UserError } from "../errors";
-import { type ApiPeerId, CLIS, isApiPeer, isCli, PEERS, type PeerId } from "../peers/catalog";
+import { type ApiPeerId, isApiPeer, isExperimental, PEERS, type PeerId } from "../peers/catalog";
 import { isSameModel } from "../peers/models";
 import type { Network } from "../peers/network";
 import type { Roster } from "../peers/roster";
@@ -68,7 +68,7 @@ function describe(offer: Offer, roster: Roster, retiresAt: string | null = null)
     subscription: isSubscription(offer),
     usualUsd: priced ? toUsd(estimateCall(offer, priced, USUAL_PROMPT_BYTES, timeoutMs).usual) : 0,
     retiresAt,
-    experimental: isCli(peer) && CLIS[peer].experimental,
+    experimental: isExperimental(peer),
     seated: (panel ?? roster.byDefault()).includes(peer) && (!isApiPeer(peer) || peers[peer].model === model),
   };
 }
@@ -112,9 +112,7 @@ export async function listReviewers(services: Services): Promise<Reviewers> {
     ),
   );
   const reviewers = lists.flatMap((list) => list.reviewers);
-  const usable = offers.filter(
-    (offer, index) => lists[index]?.problem === null && !(isCli(offer.peer) && CLIS[offer.peer].experimental),
-  );
+  const usable = offers.filter((_, index) => lists[index]?.problem === null);
   return {
     reviewers,
     presets: presetsFrom(reviewers, strongestOfEachVendor(usable), roster),
@@ -148,13 +146,7 @@ function presetsFrom(reviewers: Reviewer[], strongest: Offer[], { settings: { au
 /** The strongest editor model of each vendor; else the agent CLIs that are installed. It calls nobody. */
 export async function proposeSubscriptions(services: Services): Promise<Reviewer[]> {
   const roster = await services.roster();
-  const offers = roster
-    .available()
-    .filter(isSubscription)
-    .map((offer) => ({ offer, reviewer: describe(offer, roster) }))
-    .filter(({ reviewer }) => !reviewer.experimental);
-  const best = strongestOfEachVendor(offers.map(({ offer }) => offer));
-  return offers.filter(({ offer }) => best.includes(offer)).map(({ reviewer }) => reviewer);
+  return strongestOfEachVendor(roster.available().filter(isSubscription)).map((offer) => describe(offer, roster));
 }
 
 /** Saves a panel in config.json. Editor models are left out: the editor keeps those in its own setting. */
