@@ -16,7 +16,10 @@ export function reviewersView(engine: Engine): vscode.Disposable {
         if (Array.isArray(node)) return { label: node[0], description: node[1] };
         const { peer, model, real, findings } = node;
         // The side bar is short, so closed rows must be enough to compare peers.
-        const summary = [`${real} real of ${findings}`, !peer.endsWith(model) && model];
+        const summary = [
+          findings === 0 ? "no findings" : `${real} real of ${findings}`,
+          !peer.endsWith(model) && model,
+        ];
         return {
           id: `${peer} ${model}`,
           label: peer,

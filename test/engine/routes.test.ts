@@ -81,6 +81,20 @@ test("an endpoint reviews at the user's price, and can be the second vendor", as
   assert.equal(world.vendors.callsOf("deepseek")[0]?.model, "qwen3-coder");
 });
 
+test("a READY from a server that cut the prompt to its window does not approve", async (t) => {
+  const world = await worldWith(t, ["codex"]);
+  nameEndpoint(world);
+  world.repo.write({ "src/long.ts": Array.from({ length: 900 }, (_, n) => `export const v${n} = ${n};\n`).join("") });
+  world.vendors.scripts.deepseek = { ...ready(), tokens: { input: 4096, output: 50 } };
+  const report = await world.review();
+  assert.deepEqual([report.verdict, statuses(report)], ["undecided", { codex: "READY", local: "FAILED" }]);
+  assert.match(report.peers[1]?.problem?.message ?? "", /read only part of the prompt \(4096 of at least/);
+  assert.equal(world.vendors.callsOf("deepseek").length, 1);
+
+  world.vendors.scripts.deepseek = { ...ready(), tokens: { input: 8000, output: 50 } };
+  assert.equal((await world.resume(report.id)).verdict, "approved");
+});
+
 for (const [what, fields, verdict] of [
   ["the same vendor's model", { model: "openai/gpt-5.6-luna" }, "undecided"],
   ["the same vendor's model under another's name", { model: "gpt-oss-20b", vendor: "Acme" }, "undecided"],

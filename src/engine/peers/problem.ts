@@ -24,6 +24,7 @@ export type ProblemKind =
   | "broken_stream"
   | "other_model"
   | "tool_use"
+  | "truncated"
   | "unreadable"
   | "unsupported";
 

@@ -1,6 +1,7 @@
 // Chat Completions, as DeepSeek and OpenAI-compatible servers speak it.
 import type OpenAI from "openai";
 import type { Connection, Message, PeerRequest, Transcript, Usage } from "../peer";
+import { refuseIfTruncated } from "../truncation";
 import { openAiClient } from "./openai-client";
 
 export { list, lookUp } from "./openai-client";
@@ -48,6 +49,7 @@ export async function stream(connection: Connection, request: PeerRequest, trans
       transcript.detail = choice.finish_reason;
     }
   }
+  if (isCompatible && transcript.usage?.input) refuseIfTruncated(prompt, transcript.usage.input);
 }
 
 /** The chat templates of many open models refuse two messages in a row from the user. */
