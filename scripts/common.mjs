@@ -54,3 +54,9 @@ export function runTests(folders, { concurrency, env }) {
   const args = ["--import", "tsx", "--test", "--test-reporter=spec", `--test-concurrency=${concurrency}`, ...files];
   process.exitCode = node(args, { env: { ...process.env, ...env } });
 }
+
+/** The caller checks that the program is there afterwards, and says what to do if not. */
+export function installFromCondaForge(prefix, spec) {
+  const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", spec];
+  spawnSync("micromamba", args, TO_STDERR);
+}

@@ -1,7 +1,6 @@
-import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CACHE, findOnPath } from "./common.mjs";
+import { CACHE, findOnPath, installFromCondaForge } from "./common.mjs";
 
 const CODE_SERVER_VERSION = "4.114.0";
 const prefix = process.env.CODE_SERVER_PREFIX ?? join(CACHE, `code-server-${CODE_SERVER_VERSION}`);
@@ -26,19 +25,7 @@ function giveUp(message) {
 export function installEditorTools() {
   if (!findChromium())
     giveUp("The editor tests need Chromium. Install it (apt-get install chromium), or set CHROMIUM to its path.");
-  if (findEditorTools() === null) {
-    const args = [
-      "create",
-      "--yes",
-      "--quiet",
-      "--prefix",
-      prefix,
-      "--channel",
-      "conda-forge",
-      `code-server=${CODE_SERVER_VERSION}`,
-    ];
-    spawnSync("micromamba", args, { stdio: "inherit" });
-  }
+  if (findEditorTools() === null) installFromCondaForge(prefix, `code-server=${CODE_SERVER_VERSION}`);
   return (
     findEditorTools() ??
     giveUp(

@@ -1,9 +1,9 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { CACHE, findOnPath } from "../common.mjs";
+import { CACHE, findOnPath, installFromCondaForge } from "../common.mjs";
 
 const VERSION = "9222";
 const prefix = join(CACHE, `llama.cpp-${VERSION}`);
@@ -24,19 +24,7 @@ export function canInstallLlamaServer() {
 }
 
 export function installLlamaServer() {
-  if (findLlamaServer() === undefined) {
-    const args = [
-      "create",
-      "--yes",
-      "--quiet",
-      "--prefix",
-      prefix,
-      "--channel",
-      "conda-forge",
-      `llama.cpp=${VERSION}=cpu*`,
-    ];
-    spawnSync(findOnPath("micromamba") ?? "micromamba", args, { stdio: ["ignore", 2, 2] });
-  }
+  if (findLlamaServer() === undefined) installFromCondaForge(prefix, `llama.cpp=${VERSION}=cpu*`);
   const server = findLlamaServer();
   if (server === undefined) throw new Error(`llama.cpp could not be installed. ${HOW_TO_INSTALL}`);
   return server;
