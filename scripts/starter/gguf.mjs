@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const VALUE = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 };
-const TENSOR = { f32: 0, bf16: 30 };
+const F32_TENSOR = 0;
 const TOKEN = { normal: 1, control: 3 };
 const ALIGNMENT = 32;
 
@@ -107,14 +107,15 @@ export function convertToGguf(folder) {
     const ordered = /^[qk]_proj$/.test(part)
       ? interleaveHalves(stored, shape[0], config.hidden_size / config.num_attention_heads)
       : stored;
-    const [type, data] = shape.length === 1 ? [TENSOR.f32, widen(ordered)] : [TENSOR.bf16, ordered];
+    // Many builds of llama.cpp have no fast path for bfloat16.
+    const data = widen(ordered);
     const title = `${layer === undefined ? "" : `blk.${layer}.`}${TENSOR_NAMES[part]}.weight`;
     infos.push(
       Buffer.concat([
         string(title),
         uint32(shape.length),
         ...shape.toReversed().map(uint64),
-        uint32(type),
+        uint32(F32_TENSOR),
         uint64(offset),
       ]),
     );

@@ -14,6 +14,7 @@ export const MODELS = {
     files: ["qwen2.5-coder-1.5b-instruct-q4_k_m.gguf"],
     size: "1.1 GB",
     contextTokens: 16_384,
+    outputTokens: 2000,
   },
   /** The smallest that follows a schema. It shows that all works, and is no reviewer. */
   tiny: {
@@ -22,6 +23,7 @@ export const MODELS = {
     files: ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"],
     size: "270 MB",
     contextTokens: 8192,
+    outputTokens: 500,
   },
 };
 

@@ -44,11 +44,12 @@ export async function startStarterModel({ yes }) {
   if (yes) console.error(`${offer} ${cost}`);
   else if (!(await agrees(`${offer} ${cost} Go ahead?`))) return null;
 
-  const { contextTokens } = model;
+  const { contextTokens, outputTokens } = model;
   const { baseUrl, stop } = await serveModel(installLlamaServer(), await fetchModel(model), {
     alias: ALIAS,
     contextTokens,
   });
+  console.error("The model is loaded. Without a GPU, its reply can take a few minutes.");
   const prices = { input_per_million: 0, output_per_million: 0 };
   return {
     endpoint: {
@@ -56,7 +57,7 @@ export async function startStarterModel({ yes }) {
       base_url: baseUrl,
       model: ALIAS,
       context_tokens: contextTokens,
-      max_output_tokens: 1000,
+      max_output_tokens: outputTokens,
       ...prices,
     },
     stop,
