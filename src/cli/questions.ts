@@ -11,13 +11,25 @@ function declined(): UserError {
   return new UserError("Nothing was sent. Choose who gets the code with --peers.");
 }
 
-export async function ask(question: string): Promise<string> {
+async function ask(question: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<null>((resolve) => terminal.once("close", () => resolve(null)));
   const answer = await Promise.race([terminal.question(question).catch(() => null), closed]);
   terminal.close();
   if (answer === null) throw declined();
   return answer.trim();
+}
+
+/** Asks until the answer is an amount. */
+export async function askDollars(question: string, ifEmpty = ""): Promise<number> {
+  for (;;) {
+    const answer = await ask(question);
+    try {
+      return parseAmount(answer || ifEmpty);
+    } catch (error) {
+      process.stderr.write(`${messageOf(error)}\n`);
+    }
+  }
 }
 
 /** Asks once for the ceiling, and once for each new recipient. Returns the ceiling if it was asked for. */
@@ -33,16 +45,10 @@ export async function askFirstQuestions(engine: Engine, prepared: PreparedReview
   process.stderr.write(
     `The first round should cost about ${formatUsd(usualUsd)}, and ${formatUsd(worstUsd)} at most.\n`,
   );
-  for (;;) {
-    const answer = await ask(`The most that one review may cost, in US dollars [${proposedCeilingUsd}]: `);
-    let usd: number;
-    try {
-      usd = parseAmount(answer || String(proposedCeilingUsd));
-    } catch (error) {
-      process.stderr.write(`${messageOf(error)}\n`);
-      continue;
-    }
-    engine.saveCeiling("review", usd);
-    return usd;
-  }
+  const usd = await askDollars(
+    `The most that one review may cost, in US dollars [${proposedCeilingUsd}]: `,
+    String(proposedCeilingUsd),
+  );
+  engine.saveCeiling("review", usd);
+  return usd;
 }

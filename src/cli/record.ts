@@ -2,9 +2,7 @@ import {
   type Choice,
   count,
   type Engine,
-  messageOf,
   oneLine,
-  parseAmount,
   type Reviewer,
   renderReviewers,
   renderStats,
@@ -13,7 +11,7 @@ import {
 } from "../engine";
 import type { Invocation } from "./arguments";
 import { print, withoutSarif } from "./output";
-import { ask, isInteractive } from "./questions";
+import { askDollars, isInteractive } from "./questions";
 
 export async function mark(
   engine: Engine,
@@ -82,15 +80,7 @@ async function askRates(model: string): Promise<{ input: number; output: number 
     throw new UserError(
       `${model} has no known price. Choose it in a terminal, which asks for one, or set its rates in config.json.`,
     );
-  const askRate = async (what: string): Promise<number> => {
-    for (;;) {
-      const answer = await ask(`${oneLine(`${model} has no known price. US dollars per million ${what} tokens:`)} `);
-      try {
-        return parseAmount(answer);
-      } catch (error) {
-        process.stderr.write(`${messageOf(error)}\n`);
-      }
-    }
-  };
+  const askRate = (what: string): Promise<number> =>
+    askDollars(`${oneLine(`${model} has no known price. US dollars per million ${what} tokens:`)} `);
   return { input: await askRate("input"), output: await askRate("output") };
 }

@@ -5,7 +5,7 @@ import { sha256 } from "../bytes";
 import type { Effort } from "../peers/catalog";
 import { isSameModel } from "../peers/models";
 import { type Prompt, promptBytes, type Route } from "../peers/peer";
-import type { Problem } from "../peers/problem";
+import { CANCELLED, type Problem } from "../peers/problem";
 import { isSubscription } from "../peers/routes/offer";
 import type { Seat, SeatModel } from "../peers/seats";
 import { send } from "../peers/send";
@@ -16,8 +16,6 @@ import { pause } from "./pause";
 import type { CallContext } from "./run";
 
 const BUDGET_POLL_MS = 50;
-
-export const CANCELLED: Problem = { kind: "cancelled", message: "was cancelled" };
 
 export interface Attempt {
   key: CallKey;

@@ -43,9 +43,10 @@ export async function scanAttachment(
   if (text.includes("\0"))
     throw new UserError(`The attachment ${name} is not text. Attach a log or another text file.`);
   if (text.trim() === "") throw new UserError(`The attachment ${name} is empty. Check that it was written.`);
+  const tidy = tidyOutput(text);
   const [asFile, asProse, title] = [
-    await masker.scan(tidyOutput(text), name),
-    await masker.scan(tidyOutput(text), null),
+    await masker.scan(tidy, name),
+    await masker.scan(tidy, null),
     await masker.scan(name, null),
   ];
   const both = { text: asFile.text, spans: [...asFile.spans, ...asProse.spans] };

@@ -34,6 +34,8 @@ export interface Problem {
   message: string;
 }
 
+export const CANCELLED: Problem = { kind: "cancelled", message: "was cancelled" };
+
 export function isTurnedAway({ kind }: Problem): boolean {
   return (TURNED_AWAY as readonly string[]).includes(kind);
 }

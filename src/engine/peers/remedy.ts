@@ -1,6 +1,7 @@
 import { listed } from "../wording";
 import { type ApiPeerId, CLIS, isApiPeer, isCli, PEERS, type PeerId } from "./catalog";
 import type { Problem, ProblemKind } from "./problem";
+import { isEditorPeer } from "./routes/editor";
 
 /** What the user can do about a problem of a peer's. */
 export function remedy(peer: PeerId, { kind }: Problem): string | null {
@@ -11,7 +12,7 @@ export function remedy(peer: PeerId, { kind }: Problem): string | null {
         key: `Run "${CLIS[peer].login}", and log in with your subscription.`,
         model: `Check that ${CLIS[peer].title} is installed and up to date, and has this model.`,
       }
-    : peer.includes("/")
+    : isEditorPeer(peer)
       ? {
           key: 'Allow Cross Review to use it, under "Manage Language Model Access" in the Accounts menu.',
           model: 'Run "Cross Review: Choose reviewers" in the editor.',

@@ -12,7 +12,7 @@ import type {
   Transcript,
   Usage,
 } from "./peer";
-import { isTurnedAway, type Problem } from "./problem";
+import { CANCELLED, isTurnedAway, type Problem } from "./problem";
 
 const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
   responses: () => import("./adapters/responses"),
@@ -51,7 +51,7 @@ export interface SendOptions {
 export async function send(line: Line, request: PeerRequest, options: SendOptions): Promise<Sent> {
   const stop = new AbortController();
   const stopWith = (problem: Problem) => (): void => stop.abort(problem);
-  const cancel = stopWith({ kind: "cancelled", message: "was cancelled" });
+  const cancel = stopWith(CANCELLED);
   const deadline = setTimeout(
     stopWith({ kind: "timeout", message: `timed out after ${options.timeoutMs / 1000} s` }),
     options.timeoutMs,

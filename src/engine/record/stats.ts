@@ -1,4 +1,4 @@
-import { toUsd } from "../budget/money";
+import { fromUsd, toUsd } from "../budget/money";
 import { isStopped } from "../peers/problem";
 import { isSubscription } from "../peers/routes/offer";
 import type { Review } from "../review/model";
@@ -71,7 +71,7 @@ export function trackRecords(oldestFirst: readonly Review[]): TrackRecord[] {
                 .filter(({ status }) => status === null).length
             : 0;
         record.subscriptionCalls += subscriptionCalls;
-        if (record.costUsd !== null) record.costUsd = toUsd(Math.round(record.costUsd * 1e6) + cost);
+        if (record.costUsd !== null) record.costUsd = toUsd(fromUsd(record.costUsd) + cost);
         if (model !== answering) continue;
 
         record.times.push(busyTime(calls).ms);

@@ -31,15 +31,7 @@ export function toText(report: Report): string {
       title,
       ...indent(findings.flatMap(findingLines).slice(1)),
     ]),
-    ...(report.opinion?.rawReplies ?? []).map((raw) =>
-      titled(
-        "Raw reply",
-        plain(raw)
-          .trimEnd()
-          .split("\n")
-          .map((line) => `| ${line}`),
-      ),
-    ),
+    ...(report.opinion?.rawReplies ?? []).map((raw) => titled("Raw reply", block("| ", raw))),
     titled("Peers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
     ...evidenceTables(report).map(({ title, rows }) => titled(title, columns(rows))),
     titled(report.opinion ? "Files" : "Set aside", columns(files)),
@@ -56,11 +48,6 @@ export function toText(report: Report): string {
 }
 
 function findingLines(finding: FindingReport): string[] {
-  const block = (lead: string, text: string): string[] =>
-    plain(text)
-      .trimEnd()
-      .split("\n")
-      .map((line) => lead + line);
   return [
     "",
     `${finding.id} [${finding.severity}] ${oneLine(finding.title)}`,
@@ -72,6 +59,13 @@ function findingLines(finding: FindingReport): string[] {
       ...exchangeLines(finding).map((line) => `- ${oneLine(line)}`),
     ]),
   ];
+}
+
+function block(lead: string, text: string): string[] {
+  return plain(text)
+    .trimEnd()
+    .split("\n")
+    .map((line) => lead + line);
 }
 
 function titled(title: string, lines: string[]): string[] {

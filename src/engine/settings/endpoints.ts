@@ -2,9 +2,8 @@ import * as z from "zod";
 import { isCli } from "../peers/catalog";
 import { findPeer } from "../peers/models";
 import { withLowerKeys } from "./json-file";
-import { BASE_URL, DOLLARS, NAME, type ValueKind, wholeNumber } from "./values";
+import { BASE_URL, DOLLARS, NAME, TOKENS, type ValueKind } from "./values";
 
-const tokens = wholeNumber(16, 100_000_000).schema;
 const entry = z.strictObject({
   name: z
     .string()
@@ -14,11 +13,11 @@ const entry = z.strictObject({
     .refine((name) => findPeer(name) === undefined && !isCli(name) && name !== "engine"),
   base_url: BASE_URL.schema,
   model: NAME.schema,
-  context_tokens: tokens,
+  context_tokens: TOKENS.schema,
   vendor: z.string().trim().min(1).optional(),
   input_per_million: DOLLARS.schema.optional(),
   output_per_million: DOLLARS.schema.optional(),
-  max_output_tokens: tokens.optional(),
+  max_output_tokens: TOKENS.schema.optional(),
   /** The variable that holds its key, if it wants one. */
   key_variable: z.string().regex(/^\w+$/).optional(),
 });

@@ -16,6 +16,7 @@ import {
   PROGRAM,
   readValue,
   SEVERITY,
+  TOKENS,
   type ValueKind,
   wholeNumber,
 } from "./values";
@@ -87,7 +88,6 @@ export const CEILING_KEYS = {
 };
 export const ROUNDS = wholeNumber(1, 100);
 export const CALLS = wholeNumber(0, 1_000_000);
-const TOKENS = wholeNumber(16, 100_000_000);
 const MILLISECONDS = wholeNumber(1, 86_400_000);
 
 type Read = <T>(kind: ValueKind<T>, config: string, variable: string | null, editor?: string) => T | null;

@@ -42,6 +42,7 @@ export function wholeNumber(least: number, most: number): ValueKind<number> {
   return { schema: onText(decimal, z.int().min(least).max(most)), expected: `a whole number from ${least} to ${most}` };
 }
 
+export const TOKENS = wholeNumber(16, 100_000_000);
 export const DOLLARS: ValueKind<number> = {
   schema: onText(decimal, z.number().min(0).max(1_000_000)),
   expected: "a number of US dollars, such as 5 or 0.50",

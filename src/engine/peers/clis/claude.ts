@@ -1,7 +1,7 @@
 // Claude Code.
 import type { Driver, Transcript } from "../peer";
 import { PeerError } from "../problem";
-import { asOneText, failure, usedTool } from "./common";
+import { asOneText, billed, failure, usedTool } from "./common";
 import { inEmptyFolder, type Program, parseObject, runProgram } from "./program";
 
 const ENV = {
@@ -38,9 +38,6 @@ interface Event {
     cache_creation_input_tokens?: number;
   };
 }
-
-const billed = (source: string): PeerError =>
-  new PeerError("key", "would be billed to an API key, and not to a subscription", source);
 
 export function claudeDriver(program: Program): Driver {
   return {

@@ -1,7 +1,7 @@
 // Codex. It keeps a tool that cannot be turned off, so the read-only sandbox stays on and any use of a tool fails the call.
 import type { Driver, Transcript } from "../peer";
 import { PeerError } from "../problem";
-import { asOneText, failure, usedTool } from "./common";
+import { asOneText, billed, failure, usedTool } from "./common";
 import { inEmptyFolder, type Program, runProgram } from "./program";
 
 const FEATURES_OFF = [
@@ -66,8 +66,7 @@ export function codexDriver(program: Program): Driver {
         );
         if (login?.code !== 0) throw new PeerError("key", "is not logged in");
         // What it prints of another login can hold part of a key.
-        if (!/using ChatGPT/i.test(login.stdout + login.stderr))
-          throw new PeerError("key", "would be billed to an API key, and not to a subscription");
+        if (!/using ChatGPT/i.test(login.stdout + login.stderr)) throw billed();
         if (features?.code !== 0) throw new PeerError("model", "is too old to have its tools turned off");
         // Turning off a feature that it does not know is an error.
         known = features.stdout.split("\n").map((line) => line.split(/\s/)[0] ?? "");

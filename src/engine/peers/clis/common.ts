@@ -12,6 +12,10 @@ export function usedTool(name: string): PeerError {
   return new PeerError("tool_use", `tried to use a tool (${name}), which a reviewer must not`);
 }
 
+export function billed(source?: string): PeerError {
+  return new PeerError("key", "would be billed to an API key, and not to a subscription", source);
+}
+
 const CAUSES: [ProblemKind, string, RegExp][] = [
   ["refusal", "refused to review", /usage polic|content.?(policy|filter)|flagged|refus/i],
   ["quota", "is out of quota", /usage.?limit|quota|limit reached|hit your limit|credit/i],
