@@ -48,4 +48,6 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE consents (recipient TEXT PRIMARY KEY, given_at INTEGER NOT NULL) STRICT;
   `,
+  // The tables stay. Events now include those of a spec's review, which a version 1 reader must not meet.
+  "",
 ];
