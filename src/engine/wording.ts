@@ -56,8 +56,8 @@ export function formatBytes(bytes: number): string {
   return bytes < 1_000_000 ? `${(bytes / 1000).toFixed(1)} KB` : `${(bytes / 1_000_000).toFixed(1)} MB`;
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
 }
 
 /** "a, b and c"; past `most` items, the rest are counted. */
@@ -126,3 +126,8 @@ export function formatBusyTime({ ms, busySince }: { ms: number; busySince: numbe
 }
 
 export const MARK_LABELS: Record<Mark, string> = { real: "Real", noise: "Noise", wont_fix: "Won't fix" };
+
+/** What all stages of a spec's review should cost, if nothing is found. */
+export function pipelineCost({ usualUsd, subscriptionCalls }: { usualUsd: number; subscriptionCalls: number }): string {
+  return formatCost({ costUsd: usualUsd, costEstimated: false, subscriptionCalls });
+}

@@ -26,8 +26,18 @@ export function tidyOutput(text: string): string {
   return stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replaceAll("\0", "").toWellFormed();
 }
 
-/** Returns the way to mask it, for when everything else has been scanned too. */
-export async function scanAttachment(
+/** Returns the way to mask them, for when everything else has been scanned too. */
+export async function scanAttachments(
+  { attachments = [], byAgent }: { attachments?: Attachment[]; byAgent?: boolean },
+  masker: Masker,
+): Promise<() => Found[]> {
+  const scanned = await Promise.all(
+    attachments.map((file) => scanAttachment(file, byAgent ? "agent" : "user", masker)),
+  );
+  return () => scanned.map((mask) => mask());
+}
+
+async function scanAttachment(
   { name, bytes }: Attachment,
   origin: "user" | "agent",
   masker: Masker,

@@ -16,7 +16,9 @@ const LARGEST_READ_BYTES = 2_000_000;
 const MOST_LINKS = 8;
 
 export interface LookUpSources {
-  snapshot: Snapshot;
+  snapshot: Pick<Snapshot, "files" | "manifest">;
+  /** Documents that the peers have in full, and of which the base may hold an older text. */
+  shown?: readonly string[];
   /** A patch shows only parts of its files. */
   hasWholeFiles: boolean;
   exclude: readonly string[];
@@ -82,6 +84,12 @@ export class LookUps {
     });
   }
 
+  /** Whether the base has a file; null if that is not known or not to be told. */
+  async tracks(path: string): Promise<boolean | null> {
+    const base = await this.openBase().catch(() => null);
+    return base === null || insidePath(path) !== path || this.whyNot(path) !== null ? null : base.entries.has(path);
+  }
+
   search(target: string): Promise<Found | Declined> {
     const wanted = target.trim().replace(/^(["`'])(.*)\1$/, "$2");
     return declineOnError(async () => {
@@ -138,6 +146,7 @@ export class LookUps {
   private whyNot(path: string): string | null {
     if (isSecretFile(path)) return "that is a secret file, which is never sent";
     if (this.isExcluded(path)) return "the repository excludes that file from review";
+    if (this.sources.shown?.includes(path)) return "you have that document in full";
     const { manifest } = this.sources.snapshot;
     const entry = manifest.find((file) => file.path === path);
     if (entry?.reason) return `that file is set aside (${entry.reason})`;

@@ -1,18 +1,6 @@
 import * as z from "zod";
-import { messageOf } from "../errors";
 import { ASK_KINDS, REPLY_STATUSES, SEVERITIES, VOTES } from "../review/model";
-
-/** Checked here, since not every vendor takes a limit in the schema. */
-const LONGEST_LIST = 200;
-
-// Each helper forgives on the way in, and leaves a schema of required fields that all six vendors accept.
-const text = z.preprocess((value) => value ?? "", z.string());
-const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
-const oneOf = <const T extends readonly [string, ...string[]]>(names: T) =>
-  z.preprocess(
-    (value) => names.find((name) => name.toLowerCase() === String(value).trim().toLowerCase()) ?? value,
-    z.enum(names),
-  );
+import { jsonSchemaOf, list, oneOf, type Parsed, parseJson, text } from "./json";
 
 const replySchema = z.object({
   status: oneOf(REPLY_STATUSES),
@@ -35,34 +23,8 @@ const replySchema = z.object({
 
 export type Reply = z.output<typeof replySchema>;
 
-const { $schema: _dialect, ...jsonSchema } = z.toJSONSchema(replySchema);
-export const REPLY_JSON_SCHEMA: Record<string, unknown> = jsonSchema;
+export const REPLY_JSON_SCHEMA: Record<string, unknown> = jsonSchemaOf(replySchema);
 
-/**
- * The reply must be the JSON and nothing else, but for leading reasoning and a code fence. An object inside prose is
- * not picked out: it could be one that the model merely quotes from the diff.
- */
-export function parseReply(raw: string): { reply: Reply } | { unreadable: string } {
-  const answer = raw
-    .trim()
-    .replace(/^<think>[\s\S]*?<\/think>/i, "")
-    .trim();
-  const json = /^```(?:json)?([\s\S]*)```$/i.exec(answer)?.[1] ?? answer;
-  if (json.trim() === "") return { unreadable: "the reply was empty" };
-  let value: unknown;
-  try {
-    value = JSON.parse(json);
-  } catch (error) {
-    const position = /position (\d+)/.exec(messageOf(error))?.[1];
-    return { unreadable: `the reply is not valid JSON${position ? ` at character ${position}` : ""}` };
-  }
-  const result = replySchema.safeParse(value);
-  if (result.success) {
-    const isTooLong = Object.values(result.data).some((field) => Array.isArray(field) && field.length > LONGEST_LIST);
-    return isTooLong
-      ? { unreadable: `the reply has a list of more than ${LONGEST_LIST} entries` }
-      : { reply: result.data };
-  }
-  const issue = result.error.issues[0] as z.core.$ZodIssue;
-  return { unreadable: `the reply does not fit the schema at "${issue.path.join(".")}": ${issue.message}` };
+export function parseReply(raw: string): Parsed<Reply> {
+  return parseJson(replySchema, raw);
 }

@@ -19,6 +19,8 @@ export interface Briefing {
   /** A second opinion: one peer, one look. */
   alone: boolean;
   focus: string | null;
+  /** The path of the spec that the change is held to. */
+  spec: string | null;
   checks: string[];
   /** What changed since the last review, where the change itself is shown afresh. */
   update: string | null;
@@ -37,14 +39,19 @@ function citationLines({ path, quote, problem }: Citation): string[] {
   return [`  path: ${showPath(path)}`, `  quote${problem ? ` (${problem})` : ""}: ${indented(quote)}`];
 }
 
+export function claimLines(id: string, claim: Claim, marks: (string | false)[] = []): string[] {
+  return [
+    `${id} (${[claim.severity, ...marks].filter(Boolean).join("; ")}): ${oneLine(claim.title)}`,
+    ...citationLines(claim.citation),
+    `  detail: ${indented(claim.detail)}`,
+  ];
+}
+
 /** With `titlesOnly`, none of another peer's prose is shown: a vendor's moderation can take it for an attack. */
 function findingText({ id, claim, own, earlier, rebuttals }: ShownFinding, titlesOnly: boolean): string {
-  const marks = [claim.severity, own && "yours", earlier && "raised on an earlier version"].filter(Boolean).join("; ");
+  const lines = claimLines(id, claim, [own && "yours", earlier && "raised on an earlier version"]);
   return [
-    `${id} (${marks}): ${oneLine(claim.title)}`,
-    ...(titlesOnly && !own
-      ? [`  path: ${showPath(claim.citation.path)}`]
-      : [...citationLines(claim.citation), `  detail: ${indented(claim.detail)}`]),
+    ...(titlesOnly && !own ? lines.slice(0, 2) : lines),
     ...rebuttals.flatMap(({ reason, citation }) => [
       `  rebuttal: ${titlesOnly ? "see this quote" : indented(reason)}`,
       ...(citation.anchor ? citationLines(citation).map((line) => `  ${line}`) : []),
@@ -65,7 +72,7 @@ function findingsSection(findings: ShownFinding[], titlesOnly: boolean): string 
   return `These findings are open, under these ids. Do not report them again. ${duties.filter(Boolean).join(" ")}\n${fence("FINDINGS", text)}`;
 }
 
-function evidenceSection({ item, text }: Briefing["evidence"][number]): string {
+export function evidenceSection({ item, text }: Briefing["evidence"][number]): string {
   const how = item.excerpts ? "Quote it by the file's path." : `Quote it with the path "${item.id}".`;
   return `Evidence ${item.id}, ${ORIGIN_LABELS[item.origin]}: ${JSON.stringify(item.name)}${item.note && ` (${item.note})`}. ${how}\n${fence("EVIDENCE", renderEvidence(item, text))}`;
 }
@@ -93,6 +100,8 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
       "This time you are the only reviewer, and this is your only look. Nothing can be looked up, so decide on what you see.",
     focus &&
       `The developer asks you to look hardest at this. Report other defects too, with "outsideFocus": true; of those, object only to a critical one.\n${fence("FOCUS", focus)}`,
+    briefing.spec !== null &&
+      `The change is meant to implement the spec ${JSON.stringify(briefing.spec)}, which is among the evidence below. Go through its requirements. Report each that the change contradicts, quoting the code, and each that it leaves out, quoting the spec. Either is "high" unless the spec makes it optional. Code that you are not shown may meet a requirement, so search before you report one as left out.`,
     checks.length > 0 &&
       `These checks are being run, and one that fails blocks the change without you. To see one's output, ask for it as a "check".\n${fence("CHECKS", checks.join("\n"))}`,
     update &&

@@ -1,17 +1,21 @@
-import type { Decision, Review, Stop } from "../review/model";
+import type { PeerId } from "../peers/catalog";
+import type { Decision, Review } from "../review/model";
 import { decideOpinion } from "./opinion/gate";
-import { runOpinion } from "./opinion/opinion";
-import type { PanelContext } from "./panel/context";
 import { decide } from "./panel/gate";
-import { runPanel } from "./panel/panel";
+import { mayBeExcused } from "./panel/overrides";
+import { type Standing, standingOf } from "./panel/standing";
+import { decideSpec } from "./spec/gate";
+import { hasFailed, specStanding } from "./spec/standing";
 
+/** What each protocol makes of a stored review. Pure. */
 interface Protocol {
-  run(context: PanelContext): Promise<Stop | null>;
-  /** Pure. */
   decide(review: Review): Decision;
+  standing(review: Review, peer: PeerId, round?: number): Standing;
+  mayBeExcused(review: Review, peer: PeerId): boolean;
 }
 
 export const PROTOCOLS: Record<Review["protocol"], Protocol> = {
-  panel: { run: runPanel, decide },
-  opinion: { run: runOpinion, decide: decideOpinion },
+  panel: { decide, standing: standingOf, mayBeExcused },
+  opinion: { decide: decideOpinion, standing: standingOf, mayBeExcused: () => false },
+  spec: { decide: decideSpec, standing: specStanding, mayBeExcused: hasFailed },
 };

@@ -1,8 +1,8 @@
 // The ledger: a Markdown table in the repository, with a row for each peer of each review.
 import { PEERS } from "../peers/catalog";
 import { isSubscription } from "../peers/routes/offer";
+import { PROTOCOLS } from "../protocols";
 import { opinionStatus } from "../protocols/opinion/gate";
-import { standingOf } from "../protocols/panel/standing";
 import { inline } from "../report/markdown";
 import type { Finding, Review, SeatRecord } from "../review/model";
 import { currentSnapshot, isSelfReview, lastRound } from "../review/queries";
@@ -60,7 +60,11 @@ export function receiptsOf(oldestFirst: readonly Review[]): Receipt[] {
 function statusOf(review: Review, { peer }: SeatRecord, findings: number): string {
   if (findings > 0) return "findings";
   if (review.protocol === "opinion" && opinionStatus(review) !== "findings") return opinionStatus(review);
-  const { status, problem } = standingOf(review, peer, lastRound(review));
+  const { status, problem } = PROTOCOLS[review.protocol].standing(
+    review,
+    peer,
+    review.pipeline ? undefined : lastRound(review),
+  );
   if (status === "READY") return "clean";
   if (status === "NOT_READY") return "findings";
   return status === "NEEDS_EVIDENCE" || ["unreadable", "unsupported", "cut_off"].includes(problem?.kind ?? "")

@@ -35,7 +35,9 @@ export function trackRecords(oldestFirst: readonly Review[]): TrackRecord[] {
       const { peer } = seat;
       const own = review.calls.filter(({ key }) => key.peer === peer);
       const answering = own.findLast(({ result }) => result?.problem === null)?.model;
-      const hadCompany = review.calls.some(({ key, result }) => key.peer !== peer && result?.problem === null);
+      // A spec's auditors each have another angle, so they cannot be compared.
+      const hadCompany =
+        !review.pipeline && review.calls.some(({ key, result }) => key.peer !== peer && result?.problem === null);
       for (const model of new Set(own.map((call) => call.model))) {
         const zero = {
           reviews: 0,
@@ -84,7 +86,7 @@ export function trackRecords(oldestFirst: readonly Review[]): TrackRecord[] {
           record.marked += Number(marks.has(origin));
           record.real += Number(isConfirmed(marks.get(origin)));
           record.compared += Number(hadCompany);
-          record.alone += Number(hadCompany && claims.length === 1);
+          record.alone += Number(hadCompany && claims.every(({ by }) => by === peer));
           record.unverified += Number(!isVerified(claim));
         }
       }

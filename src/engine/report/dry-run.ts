@@ -1,5 +1,6 @@
 import type { Plan } from "../service/plan";
-import { count, formatBytes, formatPlace, formatUsd } from "../wording";
+import { setupLabel } from "../spec-wording";
+import { count, formatBytes, formatPlace, formatUsd, pipelineCost } from "../wording";
 import { codeBlock } from "./markdown";
 import { plain, toJson } from "./plain";
 import { type ProseFormat, sentence, table } from "./tables";
@@ -14,7 +15,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     change,
     reason ? `set aside: ${reason}` : `sent (+${added} -${removed})`,
   ]);
-  const peers = plan.peers.map(({ id, model, host, problem, promptBytes, usualUsd, worstUsd, subscription }) =>
+  const peers = plan.peers.map(({ id, model, host, problem, calls, promptBytes, usualUsd, worstUsd, subscription }) =>
     problem
       ? [id, model, "not called", "-", "-", "-"]
       : [
@@ -22,9 +23,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
           model,
           host,
           formatBytes(promptBytes),
-          ...[usualUsd, worstUsd].map((usd) =>
-            subscription ? count(plan.shards, "subscription call") : formatUsd(usd),
-          ),
+          ...[usualUsd, worstUsd].map((usd) => (subscription ? count(calls, "subscription call") : formatUsd(usd))),
         ],
   );
   const texts = withPrompts
@@ -37,8 +36,10 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     ...plan.addedSecrets.map((secret) => say(`The change adds a secret (${secret.kind}) at ${formatPlace(secret)}.`)),
     peers.length > 0 && table(format, ["Peer", "Model", "Goes to", "Size", "Usual cost", "At most"], peers),
     plan.peers.some(({ problem }) => problem === null) && say(costSentence(plan)),
+    plan.pipeline && say(pipelineSentence(plan.pipeline)),
     ...plan.checks.map((command) => say(`Would run: ${command}`)),
-    plan.carriedFindings > 0 && `${count(plan.carriedFindings, "open finding")} of this branch would go along.`,
+    plan.carriedFindings > 0 &&
+      `${count(plan.carriedFindings, "open finding")} of this ${plan.pipeline?.kind ?? "branch"} would go along.`,
     plan.storedAnswer &&
       `Nothing has changed since review ${plan.storedAnswer}, whose verdict would be returned at no cost.`,
     ...plan.warnings.map(say),
@@ -46,6 +47,12 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     ...texts.map(format === "markdown" ? codeBlock : plain),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function pipelineSentence(pipeline: NonNullable<Plan["pipeline"]>): string {
+  const { calls, settler } = pipeline;
+  const cost = pipelineCost(pipeline);
+  return `With nothing to fix, all stages take ${count(calls, "call")}, and about ${cost}. ${settler ? `${settler} settles. ` : ""}${setupLabel(pipeline)}`;
 }
 
 function costSentence({ shards, worstUsd, ceilingUsd, subscriptionCalls, callCeiling }: Plan): string {

@@ -1,3 +1,4 @@
+import type { Edit } from "../document/edits";
 import {
   type FindingState,
   isOfInterest,
@@ -7,6 +8,7 @@ import {
   stateOf,
   supportOf,
 } from "../findings/support";
+import type { Fate } from "../protocols/spec/fates";
 import {
   type Anchor,
   type Citation,
@@ -17,6 +19,7 @@ import {
   SEVERITIES,
   type Vote,
 } from "../review/model";
+import type { Stage } from "../review/pipeline";
 import { isBlocking, isVerified } from "../review/queries";
 import { MARK_LABELS } from "../wording";
 
@@ -40,6 +43,20 @@ export interface CitationReport {
 export type ClaimReport = CitationReport & Pick<Claim, "by" | "severity" | "title" | "detail" | "fix" | "state">;
 export type VoteReport = CitationReport & Omit<Vote, "citation">;
 
+export interface LineageEntry {
+  /** Null for what an earlier review raised. */
+  stage: Stage | null;
+  by: string;
+  event: "raised" | "accepted" | "rejected" | "resolved" | "partly_resolved" | "not_resolved" | "withdrawn" | "upheld";
+  slice?: number;
+  reason: string;
+  quote?: string;
+  edits?: Edit[];
+  criterion?: string;
+  selfReview?: string;
+  alsoAffects?: number[] | null;
+}
+
 /** Its own words and place are those of its leading report. */
 export interface FindingReport extends Omit<ClaimReport, "by" | "state"> {
   id: string;
@@ -57,6 +74,9 @@ export interface FindingReport extends Omit<ClaimReport, "by" | "state"> {
   reports: ClaimReport[];
   /** The exchange, in its order. */
   votes: VoteReport[];
+  /** In a spec's review: where it stands, and all that happened to it, in place of `votes`. */
+  fate?: Fate;
+  lineage?: LineageEntry[];
 }
 
 export function citationReport({ path, quote, anchor, problem }: Citation): CitationReport {
@@ -88,10 +108,13 @@ function byWeight(a: FindingReport, b: FindingReport): number {
   );
 }
 
-export function findingReports(review: Review): FindingReport[] {
+export function findingReports(
+  review: Review,
+  refine = (_finding: Finding, report: FindingReport) => report,
+): FindingReport[] {
   return review.findings
     .filter((finding) => isOfInterest(review, finding))
-    .map((finding) => findingReport(review, finding))
+    .map((finding) => refine(finding, findingReport(review, finding)))
     .sort(byWeight);
 }
 
@@ -104,7 +127,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
   const claims = finding.claims.toSorted((a, b) => seatOrder(a) - seatOrder(b));
   const labels = [
     state === "open" ? support !== "alone" && support : state,
-    anchor?.inChange === false && "outside the change",
+    anchor?.inChange === false && (anchor.path === review.terms.spec?.path ? "in the spec" : "outside the change"),
     anchor?.side === "old" && "removed lines",
     lead.outsideFocus && "outside the focus",
     state === "open" && (lead.outOfScope ? "outside this review's scope" : finding.carried && "still open"),
@@ -119,7 +142,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     outsideFocus: lead.outsideFocus,
     support,
     labels: labels.filter((label) => label !== false),
-    raisedBy: claims.map(({ by }) => by),
+    raisedBy: [...new Set(claims.map(({ by }) => by))],
     dismissal: finding.dismissal,
     mark: finding.mark?.kind ?? null,
     reports: claims.map(claimReport),

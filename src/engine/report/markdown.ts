@@ -1,8 +1,9 @@
+import { setupLabel } from "../spec-wording";
 import { findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { oneLine, plain } from "./plain";
 import type { Report } from "./report";
-import { evidenceTables, exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow } from "./sections";
+import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables } from "./sections";
 
 /** One line in which nothing is markup, a link or a mention. */
 export function inline(text: string): string {
@@ -33,6 +34,7 @@ export function toMarkdown(report: Report): string {
   const blocks = [
     `# ${report.headline}${report.stale ? " (stale)" : ""}`,
     `Scope: ${inline(report.scope)}`,
+    report.pipeline && setupLabel(report.pipeline),
     report.stale && `**${STALE_NOTICE}**`,
     list(report.reasons),
     ...findingGroups(report.findings).flatMap(({ title, findings }) => [
@@ -40,8 +42,9 @@ export function toMarkdown(report: Report): string {
       ...findings.flatMap(findingBlocks),
     ]),
     ...(report.opinion?.rawReplies ?? []).map((raw) => `## Raw reply\n\n${codeBlock(raw)}`),
+    report.pipeline?.diff && `## Edits that your file does not have\n\n${codeBlock(report.pipeline.diff)}`,
     report.rounds > 0 && `## Peers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
-    ...evidenceTables(report).map(({ title, headings, rows }) => `## ${title}\n\n${markdownTable(headings, rows)}`),
+    ...recordTables(report).map(({ title, headings, rows }) => `## ${title}\n\n${markdownTable(headings, rows)}`),
     files.length > 0 && `## Files\n\n${markdownTable(["File", "Change", "Review"], files)}`,
     report.nextSteps.length > 0 && `## Next\n\n${list(report.nextSteps.map(({ text }) => text))}`,
     inline(footer(report)),

@@ -10,16 +10,17 @@ import { isSubscription, type RouteKind } from "../peers/routes/offer";
 import { PROTOCOLS } from "../protocols";
 import { noncompliantReplies, type OpinionStatus, opinionStatus } from "../protocols/opinion/gate";
 import { overridesIn } from "../protocols/panel/gate";
-import { mayBeExcused } from "../protocols/panel/overrides";
-import { standingOf } from "../protocols/panel/standing";
+import type { Blobs } from "../protocols/spec/context";
 import type { ReviewEvent } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
 import type { Ask, Call, Check, Decision, Evidence, PeerStatus, Review, SeatRecord } from "../review/model";
-import { busyTime, currentSnapshot, isSelfReview, spentOn } from "../review/queries";
+import { busyTime, currentSnapshot, isSelfReview, scopeOf, spentOn } from "../review/queries";
 import { reduce } from "../review/reduce";
+import { pipelineLabel } from "../spec-wording";
 import type { ManifestEntry, Target } from "../subject/model";
 import { count, outcomeLabel } from "../wording";
 import { type CitationReport, citationReport, type FindingReport, findingReports } from "./findings";
+import { type PipelineReport, pipelineReport, withLineage } from "./pipeline";
 
 /** Streamed text has no token count yet. */
 const CHARACTERS_PER_TOKEN = 4;
@@ -79,6 +80,10 @@ export interface Report extends Decision, Cost {
   state: ReviewState;
   /** Set for a second opinion, whose verdict is always "undecided". */
   opinion: Opinion | null;
+  /** Set for the review of a spec or a plan. */
+  pipeline: PipelineReport | null;
+  /** The spec that a change was held to. */
+  spec: string | null;
   /** The verdict with its counts, on one line. */
   headline: string;
   /** The files in scope differ from the snapshot by now. */
@@ -111,13 +116,13 @@ export interface Report extends Decision, Cost {
 export interface Liveness {
   running: boolean;
   continuedBy: string | null;
-  readReply(blob: string): string;
+  blobs: Pick<Blobs, "blob">;
   streamed?: ReadonlyMap<string, number> | undefined;
 }
 
 const RUNNING: Decision = { verdict: "undecided", reasons: ["The review is still running."], nextSteps: [] };
 
-export function toReport(stored: Review, { running, continuedBy, readReply, streamed }: Liveness): Report {
+export function toReport(stored: Review, { running, continuedBy, blobs, streamed }: Liveness): Report {
   const abandoned = stored.decision === null && !running;
   // Findings are merged on record when their round ends. Until then, readers see them as they would be merged now.
   const closing = [...(abandoned ? interruptionEvents(stored) : []), ...provisionalMerge(stored)];
@@ -125,14 +130,15 @@ export function toReport(stored: Review, { running, continuedBy, readReply, stre
   const decision = abandoned ? PROTOCOLS[review.protocol].decide(review) : (review.decision ?? RUNNING);
   const state = stateOf(review, abandoned);
   const snapshot = currentSnapshot(review);
-  const findings = findingReports(review);
+  const pipeline = review.pipeline ? pipelineReport(review, blobs, state === "running") : null;
+  const findings = findingReports(review, pipeline ? (...given) => withLineage(review, blobs, ...given) : undefined);
   const overrides = overridesIn(review);
   const opinion =
     review.protocol === "opinion"
       ? {
           status: opinionStatus(review),
           selfReview: isSelfReview(review, review.seats[0]),
-          rawReplies: noncompliantReplies(review).map(readReply),
+          rawReplies: noncompliantReplies(review).map((blob) => blobs.blob<string>(blob)),
         }
       : null;
   return {
@@ -142,12 +148,14 @@ export function toReport(stored: Review, { running, continuedBy, readReply, stre
     headline: headline(
       state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, opinion?.status ?? null),
       findings,
-      snapshot.manifest,
+      pipeline ?? snapshot.manifest,
       overrides,
     ),
     opinion,
+    pipeline,
+    spec: review.terms.spec?.path ?? null,
     stale: false,
-    scope: snapshot.scope,
+    scope: scopeOf(review),
     target: review.subject.target,
     repository: review.subject.root,
     snapshot: snapshot.id,
@@ -198,17 +206,19 @@ function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {
   return stop?.kind === "cancelled" ? "cancelled" : "finished";
 }
 
-function headline(verdict: string, findings: FindingReport[], files: ManifestEntry[], overrides: string[]): string {
+function headline(
+  verdict: string,
+  findings: FindingReport[],
+  subject: ManifestEntry[] | PipelineReport,
+  overrides: string[],
+): string {
   const inState = (wanted: string): number => findings.filter(({ state }) => state === wanted).length;
-  const sent = files.filter((file) => file.sent).length;
-  const counts = [
-    count(inState("open"), "finding"),
-    inState("fixed") > 0 && `${inState("fixed")} fixed`,
-    count(sent, "file"),
-    files.length > sent && `${files.length - sent} set aside`,
-    overrides.length > 0 && count(overrides.length, "override"),
-  ];
-  return `${verdict}: ${counts.filter(Boolean).join(", ")}`;
+  const tally = [count(inState("open"), "finding"), inState("fixed") > 0 && `${inState("fixed")} fixed`];
+  const files = (sent: number, all: number) => [count(sent, "file"), all > sent && `${all - sent} set aside`];
+  const counts = Array.isArray(subject)
+    ? [...tally, ...files(subject.filter(({ sent }) => sent).length, subject.length)]
+    : [pipelineLabel(subject), ...tally.slice(inState("open") === 0 ? 1 : 0)];
+  return `${verdict}: ${[...counts, overrides.length > 0 && count(overrides.length, "override")].filter(Boolean).join(", ")}`;
 }
 
 function costOfCalls(calls: readonly Call[]): Cost {
@@ -217,7 +227,8 @@ function costOfCalls(calls: readonly Call[]): Cost {
 }
 
 function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["streamed"]): PeerReport {
-  const { status, problem, replies } = standingOf(review, seat.peer);
+  const { standing, mayBeExcused } = PROTOCOLS[review.protocol];
+  const { status, problem, replies } = standing(review, seat.peer);
   const calls = review.calls.filter(({ key }) => key.peer === seat.peer);
   const answered = calls.filter(({ result }) => result?.problem === null);
   const rounds = new Set(review.turns.flatMap(({ key }) => (key.peer === seat.peer ? [key.round] : [])));
@@ -238,7 +249,7 @@ function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["stream
     ...(isSubscription(seat) && { costUsd: null }),
     rounds: [...rounds].map((round) => {
       const ofRound = calls.filter(({ key }) => key.round === round);
-      return roundReport(round, standingOf(review, seat.peer, round).status, ofRound, streamed);
+      return roundReport(round, standing(review, seat.peer, round).status, ofRound, streamed);
     }),
   };
 }

@@ -1,5 +1,6 @@
 // What the text and Markdown reports both say, before either escapes it.
 
+import { lineageLabel, STAGE_TITLES, stageNote } from "../spec-wording";
 import {
   askState,
   count,
@@ -24,7 +25,8 @@ export function peerRow(peer: PeerReport): string[] {
   return [
     peer.id,
     peer.modelUnconfirmed ? `${peer.model} (unconfirmed)` : peer.model,
-    STATUS_LABELS[peer.status] + (peer.excused ? " (excused)" : ""),
+    (peer.rounds.length === 0 && peer.status === "ABSENT" ? "Not called" : STATUS_LABELS[peer.status]) +
+      (peer.excused ? " (excused)" : ""),
     time > 0 ? formatDuration(time) : "-",
     input > 0 ? `${formatTokens(input)} in, ${formatTokens(output)} out` : "-",
     formatCost(peer),
@@ -34,7 +36,7 @@ export function peerRow(peer: PeerReport): string[] {
 export function footer(report: Report): string {
   return [
     `Review ${report.id}`,
-    count(report.rounds, "round"),
+    !report.pipeline && count(report.rounds, "round"),
     report.shards > 1 && count(report.shards, "shard"),
     `cost ${formatCost(report, report.ceilingUsd)}`,
     report.opinion?.selfReview && "reviewed by the author's own vendor",
@@ -60,6 +62,8 @@ export function findingFacts(finding: FindingReport): string {
 /** The other raisers' words, the votes and any dismissal, a line each. */
 export function exchangeLines(finding: FindingReport): string[] {
   const others = finding.reports.filter(({ title, detail }) => title !== finding.title || detail !== finding.detail);
+  if (finding.lineage)
+    return finding.lineage.map((entry) => [lineageLabel(entry), entry.reason].filter(Boolean).join(": "));
   return [
     ...others.map(({ by, title, detail }) => `${by} put it: ${[title, detail].filter(Boolean).join(". ")}`),
     ...finding.votes.map(
@@ -70,13 +74,24 @@ export function exchangeLines(finding: FindingReport): string[] {
   ];
 }
 
-/** Asks, checks and evidence, as titled tables. Empty ones are left out. */
-export function evidenceTables({
+/** Stages, asks, checks and evidence, as titled tables. Empty ones are left out. */
+export function recordTables({
+  pipeline,
   asks,
   checks,
   evidence,
 }: Report): { title: string; headings: string[]; rows: string[][] }[] {
   return [
+    {
+      title: "Stages",
+      headings: ["Stage", "State", "By", "Result"],
+      rows: (pipeline?.stages ?? []).map((stage) => [
+        `${stage.stage} ${STAGE_TITLES[stage.stage]}`,
+        stage.state,
+        [...new Set(stage.tasks.map(({ peer }) => peer))].join(", ") || "-",
+        stageNote(stage),
+      ]),
+    },
     {
       title: "Asks",
       headings: ["Id", "Peer", "For", "State"],

@@ -1,9 +1,10 @@
 import type { NextStep } from "../review/model";
+import { setupLabel } from "../spec-wording";
 import { findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { columns, oneLine, plain } from "./plain";
 import type { Report } from "./report";
-import { evidenceTables, exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow } from "./sections";
+import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables } from "./sections";
 
 export function toText(report: Report): string {
   // An opinion shows its whole manifest, since it has no gate to vouch for what was read.
@@ -18,6 +19,9 @@ export function toText(report: Report): string {
     dismiss: "dismiss ID FINDING --reason TEXT",
     answer: "answer ID ASK TEXT, or waive ID ASK",
     excuse: "excuse ID PEER",
+    settle: "accept ID FINDING --quote TEXT --with TEXT, or dismiss ID FINDING --reason TEXT",
+    accept_edits: "resume ID --write",
+    take_changes: "resume ID --take-changes",
   };
   const hint = ({ action }: NextStep): string =>
     hints[action] ? ` (cross-review ${hints[action].replaceAll(/\bID\b/g, report.id)})` : "";
@@ -25,6 +29,7 @@ export function toText(report: Report): string {
     [
       `${report.headline}${report.stale ? " (stale)" : ""}`,
       `Scope: ${oneLine(report.scope)}`,
+      ...(report.pipeline ? [setupLabel(report.pipeline)] : []),
       ...indent([...(report.stale ? [STALE_NOTICE] : []), ...report.reasons].map(oneLine)),
     ],
     ...findingGroups(report.findings).map(({ title, findings }) => [
@@ -32,8 +37,9 @@ export function toText(report: Report): string {
       ...indent(findings.flatMap(findingLines).slice(1)),
     ]),
     ...(report.opinion?.rawReplies ?? []).map((raw) => titled("Raw reply", block("| ", raw))),
+    titled("Edits that your file does not have", report.pipeline?.diff ? block("", report.pipeline.diff) : []),
     titled("Peers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
-    ...evidenceTables(report).map(({ title, rows }) => titled(title, columns(rows))),
+    ...recordTables(report).map(({ title, rows }) => titled(title, columns(rows))),
     titled(report.opinion ? "Files" : "Set aside", columns(files)),
     titled(
       "Next",
@@ -55,7 +61,9 @@ function findingLines(finding: FindingReport): string[] {
       oneLine(findingFacts(finding)),
       ...(finding.detail ? block("", finding.detail) : []),
       ...(finding.quote ? block("| ", finding.quote) : []),
-      ...(finding.fix === null ? [] : ["Suggested fix:", ...block("| ", finding.fix)]),
+      ...(finding.fix === null || (finding.lineage?.length ?? 0) > finding.reports.length
+        ? []
+        : ["Suggested fix:", ...block("| ", finding.fix)]),
       ...exchangeLines(finding).map((line) => `- ${oneLine(line)}`),
     ]),
   ];

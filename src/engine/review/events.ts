@@ -1,4 +1,5 @@
 // What is stored. A released event keeps its meaning for good; new facts come as new events or optional fields.
+
 import type { Ceilings } from "../budget/money";
 import type { PeerId } from "../peers/catalog";
 import type { Problem } from "../peers/problem";
@@ -22,6 +23,7 @@ import type {
   TurnKey,
   Vote,
 } from "./model";
+import type { Pipeline, Settlement, Step } from "./pipeline";
 
 /** Its findings and asks are those that earlier reviews left open, and the secrets that the change adds. */
 export interface ReviewStarted
@@ -29,6 +31,7 @@ export interface ReviewStarted
     Review,
     | "id"
     | "protocol"
+    | "pipeline"
     | "subject"
     | "thread"
     | "continues"
@@ -72,7 +75,24 @@ export interface ReplyChecked {
   asks: Ask[];
 }
 
+export interface DraftChanged extends Pick<Pipeline, "original" | "pending"> {
+  type: "draft_changed";
+  /** The last is the new working copy. */
+  snapshots: SnapshotRecord[];
+  /** The findings whose edits no longer apply. */
+  lapsed: string[];
+  /** The user's own changes came in. */
+  takenIn: boolean;
+}
+
+export type PipelineEvent =
+  | { type: "step_opened"; step: Step }
+  | { type: "step_ended" }
+  | { type: "findings_settled"; settlements: Settlement[] }
+  | DraftChanged;
+
 export type ReviewEvent =
+  | PipelineEvent
   | ReviewStarted
   | { type: "run_started"; seats: SeatRecord[]; ceilings: Ceilings | null; maxRounds: number }
   | { type: "turns_opened"; turns: TurnOpening[] }

@@ -5,6 +5,7 @@ import type { Problem } from "../peers/problem";
 import type { RouteKind } from "../peers/routes/offer";
 import type { Policy } from "../settings/policy";
 import type { ManifestEntry, Subject } from "../subject/model";
+import type { Pipeline } from "./pipeline";
 
 /** Gravest first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
@@ -52,7 +53,10 @@ export interface Claim {
   by: PeerId;
   /** The snapshot that it was last said of. */
   snapshot: string;
+  /** In a spec's review, the slice. */
   shard: number;
+  /** In a spec's review, the step that raised it; 0 if an earlier review did. */
+  round?: number;
   severity: Severity;
   title: string;
   detail: string;
@@ -226,6 +230,8 @@ export interface Terms {
   blockingSeverity: Severity;
   focus: string | null;
   policy: Policy;
+  /** The spec that a change is held to. `identity` is of its unmasked text. */
+  spec?: { path: string; file: string; identity: string };
 }
 
 export interface NextStep {
@@ -241,6 +247,9 @@ export interface NextStep {
     | "dismiss"
     | "answer"
     | "excuse"
+    | "settle"
+    | "accept_edits"
+    | "take_changes"
     | "none";
   text: string;
 }
@@ -253,13 +262,15 @@ export interface Decision {
 
 /** Why a run ended before its protocol did. */
 export interface Stop {
-  kind: "cancelled" | "budget" | "interrupted" | "rounds";
+  kind: "cancelled" | "budget" | "interrupted" | "rounds" | "drift";
   message: string;
 }
 
 export interface Review {
   id: string;
-  protocol: "panel" | "opinion";
+  protocol: "panel" | "opinion" | "spec";
+  /** Set for a spec or a plan. */
+  pipeline?: Pipeline;
   createdAt: number;
   updatedAt: number;
   /** How many events it has. */

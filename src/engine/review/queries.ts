@@ -112,3 +112,8 @@ export function busyTime(calls: readonly Call[]): { ms: number; busySince: numbe
 export function isSelfReview({ terms: { author } }: Review, seat: SeatRecord | undefined): boolean | null {
   return author === null || !seat?.vendor ? null : seat.vendor === PEERS[author].vendor;
 }
+
+export function scopeOf(review: Review): string {
+  const { spec } = review.terms;
+  return `${currentSnapshot(review).scope}${spec ? `, against the spec ${spec.path}` : ""}`;
+}

@@ -1,6 +1,7 @@
 import type { ClaimMade, FindingsMerged, RecordedEvent, ReplyChecked, TurnOpening } from "./events";
-import type { Finding, Review, Turn, TurnKey } from "./model";
+import type { Claim, Finding, Review, Turn, TurnKey } from "./model";
 import { sameCall, sameTurn } from "./queries";
+import { pipelineChanges } from "./reduce-pipeline";
 
 export function replay(events: readonly RecordedEvent[]): Review {
   const review = events.reduce<Review | null>(reduce, null);
@@ -79,6 +80,11 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
       return { asks: update(review.asks, event.ask, () => ({ state: "waived" as const })) };
     case "peer_excused":
       return { excused: [...review.excused, event.peer] };
+    case "step_opened":
+    case "step_ended":
+    case "findings_settled":
+    case "draft_changed":
+      return pipelineChanges(review, event);
     case "run_stopped":
       return { stop: event.stop };
     case "run_ended":
@@ -90,7 +96,7 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
 
 function withReply(review: Review, event: ReplyChecked): Partial<Review> {
   const findings = event.claims
-    .reduce((all, made) => withClaim(all, made, `${review.id}/${review.events}`), review.findings)
+    .reduce((all, made) => withClaim(all, made, review), review.findings)
     .map((finding) => {
       const votes = event.votes.filter((cast) => cast.finding === finding.id).map(({ vote }) => vote);
       return votes.length === 0 ? finding : { ...finding, votes: [...finding.votes, ...votes] };
@@ -102,19 +108,22 @@ function withReply(review: Review, event: ReplyChecked): Partial<Review> {
   };
 }
 
-function withClaim(findings: Finding[], { finding: id, claim }: ClaimMade, source: string): Finding[] {
+function withClaim(findings: Finding[], { finding: id, claim }: ClaimMade, review: Review): Finding[] {
   const fresh = {
     id,
-    origin: `${source}/${id}`,
+    origin: `${review.id}/${review.events}/${id}`,
     claims: [],
     votes: [],
     dismissal: null,
     mark: null,
-    settled: false,
+    // A spec's claims are merged as they come.
+    settled: review.protocol === "spec",
     carried: false,
   };
   const finding: Finding = findings.find((known) => known.id === id) ?? fresh;
-  const claims = replaceOrAdd(finding.claims, claim, ({ by }) => by === claim.by);
+  const isOwn = ({ by, shard }: Claim): boolean =>
+    by === claim.by && (review.protocol !== "spec" || shard === claim.shard);
+  const claims = replaceOrAdd(finding.claims, claim, isOwn);
   return replaceOrAdd(findings, { ...finding, claims }, (known) => known.id === id);
 }
 

@@ -1,8 +1,9 @@
 import type { Micros } from "../budget/money";
 import { type OpinionStatus, opinionStatus } from "../protocols/opinion/gate";
+import { specStateOf } from "../protocols/spec/fates";
 import type { Subject } from "../subject/model";
 import type { Review, Verdict } from "./model";
-import { currentSnapshot, openClaims, spentOn } from "./queries";
+import { currentSnapshot, openClaims, scopeOf, spentOn } from "./queries";
 
 /** What a list needs of a review, kept beside its events. */
 export interface StoredSummary {
@@ -22,21 +23,26 @@ export interface StoredSummary {
   /** Held by calls that have not ended. */
   reserved: Micros;
   openFindings: number;
+  /** Whether it is stale depends on a spec or a plan too. */
+  readsDocuments?: boolean;
 }
 
 export function summarize(review: Review): StoredSummary {
-  const { id: snapshot, scope, branch } = currentSnapshot(review);
+  const { id: snapshot, branch } = currentSnapshot(review);
   return {
     id: review.id,
     createdAt: review.createdAt,
     subject: review.subject,
     snapshot,
-    scope,
+    scope: scopeOf(review),
     branch,
     verdict: review.decision?.verdict ?? null,
     ...spentOn(review.calls),
     opinion: review.protocol === "opinion" ? opinionStatus(review) : null,
     reserved: review.calls.reduce((sum, call) => sum + (call.result ? 0 : call.reserved), 0),
-    openFindings: new Set(openClaims(review).map(({ finding }) => finding)).size,
+    openFindings: review.pipeline
+      ? review.findings.filter((finding) => specStateOf(review, finding) === "open").length
+      : new Set(openClaims(review).map(({ finding }) => finding)).size,
+    readsDocuments: review.protocol === "spec" || review.terms.spec !== undefined,
   };
 }

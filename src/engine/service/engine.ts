@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import { type ApiPeerId, PEER_IDS } from "../peers/catalog";
 import type { Override } from "../protocols/panel/overrides";
 import type { TrackRecord } from "../record/stats";
@@ -6,11 +5,12 @@ import type { Report } from "../report/report";
 import { writeConfig } from "../settings/config-file";
 import { CALLS, CEILING_KEYS } from "../settings/settings";
 import { DOLLARS, readValue } from "../settings/values";
-import { openRepository } from "../subject/git";
+import { requestOf } from "./again";
 import { type Diagnosis, diagnoseSetup } from "./doctor";
 import { type Host, Services } from "./host";
 import { applyOverride, markFinding } from "./override";
 import { prepareReview } from "./prepare";
+import { prepareSpec } from "./prepare-spec";
 import type { PreparedReview } from "./prepared";
 import {
   type Budget,
@@ -23,8 +23,8 @@ import {
   reviewedText,
   showReview,
 } from "./reading";
-import { exportLedger, type LedgerExport, readStats } from "./record";
-import { type ResumeRequest, type ReviewRequest, requestOf } from "./request";
+import { exportLedger, type LedgerExport, readStats, rootOf } from "./record";
+import type { ResumeRequest, ReviewRequest } from "./request";
 import { prepareResume } from "./resume";
 import {
   type Choice,
@@ -34,6 +34,10 @@ import {
   type Reviewers,
   saveReviewers,
 } from "./reviewers";
+import { acceptEdits, loadSpecReview, type Revision, revisionOf, type Writer } from "./spec-edits";
+import { type Outline, outlineOf } from "./spec-outline";
+import type { SpecRequest } from "./spec-request";
+import { type Ruling, settleFindings } from "./spec-settle";
 
 /** Throws a UserError that says what the amount must look like. */
 export function parseAmount(text: string, unit: "money" | "calls" = "money"): number {
@@ -48,8 +52,8 @@ export class Engine {
     this.services = new Services(host);
   }
 
-  prepare(request: ReviewRequest): Promise<PreparedReview> {
-    return prepareReview(this.services, request);
+  prepare(request: ReviewRequest | SpecRequest): Promise<PreparedReview> {
+    return "file" in request ? prepareSpec(this.services, request) : prepareReview(this.services, request);
   }
 
   prepareResume(id: string, request: ResumeRequest = {}): Promise<PreparedReview> {
@@ -57,13 +61,33 @@ export class Engine {
   }
 
   /** What would review the same subject again; null for a patch, which is not kept. */
-  requestOf(id: string): ReviewRequest | null {
+  requestOf(id: string): ReviewRequest | SpecRequest | null {
     return requestOf(this.services, id);
   }
 
   /** For a person only: no front end may offer this to an agent. */
   override(id: string, override: Override): Promise<Report> {
     return applyOverride(this.services, id, override);
+  }
+
+  /** Settles findings of a spec's review. Resuming has the edits verified. */
+  settle(id: string, rulings: Ruling[], { byAgent = false } = {}): Promise<Report> {
+    return settleFindings(this.services, id, rulings, byAgent);
+  }
+
+  /** What accepting a spec's edits would make of the user's file. */
+  revision(id: string): Promise<Revision> {
+    return revisionOf(this.services, loadSpecReview(this.services, id));
+  }
+
+  /** Without `write`, the edits go into the file on the disk. */
+  acceptEdits(id: string, write?: Writer): Promise<Report> {
+    return acceptEdits(this.services, id, write);
+  }
+
+  /** Null if the document has had no review. */
+  outline(file: string, read: () => string): Promise<Outline | null> {
+    return outlineOf(this.services, file, read);
   }
 
   /** `mark` is real, noise or wont-fix. For a person only. */
@@ -76,7 +100,6 @@ export class Engine {
     return readStats(this.services, folder);
   }
 
-  /** The only thing that writes into a repository. */
   exportLedger(folder: string, file?: string): Promise<LedgerExport> {
     return exportLedger(this.services, folder, file);
   }
@@ -123,9 +146,7 @@ export class Engine {
 
   /** Newest first; with `folder`, only those of its repository. */
   async list({ limit, folder }: { limit: number; folder?: string }): Promise<ReviewSummary[]> {
-    const repository =
-      folder === undefined ? undefined : await openRepository(this.services.surroundings.git, resolve(folder));
-    return listReviews(this.services, limit, repository?.root);
+    return listReviews(this.services, limit, folder === undefined ? undefined : await rootOf(this.services, folder));
   }
 
   reviewedText(id: string, path: string, side: "old" | "new"): string | null {

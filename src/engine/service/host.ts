@@ -20,6 +20,8 @@ export interface Host {
   storedKeys?(): Promise<Partial<Record<ApiPeerId, string>>>;
   proxy?(): HostProxy;
   editorModels?(): Promise<EditorModel[]>;
+  /** The text of an open document, saved or not, by its real path or the name of an untitled one. */
+  openText?(file: string): string | undefined;
   gitPath?(): string | undefined;
 }
 
@@ -47,7 +49,11 @@ export class Services {
     const env = Object.fromEntries(
       Object.entries(this.host.env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase())),
     );
-    return { dataDir: this.dataDir, git: { path: this.host.gitPath?.() ?? "git", env } };
+    return {
+      dataDir: this.dataDir,
+      openText: (file) => this.host.openText?.(file),
+      git: { path: this.host.gitPath?.() ?? "git", env },
+    };
   }
 
   /** Read afresh each time, so that a change applies to the next review. */

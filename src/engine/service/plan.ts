@@ -1,22 +1,14 @@
 import { proposeCeilingUsd } from "../budget/ceilings";
 import { leastToBegin } from "../budget/estimate";
 import { type Ceilings, toUsd } from "../budget/money";
-import { stateOf } from "../findings/support";
-import { PEERS, type PeerId } from "../peers/catalog";
+import type { PeerId } from "../peers/catalog";
 import { type Prompt, promptBytes } from "../peers/peer";
-import { remedy } from "../peers/remedy";
-import type { Roster } from "../peers/roster";
 import { isSubscription } from "../peers/routes/offer";
-import { isAllowed, type Seat } from "../peers/seats";
-import { strongestOfEachVendor } from "../peers/strength";
-import { panelPrompt } from "../prompts/panel";
-import { messagesFor, newsFor } from "../protocols/panel/briefing";
-import { independentVendors } from "../protocols/panel/gate";
-import type { Material } from "../protocols/panel/material";
+import type { Seat } from "../peers/seats";
 import { estimateTurn } from "../protocols/panel/rounds";
-import type { Review, Terms } from "../review/model";
+import type { Pipeline } from "../review/pipeline";
+import type { Settings } from "../settings/settings";
 import type { AddedSecret, ManifestEntry } from "../subject/model";
-import { listed } from "../wording";
 
 export interface PlannedPeer {
   id: PeerId;
@@ -26,6 +18,7 @@ export interface PlannedPeer {
   subscription: boolean;
   /** Why it will not be called. */
   problem: string | null;
+  calls: number;
   promptBytes: number;
   usualUsd: number;
   worstUsd: number;
@@ -65,104 +58,65 @@ export interface Plan {
   warnings: string[];
   /** Why this panel cannot start. A dry run shows the rest all the same. */
   cannotStart: string | null;
-  /** The first round's prompt for each shard. */
+  /** Set for a spec or a plan. The figures are those of all stages, if nothing is found. */
+  pipeline:
+    | (Pick<Pipeline, "kind" | "profile" | "mode" | "suggestion" | "settler"> & {
+        calls: number;
+        subscriptionCalls: number;
+        usualUsd: number;
+      })
+    | null;
+  /** The first round's prompt for each shard or slice. */
   prompts: Omit<Prompt, "schema">[];
 }
 
-export interface Seating {
-  roster: Roster;
-  material: Material;
-  seats: Seat[];
-  cannotStart: string | null;
+export interface PlannedCall {
+  seat: Seat;
+  prompt: Prompt;
 }
 
-export function planOf(
-  { roster, material, seats, cannotStart }: Seating,
-  review: Review,
+type Price = Pick<
+  Plan,
+  "peers" | "usualUsd" | "worstUsd" | "ceilingUsd" | "subscriptionCalls" | "callCeiling" | "proposedCeilingUsd"
+>;
+
+export function priceOf(
+  settings: Settings,
+  seats: readonly Seat[],
+  planned: PlannedCall[],
   ceilings: Ceilings | null,
-  textOf: (hash: string) => string,
-): Omit<Plan, "storedAnswer"> {
-  const { snapshot, shards } = material;
-  const { terms } = review;
-  const { settings } = roster;
-  const isPanel = review.protocol === "panel" && shards.length > 0;
-  const seatOffer = isPanel ? offerFor(roster, seats, terms) : null;
-  // Peers' first prompts differ only in the order of earlier findings, and in which are marked as their own.
-  const prompts = shards.map(({ messages }, shard) => {
-    const { full } = messagesFor(newsFor(review, material, { peer: seats[0]?.peer ?? "codex", shard }, 1), textOf);
-    return panelPrompt(
-      terms.blockingSeverity,
-      [...messages, ...(full === null ? [] : [full])].map((text) => ({ role: "user", text })),
-    );
-  });
-  const estimates = seats.map((seat) => prompts.map((prompt) => estimateTurn(seat, prompt, settings.timeoutMs)));
-  const total = (calls: (typeof estimates)[number], kind: "usual" | "worst"): number =>
-    calls.reduce((sum, call) => sum + call[kind], 0);
-  const all = estimates.flat();
-  const bytes = prompts.reduce((sum, prompt) => sum + promptBytes(prompt), 0);
+): Price {
+  const calls = planned
+    .filter(({ seat }) => seat.barred === null)
+    .map(({ seat, prompt }) => ({
+      seat,
+      bytes: promptBytes(prompt),
+      ...estimateTurn(seat, prompt, settings.timeoutMs),
+    }));
+  const total = (some: typeof calls, of: "usual" | "worst" | "bytes"): number =>
+    some.reduce((sum, call) => sum + call[of], 0);
   return {
-    scope: snapshot.scope,
-    author: terms.author,
-    files: snapshot.manifest,
-    shards: shards.length,
-    maskedSecrets: snapshot.maskedSecrets,
-    addedSecrets: snapshot.addedSecrets,
-    peers: seats.map(({ peer, kind, vendor, model, host, barred }, index) => ({
-      id: peer,
-      vendor,
-      model,
-      host,
-      subscription: isSubscription({ kind }),
-      problem: barred?.message ?? null,
-      promptBytes: barred ? 0 : bytes,
-      usualUsd: toUsd(total(estimates[index] ?? [], "usual")),
-      worstUsd: toUsd(total(estimates[index] ?? [], "worst")),
-    })),
-    usualUsd: toUsd(total(all, "usual")),
-    worstUsd: toUsd(total(all, "worst")),
+    peers: seats.map((seat) => {
+      const { peer, vendor, model, host, barred } = seat;
+      const own = calls.filter((call) => call.seat === seat);
+      return {
+        id: peer,
+        vendor,
+        model,
+        host,
+        subscription: isSubscription(seat),
+        problem: barred?.message ?? null,
+        calls: own.length,
+        promptBytes: total(own, "bytes"),
+        usualUsd: toUsd(total(own, "usual")),
+        worstUsd: toUsd(total(own, "worst")),
+      };
+    }),
+    usualUsd: toUsd(total(calls, "usual")),
+    worstUsd: toUsd(total(calls, "worst")),
     ceilingUsd: ceilings && toUsd(ceilings.review),
-    subscriptionCalls: shards.length * seats.filter((seat) => isSubscription(seat) && !seat.barred).length,
+    subscriptionCalls: calls.filter(({ seat }) => isSubscription(seat)).length,
     callCeiling: settings.maxCalls.review,
-    seatOffer,
-    proposedCeilingUsd: proposeCeilingUsd(leastToBegin(all)),
-    warnings: isPanel ? warningsAbout(seats, terms, seatOffer) : [],
-    checks: review.checks.map(({ command }) => command),
-    carriedFindings: review.findings.filter((finding) => finding.carried && stateOf(finding) === "open").length,
-    cannotStart,
-    prompts: prompts.map(({ system, messages }) => ({ system, messages })),
+    proposedCeilingUsd: proposeCeilingUsd(leastToBegin(calls)),
   };
-}
-
-function offerFor(roster: Roster, seats: readonly Seat[], { author, policy }: Terms): SeatOffer | null {
-  const seated = seats.filter(({ barred }) => barred === null).map(({ vendor }) => vendor);
-  if (independentVendors(seated, author).length !== 1) return null;
-  const others = roster
-    .available()
-    .filter((offer) => isAllowed(offer, policy) && !seats.some(({ peer }) => peer === offer.peer));
-  const offer = strongestOfEachVendor(others).find(
-    ({ vendor }) => independentVendors([...seated, vendor], author).length > 1,
-  );
-  return offer
-    ? { peer: offer.peer, model: offer.model, vendor: offer.vendor as string, subscription: isSubscription(offer) }
-    : null;
-}
-
-function warningsAbout(seats: readonly Seat[], { author }: Terms, offer: SeatOffer | null): string[] {
-  const callable = seats.filter(({ barred }) => barred === null);
-  if (callable.length === 0) return [];
-  const warnings = seats.flatMap(({ peer, barred, required }) => {
-    const consequence = required ? " This repository requires it, so the panel cannot approve." : "";
-    return barred ? [`${peer} ${barred.message}.${consequence} ${remedy(peer, barred) ?? ""}`.trim()] : [];
-  });
-  const vendors = independentVendors(
-    callable.map(({ vendor }) => vendor),
-    author,
-  );
-  if (vendors.length < 2) {
-    const besides = author ? ` besides the author's (${PEERS[author].vendor})` : "";
-    warnings.push(
-      `This panel cannot approve: that takes two vendors${besides}, and it has ${vendors.length === 0 ? "none" : `only ${listed(vendors)}`}. It still reports its findings.${offer ? ` Seating ${offer.peer} (${offer.vendor}) too would let it approve.` : ""}`,
-    );
-  }
-  return warnings;
 }

@@ -1,23 +1,24 @@
-import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import { sha256 } from "../bytes";
-import { scanAttachment } from "../evidence/attachments";
+import { scanAttachments } from "../evidence/attachments";
 import { evidenceFor, type Found } from "../evidence/items";
 import { carryOver } from "../findings/carry";
-import { type Seat, seatPanel, whyNoPanel } from "../peers/seats";
+import { seatPanel, whyNoPanel } from "../peers/seats";
 import { opinionSeat } from "../protocols/opinion/seat";
 import { materialFor } from "../protocols/panel/material";
 import type { ReviewStarted } from "../review/events";
-import type { Check, Evidence, Terms } from "../review/model";
+import type { Check, Evidence, Review, Terms } from "../review/model";
 import { isForRepository } from "../settings/checks";
 import type { Settings } from "../settings/settings";
 import { type Capture, capture } from "../subject/capture";
 import { pathMatcher } from "../subject/file-kinds";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
+import { hasSpecChanged, scanSpec } from "./against-spec";
 import type { Services } from "./host";
-import { PreparedReview } from "./prepared";
-import { type ReviewRequest, readChoices, readRunRequest } from "./request";
+import { panelWork } from "./panel-work";
+import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
+import { checkChangeRequest, type ReviewRequest, readChoices, readRunRequest } from "./request";
 import { sourcesFor } from "./sources";
 import { earlierReviews, lastLook, storedAnswer, threadOf } from "./thread";
 
@@ -25,6 +26,7 @@ import { earlierReviews, lastLook, storedAnswer, threadOf } from "./thread";
 export async function prepareReview(services: Services, request: ReviewRequest): Promise<PreparedReview> {
   const settings = await services.settings();
   const run = readRunRequest(request);
+  checkChangeRequest(request);
   const { chosen, author: named, ...intent } = readChoices(request, settings);
   const { opinion = false } = request;
   const author = opinion && request.author === undefined ? (named ?? services.callingAgent) : named;
@@ -38,11 +40,11 @@ export async function prepareReview(services: Services, request: ReviewRequest):
 
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
   // All is scanned before anything is masked, so that a value which is a secret in one text is masked in every other.
-  const scanned = await Promise.all(
-    (request.attachments ?? []).map((file) => scanAttachment(file, request.byAgent ? "agent" : "user", masker)),
-  );
+  const scanned = await scanAttachments(request, masker);
+  const scannedSpec = request.spec === undefined ? null : await scanSpec(services, request.spec, captured, masker);
   const snapshot = await takeSnapshot(captured, intent, masker);
-  const attached = scanned.map((mask) => mask());
+  const spec = scannedSpec?.();
+  const attached = [...(spec ? [spec.found] : []), ...scanned()];
   const isEmpty = snapshot.files.length === 0;
   const commands = isEmpty || opinion ? [] : checkCommands(request, settings, captured);
   const checks = await Promise.all(
@@ -56,7 +58,13 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     ),
   );
   const sources = sourcesFor(services, settings, { subject, base, policy, snapshot }, masker, commands);
-  const terms: Terms = { author, blockingSeverity: settings.blockingSeverity, focus: snapshot.focus, policy };
+  const terms: Terms = {
+    author,
+    blockingSeverity: settings.blockingSeverity,
+    focus: snapshot.focus,
+    policy,
+    spec: spec?.term,
+  };
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
   const thread = opinion || (isEmpty && snapshot.addedSecrets.length === 0) ? null : threadOf(captured);
@@ -101,7 +109,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const mayReuse = !request.fresh && (checks.length === 0 || subject.paths.length === 0);
   const start: ReviewStarted = {
     type: "review_started",
-    id: randomBytes(6).toString("hex"),
+    id: newReviewId(),
     protocol: opinion ? "opinion" : "panel",
     subject,
     thread,
@@ -114,15 +122,13 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     evidence: itemsOf(evidence),
     checks,
   };
-  return new PreparedReview(services, {
-    roster,
-    material,
-    seats,
-    sources,
+  const cannotStart = whyNoPanel(roster, seats, opinion ? null : chosen);
+  const isStale = async (review: Review): Promise<boolean> =>
+    (await captured.hasChanged().catch(() => true)) || hasSpecChanged(services, review);
+  return PreparedReview.of(services, {
+    ...panelWork({ roster, material, seats, cannotStart }, sources, isStale),
     maxRounds,
     askedUsd: run.askedUsd,
-    cannotStart: whyNoPanel(roster, seats, opinion ? null : chosen),
-    isStale: () => captured.hasChanged().catch(() => true),
     evidence,
     opening: {
       start,
@@ -135,10 +141,6 @@ export async function prepareReview(services: Services, request: ReviewRequest):
         : null,
     },
   });
-}
-
-function seatIdentity({ peer, host, models }: Seat): unknown {
-  return [peer, host, models.map(({ name, effort }) => [name, effort])];
 }
 
 function itemsOf(evidence: Found[]): Evidence[] {

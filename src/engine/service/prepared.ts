@@ -1,22 +1,23 @@
+import { randomBytes } from "node:crypto";
 import { ceilingsFor } from "../budget/ceilings";
 import type { Ceilings } from "../budget/money";
 import { sha256 } from "../bytes";
 import { addEvidence } from "../calls/add-evidence";
-import { Run } from "../calls/run";
+import { type CallContext, Run } from "../calls/run";
 import { UserError } from "../errors";
-import { runCheck } from "../evidence/checks";
 import type { Found } from "../evidence/items";
 import type { Network } from "../peers/network";
+import type { Roster } from "../peers/roster";
+import type { Seat } from "../peers/seats";
 import { PROTOCOLS } from "../protocols";
 import { asReused, type Report } from "../report/report";
 import type { ReviewEvent, ReviewStarted } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
-import type { Review } from "../review/model";
+import type { Review, Stop } from "../review/model";
 import { replay } from "../review/reduce";
 import type { Services } from "./host";
-import { type Plan, planOf, type Seating } from "./plan";
+import type { Plan } from "./plan";
 import { readReport } from "./reading";
-import type { Sources } from "./sources";
 import { requireNewest } from "./thread";
 
 interface NewReview {
@@ -26,17 +27,33 @@ interface NewReview {
   storedAnswer: string | null;
 }
 
-interface Resumption {
+export interface Resumption {
   review: Review;
   /** The ask that the new evidence answers. */
   ask: string | null;
+  /** Records what has changed since the last run. */
+  catchUp?(run: Run): void;
 }
 
-export interface Preparation extends Seating {
-  sources: Sources;
+/** A protocol's part in a run. */
+export interface Work {
+  roster: Roster;
+  seats: Seat[];
+  /** What the first snapshot's blob holds. */
+  material: unknown;
+  plan(
+    outset: Review,
+    ceilings: Ceilings | null,
+    textOf: (hash: string) => string,
+  ): Promise<Omit<Plan, "storedAnswer">>;
+  /** Returns what stopped it early, if anything did. */
+  play(context: CallContext): Promise<Stop | null>;
+  isStale(review: Review): Promise<boolean>;
+}
+
+export interface Preparation extends Work {
   maxRounds: number;
   askedUsd: number | null;
-  isStale(): Promise<boolean>;
   /** Not stored yet. */
   evidence: Found[];
   opening: NewReview | Resumption;
@@ -47,27 +64,50 @@ export interface StartedReview {
   done: Promise<Report>;
 }
 
+export function newReviewId(): string {
+  return randomBytes(6).toString("hex");
+}
+
+/** What a seat adds to a review's fingerprint. */
+export function seatIdentity({ peer, host, models }: Seat): unknown {
+  return [peer, host, models.map(({ name, effort }) => [name, effort])];
+}
+
+function runStarted({ seats, maxRounds }: Preparation, ceilings: Ceilings | null): ReviewEvent {
+  const records = seats.map(({ peer, kind, model, vendor, host, required }) => ({
+    peer,
+    kind,
+    model,
+    vendor,
+    host,
+    required,
+  }));
+  return { type: "run_started", seats: records, ceilings, maxRounds };
+}
+
 /** A review that is ready to start, so that a front end can first show the plan and ask what it must. */
 export class PreparedReview {
-  readonly plan: Plan;
-  /** The review as it will begin. */
-  private readonly outset: Review;
-
-  constructor(
+  private constructor(
     private readonly services: Services,
     private readonly preparation: Preparation,
-  ) {
-    const { opening, evidence } = preparation;
+    /** The review as it will begin. */
+    private readonly outset: Review,
+    readonly plan: Plan,
+  ) {}
+
+  static async of(services: Services, preparation: Preparation): Promise<PreparedReview> {
+    const { opening, evidence, roster, askedUsd } = preparation;
     const isNew = "start" in opening;
-    this.outset = isNew
-      ? replay([opening.start, this.runStarted(null)].map((event) => ({ ...event, at: 0 })))
+    const outset = isNew
+      ? replay([opening.start, runStarted(preparation, null)].map((event) => ({ ...event, at: 0 })))
       : opening.review;
     const texts = new Map(evidence.map(({ text }) => [sha256(text), text]));
     const textOf = (hash: string): string => texts.get(hash) ?? services.store.text(hash);
-    this.plan = {
-      ...planOf(preparation, this.outset, this.ceilings(null), textOf),
+    const plan = await preparation.plan(outset, ceilingsFor(roster.settings, askedUsd, outset.terms.policy), textOf);
+    return new PreparedReview(services, preparation, outset, {
+      ...plan,
       storedAnswer: isNew ? opening.storedAnswer : null,
-    };
+    });
   }
 
   get needsCeiling(): boolean {
@@ -113,29 +153,12 @@ export class PreparedReview {
   }
 
   private async report(id: string): Promise<Report> {
-    return { ...readReport(this.services, id), stale: await this.preparation.isStale() };
+    return { ...readReport(this.services, id), stale: await this.preparation.isStale(this.services.store.load(id)) };
   }
 
   private ceilings(answeredUsd: number | null): Ceilings | null {
     const { roster, askedUsd } = this.preparation;
     return ceilingsFor(roster.settings, answeredUsd ?? askedUsd, this.outset.terms.policy);
-  }
-
-  private runStarted(ceilings: Ceilings | null): ReviewEvent {
-    const { seats, maxRounds } = this.preparation;
-    return {
-      type: "run_started",
-      seats: seats.map(({ peer, kind, model, vendor, host, required }) => ({
-        peer,
-        kind,
-        model,
-        vendor,
-        host,
-        required,
-      })),
-      ceilings,
-      maxRounds,
-    };
   }
 
   private begin({ start, earlier }: NewReview, ceilings: Ceilings): Run {
@@ -146,18 +169,19 @@ export class PreparedReview {
     const run = new Run(store, { ...start, snapshot: { ...start.snapshot, blob: store.putBlob(material) } }, (id) =>
       this.services.notify(id),
     );
-    run.record(this.runStarted(ceilings));
+    run.record(runStarted(this.preparation, ceilings));
     return run;
   }
 
-  private takeUp({ review: { id }, ask }: Resumption, ceilings: Ceilings): Run {
+  private takeUp({ review: { id }, ask, catchUp }: Resumption, ceilings: Ceilings): Run {
     const { evidence } = this.preparation;
     requireNewest(this.services, id);
     const run = new Run(this.services.store, id, (changed) => this.services.notify(changed));
     const { decision } = run.review;
     // With nothing new to say, an approval is final.
-    if (decision?.verdict === "approved" && evidence.length === 0) return run;
-    run.record(...(decision === null ? interruptionEvents(run.review) : []), this.runStarted(ceilings));
+    if (decision?.verdict === "approved" && evidence.length === 0 && !catchUp) return run;
+    run.record(...(decision === null ? interruptionEvents(run.review) : []), runStarted(this.preparation, ceilings));
+    catchUp?.(run);
     for (const found of evidence) {
       const added = addEvidence(run, found, ask === null);
       run.record(added);
@@ -167,16 +191,13 @@ export class PreparedReview {
   }
 
   private async finish(run: Run, network: Network, ceilings: Ceilings): Promise<void> {
-    const { roster, material, seats, sources } = this.preparation;
-    const { lookUps, checkSite } = sources;
-    const protocol = PROTOCOLS[run.review.protocol];
+    const { roster, play } = this.preparation;
     try {
       if (run.review.decision !== null) return;
       run.keepAlive();
-      const context = { run, settings: roster.settings, ceilings, network, material, seats, lookUps };
-      const stop = await protocol.run({ ...context, runCheck: (...given) => runCheck(checkSite, ...given) });
+      const stop = await play({ run, settings: roster.settings, ceilings, network });
       if (stop) run.record({ type: "run_stopped", stop });
-      run.record({ type: "run_ended", decision: protocol.decide(run.review) });
+      run.record({ type: "run_ended", decision: PROTOCOLS[run.review.protocol].decide(run.review) });
     } finally {
       this.services.runs.delete(run.id);
       run.close();

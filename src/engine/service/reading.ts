@@ -1,15 +1,19 @@
 import { ceilingsFor } from "../budget/ceilings";
 import { toUsd } from "../budget/money";
+import { textsOf } from "../document/draft";
 import { UserError } from "../errors";
 import { renderEvidence } from "../evidence/items";
 import type { OpinionStatus } from "../protocols/opinion/gate";
 import type { Material } from "../protocols/panel/material";
+import { draftOf } from "../protocols/spec/context";
 import { type Report, type ReviewState, toReport } from "../report/report";
 import type { Review, Verdict } from "../review/model";
 import { currentSnapshot } from "../review/queries";
 import { currentIdentity } from "../subject/capture";
 import { sideText } from "../subject/file-diff";
 import type { Subject } from "../subject/model";
+import { hasSpecChanged } from "./against-spec";
+import { changedFile } from "./documents";
 import type { Services } from "./host";
 
 export interface ReviewSummary {
@@ -51,7 +55,7 @@ export function readReport(services: Services, id: string): Report {
   return toReport(loadReview(services, fullId), {
     running,
     continuedBy: services.store.continuedBy(fullId),
-    readReply: (blob) => services.store.blob<string>(blob),
+    blobs: services.store,
     streamed: services.runs.get(fullId)?.streamed,
   });
 }
@@ -62,7 +66,10 @@ export async function showReview(services: Services, id: string): Promise<Report
 
 export async function isStale(services: Services, id: string): Promise<boolean> {
   const review = loadReview(services, id);
-  return differs(await identityNow(services, review.subject), currentSnapshot(review).id);
+  if (review.protocol === "spec") return (await changedFile(services, review)) !== null;
+  return (
+    differs(await identityNow(services, review.subject), currentSnapshot(review).id) || hasSpecChanged(services, review)
+  );
 }
 
 /** A subject that can no longer be read is not the one that was reviewed. */
@@ -90,7 +97,9 @@ export async function listReviews(services: Services, limit: number, root?: stri
       id,
       verdict: interrupted ? readReport(services, id).verdict : (stored.verdict ?? "undecided"),
       state: interrupted ? "interrupted" : stored.verdict === null ? "running" : "finished",
-      stale: differs(identities.get(key) ?? null, stored.snapshot),
+      stale:
+        differs(identities.get(key) ?? null, stored.snapshot) ||
+        (stored.readsDocuments === true && (await isStale(services, id))),
       costUsd: toUsd(stored.cost + (interrupted ? stored.reserved : 0)),
       costEstimated: stored.estimated || (interrupted && stored.reserved > 0),
       subscriptionCalls: stored.subscriptionCalls,
@@ -106,7 +115,13 @@ export async function listReviews(services: Services, limit: number, root?: stri
 
 /** One side of a file as it was reviewed, masked; null if it was not sent. */
 export function reviewedText(services: Services, id: string, path: string, side: "old" | "new"): string | null {
-  const { snapshot } = services.store.blob<Material>(currentSnapshot(loadReview(services, id)).blob);
+  const review = loadReview(services, id);
+  if (review.pipeline)
+    return (
+      textsOf(draftOf(services.store, review, review.pipeline.original.snapshot)).find((file) => file.path === path)
+        ?.text ?? null
+    );
+  const { snapshot } = services.store.blob<Material>(currentSnapshot(review).blob);
   const file = snapshot.files.findLast((candidate) => candidate.path === path);
   return file ? sideText(file, side) : null;
 }

@@ -31,7 +31,7 @@ function reviewsIn({ store }: Services, root: string | undefined): Review[] {
     });
 }
 
-async function rootOf(services: Services, folder: string): Promise<string> {
+export async function rootOf(services: Services, folder: string): Promise<string> {
   return (await openRepository(services.surroundings.git, resolve(folder))).root;
 }
 

@@ -1,15 +1,10 @@
-import { resolve } from "node:path";
 import { UserError } from "../errors";
 import type { Attachment } from "../evidence/attachments";
 import type { ApiPeerId, PeerId } from "../peers/catalog";
-import type { Material } from "../protocols/panel/material";
-import { currentSnapshot } from "../review/queries";
 import { ROUNDS, type Settings } from "../settings/settings";
 import { AUTHOR, DOLLARS, PEER_LIST, readValue, type ValueKind } from "../settings/values";
 import type { TargetRequest } from "../subject/capture";
 import { LIMITS, requireLength } from "../subject/limits";
-import { MASK } from "../subject/secrets/masker";
-import type { Services } from "./host";
 
 /** Values may come as the user typed them; the engine checks them. */
 export interface RunRequest {
@@ -20,30 +15,37 @@ export interface RunRequest {
   byAgent?: boolean;
 }
 
-export interface ReviewRequest extends RunRequest {
-  /** A second opinion: one peer, one look, and no verdict. */
-  opinion?: boolean;
+export interface CommonRequest extends RunRequest {
   folder: string;
-  target: TargetRequest;
-  paths?: string[];
   peers?: string | string[];
   author?: string;
   task?: string;
   focus?: string;
+  /** Pays again for a snapshot whose verdict is stored. */
+  fresh?: boolean;
+}
+
+export interface ReviewRequest extends CommonRequest {
+  /** A second opinion: one peer, one look, and no verdict. */
+  opinion?: boolean;
+  target: TargetRequest;
+  paths?: string[];
+  /** The file of a spec that the change is held to. */
+  spec?: string;
   /** Commands to run beside those in the user's settings. */
   checks?: string[];
   /** Leaves out those in the settings. */
   noChecks?: boolean;
-  /** Pays again for a snapshot whose verdict is stored. */
-  fresh?: boolean;
 }
 
 export interface ResumeRequest extends RunRequest {
   /** The ask that the attachments answer. Without one, they go to every peer. */
   ask?: string;
+  /** A spec's review goes on with what the user's files hold now. */
+  takeChanges?: boolean;
 }
 
-function optional<T>(kind: ValueKind<T>, value: unknown, name: string): T | null {
+export function optional<T>(kind: ValueKind<T>, value: unknown, name: string): T | null {
   return value === undefined ? null : readValue(kind, value, name);
 }
 
@@ -57,17 +59,7 @@ export function readRunRequest(request: RunRequest): { askedUsd: number | null; 
   };
 }
 
-export interface Choices {
-  chosen: PeerId[] | null;
-  author: ApiPeerId | null;
-  task: string | null;
-  focus: string | null;
-}
-
-export function readChoices(request: ReviewRequest, settings: Settings): Choices {
-  const [task, focus] = [request.task?.trim() || null, request.focus?.trim() || null];
-  requireLength("task", task, LIMITS.taskChars);
-  requireLength("focus", focus, LIMITS.focusChars);
+export function checkChangeRequest(request: ReviewRequest): void {
   if (request.paths?.some((path) => path.trim() === ""))
     throw new UserError("--path is empty. Name a file, a folder or a glob.");
   const checks = request.checks ?? [];
@@ -78,29 +70,24 @@ export function readChoices(request: ReviewRequest, settings: Settings): Choices
     );
   if (request.byAgent && (checks.length > 0 || request.noChecks))
     throw new UserError("An agent cannot choose the checks. The user lists them in their settings.");
+}
+
+export interface Choices {
+  chosen: PeerId[] | null;
+  author: ApiPeerId | null;
+  task: string | null;
+  focus: string | null;
+}
+
+export function readChoices(request: CommonRequest, settings: Settings): Choices {
+  const [task, focus] = [request.task?.trim() || null, request.focus?.trim() || null];
+  requireLength("task", task, LIMITS.taskChars);
+  requireLength("focus", focus, LIMITS.focusChars);
   const author = optional(AUTHOR, request.author, "--author") ?? settings.author;
   return {
     chosen: optional(PEER_LIST, request.peers, "--peers") ?? settings.panel,
     author: author === "none" ? null : author,
     task,
     focus,
-  };
-}
-
-/** What would review the same subject again; null for a patch, which is not kept. */
-export function requestOf({ store }: Services, id: string): ReviewRequest | null {
-  const review = store.load(store.resolveId(id));
-  const { root, prefix, target, paths } = review.subject;
-  if (root === null || target.kind === "patch") return null;
-  const { task, focus } = store.blob<Material>(currentSnapshot(review).blob).snapshot;
-  const checks = review.checks.map(({ command }) => command).filter((command) => !command.includes(MASK));
-  return {
-    opinion: review.protocol === "opinion",
-    folder: resolve(root, prefix),
-    target,
-    paths,
-    task: task ?? undefined,
-    focus: focus ?? undefined,
-    checks,
   };
 }

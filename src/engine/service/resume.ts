@@ -1,19 +1,21 @@
 import { resolve } from "node:path";
 import { toUsd } from "../budget/money";
 import { UserError } from "../errors";
-import { scanAttachment } from "../evidence/attachments";
+import { scanAttachments } from "../evidence/attachments";
 import { seatFor, whyNoPanel } from "../peers/seats";
 import type { Material } from "../protocols/panel/material";
 import { openAsk } from "../protocols/panel/overrides";
 import { currentSnapshot, lastRound } from "../review/queries";
 import { capture } from "../subject/capture";
-import type { Subject } from "../subject/model";
+import { isGitTarget, type Subject } from "../subject/model";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
 import type { Services } from "./host";
+import { panelWork } from "./panel-work";
 import { PreparedReview } from "./prepared";
 import { isStale } from "./reading";
 import { type ResumeRequest, readRunRequest } from "./request";
+import { resumeSpec } from "./resume-spec";
 import { sourcesFor } from "./sources";
 import { requireNewest } from "./thread";
 
@@ -36,30 +38,31 @@ export async function prepareResume(services: Services, id: string, request: Res
     ceilings,
   } = review;
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
+  const askedUsd =
+    run.askedUsd ?? (ceilings?.review ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null);
+  if (review.protocol === "spec") {
+    const work = await resumeSpec(services, review, { roster, masker }, request);
+    return PreparedReview.of(services, { ...work, maxRounds: review.maxRounds, askedUsd, evidence: [] });
+  }
+  if (request.takeChanges) throw new UserError("Only a spec's review can take in changes. Review the diff again.");
   const { blob, base, maskedSecrets } = currentSnapshot(review);
   if (maskedSecrets > 0) await learnSecretsAgain(services, subject, masker);
-  const scanned = await Promise.all(
-    (request.attachments ?? []).map((file) => scanAttachment(file, request.byAgent ? "agent" : "user", masker)),
-  );
-  const evidence = scanned.map((mask) => mask());
+  const evidence = (await scanAttachments(request, masker))();
   const ask = request.ask === undefined ? null : openAsk(review, request.ask);
   if (ask && !review.seats.some(({ peer }) => peer === ask.peer))
     throw new UserError(`${ask.peer} has left the panel, and cannot read an answer. Waive ${ask.id}.`);
 
   const seats = review.seats.map(({ peer }) => seatFor(roster, peer, policy));
   const material = store.blob<Material>(blob);
-  return new PreparedReview(services, {
-    roster,
-    material,
-    seats,
-    sources: sourcesFor(services, settings, { subject, base, policy, snapshot: material.snapshot }, masker, []),
+  const sources = sourcesFor(services, settings, { subject, base, policy, snapshot: material.snapshot }, masker, []);
+  const seating = { roster, material, seats, cannotStart: whyNoPanel(roster, seats, null) };
+  return PreparedReview.of(services, {
+    ...panelWork(seating, sources, () => isStale(services, review.id)),
     maxRounds: Math.max(
       run.maxRounds ?? review.maxRounds,
       evidence.length > 0 ? lastRound(review) + ROUNDS_FOR_EVIDENCE : 0,
     ),
-    askedUsd: run.askedUsd ?? (ceilings?.review ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null),
-    cannotStart: whyNoPanel(roster, seats, null),
-    isStale: () => isStale(services, review.id),
+    askedUsd,
     evidence,
     opening: { review, ask: ask?.id ?? null },
   });
@@ -71,7 +74,7 @@ async function learnSecretsAgain(
   { root, prefix, target, paths }: Subject,
   masker: Masker,
 ): Promise<void> {
-  if (root === null || target.kind === "patch") return;
+  if (root === null || !isGitTarget(target)) return;
   try {
     await takeSnapshot(
       await capture(surroundings, resolve(root, prefix), target, paths),

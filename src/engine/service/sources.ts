@@ -1,6 +1,6 @@
 import { BaseTree } from "../evidence/base-tree";
 import type { CheckSite } from "../evidence/checks";
-import { LookUps } from "../evidence/look-ups";
+import { type LookUpSources, LookUps } from "../evidence/look-ups";
 import type { Policy } from "../settings/policy";
 import type { Settings } from "../settings/settings";
 import { isWorkingTree } from "../subject/capture";
@@ -21,6 +21,16 @@ interface Reviewed {
   snapshot: Snapshot;
 }
 
+export function lookUpsFor(
+  { surroundings }: Services,
+  root: string | null,
+  base: string | null,
+  sources: Omit<LookUpSources, "openBase">,
+): LookUps {
+  const openBase = async () => (root === null || base === null ? null : BaseTree.open(surroundings.git, root, base));
+  return new LookUps({ ...sources, openBase });
+}
+
 export function sourcesFor(
   services: Services,
   settings: Settings,
@@ -34,12 +44,11 @@ export function sourcesFor(
     /_API_KEY$/i.test(name) ||
     settings.allKeys.some((key) => value?.trim() === key || (key.length >= 16 && value?.includes(key)));
   return {
-    lookUps: new LookUps({
+    lookUps: lookUpsFor(services, root, base, {
       snapshot,
       masker,
       hasWholeFiles: subject.target.kind !== "patch",
       exclude: policy.exclude,
-      openBase: async () => (root === null || base === null ? null : BaseTree.open(surroundings.git, root, base)),
     }),
     checkSite: {
       commands,

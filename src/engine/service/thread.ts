@@ -17,6 +17,15 @@ export function threadOf({ subject, branch, id }: Capture): string {
   return sha256(JSON.stringify([subject.root, branch === null ? ["snapshot", id] : ["branch", branch]]));
 }
 
+export function documentThread(file: string): string {
+  return sha256(JSON.stringify(["document", file]));
+}
+
+/** The reviews of a thread that no other has continued, oldest first. Reading them makes no store. */
+export function reviewsEnding(services: Services, thread: string): Review[] {
+  return services.hasStore ? services.store.threadEnds(thread).map((id) => services.store.load(id)) : [];
+}
+
 /**
  * The reviews that a new one takes its open findings from, oldest first. A branch's first review takes them from the
  * very same change under another name, as after git switch -c. Reading them makes no store.
@@ -24,8 +33,8 @@ export function threadOf({ subject, branch, id }: Capture): string {
 export function earlierReviews(services: Services, thread: string, { subject, branch, id }: Capture): Review[] {
   if (!services.hasStore) return [];
   const { store } = services;
-  const own = store.threadEnds(thread);
-  if (own.length > 0 || branch === null || subject.root === null) return own.map((end) => store.load(end));
+  const own = reviewsEnding(services, thread);
+  if (own.length > 0 || branch === null || subject.root === null) return own;
   const twin = store
     .summaries(RECENT_REVIEWS, subject.root)
     .find((other) => other.snapshot === id && other.branch !== null && other.opinion === null);

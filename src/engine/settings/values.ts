@@ -34,7 +34,7 @@ const SWITCH: Record<string, boolean> = {
 };
 const peer = onText((text) => findPeer(text.replace(/-cli$/i, "")), z.enum(PEER_IDS));
 
-function oneOf<const T extends readonly [string, ...string[]]>(names: T): ValueKind<T[number]> {
+export function oneOf<const T extends readonly [string, ...string[]]>(names: T): ValueKind<T[number]> {
   return { schema: onText((text) => text.toLowerCase(), z.enum(names)), expected: `one of ${names.join(", ")}` };
 }
 

@@ -5,7 +5,7 @@ import { capturePatch } from "./capture-patch";
 import { type Comparison, commitMessages, findCommit, resolveComparison } from "./comparison";
 import { type GitProgram, openRepository, type Repository } from "./git";
 import { listTree, readTexts, type TreeEntry } from "./git-objects";
-import type { CapturedFile, GitTarget, NamedText, Subject } from "./model";
+import { type CapturedFile, type GitTarget, isGitTarget, type NamedText, type Subject } from "./model";
 import { readReviewRules } from "./review-rules";
 
 export type TargetRequest = GitTarget | { kind: "patch"; name: string; bytes: Uint8Array };
@@ -13,6 +13,8 @@ export type TargetRequest = GitTarget | { kind: "patch"; name: string; bytes: Ui
 export interface Surroundings {
   git: GitProgram;
   dataDir: string;
+  /** What an editor shows of a document that it has open. */
+  openText(file: string): string | undefined;
 }
 
 /** A subject as it was read: not masked yet, and never stored. */
@@ -46,7 +48,7 @@ export async function capture(
 /** The identity that a subject has now; null if it cannot change. */
 export async function currentIdentity(around: Surroundings, subject: Subject): Promise<string | null> {
   const { root, target } = subject;
-  if (root === null || target.kind === "patch" || target.kind === "commit") return null;
+  if (root === null || !isGitTarget(target) || target.kind === "commit") return null;
   const repository = await openRepository(around.git, root);
   const comparison = await resolveComparison(repository, target);
   const tree = comparison.base === null ? [] : await listTree(repository, comparison.base, [POLICY_FILE]);
@@ -61,7 +63,7 @@ export async function isWorkingTree(
   exclude: readonly string[],
 ): Promise<boolean> {
   const { root, target, paths } = subject;
-  if (root === null || target.kind === "patch") return false;
+  if (root === null || !isGitTarget(target)) return false;
   const repository = await openRepository(around.git, root);
   const identity = async (to: Comparison["to"], only: string[]): Promise<string> =>
     (await captureGit(repository, { base, to }, { ...subject, paths: only }, { exclude, dataDir: around.dataDir })).id;
@@ -117,13 +119,7 @@ async function fromPatch(
   { name, bytes }: { name: string; bytes: Uint8Array },
   paths: string[],
 ): Promise<Capture> {
-  const repository = await openRepository(around.git, folder).catch((error: unknown) => {
-    if (error instanceof UserError) return null;
-    throw error;
-  });
-  const head = repository && (await findCommit(repository, "HEAD"));
-  const tree = repository && head ? await listTree(repository, head) : [];
-  const policy = repository ? await readPolicy(repository, tree) : NO_POLICY;
+  const { repository, head = null, tree = [], policy = NO_POLICY } = (await repositoryAt(around, folder)) ?? {};
   const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
   const patch = await capturePatch(name, bytes, subject, policy.exclude);
   const rules = repository ? await readReviewRules(repository, tree, pathsOf(patch.files)) : [];
@@ -137,6 +133,21 @@ async function fromPatch(
     rules,
     hasChanged: async () => false,
   };
+}
+
+/** The repository around a folder, as of HEAD; null if there is none. */
+export async function repositoryAt(
+  around: Surroundings,
+  folder: string,
+): Promise<{ repository: Repository; head: string | null; tree: TreeEntry[]; policy: Policy } | null> {
+  const repository = await openRepository(around.git, folder).catch((error: unknown) => {
+    if (error instanceof UserError) return null;
+    throw error;
+  });
+  if (repository === null) return null;
+  const head = await findCommit(repository, "HEAD");
+  const tree = head ? await listTree(repository, head) : [];
+  return { repository, head, tree, policy: await readPolicy(repository, tree) };
 }
 
 async function readPolicy(repository: Repository, tree: TreeEntry[]): Promise<Policy> {

@@ -5,6 +5,7 @@ export const LIMITS = {
   fileBytes: 16_000_000,
   changeBytes: 64_000_000,
   files: 5000,
+  documentBytes: 300_000,
   attachmentBytes: 100_000,
   attachments: 10,
   reasonChars: 2000,

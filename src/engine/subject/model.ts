@@ -1,5 +1,12 @@
 /** What to review. Refs are kept as the user typed them. */
-export type Target = GitTarget | { kind: "patch"; name: string };
+export type Target = GitTarget | { kind: "patch"; name: string } | DocumentTarget;
+
+/** Real paths, or the name of an untitled document. */
+export interface DocumentTarget {
+  kind: "document";
+  file: string;
+  parent: string | null;
+}
 
 export type GitTarget =
   | { kind: "current"; base?: string }
@@ -9,13 +16,17 @@ export type GitTarget =
 
 /** All that is needed to capture the same subject again. */
 export interface Subject {
-  /** The repository's top folder; null for a patch outside any repository. */
+  /** The repository's top folder; null for a patch or a document outside any repository. */
   root: string | null;
   target: Target;
   /** Globs that narrow the review. */
   paths: string[];
   /** The folder below the root in which the globs were typed, with a final slash, or "". */
   prefix: string;
+}
+
+export function isGitTarget(target: Target): target is GitTarget {
+  return target.kind !== "patch" && target.kind !== "document";
 }
 
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";

@@ -6,7 +6,12 @@ import { LIMITS } from "./limits";
 type Source = string | AsyncIterable<Buffer>;
 
 /** Reads a file or a stream, and stops as soon as it is past the limit. */
-export async function readLimited(what: string, source: Source, limit: number): Promise<Buffer> {
+export async function readLimited(
+  what: string,
+  source: Source,
+  limit: number,
+  refusal = `${what} is over the limit of ${formatBytes(limit)}. Give a smaller part.`,
+): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
@@ -18,7 +23,7 @@ export async function readLimited(what: string, source: Source, limit: number): 
   } catch (error) {
     throw new UserError(`${what} cannot be opened (${messageOf(error)}). Check its path.`);
   }
-  if (bytes > limit) throw new UserError(`${what} is over the limit of ${formatBytes(limit)}. Give a smaller part.`);
+  if (bytes > limit) throw new UserError(refusal);
   return Buffer.concat(chunks);
 }
 

@@ -93,6 +93,7 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
     round,
     alone: review.protocol === "opinion",
     focus: first ? review.terms.focus : null,
+    spec: first ? (review.terms.spec?.path ?? null) : null,
     checks: first ? review.checks.map(({ command }) => command) : [],
     update: first ? material.update : null,
     findings: inOwnOrder(

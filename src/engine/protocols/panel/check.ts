@@ -55,12 +55,12 @@ function mayVoteOn(id: string, { review, turn }: CheckContext): boolean {
   return finding !== undefined && (wasShown || finding.claims.some(({ by }) => by === turn.peer));
 }
 
-/** A quote from the peer's own shard or from evidence, but not from what an agent says of its own work. */
+/** A quote from the peer's own shard or from evidence, but not from the spec or what an agent says of its own work. */
 function showsReading({ anchor }: Citation, { review, paths }: CheckContext): boolean {
   if (anchor === null) return false;
-  return anchor.evidence === null
-    ? paths.includes(anchor.path)
-    : review.evidence.find(({ id }) => id === anchor.evidence)?.origin !== "agent";
+  if (anchor.evidence === null) return paths.includes(anchor.path);
+  const origin = review.evidence.find(({ id }) => id === anchor.evidence)?.origin;
+  return origin !== "agent" && anchor.path !== review.terms.spec?.path;
 }
 
 function ownAsks({ review, turn }: CheckContext, ...states: Ask["state"][]): Ask[] {

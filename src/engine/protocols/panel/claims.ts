@@ -6,7 +6,7 @@ import { SAME_MEANING } from "../../findings/meaning";
 import { isAsleep, outweighsDismissal } from "../../findings/support";
 import type { Reply } from "../../prompts/reply";
 import type { ClaimMade, ReplyChecked } from "../../review/events";
-import type { Claim, Review, TurnKey } from "../../review/model";
+import type { Citation, Claim, Review, TurnKey } from "../../review/model";
 import { findingNumber, isAtLeast, isVerified } from "../../review/queries";
 
 export interface ClaimContext {
@@ -16,22 +16,33 @@ export interface ClaimContext {
   quotes: QuoteChecker;
 }
 
+export function claimOf(
+  { severity, title, detail, fix, outsideFocus }: Reply["findings"][number],
+  turn: TurnKey,
+  citation: Citation,
+): Claim {
+  return {
+    severity,
+    title: title.trim() || detail.trim().split("\n")[0] || "Untitled finding",
+    detail,
+    fix,
+    outsideFocus,
+    outOfScope: false,
+    dormant: false,
+    codeChanged: false,
+    by: turn.peer,
+    snapshot: turn.snapshot,
+    shard: turn.shard,
+    citation,
+    state: "open",
+  };
+}
+
 export function claimsIn(reply: Reply, { review, turn, stage, quotes }: ClaimContext): ClaimMade[] {
-  const said = reply.findings.map(
-    ({ path, quote, ...words }): Claim => ({
-      ...words,
-      title: words.title.trim() || words.detail.trim().split("\n")[0] || "Untitled finding",
-      outsideFocus: words.outsideFocus && review.terms.focus !== null,
-      outOfScope: false,
-      dormant: false,
-      codeChanged: false,
-      by: turn.peer,
-      snapshot: turn.snapshot,
-      shard: turn.shard,
-      citation: quotes.check(path, quote),
-      state: "open",
-    }),
-  );
+  const said = reply.findings.map((finding) => ({
+    ...claimOf(finding, turn, quotes.check(finding.path, finding.quote)),
+    outsideFocus: finding.outsideFocus && review.terms.focus !== null,
+  }));
   const fresh = [...new Map(said.map((claim) => [JSON.stringify(claim), claim])).values()];
   const earlier = review.findings
     .filter((finding) => !isAsleep(finding))

@@ -38,11 +38,11 @@ export function decide(review: Review): Decision {
   return decision("approved", [mention(`${listed(ready)} read the whole change and ${how}.`), ...passed, ...asides]);
 }
 
-function mention(reason: string): Obstacle {
+export function mention(reason: string): Obstacle {
   return { reason, steps: [] };
 }
 
-function decision(verdict: Decision["verdict"], obstacles: Obstacle[]): Decision {
+export function decision(verdict: Decision["verdict"], obstacles: Obstacle[]): Decision {
   const steps = new Map(obstacles.flatMap(({ steps }) => steps).map((step) => [step.text, step]));
   return { verdict, reasons: obstacles.map(({ reason }) => reason), nextSteps: [...steps.values()] };
 }

@@ -14,13 +14,13 @@ export interface Obstacle {
 
 export type Seated = SeatRecord & Standing;
 
-const RESUME: NextStep = { action: "resume", text: "Resume the review. Replies that are paid for are kept." };
-const RAISE: NextStep = {
+export const RESUME: NextStep = { action: "resume", text: "Resume the review. Replies that are paid for are kept." };
+export const RAISE: NextStep = {
   action: "raise_ceiling",
   text: "Raise the ceiling and resume, or review with fewer peers or files.",
 };
 const FIX: NextStep = { action: "fix", text: "Fix the findings and review again, or dismiss one that is wrong." };
-const EXCUSE: NextStep = { action: "excuse", text: "If a peer cannot finish, excuse it." };
+export const EXCUSE: NextStep = { action: "excuse", text: "If a peer cannot finish, excuse it." };
 
 function idsOf(claims: { finding: string }[]): string[] {
   return [...new Set(claims.map(({ finding }) => finding))];
@@ -138,7 +138,7 @@ export function absences(seats: Seated[]): Obstacle[] {
     .map((seat) => ({ reason: `${seat.peer} is absent: it ${seat.problem?.message}.`, steps: stepsFor(seat) }));
 }
 
-function stepsFor({ peer, problem }: Seated): NextStep[] {
+export function stepsFor({ peer, problem }: Pick<Seated, "peer" | "problem">): NextStep[] {
   if (problem?.kind === "budget") return [RAISE];
   const text = problem && remedy(peer, problem);
   return text ? [{ action: isTurnedAway(problem) ? "check_peers" : "none", text }, RESUME] : [RESUME];

@@ -27,7 +27,7 @@ export function findingNamed({ findings }: Review, id: string): Finding {
   return finding;
 }
 
-export function overrideEvent(review: Review, override: Override): ReviewEvent {
+export function overrideEvent(review: Review, override: Override, hasFailed: typeof mayBeExcused): ReviewEvent {
   if (review.protocol === "opinion")
     throw new UserError("A second opinion blocks nothing, so there is nothing to override. Mark its findings instead.");
   switch (override.kind) {
@@ -44,7 +44,7 @@ export function overrideEvent(review: Review, override: Override): ReviewEvent {
       const wanted = findPeer(override.peer) ?? override.peer.trim().toLowerCase();
       const peer = review.seats.find((seat) => seat.peer.toLowerCase() === wanted)?.peer;
       if (peer === undefined) throw new UserError(`${override.peer} is not on this review's panel.`);
-      if (!mayBeExcused(review, peer))
+      if (!hasFailed(review, peer))
         throw new UserError(
           `${peer} has not failed, so there is nothing to excuse. Dismiss its findings or waive its asks.`,
         );
@@ -56,8 +56,7 @@ export function overrideEvent(review: Review, override: Override): ReviewEvent {
 /** It failed, or it holds out and names nothing that could be dismissed or waived. */
 export function mayBeExcused(review: Review, peer: Review["seats"][number]["peer"]): boolean {
   const { status, problem } = standingOf(review, peer);
-  if (review.protocol === "opinion" || status === "READY" || status === "PENDING" || review.excused.includes(peer))
-    return false;
+  if (status === "READY" || status === "PENDING" || review.excused.includes(peer)) return false;
   const shards = review.turns.filter(({ key }) => key.peer === peer).map(({ key }) => key);
   const namesSomething =
     shards.some((lane) => groundsOf(review, lane).length > 0) ||

@@ -1,7 +1,9 @@
 // Opening and playing a round, for any protocol whose peers answer in turns.
+
 import { type CallEstimate, estimateCall, leastToBegin } from "../../budget/estimate";
 import { formatMicros } from "../../budget/money";
 import { lackOf } from "../../calls/attempt";
+import type { CallContext } from "../../calls/run";
 import { type Prompt, promptBytes } from "../../peers/peer";
 import { isSubscription } from "../../peers/routes/offer";
 import type { Seat } from "../../peers/seats";
@@ -28,7 +30,9 @@ export function openUnfinished(context: PanelContext): { keys: TurnKey[]; tooDea
   });
   run.record({ type: "turns_opened", turns });
   const keys = turns.map(({ key }) => key);
-  return { keys, tooDear: run.review.calls.length === 0 ? whyNotBegin(context, keys) : null };
+  if (run.review.calls.length > 0) return { keys, tooDear: null };
+  const calls = keys.map((key) => ({ seat: seatOf(context, key), prompt: promptOf(context, key, 0) }));
+  return { keys, tooDear: whyNotBegin(context, calls) };
 }
 
 export function lanesOf(review: Review): Lane[] {
@@ -65,12 +69,13 @@ function estimateOf(context: PanelContext, key: TurnKey): CallEstimate {
   return estimateTurn(seatOf(context, key), promptOf(context, key, 0), context.settings.timeoutMs);
 }
 
-function whyNotBegin(context: PanelContext, keys: TurnKey[]): Stop | null {
-  const { run, ceilings } = context;
-  const needed = leastToBegin(keys.map((key) => estimateOf(context, key)));
-  const subscriptionCalls = keys
-    .map((key) => seatOf(context, key))
-    .filter((seat) => isSubscription(seat) && !seat.barred).length;
+/** A first round that could not pay for all of its calls is not begun. */
+export function whyNotBegin(
+  { run, ceilings, settings }: CallContext,
+  calls: { seat: Seat; prompt: Prompt }[],
+): Stop | null {
+  const needed = leastToBegin(calls.map(({ seat, prompt }) => estimateTurn(seat, prompt, settings.timeoutMs)));
+  const subscriptionCalls = calls.filter(({ seat }) => isSubscription(seat) && !seat.barred).length;
   const shortfall = run.store.ledger.shortfall(run.id, { amount: needed, subscriptionCalls }, ceilings);
   const cost = `the first round needs ${formatMicros(needed)} to cover its worst case`;
   return shortfall && { kind: "budget", message: `Not begun ${lackOf(shortfall, ceilings, cost)}.` };
@@ -92,7 +97,7 @@ export async function playRound(context: PanelContext, keys: TurnKey[]): Promise
 }
 
 /** What cannot be recorded must not be paid for, so one fault stops all work. It is thrown once that has ended. */
-export async function allOrCancel({ run }: PanelContext, work: Promise<void>[]): Promise<void> {
+export async function allOrCancel({ run }: CallContext, work: Promise<void>[]): Promise<void> {
   for (const piece of work) piece.catch(() => run.cancel());
   const failed = (await Promise.allSettled(work)).find((piece) => piece.status === "rejected");
   if (failed) throw failed.reason;

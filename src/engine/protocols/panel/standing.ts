@@ -12,7 +12,14 @@ export interface Standing {
   replies: CheckedReply[];
 }
 
-const WORST_FIRST: readonly PeerStatus[] = ["NOT_READY", "NEEDS_EVIDENCE", "FAILED", "PENDING", "ABSENT", "READY"];
+export const WORST_FIRST: readonly PeerStatus[] = [
+  "NOT_READY",
+  "NEEDS_EVIDENCE",
+  "FAILED",
+  "PENDING",
+  "ABSENT",
+  "READY",
+];
 
 /** Where a peer stands on the current snapshot: its worst over the shards. As of a round, overrides do not count. */
 export function standingOf(review: Review, peer: PeerId, round = Number.POSITIVE_INFINITY): Standing {

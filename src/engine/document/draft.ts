@@ -1,0 +1,58 @@
+import { sha256, splitLines } from "../bytes";
+import { type QuotableFile, QuoteChecker } from "../evidence/quotes";
+import type { SnapshotRecord } from "../review/model";
+import type { NamedText } from "../subject/model";
+import { withLineFeeds } from "./edits";
+
+/** One version of a document under review, masked and with line feeds. A snapshot's blob holds it. */
+export interface Draft extends NamedText {
+  parent: NamedText | null;
+  rules: NamedText[];
+  task: string | null;
+}
+
+/** The same for a text however it is saved. */
+export function textIdentity(text: string): string {
+  return sha256(withLineFeeds(text).trimEnd());
+}
+
+export function textsOf({ path, text, parent }: Draft): NamedText[] {
+  return [{ path, text }, ...(parent ? [parent] : [])];
+}
+
+export function draftId(draft: Draft): string {
+  return sha256(
+    textsOf(draft)
+      .map(({ text }) => textIdentity(text))
+      .join(),
+  );
+}
+
+/** `like` is the record of an earlier version. */
+export function recordOf(
+  draft: Draft,
+  blob: string,
+  like: Omit<SnapshotRecord, "id" | "blob" | "manifest">,
+): SnapshotRecord {
+  const manifest = textsOf(draft).map(({ path, text }) => ({
+    path,
+    oldPath: null,
+    change: "added" as const,
+    sent: true,
+    reason: null,
+    unread: false,
+    added: splitLines(text).length,
+    removed: 0,
+    version: null,
+  }));
+  return { ...like, id: draftId(draft), blob, manifest };
+}
+
+/** Finds quotes in these texts, and in any evidence. */
+export function quotesIn(texts: readonly NamedText[], evidence: readonly QuotableFile[] = []): QuoteChecker {
+  const files = texts.map(({ path, text }): QuotableFile => {
+    const lines = splitLines(text).map((line) => `+${line}`);
+    return { path, oldPath: null, change: "added", header: [], hunks: [{ oldStart: 1, newStart: 1, lines }] };
+  });
+  return new QuoteChecker([...evidence, ...files]);
+}

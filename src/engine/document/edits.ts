@@ -1,0 +1,71 @@
+// Edits of a document, each a quote and what replaces it. Pure.
+import { MASK } from "../subject/secrets/masker";
+import { standInsIn } from "./placeholders";
+
+export interface Edit {
+  quote: string;
+  replacement: string;
+}
+
+export type Edited = { text: string; lines: number[] } | { refused: string };
+
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/** Applies all or none. `text` keeps its own line endings; `lines` are where each edit began and ended, from 1. */
+export function applyEdits(text: string, edits: readonly Edit[]): Edited {
+  let edited = { text, lines: [] as number[] };
+  for (const edit of edits) {
+    const next = applyEdit(edited.text, edit);
+    if ("refused" in next) return next;
+    edited = { text: next.text, lines: [...edited.lines, ...next.lines] };
+  }
+  return edited;
+}
+
+function applyEdit(text: string, edit: Edit): Edited {
+  const [plain, quote] = [withLineFeeds(text), withLineFeeds(edit.quote)];
+  const at = plain.indexOf(quote);
+  const shown = JSON.stringify(quote.slice(0, 80));
+  if (quote.trim() === "") return { refused: "an edit needs a quote of the text that it replaces" };
+  if (at === -1) return { refused: `${shown} is not in the document, character for character` };
+  if (plain.includes(quote, at + 1)) return { refused: `${shown} stands more than once. Quote more of it` };
+
+  const [start, end] = [offsetIn(text, at), offsetIn(text, at + quote.length)];
+  const lineBreak = (/\r\n?|\n/.exec(text.slice(start)) ?? /\r\n?|\n/.exec(text))?.[0] ?? "\n";
+  const replacement = withLineFeeds(edit.replacement).replaceAll("\n", lineBreak);
+  const lineAt = (offset: number): number => plain.slice(0, offset).split("\n").length;
+  return {
+    text: text.slice(0, start) + replacement + text.slice(end),
+    lines: [lineAt(at), lineAt(at + quote.trimEnd().length)],
+  };
+}
+
+/** From an offset in the text with line feeds to one in the text itself. */
+function offsetIn(text: string, plainOffset: number): number {
+  let offset = plainOffset;
+  for (let at = text.indexOf("\r\n"); at !== -1 && at < offset; at = text.indexOf("\r\n", at + 2)) offset++;
+  return offset;
+}
+
+/** Why an edit must not be made, wherever it would apply. */
+export function whyNotEdit({ quote, replacement }: Edit): string | null {
+  if (withLineFeeds(quote) === withLineFeeds(replacement)) return "an edit changes nothing";
+  if (!replacement.isWellFormed() || /(?![\t\n\r])\p{Cc}/u.test(replacement))
+    return "an edit holds a control character";
+  const before = standInsIn(quote);
+  const added = standInsIn(replacement).find((standIn) => {
+    const known = before.indexOf(standIn);
+    return known === -1 || before.splice(known, 1).length === 0;
+  });
+  return added === undefined ? null : `an edit puts the placeholder ${JSON.stringify(added)} where content belongs`;
+}
+
+/** A part of a mask counts too: what stands there in the user's file is a secret. */
+export function touchesMask(text: string, { quote, replacement }: Edit): boolean {
+  const wanted = withLineFeeds(quote);
+  const at = text.indexOf(wanted);
+  const around = text.slice(Math.max(0, at - MASK.length + 1), at + wanted.length + MASK.length - 1);
+  return replacement.includes(MASK) || (at !== -1 && around.includes(MASK));
+}

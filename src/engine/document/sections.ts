@@ -1,0 +1,34 @@
+import { splitLines } from "../bytes";
+
+/** From a heading to the line before the next, of any level. Lines are 1-based. */
+export interface Section {
+  heading: string;
+  /** 0 for what stands before the first heading. */
+  level: number;
+  line: number;
+}
+
+const TOP: Section = { heading: "(top)", level: 0, line: 1 };
+
+/** The sections of a Markdown text. Code blocks and front matter hold no heading. */
+export function sectionsOf(text: string): Section[] {
+  const lines = splitLines(text);
+  const frontMatterEnd =
+    lines[0]?.trim() === "---" ? lines.findIndex((line, at) => at > 0 && /^---\s*$/.test(line)) : -1;
+  const sections = [TOP];
+  let fence = "";
+  for (const [index, line] of lines.entries()) {
+    const marks = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
+    if (marks && (fence === "" || marks.startsWith(fence))) fence = fence === "" ? marks : "";
+    if (fence !== "" || marks || index <= frontMatterEnd) continue;
+    const [, hashes, heading] = /^ {0,3}(#{1,6})[ \t](.*)$/.exec(line) ?? [];
+    const underline = /^\p{L}|^\d+(?![\d.)])/u.test(line) && /^(=+|-{2,})\s*$/.exec(lines[index + 1] ?? "")?.[1];
+    if (hashes) sections.push({ heading: heading?.trim() ?? "", level: hashes.length, line: index + 1 });
+    else if (underline) sections.push({ heading: line.trim(), level: underline[0] === "=" ? 1 : 2, line: index + 1 });
+  }
+  return sections;
+}
+
+export function sectionAt(sections: readonly Section[], line: number): Section {
+  return sections.findLast((section) => section.line <= line) ?? TOP;
+}

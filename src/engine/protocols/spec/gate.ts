@@ -1,0 +1,180 @@
+// The verdict on a spec or a plan. Pure.
+import { PEERS } from "../../peers/catalog";
+import type { Decision, Finding, NextStep, Review, Turn } from "../../review/model";
+import { hasAnswered, isVerified } from "../../review/queries";
+import { count, listed } from "../../wording";
+import { decision, mention, overridesIn } from "../panel/gate";
+import { EXCUSE, type Obstacle, RAISE, RESUME, stepsFor } from "../panel/obstacles";
+import { isInvalidReply } from "./converse";
+import { findingsWith, isBlocker, openClaimsOf, pipelineOf } from "./fates";
+import { auditorsOf, vendorsOf } from "./roles";
+import { endedAudits, MOST_FINAL_CHECKS, nextStep } from "./steps";
+
+export type PipelineStatus =
+  | "ready_for_implementation"
+  | "corrected_and_ready"
+  | "edits_to_accept"
+  | "blockers_stand"
+  | "corrected_pending_verification"
+  | "final_check_failed"
+  | "awaiting_settlement"
+  | "needs_two_vendors"
+  | "invalid_reply"
+  | "drift"
+  | "unfinished";
+
+const SETTLE: NextStep = { action: "settle", text: "Accept each finding with an edit or reject it, then resume." };
+const OVERRULE: NextStep = {
+  action: "settle",
+  text: "If the rejection is right, confirm it by dismissing the finding. If not, accept the finding with an edit.",
+};
+const ACCEPT: NextStep = { action: "accept_edits", text: "Look at the edits, and accept them into your file." };
+const REWRITE: NextStep = { action: "review_again", text: "Change the document, and review it again." };
+const TAKE_IN: NextStep = { action: "take_changes", text: "Go on with the changed text, which keeps the findings." };
+
+const idsOf = (findings: Finding[]): string => listed(findings.map(({ id }) => id));
+
+/** The turns that kept the last step from ending. */
+export function failedTurns(review: Review): Turn[] {
+  const { steps } = pipelineOf(review);
+  const turns = steps.at(-1)?.ended ? [] : review.turns.filter(({ key }) => key.round === steps.length);
+  const isCovered = ({ key }: Turn): boolean =>
+    steps.at(-1)?.kind === "audit" && turns.some((turn) => turn.key.shard === key.shard && hasAnswered(turn));
+  return turns.filter((turn) => turn.endings.at(-1) && !isCovered(turn) && !review.excused.includes(turn.key.peer));
+}
+
+export function pipelineStatus(review: Review): PipelineStatus {
+  const next = nextStep(review);
+  if (typeof next !== "string") {
+    if (review.stop?.kind === "drift") return "drift";
+    if (failedTurns(review).some(({ endings }) => isInvalidReply(endings.at(-1) ?? null))) return "invalid_reply";
+    return findingsWith(review, "edited").length > 0 ? "corrected_pending_verification" : "unfinished";
+  }
+  if (next !== "done") return next;
+  if (findingsWith(review, "upheld").length > 0) return "blockers_stand";
+  if (whyNotIndependent(review) !== null) return "needs_two_vendors";
+  if (pipelineOf(review).pending.length > 0) return "edits_to_accept";
+  return endedAudits(review).at(-1)?.stage === "3c" ? "corrected_and_ready" : "ready_for_implementation";
+}
+
+export function decideSpec(review: Review): Decision {
+  const status = pipelineStatus(review);
+  const { pending } = pipelineOf(review);
+  const asides = overridesIn(review).map(mention);
+  const accept = nextStep(review) === "done" && pending.length > 0 ? [unaccepted(pending.length)] : [];
+  if (status === "edits_to_accept") return decision("changes_requested", [...accept, ...asides]);
+  if (status === "ready_for_implementation" || status === "corrected_and_ready")
+    return decision("approved", [mention(howApproved(review)), ...asides]);
+
+  const upheld = findingsWith(review, "upheld");
+  const open = findingsWith(review, "unsettled", "unresolved", "disputed").filter((one) => isBlocker(review, one));
+  const edited = findingsWith(review, "edited");
+  const obstacles: (Obstacle | false)[] = [
+    upheld.length > 0 && {
+      reason: `${count(upheld.length, "rejected blocker")} still ${upheld.length === 1 ? "stands" : "stand"}, upheld by the auditor: ${listed(upheld.map(({ id, claims }) => `${id} (${claims[0]?.title})`))}.`,
+      steps: [OVERRULE],
+    },
+    open.length > 0 &&
+      mention(`${count(open.length, "blocker")} ${open.length === 1 ? "is" : "are"} open: ${idsOf(open)}.`),
+    edited.length > 0 && mention(`Corrected, but not verified yet: ${idsOf(edited)}.`),
+  ];
+  const isProven = [...upheld, ...open].some((finding) => openClaimsOf(finding).some(isVerified));
+  return decision(isProven ? "changes_requested" : "undecided", [
+    ...obstacles.filter((obstacle) => obstacle !== false),
+    ...whyHalted(review, status),
+    ...accept,
+    ...asides,
+  ]);
+}
+
+function unaccepted(findings: number): Obstacle {
+  return {
+    reason: `The working copy has verified edits for ${count(findings, "finding")}, and your file does not have them yet.`,
+    steps: [ACCEPT],
+  };
+}
+
+function whyHalted(review: Review, status: PipelineStatus): Obstacle[] {
+  const { stop } = review;
+  const next = nextStep(review);
+  const unsettled = idsOf(findingsWith(review, "unsettled", "unresolved"));
+  if (status === "awaiting_settlement") return [{ reason: `Waiting to be settled: ${unsettled}.`, steps: [SETTLE] }];
+  if (status === "final_check_failed")
+    return [
+      { reason: `The final check failed ${MOST_FINAL_CHECKS} times. Left: ${unsettled}.`, steps: [SETTLE, REWRITE] },
+    ];
+  if (status === "needs_two_vendors") {
+    const reason =
+      (next === "done" && whyNotIndependent(review)) ||
+      `The audit ran, but the pipeline takes two vendors, one to audit and one to settle, and this panel has ${listed(vendorsOf(review)) || "none that is known"}.`;
+    return [{ reason, steps: [{ action: "add_peer", text: "Seat a peer of another vendor, then review again." }] }];
+  }
+  if (typeof next === "string") return [];
+  if (stop?.kind === "drift")
+    return [{ reason: stop.message, steps: [TAKE_IN, { ...REWRITE, text: "Or start over." }] }];
+  if (stop)
+    return [
+      { reason: `${stop.message} It is at stage ${next.stage}.`, steps: [stop.kind === "budget" ? RAISE : RESUME] },
+    ];
+
+  const failures = new Map(
+    failedTurns(review).map(({ key: { peer }, endings }): [string, Obstacle] => {
+      const problem = endings.at(-1) ?? null;
+      const steps = [...stepsFor({ peer, problem }), ...(problem?.kind === "budget" ? [] : [EXCUSE])];
+      return [peer, { reason: `In stage ${next.stage}, ${peer} ${problem?.message}.`, steps }];
+    }),
+  );
+  if (failures.size > 0) return [...failures.values()];
+  return auditorsOf(review).length === 0
+    ? [
+        {
+          reason: "No auditor is left.",
+          steps: [{ action: "add_peer", text: "Seat another peer, then review again." }],
+        },
+      ]
+    : [{ reason: `Stage ${next.stage} has not run.`, steps: [RESUME] }];
+}
+
+/** Who answered in steps of these kinds, by the vendors of the models that were served. */
+function answering(review: Review, ...kinds: string[]): { peer: string; vendor: string | null }[] {
+  const { steps } = pipelineOf(review);
+  return review.calls.flatMap(({ key, result }) =>
+    result?.problem === null && kinds.includes(steps[key.round - 1]?.kind ?? "")
+      ? [{ peer: key.peer, vendor: result.vendor }]
+      : [],
+  );
+}
+
+/** Settings can change between two runs, so the roles are checked against the calls that were made. */
+function whyNotIndependent(review: Review): string | null {
+  const { author } = review.terms;
+  const barred = [
+    null,
+    author && PEERS[author].vendor,
+    ...answering(review, "settle", "self_review").map(({ vendor }) => vendor),
+  ];
+  const auditors = answering(review, "audit", "appeal");
+  const partial = auditors.find(({ vendor }) => barred.includes(vendor));
+  if (partial) return `${partial.peer} audited with a model of the settling vendor, the author's, or an unknown one.`;
+  const silent = review.seats.find(
+    ({ peer, required }) =>
+      required &&
+      !review.excused.includes(peer) &&
+      !review.calls.some(({ key, result }) => key.peer === peer && result?.problem === null),
+  );
+  return silent ? `This repository requires ${silent.peer}, which has not read the document.` : null;
+}
+
+function howApproved(review: Review): string {
+  const names = (...kinds: string[]): string =>
+    listed([...new Set(answering(review, ...kinds).map(({ peer }) => peer))].sort());
+  const fixed = findingsWith(review, "resolved").length;
+  const [settler, reader] = [names("settle"), names("self_review")];
+  return [
+    `${names("audit")} audited the ${pipelineOf(review).kind} three times, and no blocker is left.`,
+    settler ? `${settler} settled the findings.` : reader && `${reader} read it too.`,
+    fixed > 0 && `${count(fixed, "fix", "fixes")} ${fixed === 1 ? "was" : "were"} verified.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,55 @@
+// Which finding each of an auditor's claims belongs to, and which claims its votes withdraw. Pure.
+import type { QuoteChecker } from "../../evidence/quotes";
+import { affinityAmong, isSamePlace } from "../../findings/affinity";
+import { SAME_MEANING } from "../../findings/meaning";
+import { outweighsDismissal } from "../../findings/support";
+import type { ClaimMade } from "../../review/events";
+import type { Claim, Finding, Review } from "../../review/model";
+import { findingNumber, isAtLeast, isVerified } from "../../review/queries";
+import { type Fate, fateOf, openClaimsOf } from "./fates";
+import type { Reading } from "./reading";
+import { auditorsOf } from "./roles";
+import type { Task } from "./tasks";
+
+/** A defect that is reported again after it was fixed, withdrawn or lightly rejected is a new finding. */
+const STILL_THERE: readonly Fate[] = ["unsettled", "noted", "upheld", "dismissed"];
+
+export function raise(review: Review, claims: Claim[], quotes: QuoteChecker): ClaimMade[] {
+  const known = review.findings
+    .filter((finding) => STILL_THERE.includes(fateOf(review, finding)))
+    // Earlier findings are placed in other versions of the text.
+    .flatMap((finding) =>
+      finding.claims.map((claim) => ({
+        finding,
+        claim: { ...claim, citation: quotes.check(claim.citation.path, claim.citation.quote) },
+      })),
+    );
+  const affinity = affinityAmong([...claims, ...known.map(({ claim }) => claim)]);
+  const taken = new Set<Finding>();
+  let highest = Math.max(0, ...review.findings.map(findingNumber));
+  return claims.flatMap((claim) => {
+    const same = known.find(({ finding, claim: other }) => {
+      if (taken.has(finding) || outweighsDismissal(review, finding, claim)) return false;
+      if (!isVerified(claim) && !isVerified(other)) return claim.title === other.title;
+      return isSamePlace(claim, other) && affinity(claim, other) >= SAME_MEANING;
+    })?.finding;
+    if (same === undefined) return [{ finding: `F${++highest}`, claim }];
+    taken.add(same);
+    // Saying it again can sharpen a claim, and never soften it.
+    const own = openClaimsOf(same).find(({ by, shard }) => by === claim.by && shard === claim.shard);
+    return own && isAtLeast(own.severity, claim.severity) ? [] : [{ finding: same.id, claim }];
+  });
+}
+
+/** Models give in to each other easily, so taking back a verified blocker takes a quote that checks. */
+export function withdrawals(review: Review, { assignment }: Task, { votes }: Reading): ClaimMade[] {
+  if (assignment.kind !== "appeal") return [];
+  return votes.flatMap(({ finding, vote: { vote, citation, peer } }) => {
+    const shown = assignment.toJudge.find(({ id }) => id === finding)?.claims ?? [];
+    const isOwn = ({ by }: Claim): boolean => by === peer || !auditorsOf(review).includes(by);
+    return shown
+      .filter((claim) => isOwn(claim) && (vote === "reject" || vote === "fixed"))
+      .filter((claim) => citation.anchor !== null || !isVerified(claim))
+      .map((claim) => ({ finding, claim: { ...claim, state: "withdrawn" as const } }));
+  });
+}

@@ -1,0 +1,94 @@
+// What an auditor's reply amounts to, and whether its status follows from it. Pure.
+import type { QuoteChecker } from "../../evidence/quotes";
+import { isSamePlace } from "../../findings/affinity";
+import type { Reply } from "../../prompts/reply";
+import type { Assignment } from "../../prompts/spec";
+import type { ReplyChecked } from "../../review/events";
+import type { Citation, Claim, Review, TurnKey } from "../../review/model";
+import { isBlocking, isVerified } from "../../review/queries";
+import { claimOf } from "../panel/claims";
+import { isResolving } from "./fates";
+
+export interface Reading {
+  status: Reply["status"];
+  summary: string;
+  evidence: Citation[];
+  cited: boolean;
+  claims: Claim[];
+  votes: ReplyChecked["votes"];
+  /** With any of these left, the slice has not been audited. */
+  faults: string[];
+  /** Worth a correction, and the slice counts without one. */
+  blemishes: string[];
+}
+
+interface Setting {
+  review: Review;
+  key: TurnKey;
+  /** The document's. */
+  path: string;
+  assignment: Assignment;
+  quotes: QuoteChecker;
+  /** From the same turn's last readable reply. */
+  earlier: Reading | null;
+}
+
+export function readAudit(reply: Reply, { review, key, path, assignment, quotes, earlier }: Setting): Reading {
+  const cite = (named: string, quote: string): Citation => quotes.check(named.trim() || path, quote);
+  const isAppeal = assignment.kind === "appeal";
+  const said = (isAppeal ? [] : reply.findings).map((finding) => ({
+    ...claimOf(finding, key, cite(finding.path, finding.quote)),
+    round: key.round,
+    outsideFocus: false,
+  }));
+  const claims = [...said, ...unretracted(review, earlier?.claims ?? [], said)];
+  const votes = assignment.toJudge.flatMap(({ id }) => {
+    const cast = reply.votes.filter(({ finding }) => finding.trim().toUpperCase() === id);
+    // Of two votes on one finding, the one that keeps it open counts.
+    const given = cast.find(({ vote }) => vote === "uphold" || vote === "unsure") ?? cast[0];
+    if (given === undefined) return [];
+    const { vote, reason, quote } = given;
+    return [
+      { finding: id, vote: { peer: key.peer, round: key.round, vote, reason, citation: cite(given.path, quote) } },
+    ];
+  });
+  const evidence = reply.evidence.map((entry) => cite(entry.path, entry.quote));
+  const citations = [...evidence, ...[...claims, ...votes.map(({ vote }) => vote)].map(({ citation }) => citation)];
+  const cited = citations.some(({ anchor }) => anchor?.path === path && anchor.evidence === null);
+
+  const counts = (claim: Claim): boolean => !assignment.kind.startsWith("final") || isBlocking(review, claim);
+  const hasGrounds = isAppeal || claims.some(counts) || votes.some(({ vote }) => !isResolving(vote));
+  const faults = [
+    !cited && `You need an entry in "evidence" that quotes ${JSON.stringify(path)} exactly.`,
+    reply.status === "NOT_READY" && !hasGrounds && "NOT_READY needs a blocker, or a finding that is not fixed.",
+    (reply.status === "NEEDS_EVIDENCE" || (reply.status === "READY" && reply.asks.length > 0)) &&
+      "Nothing more can be looked up. Drop the asks, and report what you cannot confirm as a finding.",
+    ...assignment.toJudge.map(({ id }) => !votes.some(({ finding }) => finding === id) && `${id} needs your vote.`),
+  ];
+  const blemishes = [
+    ...said.map(
+      ({ title, citation }) =>
+        citation.problem !== null &&
+        `${JSON.stringify(title)}: ${citation.problem}. Report it again under the same title with an exact quote.`,
+    ),
+    ...votes.flatMap(({ finding, vote: { vote, citation } }) => [
+      (vote === "fixed" || vote === "reject") &&
+        citation.problem !== null &&
+        `Your vote on ${finding} needs a quote of the text as it is now: ${citation.problem}.`,
+      vote === "reject" && !isAppeal && `Vote "fixed", "uphold" or "unsure" on ${finding}.`,
+    ]),
+  ];
+  const { status, summary } = reply;
+  const [found, lesser] = [faults.filter((fault) => fault !== false), blemishes.filter((flaw) => flaw !== false)];
+  return { status, summary, evidence, cited, claims, votes, faults: found, blemishes: lesser };
+}
+
+/** Saying nothing withdraws nothing: a blocker from an earlier reply stays, unless this one puts another in its place. */
+function unretracted(review: Review, earlier: Claim[], said: Claim[]): Claim[] {
+  const blockers = said.filter((claim) => isBlocking(review, claim));
+  const isSaidAgain = (old: Claim): boolean =>
+    isVerified(old)
+      ? blockers.some((claim) => isSamePlace(old, claim) || (isVerified(claim) && claim.title === old.title))
+      : blockers.length > 0;
+  return earlier.filter((old) => isBlocking(review, old) && !isSaidAgain(old));
+}

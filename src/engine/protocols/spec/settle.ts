@@ -1,0 +1,60 @@
+import { renderEvidence } from "../../evidence/items";
+import type { PeerId } from "../../peers/catalog";
+import { parseSettling, settlePrompt } from "../../prompts/settle";
+import type { Step } from "../../review/pipeline";
+import { draftOf, type SpecContext } from "./context";
+import { converse, invalidReply } from "./converse";
+import { type Settled, settle, settlementEvents } from "./dispositions";
+import { findingsWith, isResolving, lastSettlement, openClaimsOf, pipelineOf, votesSince } from "./fates";
+
+/** The settler accepts each finding with an edit, or rejects it with a reason. Returns whether it settled them all. */
+export async function playSettle(context: SpecContext, { snapshot }: Step): Promise<boolean> {
+  const { run } = context;
+  const { review } = run;
+  const { kind, slices, steps, settler } = pipelineOf(review);
+  const due = findingsWith(review, "unsettled", "unresolved");
+  const key = { snapshot, round: steps.length, peer: settler as PeerId, shard: 0 };
+  const quoted = new Set(due.flatMap(({ claims }) => claims.map(({ citation }) => citation.anchor?.evidence)));
+  const prompt = settlePrompt({
+    kind,
+    slices,
+    draft: draftOf(run.store, review),
+    findings: due.map((finding) => {
+      const settlement = lastSettlement(review, finding);
+      const objections = settlement ? votesSince(finding, settlement).filter((vote) => !isResolving(vote)) : [];
+      return { id: finding.id, claims: openClaimsOf(finding), objections: objections.map(({ reason }) => reason) };
+    }),
+    evidence: review.evidence.flatMap((item) =>
+      quoted.has(item.id) ? renderEvidence(item, run.store.text(item.sha256)) : [],
+    ),
+  });
+
+  let settled = null as Settled | null;
+  let flaws: string[] = [];
+  const failure = await converse(context, key, prompt, (text) => {
+    const parsed = parseSettling(text);
+    if ("unreadable" in parsed) flaws = [parsed.unreadable];
+    else {
+      const named = (id: string) =>
+        parsed.reply.dispositions.filter(({ finding }) => finding.trim().toUpperCase() === id);
+      const given = parsed.reply.dispositions.flatMap((disposition) => {
+        const finding = due.find(({ id }) => named(id).length === 1 && named(id)[0] === disposition);
+        return finding ? [{ finding, disposition }] : [];
+      });
+      settled = settle(run.store, review, key.peer, given);
+      const lacking = due.filter(({ id }) => named(id).length !== 1);
+      flaws = [...settled.refusals, ...lacking.map(({ id }) => `${id} needs exactly one disposition.`)];
+    }
+    return { flaws };
+  });
+
+  const problem = failure ?? invalidReply(flaws);
+  // After a stop, the stored reply is still to be corrected on the text that it was about.
+  const result = failure === null ? settled : null;
+  run.recordWith(() => [
+    ...(result ? settlementEvents(run.store, review, result) : []),
+    { type: "turn_ended", turn: key, problem },
+    ...(problem === null ? [{ type: "step_ended" as const }] : []),
+  ]);
+  return problem === null;
+}

@@ -1,0 +1,56 @@
+// The pipeline's transitions: what comes next, from what is stored. Pure.
+import type { Review } from "../../review/model";
+import type { Stage, Step } from "../../review/pipeline";
+import { currentSnapshot } from "../../review/queries";
+import { findingsWith, pipelineOf } from "./fates";
+import { settlerOf, vendorsOf } from "./roles";
+
+/** After this many final checks, only a person's or an agent's settling buys another. */
+export const MOST_FINAL_CHECKS = 3;
+
+export type Halt = "needs_two_vendors" | "awaiting_settlement" | "final_check_failed" | "done";
+export type Due = Pick<Step, "stage" | "kind">;
+
+export function endedAudits(review: Review): Step[] {
+  return pipelineOf(review).steps.filter(({ kind, ended }) => kind === "audit" && ended);
+}
+
+/** The stage in which findings are settled by now. */
+export function settlingStage(review: Review): Stage {
+  const last = endedAudits(review).at(-1)?.stage ?? "1a";
+  return last === "1a" ? "1b" : last === "2a" ? "2b" : "3b";
+}
+
+/** The step that has been opened and can go on: the text is still the one that it began on. */
+export function unfinishedStep(review: Review): Step | undefined {
+  const last = pipelineOf(review).steps.at(-1);
+  return last && !last.ended && last.snapshot === currentSnapshot(review).id ? last : undefined;
+}
+
+export function nextStep(review: Review): Due | Halt {
+  const { steps, settlements, mode, takenInAfter } = pipelineOf(review);
+  const audits = endedAudits(review);
+  const audit = (stage: Stage): Due => ({ stage, kind: "audit" });
+  const unfinished = unfinishedStep(review);
+  if (unfinished?.kind === "audit" || unfinished?.kind === "appeal") return unfinished;
+  if (audits.length === 0) return audit("1a");
+  if (vendorsOf(review).length < 2) return "needs_two_vendors";
+
+  const stage = settlingStage(review);
+  const settler = review.seats.find(({ peer }) => peer === settlerOf(review));
+  if (findingsWith(review, "unsettled", "unresolved").length > 0) {
+    if (audits.filter((step) => step.stage === "3c").length >= MOST_FINAL_CHECKS) return "final_check_failed";
+    return settler ? { stage, kind: "settle" } : "awaiting_settlement";
+  }
+  const isSettled = [...steps.filter(({ ended }) => ended), ...settlements].some((done) => done.stage === stage);
+  const readsItToo = settler && (mode === "thorough" || settler.required);
+  if (!isSettled && stage !== "3b") return { stage, kind: readsItToo ? "self_review" : "auto_settle" };
+  if (findingsWith(review, "disputed").length > 0) return { stage, kind: "appeal" };
+  if (stage === "1b") return audit("2a");
+
+  // The final check reads only the edits, so the user's own changes take a whole audit.
+  const finalAudit = steps.findLastIndex((step) => step.stage === "3a" && step.ended);
+  if (finalAudit < (takenInAfter ?? 0)) return audit("3a");
+  const isChecked = audits.at(-1)?.snapshot === currentSnapshot(review).id;
+  return isChecked && findingsWith(review, "edited").length === 0 ? "done" : audit("3c");
+}

@@ -1,0 +1,39 @@
+import { dirname, resolve } from "node:path";
+import type { Material } from "../protocols/panel/material";
+import { draftOf } from "../protocols/spec/context";
+import { pipelineOf } from "../protocols/spec/fates";
+import { BY_HAND, vendorsOf } from "../protocols/spec/roles";
+import { currentSnapshot } from "../review/queries";
+import { MASK } from "../subject/secrets/masker";
+import type { Services } from "./host";
+import type { ReviewRequest } from "./request";
+import type { SpecRequest } from "./spec-request";
+
+/** What would review the same subject again; null for a patch, which is not kept. */
+export function requestOf({ store }: Services, id: string): ReviewRequest | SpecRequest | null {
+  const review = store.load(store.resolveId(id));
+  const { root, prefix, target, paths } = review.subject;
+  if (target.kind === "document") {
+    const { kind, profile, mode, settler } = pipelineOf(review);
+    return {
+      ...{ folder: root ?? dirname(target.file), file: target.file, parent: target.parent, kind, mode },
+      profile: profile ?? undefined,
+      settler: settler === null && vendorsOf(review).length > 1 ? BY_HAND : undefined,
+      task: draftOf(store, review).task ?? undefined,
+      focus: review.terms.focus ?? undefined,
+    };
+  }
+  if (root === null || target.kind === "patch") return null;
+  const { task, focus } = store.blob<Material>(currentSnapshot(review).blob).snapshot;
+  const checks = review.checks.map(({ command }) => command).filter((command) => !command.includes(MASK));
+  return {
+    opinion: review.protocol === "opinion",
+    folder: resolve(root, prefix),
+    target,
+    paths,
+    task: task ?? undefined,
+    focus: focus ?? undefined,
+    checks,
+    spec: review.terms.spec?.file,
+  };
+}

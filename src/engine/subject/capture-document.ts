@@ -1,0 +1,91 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, relative } from "node:path";
+import { decodeText } from "../bytes";
+import { withLineFeeds } from "../document/edits";
+import { UserError } from "../errors";
+import { NO_POLICY, type Policy } from "../settings/policy";
+import { formatBytes } from "../wording";
+import { repositoryAt, type Surroundings } from "./capture";
+import { binaryReason, isSecretFile, pathMatcher } from "./file-kinds";
+import { LIMITS } from "./limits";
+import type { NamedText } from "./model";
+import { readLimited } from "./read-limited";
+import { readReviewRules } from "./review-rules";
+
+/** How the editor names a document that has no file yet. */
+const UNTITLED = "untitled:";
+
+/** A document as it was read: not masked yet, and never stored. */
+export interface CapturedDocument extends NamedText {
+  /** Its real path, or the name of an untitled document. */
+  file: string;
+}
+
+export interface DocumentSite {
+  root: string | null;
+  /** The commit that look-ups read. */
+  head: string | null;
+  policy: Policy;
+  rules: NamedText[];
+}
+
+export function isUntitled(file: string): boolean {
+  return file.startsWith(UNTITLED);
+}
+
+export function realFile(file: string): string {
+  return isUntitled(file) || !existsSync(file) ? file : realpathSync.native(file);
+}
+
+/** What an editor shows of the file, saved or not; else what is on the disk. Line endings are kept. */
+export async function readDocument({ openText }: Surroundings, file: string): Promise<string> {
+  const name = nameOf(file);
+  const shown = openText(file);
+  if (shown === undefined && isUntitled(file)) throw new UserError(`${name} is no longer open. Review the saved file.`);
+  if (shown === undefined && statSync(file, { throwIfNoEntry: false })?.isFile() === false)
+    throw new UserError(`${name} is not a file. Name a spec or a plan.`);
+  // UTF-16 and CRLF take more bytes for the same text.
+  const text = shown ?? decodeText(await readLimited(name, file, LIMITS.documentBytes * 4, tooLarge(name)));
+  if (Buffer.byteLength(withLineFeeds(text)) > LIMITS.documentBytes) throw new UserError(tooLarge(name));
+  if (binaryReason(name, text)) throw new UserError(`${name} is a binary file. Save the document as Markdown or text.`);
+  if (text.trim() === "") throw new UserError(`${name} is empty. Write it first.`);
+  return text;
+}
+
+function tooLarge(name: string): string {
+  return `${name} is over the limit of ${formatBytes(LIMITS.documentBytes)}. Split it into smaller documents.`;
+}
+
+function nameOf(file: string): string {
+  return isUntitled(file) ? file.slice(UNTITLED.length) : basename(file);
+}
+
+/** From the repository's root, or the bare name of a file that lies outside. */
+export function pathIn(root: string | null, file: string): string | null {
+  const path = root === null || isUntitled(file) ? ".." : relative(root, file).replaceAll("\\", "/");
+  return /^(\.\.(\/|$)|[a-z]:)/i.test(path) ? null : path;
+}
+
+/** A document needs no repository. Inside one, it is held to the policy and rules at HEAD. */
+export async function siteOf(around: Surroundings, file: string, folder: string): Promise<DocumentSite> {
+  const found =
+    (isUntitled(file) ? null : await repositoryAt(around, dirname(file))) ?? (await repositoryAt(around, folder));
+  if (found === null) return { root: null, head: null, policy: NO_POLICY, rules: [] };
+  const { repository, head, tree, policy } = found;
+  const rules = await readReviewRules(repository, tree, [pathIn(repository.root, file) ?? ""]);
+  return { root: repository.root, head, policy, rules };
+}
+
+export async function captureDocument(
+  around: Surroundings,
+  named: string,
+  { root, policy }: Pick<DocumentSite, "root" | "policy">,
+): Promise<CapturedDocument> {
+  const file = realFile(named);
+  const inside = pathIn(root, file);
+  const path = inside ?? nameOf(file);
+  if (isSecretFile(named) || isSecretFile(file)) throw new UserError(`${path} is a secret file, which is never sent.`);
+  if (inside !== null && pathMatcher(policy.exclude)(inside))
+    throw new UserError(`This repository's .cross-review.json excludes ${path}, so it is never sent.`);
+  return { file, path, text: withLineFeeds(await readDocument(around, file)).toWellFormed() };
+}
