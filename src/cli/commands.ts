@@ -4,20 +4,24 @@ import { type Invocation, type Options, type Syntax, usageError } from "./argume
 import { EXIT, print, printReport, withoutSarif } from "./output";
 import { ledger, mark, reviewers, stats } from "./record";
 import { answer, diff, opinion, resume } from "./review";
+import { accept, spec } from "./spec";
 
 export interface Command extends Syntax {
   /** Returns the exit code. */
   run(engine: Engine, invocation: Invocation): Promise<number>;
 }
 
-const OF_A_CHANGE = ["base", "head", "staged", "commit", "patch", "dry-run", "print-prompt", "attach"] as const;
+const OF_A_CHANGE = ["base", "head", "staged", "commit", "patch", "dry-run", "print-prompt", "attach", "spec"] as const;
+const OF_A_SPEC = ["profile", "mode", "kind", "parent", "no-parent", "settler", "write"] as const;
 
 export const COMMANDS = new Map<string, Command>([
   ["diff", { operands: [], options: [...OF_A_CHANGE, "check", "no-checks", "fresh"], run: diff }],
   ["opinion", { operands: [], options: OF_A_CHANGE, run: opinion }],
+  ["spec", { operands: ["FILE"], options: [...OF_A_SPEC, "dry-run", "print-prompt", "fresh"], run: spec }],
+  ["accept", { operands: ["ID", "FINDING"], options: ["quote", "with", "suggested", "reason"], run: accept }],
   ["list", { operands: [], options: ["limit"], run: list }],
   ["show", { operands: ["ID"], options: ["evidence"], run: show }],
-  ["resume", { operands: ["ID"], options: ["attach"], run: resume }],
+  ["resume", { operands: ["ID"], options: ["attach", "write", "take-changes"], run: resume }],
   ["answer", { operands: ["ID", "ASK", "[TEXT]"], options: ["attach"], run: answer }],
   [
     "dismiss",

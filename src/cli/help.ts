@@ -3,11 +3,13 @@ export const HELP = `Models of different vendors review a change, and approve on
 Usage
   cross-review diff [TARGET] [options]   review a change
   cross-review opinion [TARGET]          one peer, one look; advisory, and exits 0 whatever it finds
+  cross-review spec FILE [options]       take a spec or a plan through audit, settling and verification
   cross-review list [--limit N]          past reviews, newest first
   cross-review show ID [--evidence E1]   print a review, or a piece of its evidence
   cross-review resume ID                 make the calls that a review is missing
   cross-review answer ID ASK [TEXT]      answer a peer's ask, in words or with --attach
   cross-review dismiss ID FINDING --reason TEXT
+  cross-review accept ID FINDING [--suggested | --quote TEXT --with TEXT]
   cross-review waive ID ASK              go on without what a peer asked for
   cross-review excuse ID PEER            go on without a peer that failed
   cross-review cancel ID                 stop a review that any process is running
@@ -34,12 +36,22 @@ Options
   --check COMMAND    run it beside the review; if it fails, changes are requested; may be repeated
   --no-checks        leave out the checks in your settings
   --attach FILE      give the peers a log or another text file; may be repeated
+  --spec FILE        hold the change to this spec
   --fresh            ask the peers again though nothing has changed
   --max-rounds N     the most rounds
   --max-cost USD     the ceiling for this review
   --format FORMAT    text, markdown, json or sarif
   --dry-run          show what would be sent to whom, and the most it could cost
   --print-prompt     a dry run that also prints the prompts
+
+For a spec or a plan
+  --mode MODE        thorough (default) or fast
+  --profile PROFILE  patch, feature or greenfield; --dry-run suggests one
+  --kind KIND        spec or plan (default: by the file's name)
+  --parent FILE      a plan's spec (default: found by name); --no-parent for none
+  --settler PEER|me  who accepts or rejects the findings
+  --write            put the verified edits into the file; with resume too
+  --take-changes     with resume: go on with what the files hold now
 
 Exit codes: 0 approved, 1 changes requested, 2 undecided, 3 could not start.
 `;

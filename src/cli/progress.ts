@@ -8,6 +8,7 @@ import {
   formatTokens,
   oneLine,
   type PeerReport,
+  STAGE_TITLES,
   STATUS_LABELS,
 } from "../engine";
 
@@ -43,10 +44,13 @@ export function showProgress(engine: Engine, id: string): () => void {
   }
 
   function refresh(): void {
-    const { peers, findings, scope, checks } = engine.report(id);
+    const { peers, findings, scope, checks, pipeline } = engine.report(id);
     const news = [
       `Review ${id}: ${scope}`,
-      ...(live
+      ...(pipeline?.stages ?? []).flatMap(({ stage, state }) =>
+        state === "running" || state === "done" ? [`Stage ${stage}: ${STAGE_TITLES[stage]}`] : [],
+      ),
+      ...(live || pipeline
         ? []
         : peers.flatMap((peer) =>
             peer.status === "PENDING"
@@ -65,7 +69,7 @@ export function showProgress(engine: Engine, id: string): () => void {
       told.add(line);
       stderr.write(`${oneLine(line)}\n`);
     }
-    if (!live) return;
+    if (!live || pipeline) return;
     // A line that wraps would throw off the count of lines to erase.
     const rows = columns(peers.map(peerCells)).map((row) => `  ${row}`.slice(0, (stderr.columns || 80) - 1));
     stderr.write(rows.map((row) => `${row}\n`).join(""));

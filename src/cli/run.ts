@@ -1,0 +1,72 @@
+import {
+  type CommonRequest,
+  type Engine,
+  oneLine,
+  type PreparedReview,
+  type Report,
+  type ResumeRequest,
+  readAttachment,
+  renderDryRun,
+  UserError,
+} from "../engine";
+import type { Invocation, Options } from "./arguments";
+import { print, printReport, withoutSarif } from "./output";
+import { showProgress } from "./progress";
+import { askFirstQuestions, isInteractive } from "./questions";
+
+export async function runRequest(options: Options): Promise<ResumeRequest> {
+  return {
+    maxRounds: options["max-rounds"],
+    maxCostUsd: options["max-cost"],
+    attachments: await Promise.all((options.attach ?? []).map(readAttachment)),
+  };
+}
+
+export async function commonRequest(options: Options): Promise<CommonRequest> {
+  const { repo = ".", peers, author, task, focus, fresh } = options;
+  return { folder: repo, peers, author, task, focus, fresh, ...(await runRequest(options)) };
+}
+
+export async function runToEnd(
+  engine: Engine,
+  prepared: PreparedReview,
+  { options, format }: Invocation,
+): Promise<number> {
+  if (options["dry-run"] || options["print-prompt"]) {
+    print(renderDryRun(prepared.plan, withoutSarif(format), options["print-prompt"] === true));
+    return 0;
+  }
+  const { cannotStart, warnings } = prepared.plan;
+  const asks = isInteractive() && cannotStart === null;
+  // Where the review cannot start, the one line that says why stands alone.
+  if (asks || (cannotStart === null && !prepared.needsCeiling)) {
+    for (const warning of warnings) process.stderr.write(`${oneLine(warning)}\n`);
+  }
+  const answeredUsd = asks ? await askFirstQuestions(engine, prepared) : null;
+  const { id, done } = await prepared.start(answeredUsd);
+
+  // A second signal finds no handler, and ends the process at once.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
+  const stopProgress = showProgress(engine, id);
+  const report = await done.finally(stopProgress);
+  // An opinion that a ceiling kept from being asked for is no opinion.
+  if (report.opinion && report.rounds === 0 && report.nextSteps.some(({ action }) => action === "raise_ceiling"))
+    throw new UserError(`${report.reasons.at(-1)} Raise the ceiling.`);
+  return printReport(options.write ? await written(engine, report) : report, format);
+}
+
+/** Edits that no auditor has verified are never written. A refusal must not hide the review that was paid for. */
+async function written(engine: Engine, report: Report): Promise<Report> {
+  const say = (text: string): boolean => process.stderr.write(`${oneLine(text)}\n`);
+  if (!report.pipeline?.diff) return report;
+  try {
+    if (!report.pipeline.verified) throw new UserError("The edits are not verified yet, so nothing was written.");
+    const accepted = await engine.acceptEdits(report.id);
+    say(`The edits are written to ${report.pipeline.path}.`);
+    return accepted;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    say(error.message);
+    return report;
+  }
+}
