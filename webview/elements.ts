@@ -18,7 +18,7 @@ declare module "preact" {
       "vscode-badge": Tag<{ variant?: "counter" }>;
       "vscode-button": Tag<{ secondary?: boolean; icon?: string }>;
       "vscode-collapsible": Tag<{ heading: string; description?: string; open?: boolean }>;
-      "vscode-icon": Tag<{ name: string; size?: number; spin?: boolean }>;
+      "vscode-icon": Tag<{ name: string; size?: number; spin?: boolean; title?: string }>;
     }
   }
 }

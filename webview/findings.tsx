@@ -4,6 +4,7 @@ import type { FindingReport, Report } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Exchange } from "./exchange";
 import { Code, Icon, isChangeable, Link, PlaceLink, Section } from "./parts";
+import { Lineage } from "./pipeline";
 
 const ICONS: Record<FindingReport["state"], string> = {
   open: "info",
@@ -30,7 +31,7 @@ export function Findings({ report, closed }: { report: Report; closed: boolean }
 
 function Finding({ finding, report }: { finding: FindingReport; report: Report }): VNode {
   const { id, severity, title, detail, quote, fix, blocking, verified, state, labels, raisedBy } = finding;
-  const blocks = blocking && verified && state === "open";
+  const blocks = blocking && verified && state === "open" && finding.fate !== "resolved";
   return (
     <article class="finding" data-finding={id}>
       <h2>
@@ -46,18 +47,21 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
           <vscode-badge key={label}>{label}</vscode-badge>
         ))}
         {report.state !== "running" && <Link onClick={run("markFinding", id)}>Mark…</Link>}
+        {isChangeable(report) && finding.fate && state !== "withdrawn" && state !== "fixed" && (
+          <Link onClick={run("settleFinding", id)}>Settle…</Link>
+        )}
         {isChangeable(report) && state === "open" && <Link onClick={run("dismissFinding", id)}>Dismiss…</Link>}
       </p>
       {finding.dismissal !== null && <p class="prose">Dismissed: {finding.dismissal}</p>}
       {detail && <p class="prose">{detail}</p>}
       {quote && <Code text={quote} />}
-      {fix !== null && state === "open" && (
+      {fix !== null && state === "open" && !finding.lineage?.some(({ edits }) => edits?.length) && (
         <>
           <div class="small">{fix === "" ? "Suggested fix: remove it" : "Suggested fix"}</div>
           {fix && <Code text={fix} kind="fix" />}
         </>
       )}
-      <Exchange finding={finding} />
+      {finding.lineage ? <Lineage finding={finding} /> : <Exchange finding={finding} />}
     </article>
   );
 }

@@ -8,6 +8,7 @@ import { Findings } from "./findings";
 import { Grid } from "./grid";
 import { Manifest } from "./manifest";
 import { Code, Link, Notice, Section } from "./parts";
+import { Stages } from "./pipeline";
 import { Rounds } from "./rounds";
 import { Verdict } from "./verdict";
 
@@ -28,11 +29,11 @@ export function Panel({ state }: { state: PanelState }): VNode {
           ))}
           <Asks report={report} />
           <Checks report={report} />
-          <Grid report={report} />
+          {!report.pipeline && <Grid report={report} />}
           <Findings report={report} closed />
-          <Rounds report={report} />
+          {report.pipeline ? <Stages report={report} /> : <Rounds report={report} />}
           <Evidence report={report} />
-          <Manifest report={report} />
+          {!report.pipeline && <Manifest report={report} />}
           <Costs report={report} />
         </div>
       ) : (

@@ -1,12 +1,21 @@
 import type { ComponentChildren, VNode } from "preact";
 import { formatPlace } from "../src/engine/wording";
-import type { CitationReport, Report } from "../src/extension/panel/messages";
+import type { CitationReport, PeerReport, Report } from "../src/extension/panel/messages";
 import { send } from "./bridge";
 
 export type Tone = "good" | "bad" | "warn" | "quiet";
 
-export function Icon({ name, tone, size }: { name: string; tone: Tone; size?: number }): VNode {
-  return <vscode-icon class={tone} name={name} size={size ?? 16} spin={name === "loading"} />;
+export const STATUS_LOOKS: Record<PeerReport["status"], [icon: string, tone: Tone]> = {
+  READY: ["pass", "good"],
+  NOT_READY: ["error", "bad"],
+  NEEDS_EVIDENCE: ["question", "warn"],
+  FAILED: ["warning", "warn"],
+  ABSENT: ["circle-slash", "quiet"],
+  PENDING: ["loading", "quiet"],
+};
+
+export function Icon({ name, tone, size, label }: { name: string; tone: Tone; size?: number; label?: string }): VNode {
+  return <vscode-icon class={tone} name={name} size={size ?? 16} spin={name === "loading"} title={label} />;
 }
 
 export function Link({ onClick, children }: { onClick(): void; children: ComponentChildren }): VNode {
@@ -37,8 +46,8 @@ export function PlaceLink({ citation }: { citation: CitationReport }): VNode {
   );
 }
 
-export function Code({ text, kind }: { text: string; kind?: "fix" }): VNode {
-  return <pre class={kind ? "code code-fix" : "code"}>{text}</pre>;
+export function Code({ text, kind }: { text: string; kind?: "fix" | "removed" }): VNode {
+  return <pre class={kind ? `code code-${kind}` : "code"}>{text}</pre>;
 }
 
 export function Section(props: { title: string; note?: string; open?: boolean; children: ComponentChildren }): VNode {

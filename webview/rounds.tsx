@@ -3,16 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { count, formatBusyTime, formatCost, formatTokens, STATUS_LABELS } from "../src/engine/wording";
 import type { PeerReport, Report, RoundReport } from "../src/extension/panel/messages";
 import { run } from "./bridge";
-import { Code, Icon, isChangeable, Link, PlaceLink, Section, type Tone } from "./parts";
-
-const LOOKS: Record<PeerReport["status"], [icon: string, tone: Tone]> = {
-  READY: ["pass", "good"],
-  NOT_READY: ["error", "bad"],
-  NEEDS_EVIDENCE: ["question", "warn"],
-  FAILED: ["warning", "warn"],
-  ABSENT: ["circle-slash", "quiet"],
-  PENDING: ["loading", "quiet"],
-};
+import { Code, Icon, isChangeable, Link, PlaceLink, Section, STATUS_LOOKS } from "./parts";
 
 /** Keeps the times counting between two messages. */
 function useTicks(ticking: boolean): void {
@@ -69,7 +60,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
 function Cell({ round }: { round: RoundReport | undefined }): VNode {
   if (round === undefined) return <td class="small">not called</td>;
   const { status, tokens, streamingTokens, calls } = round;
-  const [icon, tone] = LOOKS[status];
+  const [icon, tone] = STATUS_LOOKS[status];
   const output = tokens.output + streamingTokens;
   const facts = [
     calls > 0 && formatBusyTime(round),

@@ -3,6 +3,7 @@ import { count, formatCost, STALE_NOTICE } from "../src/engine/wording";
 import type { NextStep, PageCommand, Report } from "../src/extension/panel/messages";
 import { run, send } from "./bridge";
 import { Icon, Link, Notice, type Tone } from "./parts";
+import { StageStrip } from "./pipeline";
 
 const LOOKS: Record<Report["verdict"], [icon: string, tone: Tone]> = {
   approved: ["pass-filled", "good"],
@@ -16,6 +17,8 @@ type Button = [command: PageCommand, label: string];
 const AGAIN: Button = ["reviewAgain", "Review again"];
 const ATTACH: Button = ["attach", "Attach a file"];
 const RESUME: Button = ["resume", "Resume"];
+const SHOW_EDITS: Button = ["showEdits", "Show the edits"];
+const TAKE_CHANGES: Button = ["takeChanges", "Go on with my changes"];
 const BUTTONS: Record<NextStep["action"], Button[]> = {
   fix: [AGAIN],
   review_again: [AGAIN],
@@ -24,17 +27,24 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   add_peer: [["chooseReviewers", "Choose reviewers"]],
   check_peers: [["checkPeers", "Check peers"]],
   more_rounds: [["resume", "Go on for more rounds"]],
+  accept_edits: [SHOW_EDITS, ["acceptEdits", "Accept the edits"]],
+  take_changes: [TAKE_CHANGES],
   // These stand beside the finding, ask or peer that they are about.
+  settle: [],
   dismiss: [],
   answer: [],
   excuse: [],
   none: [],
 };
 
-function buttonsFor({ state, stale, nextSteps, continuedBy, opinion }: Report): Button[] {
+function buttonsFor({ state, stale, nextSteps, continuedBy, opinion, pipeline }: Report): Button[] {
   if (continuedBy !== null) return [];
   if (state === "running") return [["cancel", "Cancel"]];
   const offered = nextSteps.flatMap(({ action }) => BUTTONS[action]);
+  if (pipeline) {
+    const usable = stale ? (pipeline.verified ? [AGAIN] : [TAKE_CHANGES, AGAIN]) : offered;
+    return [...new Set([...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
+  }
   return [...new Set(stale ? [AGAIN] : [...offered, AGAIN, ...(opinion ? [] : [ATTACH])])];
 }
 
@@ -53,7 +63,7 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
       </h1>
       <p class="facts">
         <span>{report.scope}</span>
-        <span>{count(report.rounds, "round")}</span>
+        {!report.pipeline && <span>{count(report.rounds, "round")}</span>}
         <span>{formatCost(report)}</span>
         <span>
           Author: {report.author ?? "not named"}
@@ -61,6 +71,7 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
           <Link onClick={run("setAuthor")}>Change</Link>
         </span>
       </p>
+      {report.pipeline && <StageStrip stages={report.pipeline.stages} />}
       {report.opinion?.selfReview && <Notice tone="warn">This peer is of the author's own vendor.</Notice>}
       {report.focus && <p class="facts">Focus: {report.focus}</p>}
       {continuedBy !== null && (

@@ -13,9 +13,12 @@ import { showError } from "./notices";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
 import { reviewersView } from "./reviewers-view";
+import { unsavedText } from "./spec/files";
+import { SpecLenses } from "./spec/lenses";
+import { ProposedEdits } from "./spec/proposed-edits";
 
 export interface App {
-  /** `target` is the id of the finding, ask or peer that the panel means. */
+  /** `target` is the id of the review, finding, ask or peer that is meant, or a document's address. */
   run(name: CommandName, target: string | undefined): Promise<void>;
   restorePanel(panel: vscode.WebviewPanel, state: unknown): void;
 }
@@ -31,6 +34,7 @@ export function startApp(context: vscode.ExtensionContext): App {
     env: process.env,
     editorSetting: userSetting,
     editorModels,
+    openText: unsavedText,
     storedKeys: () => keys.all(),
     proxy: () => ({ url: vscode.workspace.getConfiguration("http").get<string>("proxy") || null }),
     gitPath: () =>
@@ -43,10 +47,12 @@ export function startApp(context: vscode.ExtensionContext): App {
     new ReviewPanel({ extensionUri: context.extensionUri, engine, author, documents, onChange: changes.event }),
   );
   own(new BudgetMeter(engine, author, changes.event));
-
   own(reviewersView(engine));
 
-  const parts: Parts = { engine, keys, author, documents, panel };
+  own(new SpecLenses(engine, author, changes.event));
+  const edits = own(new ProposedEdits(engine));
+
+  const parts: Parts = { engine, keys, author, documents, panel, edits };
   return {
     run: (name, target) => COMMANDS[name](parts, target).catch(showError),
     restorePanel: (restored, state) => panel.restore(restored, state),

@@ -16,7 +16,10 @@ export function activate(context: vscode.ExtensionContext): void {
     { dispose: () => clearTimeout(startSoon) },
     ...COMMAND_NAMES.map((name) =>
       vscode.commands.registerCommand(`crossReview.${name}`, async (target: unknown) =>
-        (await app()).run(name, typeof target === "string" ? target : undefined),
+        (await app()).run(
+          name,
+          typeof target === "string" || target instanceof vscode.Uri ? target.toString() : undefined,
+        ),
       ),
     ),
     vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {

@@ -3,6 +3,7 @@ import type { Author } from "./author";
 import type { Documents } from "./documents";
 import type { Keys } from "./keys";
 import type { ReviewPanel } from "./panel/panel";
+import type { ProposedEdits } from "./spec/proposed-edits";
 
 /** What commands work with. */
 export interface Parts {
@@ -11,4 +12,5 @@ export interface Parts {
   author: Author;
   documents: Documents;
   panel: ReviewPanel;
+  edits: ProposedEdits;
 }

@@ -142,6 +142,17 @@ export class Editor {
     await this.pick(title);
   }
 
+  /** Opens a file of the workspace by its path. */
+  async open(path: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").first().fill(path);
+    await this.pick(basename(path));
+  }
+
+  lens(text: RegExp): Locator {
+    return this.page.locator(".codelens-decoration a", { hasText: text }).first();
+  }
+
   async pick(label: string): Promise<void> {
     await this.quickInput.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
   }

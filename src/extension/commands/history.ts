@@ -25,9 +25,9 @@ async function reviewsHere(engine: Engine, limit: number): Promise<ReviewSummary
   );
 }
 
-/** The review in the panel, or else the newest one. */
-export async function currentReview({ panel, engine }: Parts): Promise<string> {
-  const id = panel.reviewId ?? (await reviewsHere(engine, 1))[0]?.id;
+/** The review that is named, else the one in the panel, else the newest. */
+export async function currentReview({ panel, engine }: Parts, named?: string): Promise<string> {
+  const id = named ?? panel.reviewId ?? (await reviewsHere(engine, 1))[0]?.id;
   if (id === undefined) throw new UserError('There is no review yet. Run "Cross-review current diff".');
   return id;
 }
@@ -37,7 +37,8 @@ export async function showPanel({ panel, engine }: Parts): Promise<void> {
   panel.show(newest?.state === "running" ? newest.id : (panel.reviewId ?? newest?.id ?? null));
 }
 
-export async function openReview({ panel, engine }: Parts): Promise<void> {
+export async function openReview({ panel, engine }: Parts, id?: string): Promise<void> {
+  if (id !== undefined) return panel.show(id);
   const items = reviewsHere(engine, 50).then((reviews) =>
     reviews.map((review) => ({
       id: review.id,
@@ -62,7 +63,7 @@ export async function openReport(parts: Parts): Promise<void> {
     );
 }
 
-export async function cancel(parts: Parts): Promise<void> {
-  if (!parts.engine.cancel(await currentReview(parts)))
+export async function cancel(parts: Parts, id?: string): Promise<void> {
+  if (!parts.engine.cancel(await currentReview(parts, id)))
     void vscode.window.showInformationMessage("The review is not running.");
 }

@@ -10,12 +10,21 @@ import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
 import { exportLedger, markFinding } from "./record";
 import { resume, reviewAgain, reviewDiff, secondOpinion } from "./review";
 import { reviewOther, reviewWithFocus } from "./review-other";
+import { reviewAgainstSpec, reviewSpec, reviewSpecWith } from "./spec";
+import { acceptEdits, settleFinding, showEdits, takeChanges } from "./spec-edits";
 
 export const COMMANDS: Record<CommandName, (parts: Parts, target?: string) => Promise<void>> = {
   reviewDiff,
   reviewOther,
   reviewWithFocus,
   secondOpinion,
+  reviewSpec,
+  reviewSpecWith,
+  reviewAgainstSpec,
+  settleFinding,
+  showEdits,
+  acceptEdits,
+  takeChanges,
   reviewAgain: (parts) => reviewAgain(parts, false),
   reviewAfresh: (parts) => reviewAgain(parts, true),
   showPanel,

@@ -30,7 +30,8 @@ export function chooseAsk({ asks }: Report, target: string | undefined): Promise
 
 export async function dismissFinding(parts: Parts, target?: string): Promise<void> {
   const { id, findings } = parts.engine.report(await currentReview(parts));
-  const open = findings.filter(({ state }) => state === "open");
+  // A person can also confirm or overturn what a settler did.
+  const open = findings.filter(({ state, fate }) => state === "open" || fate === "rejected");
   const finding = await choose(
     "open finding",
     open.map(({ id, title }) => ({ id, description: title })),

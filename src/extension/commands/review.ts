@@ -1,5 +1,14 @@
 import * as vscode from "vscode";
-import { type Engine, formatUsd, listed, type PreparedReview, type ReviewRequest, UserError } from "../../engine";
+import {
+  type Engine,
+  formatUsd,
+  listed,
+  type PreparedReview,
+  pipelineLabel,
+  type ReviewRequest,
+  type SpecRequest,
+  UserError,
+} from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { askCeiling } from "./ceiling";
@@ -25,19 +34,19 @@ export async function reviewAgain(parts: Parts, fresh: boolean): Promise<void> {
   await review(parts, { ...request, fresh });
 }
 
-export async function resume(parts: Parts): Promise<void> {
-  const { id, rounds, nextSteps } = parts.engine.report(await currentReview(parts));
+export async function resume(parts: Parts, named?: string): Promise<void> {
+  const { id, rounds, nextSteps } = parts.engine.report(await currentReview(parts, named));
   const maxRounds = nextSteps.some(({ action }) => action === "more_rounds") ? rounds + FURTHER_ROUNDS : undefined;
   await runToEnd(parts, await parts.engine.prepareResume(id, { maxRounds }));
 }
 
-export function prepare({ engine, author }: Parts, request: ReviewRequest): Thenable<PreparedReview> {
-  const options = { location: vscode.ProgressLocation.Window, title: "Cross Review: reading the change" };
+export function prepare({ engine, author }: Parts, request: ReviewRequest | SpecRequest): Thenable<PreparedReview> {
+  const options = { location: vscode.ProgressLocation.Window, title: "Cross Review: reading" };
   return vscode.window.withProgress(options, () => engine.prepare({ ...request, author: author.current }));
 }
 
-export async function review(parts: Parts, request: ReviewRequest): Promise<void> {
-  if (request.target.kind === "current" && !(await settleUnsavedFiles())) return;
+export async function review(parts: Parts, request: ReviewRequest | SpecRequest): Promise<void> {
+  if ("target" in request && request.target.kind === "current" && !(await settleUnsavedFiles())) return;
   // The change is read first, so that nobody sets up a panel only to hear that this is no repository.
   let prepared = await prepare(parts, request);
   if ((await parts.engine.panel()).length === 0) {
@@ -50,7 +59,7 @@ export async function review(parts: Parts, request: ReviewRequest): Promise<void
   if (offer !== undefined) await runToEnd(parts, offer === "seated" ? await prepare(parts, request) : prepared);
 }
 
-export async function runToEnd({ engine, panel }: Parts, prepared: PreparedReview): Promise<void> {
+export async function runToEnd({ engine, panel, edits }: Parts, prepared: PreparedReview): Promise<void> {
   const { cannotStart, warnings } = prepared.plan;
   if (cannotStart !== null) throw new UserError(cannotStart);
   const answers = await askFirstQuestions(engine, prepared);
@@ -63,8 +72,10 @@ export async function runToEnd({ engine, panel }: Parts, prepared: PreparedRevie
   const report = await vscode.window.withProgress(options, (progress, cancellation) => {
     cancellation.onCancellationRequested(() => engine.cancel(id));
     const tell = (): void => {
-      const waiting = engine.report(id).peers.filter(({ status }) => status === "PENDING");
-      if (waiting.length > 0) progress.report({ message: `waiting for ${listed(waiting.map((peer) => peer.id))}` });
+      const { peers, pipeline } = engine.report(id);
+      const waiting = peers.filter(({ status }) => status === "PENDING").map((peer) => peer.id);
+      if (pipeline) progress.report({ message: pipelineLabel(pipeline) });
+      else if (waiting.length > 0) progress.report({ message: `waiting for ${listed(waiting)}` });
     };
     tell();
     const timer = setInterval(tell, 500);
@@ -77,6 +88,7 @@ export async function runToEnd({ engine, panel }: Parts, prepared: PreparedRevie
       .showInformationMessage(message, afresh)
       .then((answer) => answer && vscode.commands.executeCommand("crossReview.reviewAfresh"));
   }
+  if (report.pipeline?.status === "edits_to_accept" && !report.stale) return edits.show(id);
   if (panel.isShowing(id)) return;
   const open = "Open the panel";
   void vscode.window.showInformationMessage(report.headline, open).then((answer) => answer === open && panel.show(id));
@@ -90,8 +102,8 @@ async function askFirstQuestions(
   const unconfirmed = prepared.unconfirmedRecipients();
   let ceilingUsd: number | null | undefined = null;
   if (prepared.needsCeiling) {
-    const { usualUsd, proposedCeilingUsd } = prepared.plan;
-    const prompt = `Your code will go to ${listed(prepared.recipients())}. A round should cost about ${formatUsd(usualUsd)}.`;
+    const { usualUsd, proposedCeilingUsd, pipeline } = prepared.plan;
+    const prompt = `Your code will go to ${listed(prepared.recipients())}. ${pipeline ? "All stages" : "A round"} should cost about ${formatUsd(pipeline?.usualUsd ?? usualUsd)}.`;
     ceilingUsd = await askCeiling(engine, "review", proposedCeilingUsd, prompt);
     if (ceilingUsd === undefined) return undefined;
   } else if (unconfirmed.length > 0) {

@@ -2,6 +2,9 @@ import * as vscode from "vscode";
 
 const DELAY_MS = 500;
 
+const isProse = ({ languageId, isUntitled }: vscode.TextDocument): boolean =>
+  isUntitled || /markdown|plaintext|mdx/.test(languageId);
+
 /** Calls back shortly after a file of the workspace has changed, or the window has the focus again. */
 export function onFilesChanged(callback: () => void): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
@@ -18,6 +21,8 @@ export function onFilesChanged(callback: () => void): vscode.Disposable {
     watcher.onDidChange(soon),
     watcher.onDidCreate(soon),
     watcher.onDidDelete(soon),
+    // A spec is reviewed as the editor shows it, saved or not.
+    vscode.workspace.onDidChangeTextDocument(({ document }) => isProse(document) && soon()),
     vscode.workspace.onDidSaveTextDocument(soon),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && soon()),
     { dispose: () => clearTimeout(timer) },

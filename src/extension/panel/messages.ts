@@ -1,7 +1,16 @@
 // All that passes between the extension and the panel's page. Both sides import this file.
-import type { Budget, CitationReport, FindingReport, NextStep, PeerReport, Report, RoundReport } from "../../engine";
+import type {
+  Budget,
+  CitationReport,
+  FindingReport,
+  NextStep,
+  PeerReport,
+  Report,
+  RoundReport,
+  StageReport,
+} from "../../engine";
 
-export type { Budget, CitationReport, FindingReport, NextStep, PeerReport, Report, RoundReport };
+export type { Budget, CitationReport, FindingReport, NextStep, PeerReport, Report, RoundReport, StageReport };
 
 export interface PanelState {
   report: Report | null;
@@ -31,6 +40,10 @@ export const PAGE_COMMANDS = [
   "excusePeer",
   "markFinding",
   "chooseReviewers",
+  "settleFinding",
+  "showEdits",
+  "acceptEdits",
+  "takeChanges",
 ] as const;
 export type PageCommand = (typeof PAGE_COMMANDS)[number];
 

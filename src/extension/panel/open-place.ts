@@ -2,6 +2,7 @@ import { isAbsolute, join, parse, relative } from "node:path";
 import * as vscode from "vscode";
 import { type Engine, MASK, type Report, UserError } from "../../engine";
 import type { Documents } from "../documents";
+import { uriOf } from "../spec/files";
 import type { Place } from "./messages";
 
 interface Needs {
@@ -44,7 +45,7 @@ export async function openPlace(
   const last = side === "old" ? first : (place.endLine ?? first + 1) - 1;
   const reviewed = engine.reviewedText(report.id, place.path, side);
 
-  let document = side === "new" ? await openInRepository(report, place.path) : null;
+  let document = side === "new" ? await openOwnFile(report, place.path) : null;
   if (reviewed !== null && (document === null || !stillHas(document, reviewed, first, last))) {
     const { dir, name, ext } = parse(place.path);
     const title = `${dir}/${name} (${side === "old" ? "before the change" : "as reviewed"})${ext}`;
@@ -57,8 +58,13 @@ export async function openPlace(
   await vscode.window.showTextDocument(document, { selection, viewColumn });
 }
 
-/** A patch can name any path, so only files in the repository are opened. */
-async function openInRepository({ repository }: Report, path: string): Promise<vscode.TextDocument | null> {
+/** A patch can name any path, so only the document under review and files in the repository are opened. */
+async function openOwnFile(
+  { repository, target, pipeline }: Report,
+  path: string,
+): Promise<vscode.TextDocument | null> {
+  if (target.kind === "document" && path === pipeline?.path)
+    return vscode.workspace.openTextDocument(uriOf(target.file)).then(undefined, () => null);
   if (repository === null) return null;
   const file = join(repository, path);
   const inside = relative(repository, file);

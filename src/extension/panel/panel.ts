@@ -24,6 +24,7 @@ export class ReviewPanel implements vscode.Disposable {
   private lastSent = "";
   private id: string | null = null;
   private stale = false;
+  private pendingEdits: string | undefined;
   private staleChecks = Promise.resolve();
   private staleCheckWaiting = false;
 
@@ -127,6 +128,10 @@ export class ReviewPanel implements vscode.Disposable {
   private send(): void {
     if (!this.pageReady || !this.panel?.visible) return;
     const message: ToPage = { type: "state", state: this.state() };
+    // Accepting a spec's edits changes what its file is compared with.
+    const pending = message.state.report?.pipeline?.diff;
+    if (pending !== this.pendingEdits) void this.checkStale();
+    this.pendingEdits = pending;
     const text = JSON.stringify(message);
     if (text !== this.lastSent) void this.panel.webview.postMessage(message);
     this.lastSent = text;

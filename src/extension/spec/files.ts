@@ -1,0 +1,43 @@
+// How the engine names the editor's documents.
+import { dirname } from "node:path";
+import picomatch from "picomatch";
+import * as vscode from "vscode";
+import { realFile, type SpecRequest, UserError } from "../../engine";
+
+export function isReviewable({ uri }: vscode.TextDocument): boolean {
+  return uri.scheme === "file" || uri.scheme === "untitled";
+}
+
+export function fileOf({ uri }: vscode.TextDocument): string {
+  return uri.scheme === "untitled" ? `untitled:${uri.path}` : realFile(uri.fsPath);
+}
+
+export function uriOf(file: string): vscode.Uri {
+  const open = vscode.workspace.textDocuments.find((document) => isReviewable(document) && fileOf(document) === file);
+  return open?.uri ?? vscode.Uri.file(file);
+}
+
+/** A document with nothing unsaved is read from the disk, which the editor can lag behind. */
+export function unsavedText(file: string): string | undefined {
+  return vscode.workspace.textDocuments
+    .find(
+      (document) => (document.isDirty || document.isUntitled) && isReviewable(document) && fileOf(document) === file,
+    )
+    ?.getText();
+}
+
+export function specGlobs(uri?: vscode.Uri): string[] {
+  return vscode.workspace.getConfiguration("crossReview", uri).get<string[]>("specFiles", []).filter(Boolean);
+}
+
+export function isSpecFile(uri: vscode.Uri): boolean {
+  const path = vscode.workspace.asRelativePath(uri, false).replaceAll("\\", "/");
+  return picomatch(specGlobs(uri), { nocase: true, dot: true })(path);
+}
+
+export function requestFor(document: vscode.TextDocument): SpecRequest {
+  if (!isReviewable(document)) throw new UserError("This text is not a document of yours. Open the spec itself.");
+  const { uri } = document;
+  const folder = vscode.workspace.getWorkspaceFolder(uri) ?? vscode.workspace.workspaceFolders?.[0];
+  return { file: fileOf(document), folder: folder?.uri.fsPath ?? dirname(uri.fsPath) };
+}

@@ -1,0 +1,139 @@
+import * as vscode from "vscode";
+import { count, type Engine, type Outline, pipelineCost, pipelineLabel, type Report } from "../../engine";
+import type { Author } from "../author";
+import type { CommandName } from "../names";
+import { asText } from "../notices";
+import { fileOf, isReviewable, isSpecFile, requestFor } from "./files";
+
+const ESTIMATE_MS = 30_000;
+/** The editor waits a while before it asks for lenses, and starts waiting anew each time that it is told of a change. */
+const PATIENCE_MS = 3000;
+const MOST_FINDINGS = 3;
+const LONGEST_TITLE = 70;
+
+type Lens = [line: number, title: string, command: CommandName, target: string];
+
+const ICONS: Record<Report["verdict"], string> = {
+  approved: "pass",
+  changes_requested: "error",
+  undecided: "question",
+};
+
+/** At the top of a spec, its review; above each section, its open findings. */
+export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.changed.event;
+  private readonly shown = new WeakMap<vscode.TextDocument, string>();
+  private readonly estimates = new WeakMap<vscode.TextDocument, { at: number; cost: string }>();
+  private readonly resources: vscode.Disposable;
+  private refreshing = false;
+  private announcedAt = 0;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly author: Author,
+    onChange: vscode.Event<void>,
+  ) {
+    this.resources = vscode.Disposable.from(
+      this.changed,
+      vscode.languages.registerCodeLensProvider([{ scheme: "file" }, { scheme: "untitled" }], this),
+      onChange(() => void this.refresh()),
+    );
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    this.announcedAt = 0;
+    const lenses = await this.lensesOf(document);
+    this.shown.set(document, JSON.stringify(lenses));
+    return lenses.map(
+      ([line, title, command, target]) =>
+        new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), {
+          title,
+          command: `crossReview.${command}`,
+          arguments: [target],
+        }),
+    );
+  }
+
+  dispose(): void {
+    this.resources.dispose();
+  }
+
+  /** Lenses that are replaced under the pointer lose the click, so they are replaced only when they differ. */
+  private async refresh(): Promise<void> {
+    if (this.refreshing || Date.now() - this.announcedAt < PATIENCE_MS) return;
+    this.refreshing = true;
+    for (const { document } of vscode.window.visibleTextEditors) {
+      const known = this.shown.get(document);
+      if (known === undefined || known === JSON.stringify(await this.lensesOf(document))) continue;
+      this.announcedAt = Date.now();
+      this.changed.fire();
+    }
+    this.refreshing = false;
+  }
+
+  private async lensesOf(document: vscode.TextDocument): Promise<Lens[]> {
+    if (!isReviewable(document)) return [];
+    // A store that cannot be read is reported by the meter, and by the command.
+    const outline = await this.engine.outline(fileOf(document), () => document.getText()).catch(() => null);
+    if (outline === null && !isSpecFile(document.uri)) return [];
+    const uri = document.uri.toString();
+    const start = (title: string): Lens[] => [
+      [1, `${title}${this.estimate(document)}`, "reviewSpec", uri],
+      [1, "Options…", "reviewSpecWith", uri],
+    ];
+    if (outline === null) return start("Cross-review spec");
+    const { state, stale } = outline.report;
+    return [
+      ...statusLenses(outline.report),
+      ...(stale && state !== "running" ? start("Cross-review again") : []),
+      ...findingLenses(outline),
+    ];
+  }
+
+  /** The last estimate, while the next is worked out. */
+  private estimate(document: vscode.TextDocument): string {
+    const known = this.estimates.get(document) ?? { at: 0, cost: "" };
+    if (Date.now() - known.at > ESTIMATE_MS) {
+      this.estimates.set(document, Object.assign(known, { at: Date.now() }));
+      // Whatever keeps the review from starting is said when it is asked for.
+      void this.price(document)
+        .catch(() => "")
+        .then((cost) => Object.assign(known, { cost }))
+        .then(() => this.refresh());
+    }
+    return known.cost;
+  }
+
+  private async price(document: vscode.TextDocument): Promise<string> {
+    const { plan } = await this.engine.prepare({ ...requestFor(document), author: this.author.current, fresh: true });
+    return plan.pipeline && plan.cannotStart === null ? ` (about ${pipelineCost(plan.pipeline)})` : "";
+  }
+}
+
+function statusLenses({ id, state, stale, verdict, headline, pipeline, nextSteps }: Report): Lens[] {
+  if (state === "running")
+    return [
+      [1, `$(loading~spin) Cross Review: ${pipeline ? pipelineLabel(pipeline) : ""}`, "openReview", id],
+      [1, "Cancel", "cancel", id],
+    ];
+  const offers = (action: string): boolean => nextSteps.some((step) => step.action === action);
+  const lenses: (Lens | false)[] = [
+    [1, stale ? "$(history) Stale: changed since its review" : `$(${ICONS[verdict]}) ${headline}`, "openReview", id],
+    Boolean(pipeline?.diff) && [1, "Show the edits", "showEdits", id],
+    !stale && offers("resume") && [1, "Resume", "resume", id],
+    stale && pipeline?.verified === false && [1, "Go on with my changes", "takeChanges", id],
+  ];
+  return lenses.filter((lens) => lens !== false);
+}
+
+function findingLenses({ report: { id }, sections }: Outline): Lens[] {
+  return sections.flatMap(({ line, findings }) => {
+    const titles = findings.slice(0, MOST_FINDINGS).map(({ id, title, blocking, fate }) => {
+      const words = title.length > LONGEST_TITLE ? `${title.slice(0, LONGEST_TITLE)}…` : title;
+      return `$(${fate === "resolved" ? "edit" : blocking ? "error" : "info"}) ${id}: ${asText(words)}`;
+    });
+    const more = findings.length > MOST_FINDINGS ? [count(findings.length - MOST_FINDINGS, "more finding")] : [];
+    return [...titles, ...more].map((title): Lens => [line, title, "openReview", id]);
+  });
+}

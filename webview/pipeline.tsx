@@ -1,0 +1,104 @@
+import type { VNode } from "preact";
+import { lineageLabel, STAGE_TITLES, setupLabel, stageNote, taskLabel } from "../src/engine/spec-wording";
+import { formatUsd, STATUS_LABELS } from "../src/engine/wording";
+import type { FindingReport, Report, StageReport } from "../src/extension/panel/messages";
+import { run } from "./bridge";
+import { Code, Icon, isChangeable, Link, Section, STATUS_LOOKS, type Tone } from "./parts";
+
+const LOOKS: Record<StageReport["state"], [icon: string, tone: Tone]> = {
+  waiting: ["circle-large-outline", "quiet"],
+  running: ["loading", "quiet"],
+  stopped: ["debug-pause", "warn"],
+  done: ["pass", "good"],
+  skipped: ["dash", "quiet"],
+};
+
+/** The stages at a glance. */
+export function StageStrip({ stages }: { stages: StageReport[] }): VNode {
+  return (
+    <ol class="stages" aria-label="Stages">
+      {stages.map(({ stage, state }) => (
+        <li key={stage} class={`stage-${state}`} data-stage={stage} data-state={state} title={state}>
+          <Icon name={LOOKS[state][0]} tone={LOOKS[state][1]} />
+          <span>
+            {stage} {STAGE_TITLES[stage]}
+          </span>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+/** Who did what in each stage. */
+export function Stages({ report }: { report: Report }): VNode | null {
+  const { pipeline, peers } = report;
+  if (pipeline === null) return null;
+  const failed = isChangeable(report) ? peers.filter(({ mayBeExcused }) => mayBeExcused) : [];
+  return (
+    <Section title="Stages">
+      <p class="facts row">{setupLabel(pipeline)}</p>
+      {pipeline.stages
+        .filter(({ state }) => state !== "waiting" && state !== "skipped")
+        .map((stage) => (
+          <details key={stage.stage} class="stage" open={stage.state !== "done"}>
+            <summary>
+              <strong>
+                {stage.stage} {STAGE_TITLES[stage.stage]}
+              </strong>{" "}
+              <span class="small">
+                {[stageNote(stage), stage.costUsd > 0 && formatUsd(stage.costUsd)].filter(Boolean).join(" · ")}
+              </span>
+            </summary>
+            {stage.route?.scope === "broad" && <p class="small row">Broad, since {stage.route.reasons.join("; ")}.</p>}
+            <table>
+              <tbody>
+                {stage.tasks.map((task) => (
+                  <tr key={`${task.step} ${task.slice} ${task.peer}`}>
+                    <td>
+                      {taskLabel(task)}
+                      <div class="small">{task.problem ? `${task.peer} ${task.problem}.` : task.summary}</div>
+                    </td>
+                    <td class="number" title={task.model ?? undefined}>
+                      {task.peer}{" "}
+                      <Icon
+                        name={STATUS_LOOKS[task.status][0]}
+                        tone={STATUS_LOOKS[task.status][1]}
+                        label={STATUS_LABELS[task.status]}
+                      />
+                    </td>
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </details>
+        ))}
+      {failed.map(({ id }) => (
+        <p class="row" key={id}>
+          <Link onClick={run("excusePeer", id)}>Excuse {id}</Link>
+        </p>
+      ))}
+    </Section>
+  );
+}
+
+/** All that happened to a finding, stage by stage. */
+export function Lineage({ finding: { lineage = [] } }: { finding: FindingReport }): VNode {
+  return (
+    <div class="exchange">
+      <ol>
+        {lineage.map((entry, index) => (
+          <li key={`${index}${entry.event}`}>
+            <strong>{lineageLabel(entry)}</strong>
+            {entry.event !== "raised" && entry.reason && <div class="prose">{entry.reason}</div>}
+            {entry.edits?.map(({ quote, replacement }) => (
+              <div key={quote}>
+                <Code text={quote} kind="removed" />
+                {replacement && <Code text={replacement} kind="fix" />}
+              </div>
+            ))}
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
