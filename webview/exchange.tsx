@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
-import { count, voteLabel } from "../src/engine/wording";
+import { count, exchangeOf } from "../src/engine/wording";
 import type { CitationReport, FindingReport } from "../src/extension/panel/messages";
 import { Code, PlaceLink } from "./parts";
 
 /** Each raiser's own words, and the votes that followed. */
 export function Exchange({ finding }: { finding: FindingReport }): VNode | null {
-  const { reports, votes } = finding;
-  if (reports.length < 2 && votes.length === 0) return null;
+  const { reports, votes, replies } = finding;
+  if (reports.length < 2 && votes.length + replies.length === 0) return null;
   return (
-    <details class="exchange">
+    <details class="exchange" open={replies.length > 0}>
       <summary>
         Exchange{" "}
         <span class="small">
@@ -24,23 +24,23 @@ export function Exchange({ finding }: { finding: FindingReport }): VNode | null 
             citation={report}
           />
         ))}
-        {votes.map((vote, index) => (
-          <Entry key={`${index}${vote.peer}`} who={voteLabel(finding, vote)} words={vote.reason} citation={vote} />
+        {exchangeOf(finding).map((entry, index) => (
+          <Entry key={`${index}${entry.who}`} {...entry} />
         ))}
       </ol>
     </details>
   );
 }
 
-function Entry({ who, words, citation }: { who: string; words: string; citation: CitationReport }): VNode {
+function Entry({ who, words, citation }: { who: string; words: string; citation: CitationReport | null }): VNode {
   return (
     <li>
       <div class="facts">
         <strong>{who}</strong>
-        {citation.quote ? <PlaceLink citation={citation} /> : <span>no quote</span>}
+        {citation?.quote ? <PlaceLink citation={citation} /> : citation && <span>no quote</span>}
       </div>
       <div class="prose">{words.trim()}</div>
-      {citation.quote && <Code text={citation.quote} />}
+      {citation?.quote && <Code text={citation.quote} />}
     </li>
   );
 }

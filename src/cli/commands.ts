@@ -3,7 +3,7 @@ import { type Engine, formatCost, type Override, plain, renderDiagnosis, summary
 import { type Invocation, type Options, type Syntax, usageError } from "./arguments";
 import { EXIT, print, printReport, withoutSarif } from "./output";
 import { ledger, mark, reviewers, stats } from "./record";
-import { answer, diff, opinion, resume } from "./review";
+import { answer, diff, opinion, reply, resume } from "./review";
 import { accept, spec } from "./spec";
 
 export interface Command extends Syntax {
@@ -23,6 +23,7 @@ export const COMMANDS = new Map<string, Command>([
   ["show", { operands: ["ID"], options: ["evidence"], run: show }],
   ["resume", { operands: ["ID"], options: ["attach", "write", "take-changes"], run: resume }],
   ["answer", { operands: ["ID", "ASK", "[TEXT]"], options: ["attach"], run: answer }],
+  ["reply", { operands: ["ID", "FINDING", "TEXT"], options: ["attach"], run: reply }],
   [
     "dismiss",
     {

@@ -8,6 +8,7 @@ Usage
   cross-review show ID [--evidence E1]   print a review, or a piece of its evidence
   cross-review resume ID                 make the calls that a review is missing
   cross-review answer ID ASK [TEXT]      answer a peer's ask, in words or with --attach
+  cross-review reply ID FINDING TEXT     the peers that raised it withdraw it or answer
   cross-review dismiss ID FINDING --reason TEXT
   cross-review accept ID FINDING [--suggested | --quote TEXT --with TEXT]
   cross-review waive ID ASK              go on without what a peer asked for
@@ -17,6 +18,7 @@ Usage
   cross-review stats                     each peer's track record
   cross-review ledger [--file FILE]      write the reviews into the repository's receipts file
   cross-review reviewers [--choose ...]  list the models that you can use, or choose the panel
+  cross-review mcp                       serve coding agents over MCP, on standard input and output
   cross-review doctor                    check keys, models, prices and the network, at no cost
 
 Target (default: all that is not on the default branch yet, untracked files too)

@@ -31,4 +31,6 @@ if (toPrecompile) {
     for (const [file, { script }] of loaded) writeFileSync(`${file}.v8`, script.createCachedData());
   });
 }
-load(join(__dirname, "cli-main.js"));
+// An agent waits for its tools at every start, so the server does without the rest of the command line.
+const isServer = process.argv[2] === "mcp" && !process.argv.some((word) => word === "--help" || word === "-h");
+load(join(__dirname, isServer ? "mcp-stdio.js" : "cli-main.js"));

@@ -44,3 +44,12 @@ export async function answer(engine: Engine, invocation: Invocation): Promise<nu
   if (attachments.length === 0) throw usageError("answer needs a text, or --attach");
   return runToEnd(engine, await engine.prepareResume(id, { ...request, ask, attachments }), invocation);
 }
+
+export async function reply(engine: Engine, invocation: Invocation): Promise<number> {
+  const {
+    operands: [id = "", finding = "", text = ""],
+    options,
+  } = invocation;
+  const request = { ...(await runRequest(options)), replies: [{ finding, text }] };
+  return runToEnd(engine, await engine.prepareResume(id, request), invocation);
+}

@@ -1,4 +1,9 @@
 // The facade: the only file of the engine that the CLI and the extension import.
+
+export type { Agent } from "./agent/agent";
+export { type Brief, needsPerson } from "./agent/brief";
+export type { Caller } from "./agent/caller";
+export type { Hindrance, Waiting } from "./agent/runs";
 export { messageOf, UserError } from "./errors";
 export { type Attachment, readAttachment } from "./evidence/attachments";
 export { type ApiPeerId, PEER_IDS, PEERS, type PeerId } from "./peers/catalog";
@@ -36,5 +41,6 @@ export { LIMITS } from "./subject/limits";
 export type { ManifestEntry } from "./subject/model";
 export { readPatch } from "./subject/read-limited";
 export { MASK } from "./subject/secrets/masker";
+export { gitTargetOf } from "./subject/target";
 export { VERSION } from "./version";
 export * from "./wording";

@@ -1,5 +1,7 @@
 // Words and number formats that every view shares. The webview bundles this file, so it imports only types.
+
 import type { OpinionStatus } from "./protocols/opinion/gate";
+import type { CitationReport, FindingReport } from "./report/findings";
 import type { Ask, Evidence, Mark, PeerStatus, Verdict, Vote } from "./review/model";
 import type { ReviewSummary } from "./service/reading";
 
@@ -130,4 +132,23 @@ export const MARK_LABELS: Record<Mark, string> = { real: "Real", noise: "Noise",
 /** What all stages of a spec's review should cost, if nothing is found. */
 export function pipelineCost({ usualUsd, subscriptionCalls }: { usualUsd: number; subscriptionCalls: number }): string {
   return formatCost({ costUsd: usualUsd, costEstimated: false, subscriptionCalls });
+}
+
+/** A finding's votes, and the replies of the user or their agent, in the order in which they came. */
+export function exchangeOf(finding: FindingReport): { who: string; words: string; citation: CitationReport | null }[] {
+  const entries = [
+    ...finding.votes.map((vote) => ({
+      at: vote.round,
+      who: voteLabel(finding, vote),
+      words: vote.reason,
+      citation: vote,
+    })),
+    ...finding.replies.map(({ by, text, round }) => ({
+      at: round + 0.5,
+      who: by === "user" ? "You replied" : "Your agent replied",
+      words: text,
+      citation: null,
+    })),
+  ];
+  return entries.sort((a, b) => a.at - b.at);
 }

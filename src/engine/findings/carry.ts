@@ -92,7 +92,7 @@ async function carryFinding(review: Review, finding: Finding, placer: Placer): P
     if (state === "dismissed" ? isSameCode(claim, placed) : !isSpent)
       claims.push({ ...placed, dormant: state === "dismissed" });
   }
-  return claims.length === 0 ? null : { ...finding, claims, votes: [], settled: true, carried: true };
+  return claims.length === 0 ? null : { ...finding, claims, votes: [], replies: [], settled: true, carried: true };
 }
 
 /** A new copy of the quoted lines is new code, which nobody has dismissed. */

@@ -1,6 +1,6 @@
 // What a peer is told beside the change itself. Other peers' words appear without names or head counts.
 import { renderEvidence } from "../evidence/items";
-import type { Ask, Citation, Claim, Evidence, Vote } from "../review/model";
+import type { Ask, Citation, Claim, Evidence, Finding, Vote } from "../review/model";
 import { showPath } from "../subject/file-diff";
 import { ORIGIN_LABELS } from "../wording";
 import { fence } from "./fence";
@@ -12,6 +12,7 @@ export interface ShownFinding {
   /** Raised in an earlier review, of other code than this. */
   earlier: boolean;
   rebuttals: Vote[];
+  replies: NonNullable<Finding["replies"]>;
 }
 
 export interface Briefing {
@@ -48,7 +49,7 @@ export function claimLines(id: string, claim: Claim, marks: (string | false)[] =
 }
 
 /** With `titlesOnly`, none of another peer's prose is shown: a vendor's moderation can take it for an attack. */
-function findingText({ id, claim, own, earlier, rebuttals }: ShownFinding, titlesOnly: boolean): string {
+function findingText({ id, claim, own, earlier, rebuttals, replies }: ShownFinding, titlesOnly: boolean): string {
   const lines = claimLines(id, claim, [own && "yours", earlier && "raised on an earlier version"]);
   return [
     ...(titlesOnly && !own ? lines.slice(0, 2) : lines),
@@ -56,6 +57,10 @@ function findingText({ id, claim, own, earlier, rebuttals }: ShownFinding, title
       `  rebuttal: ${titlesOnly ? "see this quote" : indented(reason)}`,
       ...(citation.anchor ? citationLines(citation).map((line) => `  ${line}`) : []),
     ]),
+    ...replies.map(
+      ({ by, text }) =>
+        `  reply of ${by === "user" ? "the developer" : "the agent that wrote the change"}, unverified: ${indented(text)}`,
+    ),
   ].join("\n");
 }
 
@@ -65,6 +70,8 @@ function findingsSection(findings: ShownFinding[], titlesOnly: boolean): string 
       'Check each that is not yours against the code, and vote "uphold", "reject" or "unsure" on it, with a quote that shows why. Ask for a file or a search if that would settle it.',
     findings.some(({ rebuttals }) => rebuttals.length > 0) &&
       'Answer each rebuttal of a finding of yours: vote "reject" on the finding, with a quote, if the code proves you wrong, and "uphold" if it does not. Being contradicted is no reason to give in.',
+    findings.some(({ replies }) => replies.length > 0) &&
+      'Answer each reply to a finding of yours in the "reason" of a vote on it. Check what it claims: vote "reject" only with a quote of the code that proves you wrong, and else "uphold".',
     findings.some(({ earlier }) => earlier) &&
       'Vote on each that was raised on an earlier version, yours above all: "fixed", with a quote of the code as it is now, or "uphold" if the defect is still there.',
   ];

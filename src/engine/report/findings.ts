@@ -74,6 +74,7 @@ export interface FindingReport extends Omit<ClaimReport, "by" | "state"> {
   reports: ClaimReport[];
   /** The exchange, in its order. */
   votes: VoteReport[];
+  replies: NonNullable<Finding["replies"]>;
   /** In a spec's review: where it stands, and all that happened to it, in place of `votes`. */
   fate?: Fate;
   lineage?: LineageEntry[];
@@ -146,6 +147,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     dismissal: finding.dismissal,
     mark: finding.mark?.kind ?? null,
     reports: claims.map(claimReport),
+    replies: finding.replies ?? [],
     votes: finding.votes.map(({ citation, ...vote }) => ({ ...vote, ...citationReport(citation) })),
   };
 }

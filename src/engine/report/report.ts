@@ -5,7 +5,7 @@ import { streamKey } from "../calls/run";
 import { mergeFindings } from "../findings/merge";
 import type { PeerId } from "../peers/catalog";
 import type { Usage } from "../peers/peer";
-import type { Problem } from "../peers/problem";
+import { isStopped, type Problem } from "../peers/problem";
 import { isSubscription, type RouteKind } from "../peers/routes/offer";
 import { PROTOCOLS } from "../protocols";
 import { noncompliantReplies, type OpinionStatus, opinionStatus } from "../protocols/opinion/gate";
@@ -61,6 +61,8 @@ export interface PeerReport extends Omit<Cost, "costUsd"> {
   status: PeerStatus;
   excused: boolean;
   mayBeExcused: boolean;
+  /** How many runs in a row it has not finished its turn. */
+  failedRuns: number;
   problem: Problem | null;
   summary: string;
   evidence: CitationReport[];
@@ -93,6 +95,7 @@ export interface Report extends Decision, Cost {
   repository: string | null;
   snapshot: string;
   author: PeerId | null;
+  byAgent: boolean;
   focus: string | null;
   /** The stored verdict on the same question was returned, and nothing was paid. */
   reused: boolean;
@@ -160,6 +163,7 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     repository: review.subject.root,
     snapshot: snapshot.id,
     author: review.terms.author,
+    byAgent: review.byAgent === true,
     focus: review.terms.focus,
     reused: false,
     continues: review.continues,
@@ -240,6 +244,12 @@ function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["stream
     status,
     excused: review.excused.includes(seat.peer),
     mayBeExcused: mayBeExcused(review, seat.peer),
+    failedRuns: Math.max(
+      0,
+      ...review.turns
+        .filter(({ key, endings }) => key.peer === seat.peer && endings.at(-1))
+        .map(({ endings }) => endings.filter((ending) => ending && !isStopped(ending)).length),
+    ),
     servedModel: calls.findLast(({ result }) => result?.servedModel)?.result?.servedModel ?? null,
     modelUnconfirmed: answered.some(({ result }) => result?.servedModel === null),
     problem,

@@ -4,13 +4,13 @@ import { lineageLabel, STAGE_TITLES, stageNote } from "../spec-wording";
 import {
   askState,
   count,
+  exchangeOf,
   formatCost,
   formatDuration,
   formatPlace,
   formatTokens,
   ORIGIN_LABELS,
   STATUS_LABELS,
-  voteLabel,
 } from "../wording";
 import type { FindingReport } from "./findings";
 import type { PeerReport, Report } from "./report";
@@ -66,9 +66,10 @@ export function exchangeLines(finding: FindingReport): string[] {
     return finding.lineage.map((entry) => [lineageLabel(entry), entry.reason].filter(Boolean).join(": "));
   return [
     ...others.map(({ by, title, detail }) => `${by} put it: ${[title, detail].filter(Boolean).join(". ")}`),
-    ...finding.votes.map(
-      (vote) =>
-        `${voteLabel(finding, vote)}: ${vote.reason}${vote.verified ? ` (${formatPlace(vote)})` : " (no quote that checks)"}`,
+    ...exchangeOf(finding).map(({ who, words, citation }) =>
+      citation
+        ? `${who}: ${words} (${citation.verified ? formatPlace(citation) : "no quote that checks"})`
+        : `${who}: ${words}`,
     ),
     ...(finding.dismissal === null ? [] : [`Dismissed: ${finding.dismissal}`]),
   ];

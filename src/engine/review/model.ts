@@ -87,6 +87,8 @@ export interface Finding {
   /** One for each reporter. */
   claims: Claim[];
   votes: Vote[];
+  /** What the user or their agent has said to its raisers, each after the round named. */
+  replies?: { by: "user" | "agent"; text: string; round: number }[];
   /** The reason that a person gave. */
   dismissal: string | null;
   /** What the user made of it. It goes into the track record, and changes no verdict. */
@@ -271,6 +273,8 @@ export interface Review {
   protocol: "panel" | "opinion" | "spec";
   /** Set for a spec or a plan. */
   pipeline?: Pipeline;
+  /** A coding agent started it. */
+  byAgent?: boolean;
   createdAt: number;
   updatedAt: number;
   /** How many events it has. */

@@ -3,6 +3,7 @@ import { PEERS } from "../peers/catalog";
 import {
   type Call,
   type CallKey,
+  type Citation,
   type Claim,
   type ReplyStatus,
   type Review,
@@ -116,4 +117,9 @@ export function isSelfReview({ terms: { author } }: Review, seat: SeatRecord | u
 export function scopeOf(review: Review): string {
   const { spec } = review.terms;
   return `${currentSnapshot(review).scope}${spec ? `, against the spec ${spec.path}` : ""}`;
+}
+
+/** What an agent says of its own work proves nothing. */
+export function isAgentsWord({ evidence }: Review, { anchor }: Citation): boolean {
+  return evidence.some(({ id, origin }) => id === anchor?.evidence && origin === "agent");
 }

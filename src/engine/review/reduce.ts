@@ -1,6 +1,6 @@
 import type { ClaimMade, FindingsMerged, RecordedEvent, ReplyChecked, TurnOpening } from "./events";
 import type { Claim, Finding, Review, Turn, TurnKey } from "./model";
-import { sameCall, sameTurn } from "./queries";
+import { lastRound, sameCall, sameTurn } from "./queries";
 import { pipelineChanges } from "./reduce-pipeline";
 
 export function replay(events: readonly RecordedEvent[]): Review {
@@ -76,6 +76,12 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
           mark: { kind: event.kind, reason: event.reason, at: event.at },
         })),
       };
+    case "finding_replied": {
+      const reply = { by: event.by, text: event.text, round: lastRound(review) };
+      return {
+        findings: update(review.findings, event.finding, ({ replies = [] }) => ({ replies: [...replies, reply] })),
+      };
+    }
     case "ask_waived":
       return { asks: update(review.asks, event.ask, () => ({ state: "waived" as const })) };
     case "peer_excused":

@@ -25,6 +25,8 @@ export interface StoredSummary {
   openFindings: number;
   /** Whether it is stale depends on a spec or a plan too. */
   readsDocuments?: boolean;
+  byAgent?: boolean;
+  updatedAt?: number;
 }
 
 export function summarize(review: Review): StoredSummary {
@@ -43,6 +45,8 @@ export function summarize(review: Review): StoredSummary {
     openFindings: review.pipeline
       ? review.findings.filter((finding) => specStateOf(review, finding) === "open").length
       : new Set(openClaims(review).map(({ finding }) => finding)).size,
+    byAgent: review.byAgent,
+    updatedAt: review.updatedAt,
     readsDocuments: review.protocol === "spec" || review.terms.spec !== undefined,
   };
 }

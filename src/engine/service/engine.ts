@@ -1,3 +1,6 @@
+import { Agent } from "../agent/agent";
+import type { Caller } from "../agent/caller";
+import type { Waiting } from "../agent/runs";
 import { type ApiPeerId, PEER_IDS } from "../peers/catalog";
 import type { Override } from "../protocols/panel/overrides";
 import type { TrackRecord } from "../record/stats";
@@ -20,6 +23,7 @@ import {
   type ReviewSummary,
   readBudget,
   readReport,
+  recentReviews,
   reviewedText,
   showReview,
 } from "./reading";
@@ -58,6 +62,11 @@ export class Engine {
 
   prepareResume(id: string, request: ResumeRequest = {}): Promise<PreparedReview> {
     return prepareResume(this.services, id, request);
+  }
+
+  /** The engine as a coding agent may use it, for one of its calls. */
+  agent(caller: Caller, waiting: Waiting): Promise<Agent> {
+    return Agent.of(this.services, caller, waiting);
   }
 
   /** What would review the same subject again; null for a patch, which is not kept. */
@@ -147,6 +156,15 @@ export class Engine {
   /** Newest first; with `folder`, only those of its repository. */
   async list({ limit, folder }: { limit: number; folder?: string }): Promise<ReviewSummary[]> {
     return listReviews(this.services, limit, folder === undefined ? undefined : await rootOf(this.services, folder));
+  }
+
+  /** Like `list`, without a look at the files. */
+  recent(limit: number, root?: string): ReviewSummary[] {
+    return recentReviews(this.services, limit, root);
+  }
+
+  get dataDir(): string {
+    return this.services.dataDir;
   }
 
   reviewedText(id: string, path: string, side: "old" | "new"): string | null {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Hindrance } from "../agent/runs";
 import { loadPricing } from "../budget/prices";
 import type { Run } from "../calls/run";
 import { type ApiPeerId, KEY_VARIABLES } from "../peers/catalog";
@@ -22,6 +23,10 @@ export interface Host {
   editorModels?(): Promise<EditorModel[]>;
   /** The text of an open document, saved or not, by its real path or the name of an untitled one. */
   openText?(file: string): string | undefined;
+  /** The author that the user has named in the editor. */
+  author?(): ApiPeerId | "none";
+  /** Set by a front end with a person at it. An agent's review then also waits for their consent to each recipient. */
+  tellPerson?(hindrance: Hindrance): void;
   gitPath?(): string | undefined;
 }
 
@@ -69,6 +74,18 @@ export class Services {
     const settings = await this.settings();
     const [pricing, editorModels] = await Promise.all([loadPricing(), this.host.editorModels?.() ?? null]);
     return new Roster(settings, pricing, this.host.env, editorModels);
+  }
+
+  get defaultAuthor(): ApiPeerId | "none" {
+    return this.host.author?.() ?? this.settingsWith().author;
+  }
+
+  get asksConsent(): boolean {
+    return this.host.tellPerson !== undefined;
+  }
+
+  tellPerson(hindrance: Hindrance): void {
+    this.host.tellPerson?.(hindrance);
   }
 
   get callingAgent(): ApiPeerId | null {

@@ -19,8 +19,9 @@ import type { Services } from "./host";
 import { panelWork } from "./panel-work";
 import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
 import { checkChangeRequest, type ReviewRequest, readChoices, readRunRequest } from "./request";
+import { prepareResume } from "./resume";
 import { sourcesFor } from "./sources";
-import { earlierReviews, lastLook, storedAnswer, threadOf } from "./thread";
+import { earlierReviews, isAbout, isWorthResuming, lastLook, storedAnswer, threadOf } from "./thread";
 
 /** Captures and masks the subject, seats the panel, and takes over what is open on the branch. Nothing is sent or stored. */
 export async function prepareReview(services: Services, request: ReviewRequest): Promise<PreparedReview> {
@@ -107,6 +108,12 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   );
   // Files outside --path can change what a check says.
   const mayReuse = !request.fresh && (checks.length === 0 || subject.paths.length === 0);
+  const own = earlier.filter((review) => review.thread === thread);
+  // An agent gets no second draw on the same code, nor a second ceiling for it.
+  const [asked] =
+    request.byAgent && mayReuse && own.length === 1 ? own.filter((review) => isAbout(review, id, base)) : [];
+  if (asked && isWorthResuming(asked, fingerprint)) return prepareResume(services, asked.id, request);
+  const objection = asked?.decision?.verdict === "changes_requested" ? asked.fingerprint : null;
   const start: ReviewStarted = {
     type: "review_started",
     id: newReviewId(),
@@ -133,12 +140,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     opening: {
       start,
       earlier,
-      storedAnswer: mayReuse
-        ? storedAnswer(
-            earlier.filter((review) => review.thread === thread),
-            fingerprint,
-          )
-        : null,
+      storedAnswer: mayReuse ? storedAnswer(own, objection ?? fingerprint) : null,
     },
   });
 }

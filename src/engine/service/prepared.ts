@@ -110,6 +110,11 @@ export class PreparedReview {
     });
   }
 
+  /** The stored review that it goes on with; null for a new one. */
+  get resumedId(): string | null {
+    return "review" in this.preparation.opening ? this.outset.id : null;
+  }
+
   get needsCeiling(): boolean {
     return this.plan.ceilingUsd === null && this.plan.worstUsd > 0 && this.plan.storedAnswer === null;
   }
@@ -131,7 +136,7 @@ export class PreparedReview {
   }
 
   /** `answeredUsd` is the ceiling that the user has just given, if they had none. */
-  async start(answeredUsd: number | null = null): Promise<StartedReview> {
+  async start(answeredUsd: number | null = null, { byAgent = false } = {}): Promise<StartedReview> {
     const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
     if (cannotStart !== null) throw new UserError(cannotStart);
     if (storedAnswer !== null) return { id: storedAnswer, done: this.report(storedAnswer).then(asReused) };
@@ -146,7 +151,9 @@ export class PreparedReview {
     const { opening } = this.preparation;
     // One transaction, so that a review is never stored without its seats or its evidence.
     const run = this.services.store.transaction(() =>
-      "start" in opening ? this.begin(opening, ceilings) : this.takeUp(opening, ceilings),
+      "start" in opening
+        ? this.begin({ ...opening, start: { ...opening.start, byAgent } }, ceilings)
+        : this.takeUp(opening, ceilings),
     );
     this.services.runs.set(run.id, run);
     return { id: run.id, done: this.finish(run, network, ceilings).then(() => this.report(run.id)) };

@@ -9,6 +9,7 @@ import { draftOf } from "../protocols/spec/context";
 import { type Report, type ReviewState, toReport } from "../report/report";
 import type { Review, Verdict } from "../review/model";
 import { currentSnapshot } from "../review/queries";
+import type { StoredSummary } from "../review/summary";
 import { currentIdentity } from "../subject/capture";
 import { sideText } from "../subject/file-diff";
 import type { Subject } from "../subject/model";
@@ -30,6 +31,8 @@ export interface ReviewSummary {
   scope: string;
   repository: string | null;
   createdAt: string;
+  updatedAt: string;
+  byAgent: boolean;
 }
 
 export interface Budget {
@@ -84,22 +87,21 @@ function differs(identity: string | null, snapshot: string): boolean {
   return identity !== null && identity !== snapshot;
 }
 
-export async function listReviews(services: Services, limit: number, root?: string): Promise<ReviewSummary[]> {
+/** Quick enough to poll. It does not look at the files, so `stale` is false. */
+export function recentReviews(services: Services, limit: number, root?: string): ReviewSummary[] {
+  return services.hasStore ? summariesOf(services, services.store.summaries(limit, root)) : [];
+}
+
+function summariesOf(services: Services, all: StoredSummary[]): ReviewSummary[] {
   const running = new Set(services.store.leases.live().map(({ reviewId }) => reviewId));
-  const identities = new Map<string, string | null>();
-  const summaries: ReviewSummary[] = [];
-  for (const stored of services.store.summaries(limit, root)) {
+  return all.map((stored) => {
     const { id, subject, scope } = stored;
-    const key = JSON.stringify(subject);
-    if (!identities.has(key)) identities.set(key, await identityNow(services, subject));
     const interrupted = stored.verdict === null && !running.has(id);
-    summaries.push({
+    return {
       id,
       verdict: interrupted ? readReport(services, id).verdict : (stored.verdict ?? "undecided"),
       state: interrupted ? "interrupted" : stored.verdict === null ? "running" : "finished",
-      stale:
-        differs(identities.get(key) ?? null, stored.snapshot) ||
-        (stored.readsDocuments === true && (await isStale(services, id))),
+      stale: false,
       costUsd: toUsd(stored.cost + (interrupted ? stored.reserved : 0)),
       costEstimated: stored.estimated || (interrupted && stored.reserved > 0),
       subscriptionCalls: stored.subscriptionCalls,
@@ -108,7 +110,21 @@ export async function listReviews(services: Services, limit: number, root?: stri
       scope,
       repository: subject.root,
       createdAt: new Date(stored.createdAt).toISOString(),
-    });
+      updatedAt: new Date(stored.updatedAt ?? stored.createdAt).toISOString(),
+      byAgent: stored.byAgent === true,
+    };
+  });
+}
+
+export async function listReviews(services: Services, limit: number, root?: string): Promise<ReviewSummary[]> {
+  const all = services.store.summaries(limit, root);
+  const summaries = summariesOf(services, all);
+  const identities = new Map<string, string | null>();
+  for (const [index, { id, subject, snapshot, readsDocuments }] of all.entries()) {
+    const key = JSON.stringify(subject);
+    if (!identities.has(key)) identities.set(key, await identityNow(services, subject));
+    (summaries[index] as ReviewSummary).stale =
+      differs(identities.get(key) ?? null, snapshot) || (readsDocuments === true && (await isStale(services, id)));
   }
   return summaries;
 }

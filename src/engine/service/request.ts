@@ -38,7 +38,14 @@ export interface ReviewRequest extends CommonRequest {
   noChecks?: boolean;
 }
 
+export interface Reply {
+  finding: string;
+  text: string;
+}
+
 export interface ResumeRequest extends RunRequest {
+  /** Each goes to the peers that raised its finding, who withdraw it or answer. */
+  replies?: Reply[];
   /** The ask that the attachments answer. Without one, they go to every peer. */
   ask?: string;
   /** A spec's review goes on with what the user's files hold now. */

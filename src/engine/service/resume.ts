@@ -1,5 +1,7 @@
 import { resolve } from "node:path";
+import { ASK_THE_USER } from "../agent/brief";
 import { toUsd } from "../budget/money";
+import type { Run } from "../calls/run";
 import { UserError } from "../errors";
 import { scanAttachments } from "../evidence/attachments";
 import { seatFor, whyNoPanel } from "../peers/seats";
@@ -7,6 +9,7 @@ import type { Material } from "../protocols/panel/material";
 import { openAsk } from "../protocols/panel/overrides";
 import { currentSnapshot, lastRound } from "../review/queries";
 import { capture } from "../subject/capture";
+import { LIMITS } from "../subject/limits";
 import { isGitTarget, type Subject } from "../subject/model";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
@@ -14,6 +17,7 @@ import type { Services } from "./host";
 import { panelWork } from "./panel-work";
 import { PreparedReview } from "./prepared";
 import { isStale } from "./reading";
+import { replyEvents } from "./replies";
 import { type ResumeRequest, readRunRequest } from "./request";
 import { resumeSpec } from "./resume-spec";
 import { sourcesFor } from "./sources";
@@ -40,14 +44,20 @@ export async function prepareResume(services: Services, id: string, request: Res
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
   const askedUsd =
     run.askedUsd ?? (ceilings?.review ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null);
+  const { blob, base, maskedSecrets } = currentSnapshot(review);
+  if (maskedSecrets > 0) await learnSecretsAgain(services, subject, masker);
+  const replies = await replyEvents(review, request, masker);
   if (review.protocol === "spec") {
     const work = await resumeSpec(services, review, { roster, masker }, request);
     return PreparedReview.of(services, { ...work, maxRounds: review.maxRounds, askedUsd, evidence: [] });
   }
   if (request.takeChanges) throw new UserError("Only a spec's review can take in changes. Review the diff again.");
-  const { blob, base, maskedSecrets } = currentSnapshot(review);
-  if (maskedSecrets > 0) await learnSecretsAgain(services, subject, masker);
   const evidence = (await scanAttachments(request, masker))();
+  if (
+    request.byAgent &&
+    evidence.length + review.evidence.filter(({ origin }) => origin === "agent").length > LIMITS.attachments
+  )
+    throw new UserError(`The review has had ${LIMITS.attachments} pieces of your evidence. ${ASK_THE_USER}`);
   const ask = request.ask === undefined ? null : openAsk(review, request.ask);
   if (ask && !review.seats.some(({ peer }) => peer === ask.peer))
     throw new UserError(`${ask.peer} has left the panel, and cannot read an answer. Waive ${ask.id}.`);
@@ -60,11 +70,15 @@ export async function prepareResume(services: Services, id: string, request: Res
     ...panelWork(seating, sources, () => isStale(services, review.id)),
     maxRounds: Math.max(
       run.maxRounds ?? review.maxRounds,
-      evidence.length > 0 ? lastRound(review) + ROUNDS_FOR_EVIDENCE : 0,
+      evidence.length + replies.length > 0 ? lastRound(review) + ROUNDS_FOR_EVIDENCE : 0,
     ),
     askedUsd,
     evidence,
-    opening: { review, ask: ask?.id ?? null },
+    opening: {
+      review,
+      ask: ask?.id ?? null,
+      ...(replies.length > 0 && { catchUp: (held: Run) => held.record(...replies) }),
+    },
   });
 }
 

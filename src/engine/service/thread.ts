@@ -69,3 +69,14 @@ export function requireNewest({ store }: Services, id: string): void {
   for (let next = store.continuedBy(id); next !== null; next = store.continuedBy(next)) newest = next;
   if (newest !== id) throw new UserError(`Review ${id} has been continued by review ${newest}. Use that one.`);
 }
+
+export function isAbout(review: Review, snapshot: string, base: string | null): boolean {
+  return currentSnapshot(review).id === snapshot && currentSnapshot(review).base === base;
+}
+
+/** It has not come to a verdict of its own, and the same peers would be asked, or its ceiling stopped it. */
+export function isWorthResuming({ decision, stop, fingerprint, turns }: Review, asked: string): boolean {
+  const lacksMoney = stop?.kind === "budget" || turns.some(({ endings }) => endings.at(-1)?.kind === "budget");
+  const isOpen = decision === null || stop !== null || decision.verdict === "undecided";
+  return lacksMoney || (isOpen && (fingerprint === asked || decision === null));
+}

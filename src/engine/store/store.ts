@@ -68,6 +68,13 @@ export class Store {
     return rows.map(({ summary }) => JSON.parse(summary) as StoredSummary);
   }
 
+  /** Every repository that has a review. */
+  roots(): string[] {
+    return this.database
+      .all<{ root: string }>("SELECT DISTINCT root FROM reviews WHERE root IS NOT NULL")
+      .map(({ root }) => root);
+  }
+
   /** The reviews of a thread that no other has continued, oldest first. There are several after reviews ran side by side. */
   threadEnds(thread: string): string[] {
     const sql = "SELECT id FROM reviews WHERE thread = ? AND continued_by IS NULL ORDER BY created_at, rowid";

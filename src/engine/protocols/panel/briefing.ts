@@ -47,10 +47,13 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
           isNew(`rebuttal ${finding.id} ${vote.peer} ${vote.citation.anchor?.sha256}`, holdsUp(review, own)),
         )
       : [];
+    const replies = own
+      ? (finding.replies ?? []).filter((_, index) => isNew(`reply ${finding.id} ${index}`, true))
+      : [];
     const claim = own ?? leadClaim(finding);
     const earlier = claim.codeChanged;
-    return isUnseen || against.length > 0
-      ? [{ id: finding.id, claim, own: own !== undefined, earlier, rebuttals: against }]
+    return isUnseen || against.length + replies.length > 0
+      ? [{ id: finding.id, claim, own: own !== undefined, earlier, rebuttals: against, replies }]
       : [];
   });
 

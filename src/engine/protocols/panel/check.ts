@@ -2,7 +2,7 @@ import { blockingWords } from "../../prompts/panel";
 import { parseReply, type Reply } from "../../prompts/reply";
 import type { ReplyChecked } from "../../review/events";
 import type { Ask, Citation, Review } from "../../review/model";
-import { isBlocking, isVerified, openClaims, turnsOf } from "../../review/queries";
+import { findTurn, isAgentsWord, isBlocking, isVerified, openClaims, turnsOf } from "../../review/queries";
 import { reduce } from "../../review/reduce";
 import { groundsOf } from "./briefing";
 import { type ClaimContext, claimsIn, claimsVotedOn } from "./claims";
@@ -45,7 +45,16 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
       : newAsks(parsed.reply, context),
   };
   const after = reduce(review, { ...event, at: 0 });
-  return { ...event, reply: { ...event.reply, flaws: flawsOf(parsed.reply, event, cites, after) } };
+  const flaws = [...flawsOf(parsed.reply, event, cites, after), ...(stage === 0 ? unanswered(event, review) : [])];
+  return { ...event, reply: { ...event.reply, flaws } };
+}
+
+/** Whoever replies to a finding is owed an answer, unless the peer first needs to look something up. */
+function unanswered({ turn, votes, asks }: ReplyChecked, review: Review): string[] {
+  const replied = (findTurn(review, turn)?.told ?? []).flatMap((name) => /^reply (\w+)/.exec(name)?.[1] ?? []);
+  return [...new Set(asks.some(({ state }) => state === "open") ? [] : replied)]
+    .filter((id) => !votes.some(({ finding }) => finding === id))
+    .map((id) => `Answer the reply to ${id} with a vote on it.`);
 }
 
 /** Only on its own findings and those that it was shown: in the blind round, an id can be another peer's by chance. */
@@ -56,11 +65,11 @@ function mayVoteOn(id: string, { review, turn }: CheckContext): boolean {
 }
 
 /** A quote from the peer's own shard or from evidence, but not from the spec or what an agent says of its own work. */
-function showsReading({ anchor }: Citation, { review, paths }: CheckContext): boolean {
+function showsReading(citation: Citation, { review, paths }: CheckContext): boolean {
+  const { anchor } = citation;
   if (anchor === null) return false;
   if (anchor.evidence === null) return paths.includes(anchor.path);
-  const origin = review.evidence.find(({ id }) => id === anchor.evidence)?.origin;
-  return origin !== "agent" && anchor.path !== review.terms.spec?.path;
+  return !isAgentsWord(review, citation) && anchor.path !== review.terms.spec?.path;
 }
 
 function ownAsks({ review, turn }: CheckContext, ...states: Ask["state"][]): Ask[] {

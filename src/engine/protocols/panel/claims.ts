@@ -7,7 +7,7 @@ import { isAsleep, outweighsDismissal } from "../../findings/support";
 import type { Reply } from "../../prompts/reply";
 import type { ClaimMade, ReplyChecked } from "../../review/events";
 import type { Citation, Claim, Review, TurnKey } from "../../review/model";
-import { findingNumber, isAtLeast, isVerified } from "../../review/queries";
+import { findingNumber, isAgentsWord, isAtLeast, isVerified } from "../../review/queries";
 
 export interface ClaimContext {
   review: Review;
@@ -91,17 +91,17 @@ function isSofter(claim: Claim, old: Claim): boolean {
 /** The claims that a reply's votes close, or give a new place. */
 export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: ClaimContext): ClaimMade[] {
   return votes.flatMap(({ finding: id, vote: { vote, citation } }) => {
+    const isProof = citation.anchor !== null && !isAgentsWord(review, citation);
     const claims = review.findings.find((finding) => finding.id === id)?.claims ?? [];
     return claims.flatMap((claim): ClaimMade[] => {
       if (claim.state !== "open" || claim.outOfScope || claim.by === "engine") return [];
       const isOwn = claim.by === turn.peer;
       const change = (fields: Partial<Claim>): ClaimMade[] => [{ finding: id, claim: { ...claim, ...fields } }];
       // Models give in to each other easily, so taking back a verified finding takes a quote.
-      if (vote === "reject" && isOwn && (citation.anchor !== null || !isVerified(claim)))
-        return change({ state: "withdrawn" });
+      if (vote === "reject" && isOwn && (isProof || !isVerified(claim))) return change({ state: "withdrawn" });
       if (vote === "uphold" && isOwn && citation.anchor !== null && !isVerified(claim)) return change({ citation });
       const raiserHasLeft = !review.seats.some(({ peer }) => peer === claim.by);
-      const showsFix = citation.anchor !== null && claim.codeChanged;
+      const showsFix = isProof && claim.codeChanged;
       return vote === "fixed" && showsFix && (isOwn || raiserHasLeft) ? change({ state: "fixed" }) : [];
     });
   });

@@ -1,0 +1,52 @@
+// What the user or their agent says to a finding's raisers.
+import { ASK_THE_USER } from "../agent/brief";
+import { UserError } from "../errors";
+import { stateOf } from "../findings/support";
+import { findingNamed } from "../protocols/panel/overrides";
+import type { ReviewEvent } from "../review/events";
+import type { Review } from "../review/model";
+import { LIMITS, requireLength } from "../subject/limits";
+import type { Masker } from "../subject/secrets/masker";
+import type { ResumeRequest } from "./request";
+
+/** Models give in to being told the same often enough. */
+const MOST_AGENT_REPLIES = 2;
+
+export async function replyEvents(
+  review: Review,
+  { replies = [], byAgent }: ResumeRequest,
+  masker: Masker,
+): Promise<ReviewEvent[]> {
+  if (replies.length > 0 && review.protocol !== "panel")
+    throw new UserError(
+      `Only a panel answers replies. ${review.pipeline ? "Settle the finding" : "Mark the finding"} instead.`,
+    );
+  const named = replies.map(({ finding }) => findingNamed(review, finding));
+  if (new Set(named).size < named.length) throw new UserError("A finding is named twice. Reply to each once.");
+  const events: ReviewEvent[] = [];
+  for (const [index, finding] of named.entries()) {
+    const text = replies[index]?.text.trim() ?? "";
+    requireLength("reply", text, LIMITS.reasonChars);
+    if (text === "") throw new UserError(`The reply to ${finding.id} is empty. Say why the finding is wrong, or ask.`);
+    if (stateOf(finding) !== "open") throw new UserError(`${finding.id} is ${stateOf(finding)} already.`);
+    const canAnswer = finding.claims.some(
+      ({ by, state, outOfScope }) =>
+        state === "open" && !outOfScope && !review.excused.includes(by) && review.seats.some(({ peer }) => peer === by),
+    );
+    if (!canAnswer)
+      throw new UserError(
+        `No peer of this review can answer for ${finding.id}. It is fixed, or dismissed by a person.`,
+      );
+    if (byAgent && (finding.replies ?? []).filter(({ by }) => by === "agent").length >= MOST_AGENT_REPLIES)
+      throw new UserError(
+        `${finding.id} stands after ${MOST_AGENT_REPLIES} rebuttals. Fix it. If it is wrong: ${ASK_THE_USER}`,
+      );
+    events.push({
+      type: "finding_replied",
+      finding: finding.id,
+      by: byAgent ? "agent" : "user",
+      text: await masker.maskAtOnce(text, null),
+    });
+  }
+  return events;
+}
