@@ -49,7 +49,12 @@ await Promise.all([
   bundle("src/cli/launch.ts", "dist/cli.js", { banner: { js: "#!/usr/bin/env node" } }),
   bundle("src/cli/main.ts", "dist/cli-main.js"),
   bundle("src/extension/extension.ts", "dist/extension.js", { plugins: apart({ "./app": "./extension-app.js" }) }),
-  bundle("src/extension/app.ts", "dist/extension-app.js"),
+  bundle("src/extension/app.ts", "dist/extension-app.js", {
+    plugins: apart({ ...libraryFiles, "../../mcp/listener": "./mcp-listener.js" }),
+  }),
+  bundle("src/mcp/stdio.ts", "dist/mcp-stdio.js", { plugins: apart({ "./local": "./mcp-local.js" }) }),
+  bundle("src/mcp/local.ts", "dist/mcp-local.js"),
+  bundle("src/mcp/listener.ts", "dist/mcp-listener.js"),
   build({ ...common, entryPoints: ["webview/main.tsx"], outdir: "dist/webview", target: "chrome130" }),
 ]);
 chmodSync(join(dist, "cli.js"), 0o755);
@@ -66,4 +71,15 @@ const env = {
 nodeOrExit(["dist/cli.js", "diff", "--patch", "examples/discount.patch", "--repo", tmpdir(), "--dry-run"], {
   env,
   stdio: ["ignore", "ignore", "inherit"],
+});
+const hello = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "build", version: "1" } };
+const opening = [
+  { id: 1, method: "initialize", params: hello },
+  { method: "notifications/initialized" },
+  { id: 2, method: "tools/list" },
+];
+nodeOrExit(["dist/cli.js", "mcp"], {
+  env: { CROSS_REVIEW_PRECOMPILE: "mcp-stdio.js" },
+  input: opening.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(""),
+  stdio: ["pipe", "ignore", "inherit"],
 });

@@ -7,12 +7,16 @@ import { COMMANDS } from "./commands";
 import { Documents } from "./documents";
 import { editorModels } from "./editor-models";
 import { Keys } from "./keys";
+import { EmbeddedServer } from "./mcp/embedded";
+import { followAgents, tellOfHindrance } from "./mcp/follow-agents";
+import { Launcher } from "./mcp/launcher";
 import { BudgetMeter } from "./meter";
 import type { CommandName } from "./names";
 import { showError } from "./notices";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
 import { reviewersView } from "./reviewers-view";
+import { userSetting } from "./settings";
 import { unsavedText } from "./spec/files";
 import { SpecLenses } from "./spec/lenses";
 import { ProposedEdits } from "./spec/proposed-edits";
@@ -30,7 +34,9 @@ export function startApp(context: vscode.ExtensionContext): App {
     return resource;
   };
   const keys = new Keys(context.secrets);
-  const engine = new Engine({
+  const engine: Engine = new Engine({
+    author: () => author.current,
+    tellPerson: (hindrance) => void tellOfHindrance(parts, hindrance),
     env: process.env,
     editorSetting: userSetting,
     editorModels,
@@ -52,17 +58,15 @@ export function startApp(context: vscode.ExtensionContext): App {
   own(new SpecLenses(engine, author, changes.event));
   const edits = own(new ProposedEdits(engine));
 
-  const parts: Parts = { engine, keys, author, documents, panel, edits };
+  const launcher = new Launcher(engine.dataDir, context.extensionPath);
+  const parts: Parts = { engine, keys, author, documents, panel, edits, launcher, extensionUri: context.extensionUri };
+  own(new EmbeddedServer(engine));
+  own(followAgents(parts, changes.event));
+  void Promise.resolve()
+    .then(() => launcher.refresh())
+    .catch(showError);
   return {
     run: (name, target) => COMMANDS[name](parts, target).catch(showError),
     restorePanel: (restored, state) => panel.restore(restored, state),
   };
-}
-
-/** Never a workspace's value: nothing in a repository may choose where code goes or what it costs. */
-function userSetting(name: string): unknown {
-  const [setting = "", peer] = name.split(".");
-  const value = vscode.workspace.getConfiguration("crossReview").inspect(setting)?.globalValue;
-  if (peer !== undefined) return (value as Record<string, unknown> | null | undefined)?.[peer];
-  return Array.isArray(value) && value.length === 0 ? undefined : value;
 }

@@ -32,6 +32,9 @@ export const COMMAND_NAMES = [
   "checkPeers",
   "setAuthor",
   "setCeiling",
+  "replyToFinding",
+  "copyMcpConfiguration",
+  "installSkill",
 ] as const;
 
 export type CommandName = (typeof COMMAND_NAMES)[number];

@@ -1,7 +1,9 @@
+import type { Uri } from "vscode";
 import type { Engine } from "../engine";
 import type { Author } from "./author";
 import type { Documents } from "./documents";
 import type { Keys } from "./keys";
+import type { Launcher } from "./mcp/launcher";
 import type { ReviewPanel } from "./panel/panel";
 import type { ProposedEdits } from "./spec/proposed-edits";
 
@@ -13,4 +15,6 @@ export interface Parts {
   documents: Documents;
   panel: ReviewPanel;
   edits: ProposedEdits;
+  launcher: Launcher;
+  extensionUri: Uri;
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { type Attachment, readAttachment } from "../../engine";
 import type { Parts } from "../parts";
 import { currentReview } from "./history";
-import { chooseAsk } from "./overrides";
+import { choose, chooseAsk } from "./overrides";
 import { runToEnd } from "./review";
 
 export async function chooseAttachments(): Promise<Attachment[]> {
@@ -34,4 +34,16 @@ export async function answerAsk(parts: Parts, target?: string): Promise<void> {
     how === withFile ? await chooseAttachments() : text?.trim() ? [{ name: "answer", bytes: Buffer.from(text) }] : [];
   if (attachments.length > 0)
     await runToEnd(parts, await parts.engine.prepareResume(report.id, { ask: ask.id, attachments }));
+}
+
+export async function replyToFinding(parts: Parts, target?: string): Promise<void> {
+  const { id, findings } = parts.engine.report(await currentReview(parts));
+  const open = findings.filter(({ state }) => state === "open").map(({ id, title }) => ({ id, description: title }));
+  const finding = await choose("open finding", open, target);
+  const prompt = "The peers that raised it withdraw it or answer.";
+  const text =
+    finding &&
+    (await vscode.window.showInputBox({ title: `Your reply to ${finding.id}`, prompt, ignoreFocusOut: true }));
+  if (finding && text)
+    await runToEnd(parts, await parts.engine.prepareResume(id, { replies: [{ finding: finding.id, text }] }));
 }

@@ -1,9 +1,10 @@
 import type { CommandName } from "../names";
 import type { Parts } from "../parts";
+import { copyMcpConfiguration, installSkill } from "./agents";
 import { setCeiling } from "./ceiling";
 import { checkPeers } from "./check-peers";
 import { chooseReviewers } from "./choose-reviewers";
-import { answerAsk, attach } from "./evidence";
+import { answerAsk, attach, replyToFinding } from "./evidence";
 import { cancel, openReport, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
@@ -44,4 +45,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target?: string) => Pr
   checkPeers,
   setAuthor: ({ author }) => author.choose(),
   setCeiling,
+  replyToFinding,
+  copyMcpConfiguration,
+  installSkill,
 };

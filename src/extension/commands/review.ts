@@ -95,7 +95,7 @@ export async function runToEnd({ engine, panel, edits }: Parts, prepared: Prepar
 }
 
 /** On the first run one answer does for both: the question about the ceiling names who gets the code. */
-async function askFirstQuestions(
+export async function askFirstQuestions(
   engine: Engine,
   prepared: PreparedReview,
 ): Promise<{ ceilingUsd: number | null } | undefined> {

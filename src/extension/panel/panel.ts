@@ -38,15 +38,21 @@ export class ReviewPanel implements vscode.Disposable {
     return this.id === reviewId && this.panel?.visible === true;
   }
 
-  show(reviewId: string | null = this.id): void {
+  show(reviewId: string | null = this.id, { preserveFocus = false } = {}): void {
     if (reviewId !== this.id) this.stale = false;
     this.id = reviewId;
-    if (this.panel) this.panel.reveal();
-    else
+    if (this.panel) {
+      if (!preserveFocus) this.panel.reveal();
+    } else
       this.adopt(
-        vscode.window.createWebviewPanel(PANEL_TYPE, "Cross Review", vscode.ViewColumn.Beside, {
-          enableFindWidget: true,
-        }),
+        vscode.window.createWebviewPanel(
+          PANEL_TYPE,
+          "Cross Review",
+          { viewColumn: vscode.ViewColumn.Beside, preserveFocus },
+          {
+            enableFindWidget: true,
+          },
+        ),
       );
     this.checkStale();
   }

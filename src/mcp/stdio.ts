@@ -1,0 +1,60 @@
+// `cross-review mcp`. It is a bundle of its own, and loads the engine with the first call.
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { openEditors, relay } from "./editors";
+import { createServer } from "./server";
+import type { Backend } from "./tool";
+import { DEFAULT_TOOLS } from "./tools";
+
+const text = { type: "string" } as const;
+const OPTIONS = { repo: text, peers: text, author: text, "max-cost": text, "max-rounds": text };
+
+/** An open editor makes the call, with its keys and models. Without one that has reviewers, this process does. */
+function editorOrOwn(): Backend {
+  let own: ReturnType<typeof import("./local").ownEngine> | undefined;
+  return async (call, waiting) => {
+    own ??= (await import("./local")).ownEngine(process.env);
+    const { roots, home } = call.caller;
+    const editors = openEditors(own.engine.dataDir, home === null ? roots : [home]);
+    for (const editor of editors) {
+      const outcome = await relay(editor, call, waiting, false);
+      if (outcome) return outcome;
+    }
+    // If nobody has reviewers, the editor is where a person can be told.
+    const [nearest] = editors;
+    const isHelpless = nearest && (await own.engine.panel().catch(() => [])).length === 0;
+    return (isHelpless && (await relay(nearest, call, waiting, true))) || own.backend(call, waiting);
+  };
+}
+
+function serve(args: string[]): void {
+  const { values } = parseArgs({ args, options: OPTIONS });
+  const terms = {
+    author: values.author,
+    peers: values.peers,
+    maxCostUsd: values["max-cost"],
+    maxRounds: values["max-rounds"],
+  };
+  const backend = editorOrOwn();
+  serveStdio(() =>
+    createServer({
+      toolSet: DEFAULT_TOOLS,
+      backend,
+      asksForRoots: values.repo === undefined,
+      callerOf: (client, roots) => ({
+        client,
+        roots: roots ?? [],
+        home: roots ? null : resolve(values.repo ?? "."),
+        terms,
+      }),
+    }),
+  );
+}
+
+try {
+  serve(process.argv.slice(3));
+} catch (error) {
+  process.stderr.write(`cross-review: ${(error as Error).message.split(/\.\s/)[0]}. See cross-review --help.\n`);
+  process.exitCode = 3;
+}
