@@ -48,6 +48,16 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE consents (recipient TEXT PRIMARY KEY, given_at INTEGER NOT NULL) STRICT;
   `,
-  // The tables stay. Events now include those of a spec's review, which a version 1 reader must not meet.
-  "",
+  // Its events include those of a spec's review, which a version 1 reader must not meet.
+  `
+  CREATE TABLE blob_uses (review_id TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (review_id, hash)) STRICT, WITHOUT ROWID;
+  CREATE INDEX blob_uses_by_hash ON blob_uses (hash);
+  INSERT OR IGNORE INTO blob_uses
+    SELECT review_id, field.atom FROM events, json_tree(iif(json_valid(event), event, 'null')) AS field
+    WHERE field.type = 'text' AND field.atom IN (SELECT hash FROM blobs);
+  CREATE INDEX reviews_by_successor ON reviews (continued_by);
+
+  -- What prompt caching took off the price.
+  ALTER TABLE charges ADD COLUMN saved INTEGER NOT NULL DEFAULT 0;
+  `,
 ];
