@@ -25,6 +25,7 @@ const OPTIONS = {
   quote: { type: "string", multiple: true },
   with: { type: "string", multiple: true },
   suggested: { type: "boolean" },
+  all: { type: "boolean" },
   choose: { type: "string" },
   file: { type: "string" },
   reason: { type: "string" },

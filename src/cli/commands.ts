@@ -1,8 +1,18 @@
-import { basename } from "node:path";
-import { type Engine, formatCost, type Override, plain, renderDiagnosis, summaryLabel, table, toJson } from "../engine";
+import { basename, relative } from "node:path";
+import {
+  diffOf,
+  type Engine,
+  formatCost,
+  type Override,
+  plain,
+  renderDiagnosis,
+  summaryLabel,
+  table,
+  toJson,
+} from "../engine";
 import { type Invocation, type Options, type Syntax, usageError } from "./arguments";
-import { EXIT, print, printReport, withoutSarif } from "./output";
-import { ledger, mark, reviewers, stats } from "./record";
+import { EXIT, plainFormat, print, printReport } from "./output";
+import { ledger, mark, reviewers, spend, stats } from "./record";
 import { answer, diff, opinion, reply, resume } from "./review";
 import { accept, spec } from "./spec";
 
@@ -36,6 +46,9 @@ export const COMMANDS = new Map<string, Command>([
   ["excuse", { operands: ["ID", "PEER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
   ["mark", { operands: ["ID", "FINDING", "MARK"], options: ["reason"], run: mark }],
+  ["apply", { operands: ["ID", "FINDING"], options: ["dry-run"], run: apply }],
+  ["delete", { operands: ["[ID]"], options: ["all"], run: erase }],
+  ["spend", { operands: [], options: [], run: spend }],
   ["stats", { operands: [], options: [], run: stats }],
   ["ledger", { operands: [], options: ["file"], run: ledger }],
   ["reviewers", { operands: [], options: ["choose"], run: reviewers }],
@@ -43,7 +56,7 @@ export const COMMANDS = new Map<string, Command>([
 ]);
 
 async function list(engine: Engine, invocation: Invocation): Promise<number> {
-  const format = withoutSarif(invocation.format);
+  const format = plainFormat(invocation.format);
   const { limit = "50", repo } = invocation.options;
   if (!/^[1-9]\d{0,8}$/.test(limit)) throw usageError(`--limit is "${limit}". It must be a whole number above 0`);
   const reviews = await engine.list({ limit: Number(limit), folder: repo });
@@ -78,8 +91,24 @@ async function cancel(engine: Engine, { operands: [id = ""] }: Invocation): Prom
   return 0;
 }
 
+async function apply(engine: Engine, { operands: [id = "", finding = ""], options }: Invocation): Promise<number> {
+  const { file, before, after } = await (options["dry-run"]
+    ? engine.fixRevision(id, finding)
+    : engine.applyFix(id, finding));
+  print(`${plain(diffOf(relative(".", file), before, after))}\n`);
+  return 0;
+}
+
+async function erase(engine: Engine, { operands: [id], options }: Invocation): Promise<number> {
+  if ((id === undefined) === !options.all) throw usageError("delete needs either an ID or --all");
+  if (id === undefined) engine.deleteAll();
+  else engine.deleteReview(id);
+  print(id === undefined ? "All stored data is deleted, but for today's spend.\n" : "The review is deleted.\n");
+  return 0;
+}
+
 async function doctor(engine: Engine, invocation: Invocation): Promise<number> {
-  const format = withoutSarif(invocation.format);
+  const format = plainFormat(invocation.format);
   const diagnosis = await engine.doctor();
   print(renderDiagnosis(diagnosis, format));
   return diagnosis.ok ? 0 : EXIT.could_not_start;

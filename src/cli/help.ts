@@ -15,6 +15,9 @@ Usage
   cross-review excuse ID PEER            go on without a peer that failed
   cross-review cancel ID                 stop a review that any process is running
   cross-review mark ID FINDING real|noise|wont-fix [--reason TEXT]
+  cross-review apply ID FINDING          put its fix into the file; --dry-run only shows it
+  cross-review delete ID | --all         delete a review, or all that is stored
+  cross-review spend                     the last 30 days, by day and peer
   cross-review stats                     each peer's track record
   cross-review ledger [--file FILE]      write the reviews into the repository's receipts file
   cross-review reviewers [--choose ...]  list the models that you can use, or choose the panel
@@ -42,7 +45,7 @@ Options
   --fresh            ask the peers again though nothing has changed
   --max-rounds N     the most rounds
   --max-cost USD     the ceiling for this review
-  --format FORMAT    text, markdown, json or sarif
+  --format FORMAT    text, markdown, json, sarif, html, summary (for a pull request) or prompt (for an agent)
   --dry-run          show what would be sent to whom, and the most it could cost
   --print-prompt     a dry run that also prints the prompts
 

@@ -17,7 +17,7 @@ async function main(args: string[]): Promise<number> {
     );
   }
   const invocation = checkInvocation(name, command, words, options);
-  const engine = new Engine({ env: process.env });
+  const engine = new Engine({ env: process.env, log: process.env.CROSS_REVIEW_DEBUG ? console.error : undefined });
   try {
     return await command.run(engine, invocation);
   } finally {

@@ -14,7 +14,8 @@ export function printReport(report: Report, format: Format): number {
   return report.stale && report.verdict === "approved" ? EXIT.undecided : EXIT[report.verdict];
 }
 
-export function withoutSarif(format: Format): Exclude<Format, "sarif"> {
-  if (format === "sarif") throw usageError("SARIF holds the findings of one review. Use text, markdown or json here");
-  return format;
+/** The other formats hold the findings of one review. */
+export function plainFormat(format: Format): "text" | "markdown" | "json" {
+  if (format === "text" || format === "markdown" || format === "json") return format;
+  throw usageError(`${format.toUpperCase()} holds the findings of one review. Use text, markdown or json here`);
 }

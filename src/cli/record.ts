@@ -5,12 +5,13 @@ import {
   oneLine,
   type Reviewer,
   renderReviewers,
+  renderSpending,
   renderStats,
   retirementWarning,
   UserError,
 } from "../engine";
 import type { Invocation } from "./arguments";
-import { print, withoutSarif } from "./output";
+import { plainFormat, print } from "./output";
 import { askDollars, isInteractive } from "./questions";
 
 export async function mark(
@@ -23,7 +24,12 @@ export async function mark(
 }
 
 export async function stats(engine: Engine, { options, format }: Invocation): Promise<number> {
-  print(renderStats(await engine.stats(options.repo), withoutSarif(format)));
+  print(renderStats(await engine.stats(options.repo), plainFormat(format)));
+  return 0;
+}
+
+export async function spend(engine: Engine, { format }: Invocation): Promise<number> {
+  print(renderSpending(engine.spending(), plainFormat(format)));
   return 0;
 }
 
@@ -36,7 +42,7 @@ export async function ledger(engine: Engine, { options }: Invocation): Promise<n
 export async function reviewers(engine: Engine, { options: { choose }, format }: Invocation): Promise<number> {
   const all = await engine.reviewers();
   if (choose === undefined) {
-    print(renderReviewers(all, withoutSarif(format)));
+    print(renderReviewers(all, plainFormat(format)));
     if (format === "text")
       print(
         "\nChoose with --choose cheap, --choose thorough, or a list such as --choose codex,claude=claude-opus-5-5.\n",

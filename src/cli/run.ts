@@ -10,7 +10,7 @@ import {
   UserError,
 } from "../engine";
 import type { Invocation, Options } from "./arguments";
-import { print, printReport, withoutSarif } from "./output";
+import { plainFormat, print, printReport } from "./output";
 import { showProgress } from "./progress";
 import { askFirstQuestions, isInteractive } from "./questions";
 
@@ -33,7 +33,7 @@ export async function runToEnd(
   { options, format }: Invocation,
 ): Promise<number> {
   if (options["dry-run"] || options["print-prompt"]) {
-    print(renderDryRun(prepared.plan, withoutSarif(format), options["print-prompt"] === true));
+    print(renderDryRun(prepared.plan, plainFormat(format), options["print-prompt"] === true));
     return 0;
   }
   const { cannotStart, warnings } = prepared.plan;

@@ -1,7 +1,9 @@
 // Words and number formats that every view shares. The webview bundles this file, so it imports only types.
 
+import type { Raise } from "./budget/raise";
 import type { OpinionStatus } from "./protocols/opinion/gate";
 import type { CitationReport, FindingReport } from "./report/findings";
+import type { Report } from "./report/report";
 import type { Ask, Evidence, Mark, PeerStatus, Verdict, Vote } from "./review/model";
 import type { ReviewSummary } from "./service/reading";
 
@@ -151,4 +153,23 @@ export function exchangeOf(finding: FindingReport): { who: string; words: string
     })),
   ];
   return entries.sort((a, b) => a.at - b.at);
+}
+
+/** Whether a finding has a fix for lines that the file has. */
+export function hasFix({ fix, side, state }: FindingReport): boolean {
+  return fix !== null && side === "new" && state === "open";
+}
+
+export function raiseLabel({ ceiling, unit, to }: Raise): string {
+  const whose = ceiling === "day" ? "the daily ceiling" : unit === "money" ? "this review's ceiling" : "the ceiling";
+  return `Raise ${whose} to ${unit === "money" ? formatUsd(to) : count(to, "call")} and resume`;
+}
+
+export function formatSaving(usd: number): string {
+  return usd < 0 ? `-${formatUsd(-usd)}` : formatUsd(usd);
+}
+
+/** Overrides, replies and evidence go to a review that has ended, is the newest of its branch, and is no opinion. */
+export function isChangeable({ state, continuedBy, opinion }: Report): boolean {
+  return state !== "running" && continuedBy === null && opinion === null;
 }

@@ -158,7 +158,7 @@ test("no order of reservations, settlements and crashes passes a ceiling, or ref
             const charge = open[next.settle % open.length];
             if (charge === undefined) continue;
             const cost = next.share === null ? null : Math.floor(charge.amount * next.share);
-            store.ledger.settle(charge.id, cost);
+            store.ledger.settle(charge.id, cost, 0);
             Object.assign(charge, { open: false, amount: cost ?? charge.amount });
           }
           const { spent, reserved } = store.ledger.spendToday();

@@ -21,3 +21,10 @@ export interface Ceilings {
   /** Subscriptions are counted in calls. */
   calls: { review: number; day: number };
 }
+
+/** What a ceiling had no room for, in micro-dollars or in calls. */
+export interface Lack {
+  ceiling: "review" | "day";
+  unit: "money" | "calls";
+  needed: number;
+}

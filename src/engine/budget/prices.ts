@@ -93,3 +93,8 @@ export function costOf(usage: Usage, tariff: Tariff, at: Date): Micros {
   // Rounds up, but not for the last bit of a float.
   return Math.max(0, Math.ceil(exact - 1e-6));
 }
+
+export function savedByCache(usage: Usage, tariff: Tariff, at: Date): Micros {
+  const listed = { ...usage, reportedUsd: undefined };
+  return costOf({ ...listed, cacheRead: 0, cacheWrite: 0 }, tariff, at) - costOf(listed, tariff, at);
+}

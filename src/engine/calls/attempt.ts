@@ -1,6 +1,6 @@
 import { estimateCall } from "../budget/estimate";
 import { type Ceilings, formatMicros, type Micros } from "../budget/money";
-import { costOf } from "../budget/prices";
+import { costOf, savedByCache } from "../budget/prices";
 import { sha256 } from "../bytes";
 import type { Effort } from "../peers/catalog";
 import { isSameModel } from "../peers/models";
@@ -70,7 +70,7 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
 
   run.recordWith(() => {
     if (sent.free) run.store.ledger.refund(reservation.charge);
-    else run.store.ledger.settle(reservation.charge, cost);
+    else run.store.ledger.settle(reservation.charge, cost, usage ? savedByCache(usage, tariff, startedAt) : 0);
     const reply = isBlank && problem ? null : run.store.putBlob(sent.text);
     const result: CallResult = {
       servedModel,
@@ -117,6 +117,7 @@ async function reserve(
     if (outcome.kind === "refused") {
       return {
         kind: "budget",
+        lack: { ceiling: outcome.ceiling, unit: outcome.unit, needed: outcome.needed },
         message: `was not called ${lackOf(outcome, ceilings, `the call could cost ${formatMicros(amount)}`)}`,
       };
     }

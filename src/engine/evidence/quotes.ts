@@ -105,7 +105,7 @@ function pathSpellings(path: string): string[] {
 }
 
 /** The quote as it is; without its diff markers; and without those of all lines but the first. */
-function readings(quote: string): string[] {
+export function readings(quote: string): string[] {
   const lines = splitLines(quote);
   const unmarked = lines.filter((line) => !/^@@ -\d/.test(line)).map((line) => line.replace(/^[+-]/, ""));
   const join = (parts: string[]): string =>

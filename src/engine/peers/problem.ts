@@ -1,3 +1,5 @@
+import type { Lack } from "../budget/money";
+
 /** The request never started a reply: it costs nothing, and the peer is absent. */
 const TURNED_AWAY = [
   "key",
@@ -32,6 +34,7 @@ export interface Problem {
   kind: ProblemKind;
   /** Follows the peer's name in a sentence. */
   message: string;
+  lack?: Lack;
 }
 
 export const CANCELLED: Problem = { kind: "cancelled", message: "was cancelled" };

@@ -1,10 +1,20 @@
+import { toPrompt, toSummary } from "./hand-over";
+import { toHtml } from "./html";
 import { toMarkdown } from "./markdown";
 import { toJson } from "./plain";
 import type { Report } from "./report";
 import { toSarif } from "./sarif";
 import { toText } from "./text";
 
-const RENDERERS = { text: toText, markdown: toMarkdown, json: toJson, sarif: toSarif };
+const RENDERERS = {
+  text: toText,
+  markdown: toMarkdown,
+  json: toJson,
+  sarif: toSarif,
+  html: toHtml,
+  summary: toSummary,
+  prompt: toPrompt,
+};
 
 export type Format = keyof typeof RENDERERS;
 export const FORMATS = Object.keys(RENDERERS) as Format[];

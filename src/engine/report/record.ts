@@ -1,5 +1,7 @@
 import type { TrackRecord } from "../record/stats";
 import type { Reviewers } from "../service/reviewers";
+import type { PeerSpend, Spending } from "../service/spending";
+import { formatCost, formatSaving } from "../wording";
 import { toJson } from "./plain";
 import { formatPreset, formatRates, recordFigures, retirementWarning } from "./reviewer-wording";
 import { type ProseFormat, sentence, table } from "./tables";
@@ -40,4 +42,16 @@ export function renderReviewers(all: Reviewers, format: ProseFormat | "json"): s
     ...all.presets.map((preset) => sentence(format, `${preset.name}: ${formatPreset(preset)}.`)),
   ];
   return `${blocks.join("\n\n")}\n`;
+}
+
+export function renderSpending(spending: Spending, format: ProseFormat | "json"): string {
+  if (format === "json") return toJson(spending);
+  const row = (day: string) => (spend: PeerSpend) => [day, spend.peer, formatCost(spend), formatSaving(spend.savedUsd)];
+  const rows = [
+    ...spending.days.flatMap(({ day, peers }) => peers.map(row(day))),
+    ...spending.peers.map(row("30 days")),
+  ];
+  return rows.length === 0
+    ? "Nothing was spent in the last 30 days.\n"
+    : `${table(format, ["Day", "Peer", "Cost", "Saved by caching"], rows)}\n`;
 }

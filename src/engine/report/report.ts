@@ -1,6 +1,7 @@
 // The one view of a review: `--format json` prints it, and every other format and the panel draw it.
 
 import { toUsd } from "../budget/money";
+import { type Raise, raiseFor } from "../budget/raise";
 import { streamKey } from "../calls/run";
 import { mergeFindings } from "../findings/merge";
 import type { PeerId } from "../peers/catalog";
@@ -107,6 +108,8 @@ export interface Report extends Decision, Cost {
   rounds: number;
   shards: number;
   ceilingUsd: number | null;
+  /** Set if a ceiling stopped it, and can be raised. */
+  raise: Raise | null;
   maskedSecrets: number;
   peers: PeerReport[];
   findings: FindingReport[];
@@ -174,6 +177,7 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     shards: snapshot.shards,
     ...costOfCalls(review.calls),
     ceilingUsd: review.ceilings?.review && !review.seats.every(isSubscription) ? toUsd(review.ceilings.review) : null,
+    raise: raiseFor(review),
     maskedSecrets: snapshot.maskedSecrets,
     peers: review.seats.map((seat) => peerReport(review, seat, streamed)),
     findings,

@@ -1,4 +1,4 @@
-import type { Ceilings, Micros } from "../budget/money";
+import type { Ceilings, Lack, Micros } from "../budget/money";
 import type { ApiPeerId, Effort, PeerId } from "../peers/catalog";
 import type { Usage } from "../peers/peer";
 import type { Problem } from "../peers/problem";
@@ -266,6 +266,7 @@ export interface Decision {
 export interface Stop {
   kind: "cancelled" | "budget" | "interrupted" | "rounds" | "drift";
   message: string;
+  lack?: Lack;
 }
 
 export interface Review {

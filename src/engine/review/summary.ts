@@ -1,4 +1,5 @@
 import type { Micros } from "../budget/money";
+import { isStopped, type ProblemKind } from "../peers/problem";
 import { type OpinionStatus, opinionStatus } from "../protocols/opinion/gate";
 import { specStateOf } from "../protocols/spec/fates";
 import type { Subject } from "../subject/model";
@@ -26,6 +27,8 @@ export interface StoredSummary {
   /** Whether it is stale depends on a spec or a plan too. */
   readsDocuments?: boolean;
   byAgent?: boolean;
+  /** For each peer whose last call went wrong, how. */
+  problems?: Record<string, ProblemKind | undefined>;
   updatedAt?: number;
 }
 
@@ -45,6 +48,12 @@ export function summarize(review: Review): StoredSummary {
     openFindings: review.pipeline
       ? review.findings.filter((finding) => specStateOf(review, finding) === "open").length
       : new Set(openClaims(review).map(({ finding }) => finding)).size,
+    problems: Object.fromEntries(
+      review.calls.map(({ key, result }) => [
+        key.peer,
+        result?.problem && !isStopped(result.problem) ? result.problem.kind : undefined,
+      ]),
+    ),
     byAgent: review.byAgent,
     updatedAt: review.updatedAt,
     readsDocuments: review.protocol === "spec" || review.terms.spec !== undefined,

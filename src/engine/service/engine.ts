@@ -8,9 +8,11 @@ import type { Report } from "../report/report";
 import { writeConfig } from "../settings/config-file";
 import { CALLS, CEILING_KEYS } from "../settings/settings";
 import { DOLLARS, readValue } from "../settings/values";
+import { dayOf } from "../store/ledger";
 import { requestOf } from "./again";
 import { type Diagnosis, diagnoseSetup } from "./doctor";
 import { type Host, Services } from "./host";
+import { applyFix, fixRevision, type PlacedFinding, placeFindings } from "./in-code";
 import { applyOverride, markFinding } from "./override";
 import { prepareReview } from "./prepare";
 import { prepareSpec } from "./prepare-spec";
@@ -24,7 +26,7 @@ import {
   readBudget,
   readReport,
   recentReviews,
-  reviewedText,
+  reviewedTexts,
   showReview,
 } from "./reading";
 import { exportLedger, type LedgerExport, readStats, rootOf } from "./record";
@@ -33,6 +35,8 @@ import { prepareResume } from "./resume";
 import {
   type Choice,
   listReviewers,
+  type PeerState,
+  panelStates,
   proposeSubscriptions,
   type Reviewer,
   type Reviewers,
@@ -42,6 +46,7 @@ import { acceptEdits, loadSpecReview, type Revision, revisionOf, type Writer } f
 import { type Outline, outlineOf } from "./spec-outline";
 import type { SpecRequest } from "./spec-request";
 import { type Ruling, settleFindings } from "./spec-settle";
+import { readSpending, type Spending } from "./spending";
 
 /** Throws a UserError that says what the amount must look like. */
 export function parseAmount(text: string, unit: "money" | "calls" = "money"): number {
@@ -125,10 +130,8 @@ export class Engine {
     return saveReviewers(this.services, choices);
   }
 
-  /** The panel that the user's settings give, with each one's model. */
-  async panel(): Promise<{ peer: string; model: string }[]> {
-    const roster = await this.services.roster();
-    return (roster.settings.panel ?? roster.byDefault()).map((peer) => ({ peer, model: roster.offer(peer).model }));
+  panel(): Promise<PeerState[]> {
+    return panelStates(this.services);
   }
 
   /** Works on a review of any process. False if it was not running. */
@@ -168,11 +171,54 @@ export class Engine {
   }
 
   reviewedText(id: string, path: string, side: "old" | "new"): string | null {
-    return reviewedText(this.services, id, path, side);
+    return reviewedTexts(this.services, id)(path, side);
   }
 
   evidenceText(id: string, evidenceId: string): { name: string; text: string } {
     return evidenceText(this.services, id, evidenceId);
+  }
+
+  /** The open findings, where their code is now. */
+  place(id: string): Promise<PlacedFinding[]> {
+    return placeFindings(this.services, id);
+  }
+
+  /** What a finding's fix would make of its file. */
+  fixRevision(id: string, finding: string): Promise<Revision> {
+    return fixRevision(this.services, id, finding);
+  }
+
+  /** Without `write`, the fix goes into the file on the disk. */
+  applyFix(id: string, finding: string, write?: Writer): Promise<Revision> {
+    return applyFix(this.services, id, finding, write);
+  }
+
+  /** Every repository that has a review. */
+  repositories(): string[] {
+    return this.services.hasStore ? this.services.store.roots() : [];
+  }
+
+  /** For a person only. Its spend is kept. */
+  deleteReview(id: string): void {
+    const { store } = this.services;
+    const fullId = store.resolveId(id);
+    store.erasure.deleteReviews([fullId]);
+    this.services.notify(fullId);
+  }
+
+  /** For a person only. Settings, keys and today's spend are kept. */
+  deleteAll(): void {
+    this.services.store.erasure.deleteAll(dayOf());
+    this.services.notify("");
+  }
+
+  /** Applies the retention setting. The end of each review does too. */
+  prune(): void {
+    this.services.prune();
+  }
+
+  spending(): Spending {
+    return readSpending(this.services);
   }
 
   budget(): Budget {

@@ -27,6 +27,8 @@ export interface Host {
   author?(): ApiPeerId | "none";
   /** Set by a front end with a person at it. An agent's review then also waits for their consent to each recipient. */
   tellPerson?(hindrance: Hindrance): void;
+  /** Gets a line for each step of a review. None holds a key, a path or code. */
+  log?: (line: string) => void;
   gitPath?(): string | undefined;
 }
 
@@ -42,7 +44,7 @@ export class Services {
   }
 
   get store(): Store {
-    this.opened ??= new Store(this.dataDir);
+    this.opened ??= new Store(this.dataDir, this.host.log);
     return this.opened;
   }
 
@@ -86,6 +88,12 @@ export class Services {
 
   tellPerson(hindrance: Hindrance): void {
     this.host.tellPerson?.(hindrance);
+  }
+
+  /** Deletes the reviews that are past the user's retention. */
+  prune(): void {
+    const days = this.settingsWith().retentionDays;
+    if (days > 0 && this.hasStore) this.store.erasure.deleteOlderThan(Date.now() - days * 86_400_000);
   }
 
   get callingAgent(): ApiPeerId | null {

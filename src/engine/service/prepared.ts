@@ -209,5 +209,7 @@ export class PreparedReview {
       this.services.runs.delete(run.id);
       run.close();
     }
+    // Only now, since this review has taken over what the old ones left open.
+    this.services.prune();
   }
 }

@@ -12,7 +12,7 @@ import { currentSnapshot } from "../review/queries";
 import type { StoredSummary } from "../review/summary";
 import { currentIdentity } from "../subject/capture";
 import { sideText } from "../subject/file-diff";
-import type { Subject } from "../subject/model";
+import type { Subject, Target } from "../subject/model";
 import { hasSpecChanged } from "./against-spec";
 import { changedFile } from "./documents";
 import type { Services } from "./host";
@@ -33,6 +33,7 @@ export interface ReviewSummary {
   createdAt: string;
   updatedAt: string;
   byAgent: boolean;
+  kind: Target["kind"];
 }
 
 export interface Budget {
@@ -111,6 +112,7 @@ function summariesOf(services: Services, all: StoredSummary[]): ReviewSummary[] 
       repository: subject.root,
       createdAt: new Date(stored.createdAt).toISOString(),
       updatedAt: new Date(stored.updatedAt ?? stored.createdAt).toISOString(),
+      kind: subject.target.kind,
       byAgent: stored.byAgent === true,
     };
   });
@@ -129,17 +131,18 @@ export async function listReviews(services: Services, limit: number, root?: stri
   return summaries;
 }
 
-/** One side of a file as it was reviewed, masked; null if it was not sent. */
-export function reviewedText(services: Services, id: string, path: string, side: "old" | "new"): string | null {
+/** Reads one side of a file as it was reviewed, masked; null if it was not sent. */
+export function reviewedTexts(services: Services, id: string): (path: string, side: "old" | "new") => string | null {
   const review = loadReview(services, id);
-  if (review.pipeline)
-    return (
-      textsOf(draftOf(services.store, review, review.pipeline.original.snapshot)).find((file) => file.path === path)
-        ?.text ?? null
-    );
+  if (review.pipeline) {
+    const texts = textsOf(draftOf(services.store, review, review.pipeline.original.snapshot));
+    return (path) => texts.find((file) => file.path === path)?.text ?? null;
+  }
   const { snapshot } = services.store.blob<Material>(currentSnapshot(review).blob);
-  const file = snapshot.files.findLast((candidate) => candidate.path === path);
-  return file ? sideText(file, side) : null;
+  return (path, side) => {
+    const file = snapshot.files.findLast((candidate) => candidate.path === path);
+    return file ? sideText(file, side) : null;
+  };
 }
 
 /** A piece of evidence as the peers got it. Its hash is checked. */

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { codeOf, UserError } from "../errors";
 import { RECEIPTS_FILE, receiptsOf, withReceipts } from "../record/receipts";
 import { type TrackRecord, trackRecords } from "../record/stats";
@@ -18,17 +19,16 @@ export interface LedgerExport {
 }
 
 /** Oldest first. A damaged review is passed over. */
-function reviewsIn({ store }: Services, root: string | undefined): Review[] {
-  return store
-    .summaries(MOST_REVIEWS, root)
-    .reverse()
-    .flatMap(({ id }) => {
-      try {
-        return [store.load(id)];
-      } catch {
-        return [];
-      }
-    });
+async function reviewsIn({ store }: Services, root: string | undefined): Promise<Review[]> {
+  const reviews: Review[] = [];
+  for (const [index, { id }] of store.summaries(MOST_REVIEWS, root).reverse().entries()) {
+    // The editor's other extensions share this thread.
+    if (index % 10 === 0) await setImmediate();
+    try {
+      reviews.push(store.load(id));
+    } catch {}
+  }
+  return reviews;
 }
 
 export async function rootOf(services: Services, folder: string): Promise<string> {
@@ -36,7 +36,7 @@ export async function rootOf(services: Services, folder: string): Promise<string
 }
 
 export async function readStats(services: Services, folder: string | undefined): Promise<TrackRecord[]> {
-  return trackRecords(reviewsIn(services, folder === undefined ? undefined : await rootOf(services, folder)));
+  return trackRecords(await reviewsIn(services, folder === undefined ? undefined : await rootOf(services, folder)));
 }
 
 export async function exportLedger(
@@ -46,6 +46,7 @@ export async function exportLedger(
 ): Promise<LedgerExport> {
   const root = await rootOf(services, folder);
   const wanted = named === undefined ? join(root, RECEIPTS_FILE) : resolve(named);
+  const receipts = receiptsOf(await reviewsIn(services, root));
   try {
     const file = realPlace(wanted);
     // A repository must not be able to point its ledger at a file elsewhere.
@@ -54,7 +55,7 @@ export async function exportLedger(
     const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
     if (!isUtf8(bytes) || bytes.includes(0))
       throw new UserError(`${wanted} is not UTF-8 text, so nothing was written. Save it as UTF-8.`);
-    const { text, added, updated } = withReceipts(bytes.toString(), receiptsOf(reviewsIn(services, root)));
+    const { text, added, updated } = withReceipts(bytes.toString(), receipts);
     if (added + updated > 0) {
       mkdirSync(dirname(file), { recursive: true });
       const draft = `${file}.${process.pid}.tmp`;

@@ -178,3 +178,28 @@ export async function saveReviewers(services: Services, choices: readonly Choice
   const everywhere = offers.filter(({ kind }) => kind !== "editor").map(({ peer }) => peer);
   if (everywhere.length === offers.length) writeConfig(dataDir, ["peers"], everywhere);
 }
+
+export interface PeerState {
+  peer: PeerId;
+  model: string;
+  /** Why it cannot be called. */
+  problem: string | null;
+  /** What went wrong when it was last called. */
+  lastProblem: string | null;
+}
+
+/** The panel that the user's settings give. It calls nobody. */
+export async function panelStates(services: Services): Promise<PeerState[]> {
+  const roster = await services.roster();
+  const [last] = services.hasStore ? services.store.summaries(1) : [];
+  return (roster.settings.panel ?? roster.byDefault()).map((peer) => {
+    const { model, barred } = roster.offer(peer);
+    const lastProblem = last?.problems?.[peer];
+    return {
+      peer,
+      model,
+      problem: barred?.message ?? null,
+      lastProblem: lastProblem ? `last call failed (${lastProblem.replace("_", " ")})` : null,
+    };
+  });
+}

@@ -59,6 +59,8 @@ export interface Settings {
   timeoutMs: number;
   checks: ListedCheck[];
   checkTimeoutMs: number;
+  /** 0 keeps reviews for good. */
+  retentionDays: number;
   /** How long an agent's call waits for a review before it returns the id. */
   agentWaitMs: number;
   retry: { attempts: number; baseDelayMs: number; maxDelayMs: number };
@@ -159,6 +161,7 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
     checkTimeoutMs: read(MILLISECONDS, "check_timeout_ms", "CHECK_TIMEOUT_MS", "checkTimeoutMs") ?? 600_000,
     // Clients commonly give up after 60 seconds.
     agentWaitMs: read(MILLISECONDS, "mcp.wait_ms", "MCP_WAIT_MS") ?? 40_000,
+    retentionDays: read(wholeNumber(0, 36_500), "retention_days", "RETENTION_DAYS", "retentionDays") ?? 0,
     retry: {
       attempts: read(wholeNumber(1, 10), "retry.max_attempts", "RETRY_ATTEMPTS") ?? 3,
       baseDelayMs: read(MILLISECONDS, "retry.base_delay_ms", "RETRY_BASE_MS") ?? 500,

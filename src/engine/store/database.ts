@@ -97,7 +97,7 @@ export class Database {
   }
 
   private prepareFile(): void {
-    this.connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+    this.connection.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}; PRAGMA secure_delete = ON`);
     if (this.version() === MIGRATIONS.length) return;
     this.enterWalMode();
     this.transaction(() => {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Ceilings, Micros } from "../budget/money";
+import type { Ceilings, Lack, Micros } from "../budget/money";
 import type { Database } from "./database";
 import type { Leases } from "./leases";
 
@@ -25,17 +25,30 @@ export interface Charge extends Need {
   model: string;
 }
 
-export interface Shortfall {
-  ceiling: "review" | "day";
-  unit: "money" | "calls";
+export interface Shortfall extends Lack {
   left: number;
 }
 
 export type Reservation = { kind: "reserved"; id: string } | { kind: "wait" } | ({ kind: "refused" } & Shortfall);
 
-function today(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+/** The local day, as 2026-01-31. */
+export function dayOf(time = new Date()): string {
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+interface Room {
+  ceiling: Lack["ceiling"];
+  left: Micros;
+  reserved: Micros;
+  callsLeft: number;
+}
+
+function shortfallIn(rooms: Room[], { amount, subscriptionCalls }: Need): Shortfall | null {
+  for (const { ceiling, left, callsLeft } of rooms) {
+    if (amount > left) return { ceiling, unit: "money", left, needed: amount };
+    if (subscriptionCalls > callsLeft) return { ceiling, unit: "calls", left: callsLeft, needed: subscriptionCalls };
+  }
+  return null;
 }
 
 /** The money of every window and process of this user. */
@@ -46,32 +59,37 @@ export class Ledger {
   ) {}
 
   spendToday(): Spend {
-    return this.spendWhere("day", today());
+    return this.spendWhere("day", dayOf());
+  }
+
+  /** By day and peer. A call in flight counts at its reservation. */
+  since(day: string): { day: string; peer: string; amount: Micros; calls: number; saved: Micros; estimated: number }[] {
+    return this.database.all(
+      `SELECT day, peer, sum(amount) AS amount, sum(subscription_calls) AS calls, sum(saved) AS saved,
+       sum(state != 'settled' AND amount > 0) AS estimated FROM charges WHERE day >= ? GROUP BY day, peer`,
+      day,
+    );
   }
 
   /** The ceiling under which this will not fit even after the calls in flight have settled. */
   shortfall(reviewId: string, need: Need, ceilings: Ceilings): Shortfall | null {
-    for (const { ceiling, left, callsLeft } of this.room(reviewId, ceilings)) {
-      if (need.amount > left) return { ceiling, unit: "money", left };
-      if (need.subscriptionCalls > callsLeft) return { ceiling, unit: "calls", left: callsLeft };
-    }
-    return null;
+    return shortfallIn(this.room(reviewId, ceilings), need);
   }
 
   reserve(charge: Charge, ceilings: Ceilings): Reservation {
     const { reviewId, owner, peer, model, amount } = charge;
     return this.database.transaction(() => {
-      const shortfall = this.shortfall(reviewId, charge, ceilings);
+      const room = this.room(reviewId, ceilings);
+      const shortfall = shortfallIn(room, charge);
       if (shortfall) return { kind: "refused", ...shortfall };
-      if (this.room(reviewId, ceilings).some(({ left, reserved }) => amount > Math.max(0, left - reserved)))
-        return { kind: "wait" };
+      if (room.some(({ left, reserved }) => amount > Math.max(0, left - reserved))) return { kind: "wait" };
       const id = randomUUID();
       this.database.run(
-        "INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'reserved')",
+        "INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'reserved', 0)",
         id,
         reviewId,
         owner,
-        today(),
+        dayOf(),
         peer,
         model,
         amount,
@@ -82,9 +100,15 @@ export class Ledger {
   }
 
   /** With null, the usage is unknown and the reservation stays charged. */
-  settle(id: string, cost: Micros | null): void {
+  settle(id: string, cost: Micros | null, saved: Micros): void {
     const state = cost === null ? "estimated" : "settled";
-    this.database.run("UPDATE charges SET amount = coalesce(?, amount), state = ? WHERE id = ?", cost, state, id);
+    this.database.run(
+      "UPDATE charges SET amount = coalesce(?, amount), state = ?, saved = ? WHERE id = ?",
+      cost,
+      state,
+      saved,
+      id,
+    );
   }
 
   /** For a request that never reached a model. */
@@ -92,10 +116,7 @@ export class Ledger {
     this.database.run("UPDATE charges SET amount = 0, subscription_calls = 0, state = 'settled' WHERE id = ?", id);
   }
 
-  private room(
-    reviewId: string,
-    ceilings: Ceilings,
-  ): { ceiling: Shortfall["ceiling"]; left: Micros; reserved: Micros; callsLeft: number }[] {
+  private room(reviewId: string, ceilings: Ceilings): Room[] {
     const spends = { review: this.spendWhere("review_id", reviewId), day: this.spendToday() };
     return (["review", "day"] as const).map((ceiling) => ({
       ceiling,

@@ -1,10 +1,12 @@
 import { sha256 } from "../bytes";
 import { UserError } from "../errors";
 import type { RecordedEvent } from "../review/events";
+import { logLine } from "../review/log";
 import type { Review } from "../review/model";
 import { replay } from "../review/reduce";
 import { type StoredSummary, summarize } from "../review/summary";
 import { Database } from "./database";
+import { Erasure } from "./erasure";
 import { Leases } from "./leases";
 import { Ledger } from "./ledger";
 
@@ -12,11 +14,16 @@ export class Store {
   private readonly database: Database;
   readonly leases: Leases;
   readonly ledger: Ledger;
+  readonly erasure: Erasure;
 
-  constructor(dataDir: string) {
+  constructor(
+    dataDir: string,
+    private readonly log?: (line: string) => void,
+  ) {
     this.database = new Database(dataDir);
     this.leases = new Leases(this.database);
     this.ledger = new Ledger(this.database, this.leases);
+    this.erasure = new Erasure(this.database, this.leases);
   }
 
   transaction<T>(work: () => T): T {
@@ -25,8 +32,12 @@ export class Store {
 
   /** `review` is the state after the event. */
   append(event: RecordedEvent, review: Review): void {
+    const [json, line] = [JSON.stringify(event), logLine(event)];
+    if (line !== null) this.log?.(`${review.id} ${line}`);
     this.transaction(() => {
-      this.database.run("INSERT INTO events VALUES (?, ?, ?)", review.id, review.events, JSON.stringify(event));
+      this.database.run("INSERT INTO events VALUES (?, ?, ?)", review.id, review.events, json);
+      for (const hash of new Set(json.match(/(?<=")[0-9a-f]{64}(?=")/g)))
+        this.database.run("INSERT OR IGNORE INTO blob_uses SELECT ?, hash FROM blobs WHERE hash = ?", review.id, hash);
       this.database.run(
         "INSERT INTO reviews VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (id) DO UPDATE SET summary = excluded.summary",
         review.id,

@@ -78,7 +78,7 @@ export function whyNotBegin(
   const subscriptionCalls = calls.filter(({ seat }) => isSubscription(seat) && !seat.barred).length;
   const shortfall = run.store.ledger.shortfall(run.id, { amount: needed, subscriptionCalls }, ceilings);
   const cost = `the first round needs ${formatMicros(needed)} to cover its worst case`;
-  return shortfall && { kind: "budget", message: `Not begun ${lackOf(shortfall, ceilings, cost)}.` };
+  return shortfall && { kind: "budget", lack: shortfall, message: `Not begun ${lackOf(shortfall, ceilings, cost)}.` };
 }
 
 export async function playRound(context: PanelContext, keys: TurnKey[]): Promise<void> {
