@@ -55,7 +55,12 @@ await Promise.all([
   bundle("src/mcp/stdio.ts", "dist/mcp-stdio.js", { plugins: apart({ "./local": "./mcp-local.js" }) }),
   bundle("src/mcp/local.ts", "dist/mcp-local.js"),
   bundle("src/mcp/listener.ts", "dist/mcp-listener.js"),
-  build({ ...common, entryPoints: ["webview/main.tsx"], outdir: "dist/webview", target: "chrome130" }),
+  build({
+    ...common,
+    entryPoints: ["webview/main.tsx", "webview/outside.css"],
+    outdir: "dist/webview",
+    target: "chrome130",
+  }),
 ]);
 chmodSync(join(dist, "cli.js"), 0o755);
 for (const name of ["codicon.css", "codicon.ttf"]) {

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
-import { findingGroups } from "../src/engine/wording";
+import { findingGroups, hasFix } from "../src/engine/wording";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
-import { run } from "./bridge";
+import { isInEditor, run } from "./bridge";
 import { Exchange } from "./exchange";
+import { useFilters, usePages } from "./filters";
 import { Code, Icon, isChangeable, Link, PlaceLink, Section } from "./parts";
 import { Lineage } from "./pipeline";
 
@@ -14,17 +15,27 @@ const ICONS: Record<FindingReport["state"], string> = {
 };
 
 export function Findings({ report, closed }: { report: Report; closed: boolean }): VNode {
+  const [passing, bar] = useFilters(report.findings.filter(({ state }) => (state !== "open") === closed));
   return (
     <>
-      {findingGroups(report.findings.filter(({ state }) => (state !== "open") === closed)).map(
-        ({ title, findings }) => (
-          <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3}>
-            {findings.map((finding) => (
-              <Finding key={finding.id} finding={finding} report={report} />
-            ))}
-          </Section>
-        ),
-      )}
+      {!closed && bar}
+      {findingGroups(passing).map(({ title, findings }) => (
+        <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3}>
+          <FindingList findings={findings} report={report} />
+        </Section>
+      ))}
+    </>
+  );
+}
+
+function FindingList({ findings, report }: { findings: FindingReport[]; report: Report }): VNode {
+  const [shown, more] = usePages(findings);
+  return (
+    <>
+      {shown.map((finding) => (
+        <Finding key={finding.id} finding={finding} report={report} />
+      ))}
+      {more}
     </>
   );
 }
@@ -46,7 +57,11 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
         {labels.map((label) => (
           <vscode-badge key={label}>{label}</vscode-badge>
         ))}
-        {report.state !== "running" && <Link onClick={run("markFinding", id)}>Mark…</Link>}
+        {isInEditor && !report.pipeline && hasFix(finding) && <Link onClick={run("previewFix", id)}>Preview fix</Link>}
+        {isChangeable(report) && !report.pipeline && state === "open" && !raisedBy.includes("engine") && (
+          <Link onClick={run("replyToFinding", id)}>Reply…</Link>
+        )}
+        {isInEditor && report.state !== "running" && <Link onClick={run("markFinding", id)}>Mark…</Link>}
         {isChangeable(report) && finding.fate && state !== "withdrawn" && state !== "fixed" && (
           <Link onClick={run("settleFinding", id)}>Settle…</Link>
         )}

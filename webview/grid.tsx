@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
-import { Icon, Section, type Tone } from "./parts";
+import { usePages } from "./filters";
+import { Icon, Scroller, Section, type Tone } from "./parts";
 
 type Look = [word: string, icon: string, tone: Tone];
 
@@ -25,10 +26,11 @@ function lookOf({ reports, votes }: FindingReport, peer: string): Look | undefin
 /** Findings by peers: each one's last word on each. */
 export function Grid({ report: { findings, peers } }: { report: Report }): VNode | null {
   const ofPeers = findings.filter(({ raisedBy }) => !raisedBy.includes("engine"));
+  const [shown, more] = usePages(ofPeers);
   if (ofPeers.length === 0 || peers.length < 2) return null;
   return (
     <Section title="Who says what">
-      <div class="scroll">
+      <Scroller label="Who says what">
         <table class="grid">
           <thead>
             <tr>
@@ -40,7 +42,7 @@ export function Grid({ report: { findings, peers } }: { report: Report }): VNode
             </tr>
           </thead>
           <tbody>
-            {ofPeers.map((finding) => (
+            {shown.map((finding) => (
               <tr key={finding.id} data-row={finding.id}>
                 <th scope="row" title={finding.title}>
                   {finding.id} <span class="small">{finding.title}</span>
@@ -60,7 +62,8 @@ export function Grid({ report: { findings, peers } }: { report: Report }): VNode
             ))}
           </tbody>
         </table>
-      </div>
+      </Scroller>
+      {more}
     </Section>
   );
 }

@@ -3,5 +3,6 @@ import { onState } from "./bridge";
 import "./elements";
 import { Panel } from "./panel";
 import "./styles.css";
+import "./spending.css";
 
 onState((state) => render(<Panel state={state} />, document.getElementById("app") as HTMLElement));

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { formatCost } from "../src/engine/wording";
 import type { PanelState } from "../src/extension/panel/messages";
-import { run } from "./bridge";
+import { isInEditor, run } from "./bridge";
 import { Costs } from "./costs";
 import { Asks, Checks, Evidence } from "./evidence";
 import { Findings } from "./findings";
@@ -10,10 +10,12 @@ import { Manifest } from "./manifest";
 import { Code, Link, Notice, Section } from "./parts";
 import { Stages } from "./pipeline";
 import { Rounds } from "./rounds";
+import { SpendingView } from "./spending";
 import { Verdict } from "./verdict";
 
 export function Panel({ state }: { state: PanelState }): VNode {
-  const { report, error } = state;
+  const { report, error, spending } = state;
+  if (spending) return <SpendingView spending={spending} hasReview={report !== null} />;
   return (
     <>
       {error && <Notice tone="bad">{error}</Notice>}
@@ -80,10 +82,13 @@ function Footer({ state: { budget, report } }: { state: PanelState }): VNode {
           )}
         </span>
       )}
-      <Link onClick={run("setCeiling")}>Set ceiling</Link>
-      <Link onClick={run("chooseReviewers")}>Choose reviewers</Link>
-      <Link onClick={run("checkPeers")}>Check peers</Link>
-      <Link onClick={run("openReview")}>Past reviews</Link>
+      {isInEditor && <Link onClick={run("showSpending")}>Spending</Link>}
+      {isInEditor && <Link onClick={run("chooseReviewers")}>Choose reviewers</Link>}
+      {isInEditor && <Link onClick={run("checkPeers")}>Check peers</Link>}
+      {isInEditor && <Link onClick={run("openReview")}>Past reviews</Link>}
+      {isInEditor && report && <Link onClick={run("copySummary")}>Copy summary</Link>}
+      {isInEditor && report && <Link onClick={run("exportReview")}>Export…</Link>}
+      {!isInEditor && report && <span>Cross Review · {new Date(report.createdAt).toLocaleString()}</span>}
       {report && <span>Review {report.id}</span>}
     </footer>
   );

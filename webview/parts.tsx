@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
-import { formatPlace } from "../src/engine/wording";
+import { formatPlace, isChangeable as takesChanges } from "../src/engine/wording";
 import type { CitationReport, PeerReport, Report } from "../src/extension/panel/messages";
-import { send } from "./bridge";
+import { isInEditor, send } from "./bridge";
 
 export type Tone = "good" | "bad" | "warn" | "quiet";
 
@@ -19,6 +19,7 @@ export function Icon({ name, tone, size, label }: { name: string; tone: Tone; si
 }
 
 export function Link({ onClick, children }: { onClick(): void; children: ComponentChildren }): VNode {
+  if (!isInEditor) return <span>{children}</span>;
   return (
     <button type="button" class="link" onClick={onClick}>
       {children}
@@ -58,7 +59,16 @@ export function Section(props: { title: string; note?: string; open?: boolean; c
   );
 }
 
-/** Overrides and evidence go to a panel's review that has ended and is the newest of its branch. */
-export function isChangeable({ state, continuedBy, opinion }: Report): boolean {
-  return state !== "running" && continuedBy === null && opinion === null;
+export function isChangeable(report: Report): boolean {
+  return isInEditor && takesChanges(report);
+}
+
+/** A table that is wider than the panel, which the keyboard can scroll too. */
+export function Scroller({ label, children }: { label: string; children: ComponentChildren }): VNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take the focus
+    <section class="scroll" aria-label={label} tabIndex={0}>
+      {children}
+    </section>
+  );
 }

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { count, formatBusyTime, formatCost, formatTokens, STATUS_LABELS } from "../src/engine/wording";
 import type { PeerReport, Report, RoundReport } from "../src/extension/panel/messages";
 import { run } from "./bridge";
-import { Code, Icon, isChangeable, Link, PlaceLink, Section, STATUS_LOOKS } from "./parts";
+import { Code, Icon, isChangeable, Link, PlaceLink, Scroller, Section, STATUS_LOOKS } from "./parts";
 
 /** Keeps the times counting between two messages. */
 function useTicks(ticking: boolean): void {
@@ -22,7 +22,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
   if (rounds.length === 0) return null;
   return (
     <Section title="Peers" note={report.shards > 1 ? `the change went in ${report.shards} shards` : undefined}>
-      <div class="scroll">
+      <Scroller label="Peers">
         <table class="rounds">
           <thead>
             <tr>
@@ -52,7 +52,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
             </tbody>
           ))}
         </table>
-      </div>
+      </Scroller>
     </Section>
   );
 }

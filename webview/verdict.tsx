@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { count, formatCost, STALE_NOTICE } from "../src/engine/wording";
+import { count, formatCost, raiseLabel, STALE_NOTICE } from "../src/engine/wording";
 import type { NextStep, PageCommand, Report } from "../src/extension/panel/messages";
-import { run, send } from "./bridge";
+import { isInEditor, run, send } from "./bridge";
 import { Icon, Link, Notice, type Tone } from "./parts";
 import { StageStrip } from "./pipeline";
 
@@ -37,10 +37,13 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   none: [],
 };
 
-function buttonsFor({ state, stale, nextSteps, continuedBy, opinion, pipeline }: Report): Button[] {
-  if (continuedBy !== null) return [];
+function buttonsFor({ state, stale, nextSteps, continuedBy, opinion, pipeline, raise, findings }: Report): Button[] {
+  if (continuedBy !== null || !isInEditor) return [];
   if (state === "running") return [["cancel", "Cancel"]];
-  const offered = nextSteps.flatMap(({ action }) => BUTTONS[action]);
+  const offered = nextSteps.flatMap(({ action }) => (action === "raise_ceiling" && raise ? [] : BUTTONS[action]));
+  if (raise) offered.unshift(["raiseCeiling", raiseLabel(raise)]);
+  if (!pipeline && findings.some((finding) => finding.state === "open"))
+    offered.push(["fixWithAgent", "Fix with agent"]);
   if (pipeline) {
     const usable = stale ? (pipeline.verified ? [AGAIN] : [TAKE_CHANGES, AGAIN]) : offered;
     return [...new Set([...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
@@ -68,7 +71,7 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
         <span>
           Author: {report.author ?? "not named"}
           {nextAuthor !== report.author && ` (next review: ${nextAuthor ?? "not named"})`}{" "}
-          <Link onClick={run("setAuthor")}>Change</Link>
+          {isInEditor && <Link onClick={run("setAuthor")}>Change</Link>}
         </span>
       </p>
       {report.pipeline && <StageStrip stages={report.pipeline.stages} />}

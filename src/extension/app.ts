@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { Engine } from "../engine";
+import { Engine, UserError } from "../engine";
 import { Author } from "./author";
 import { watchEngine } from "./changes";
+import { FindingsInCode } from "./code/findings-in-code";
+import { quickFixes } from "./code/quick-fixes";
 import { COMMANDS } from "./commands";
 import { Documents } from "./documents";
 import { editorModels } from "./editor-models";
+import { givenIn, targetIn } from "./invocation";
 import { Keys } from "./keys";
 import { EmbeddedServer } from "./mcp/embedded";
 import { followAgents, tellOfHindrance } from "./mcp/follow-agents";
@@ -15,15 +18,15 @@ import type { CommandName } from "./names";
 import { showError } from "./notices";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
-import { reviewersView } from "./reviewers-view";
 import { userSetting } from "./settings";
 import { unsavedText } from "./spec/files";
 import { SpecLenses } from "./spec/lenses";
 import { ProposedEdits } from "./spec/proposed-edits";
+import { reviewersView } from "./views/reviewers";
+import { reviewsView } from "./views/reviews";
 
 export interface App {
-  /** `target` is the id of the review, finding, ask or peer that is meant, or a document's address. */
-  run(name: CommandName, target: string | undefined): Promise<void>;
+  run(name: CommandName, args: unknown[]): Promise<void>;
   restorePanel(panel: vscode.WebviewPanel, state: unknown): void;
 }
 
@@ -33,6 +36,7 @@ export function startApp(context: vscode.ExtensionContext): App {
     context.subscriptions.push(resource);
     return resource;
   };
+  const log = own(vscode.window.createOutputChannel("Cross Review", { log: true }));
   const keys = new Keys(context.secrets);
   const engine: Engine = new Engine({
     author: () => author.current,
@@ -40,6 +44,7 @@ export function startApp(context: vscode.ExtensionContext): App {
     env: process.env,
     editorSetting: userSetting,
     editorModels,
+    log: (line) => log.info(line),
     openText: unsavedText,
     storedKeys: () => keys.all(),
     proxy: () => ({ url: vscode.workspace.getConfiguration("http").get<string>("proxy") || null }),
@@ -53,20 +58,50 @@ export function startApp(context: vscode.ExtensionContext): App {
     new ReviewPanel({ extensionUri: context.extensionUri, engine, author, documents, onChange: changes.event }),
   );
   own(new BudgetMeter(engine, author, changes.event));
-  own(reviewersView(engine));
+  own(reviewsView(engine, changes.event));
+  own(reviewersView(engine, changes.event));
+  const inCode = own(
+    new FindingsInCode({
+      engine,
+      documents,
+      memory: context.workspaceState,
+      onChange: changes.event,
+      onShow: panel.onShow,
+    }),
+  );
+  own(quickFixes(inCode));
 
   own(new SpecLenses(engine, author, changes.event));
   const edits = own(new ProposedEdits(engine));
 
   const launcher = new Launcher(engine.dataDir, context.extensionPath);
-  const parts: Parts = { engine, keys, author, documents, panel, edits, launcher, extensionUri: context.extensionUri };
+  const parts: Parts = {
+    engine,
+    keys,
+    author,
+    documents,
+    panel,
+    edits,
+    inCode,
+    log,
+    launcher,
+    extensionUri: context.extensionUri,
+  };
   own(new EmbeddedServer(engine));
   own(followAgents(parts, changes.event));
   void Promise.resolve()
     .then(() => launcher.refresh())
+    .then(() => engine.prune())
     .catch(showError);
   return {
-    run: (name, target) => COMMANDS[name](parts, target).catch(showError),
+    run: (name, args) =>
+      COMMANDS[name](parts, targetIn(args), givenIn(args)).catch((error: unknown) => {
+        // A message can quote code, so only the place of a fault is logged.
+        const frames =
+          error instanceof UserError ? [] : ((error as Error).stack?.match(/(?<=[\\/])[\w-]+\.js:\d+:\d+/g) ?? []);
+        log.error(`${name} failed`, ...frames);
+        showError(error);
+      }),
     restorePanel: (restored, state) => panel.restore(restored, state),
   };
 }

@@ -2,28 +2,39 @@ import * as vscode from "vscode";
 import type { App } from "./app";
 import { COMMAND_NAMES, PANEL_TYPE } from "./names";
 
-/** Only registers. The engine is loaded after activation, and a vendor's SDK with its first call. */
+const UNTRUSTED =
+  "Cross Review does nothing in Restricted Mode: it would run git in this folder and send its code to model vendors.";
+
+/** Only registers. The engine is loaded after activation, never in an untrusted workspace, and a vendor's SDK with its first call. */
 export function activate(context: vscode.ExtensionContext): void {
   let loading: Promise<App> | undefined;
-  const app = (): Promise<App> => {
-    loading ??= import("./app").then(({ startApp }) => startApp(context));
+  const app = (): Promise<App> | undefined => {
+    if (vscode.workspace.isTrusted) loading ??= import("./app").then(({ startApp }) => startApp(context));
     return loading;
   };
-  const startSoon = setTimeout(() => {
-    app().catch((error: unknown) => vscode.window.showErrorMessage(`Cross Review could not start: ${error}`));
-  });
+  const start = (): void =>
+    void app()?.catch((error: unknown) => vscode.window.showErrorMessage(`Cross Review could not start: ${error}`));
+  const startSoon = setTimeout(start);
   context.subscriptions.push(
     { dispose: () => clearTimeout(startSoon) },
+    vscode.workspace.onDidGrantWorkspaceTrust(start),
     ...COMMAND_NAMES.map((name) =>
-      vscode.commands.registerCommand(`crossReview.${name}`, async (target: unknown) =>
-        (await app()).run(
-          name,
-          typeof target === "string" || target instanceof vscode.Uri ? target.toString() : undefined,
-        ),
-      ),
+      vscode.commands.registerCommand(`crossReview.${name}`, async (...args: unknown[]) => {
+        const started = await app();
+        return started ? started.run(name, args) : explainRestriction();
+      }),
     ),
     vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {
-      deserializeWebviewPanel: async (panel, state) => (await app()).restorePanel(panel, state),
+      async deserializeWebviewPanel(panel, state) {
+        const started = await app();
+        return started ? started.restorePanel(panel, state) : panel.dispose();
+      },
     }),
   );
+}
+
+function explainRestriction(): void {
+  void vscode.window
+    .showWarningMessage(UNTRUSTED, "Manage Workspace Trust")
+    .then((answer) => answer && vscode.commands.executeCommand("workbench.trust.manage"));
 }

@@ -16,7 +16,7 @@ export class BudgetMeter implements vscode.Disposable {
     onChange: vscode.Event<void>,
   ) {
     this.item.name = "Cross Review budget";
-    this.item.command = "crossReview.showPanel";
+    this.item.command = "crossReview.showSpending";
     this.listener = onChange(() => this.refresh());
     this.refresh();
     this.item.show();
@@ -77,7 +77,7 @@ function lookOf(budget: Budget, author: string): Look {
     calls > 0 &&
       `${count(calls, "subscription call")} today. Ceilings: ${callCeilings.review} a review, ${callCeilings.day} a day.`,
     `Author: ${author === "none" ? "not named" : author}.`,
-    "Click to open the panel.",
+    "Click to see the spending.",
   ];
   const isNear = (used: number, ceiling: number | null): boolean =>
     ceiling !== null && used > 0 && used >= WARN_FROM * ceiling;

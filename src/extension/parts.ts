@@ -1,6 +1,7 @@
-import type { Uri } from "vscode";
+import type { LogOutputChannel, Uri } from "vscode";
 import type { Engine } from "../engine";
 import type { Author } from "./author";
+import type { FindingsInCode } from "./code/findings-in-code";
 import type { Documents } from "./documents";
 import type { Keys } from "./keys";
 import type { Launcher } from "./mcp/launcher";
@@ -15,6 +16,8 @@ export interface Parts {
   documents: Documents;
   panel: ReviewPanel;
   edits: ProposedEdits;
+  inCode: FindingsInCode;
+  log: LogOutputChannel;
   launcher: Launcher;
   extensionUri: Uri;
 }

@@ -60,17 +60,22 @@ export async function askCeiling(
   proposal: number,
   prompt: string,
 ): Promise<number | undefined> {
-  const { title, setting, unit, of } = CEILINGS[which];
+  const { title, unit } = CEILINGS[which];
   const amount = await askAmount(title, String(proposal), prompt, unit);
   if (amount === undefined) return undefined;
+  await saveCeiling(engine, which, amount);
+  return amount;
+}
+
+export async function saveCeiling(engine: Engine, which: Ceiling, amount: number): Promise<void> {
+  const { setting, of } = CEILINGS[which];
   engine.saveCeiling(which, amount);
   // The environment and the editor's setting both beat config.json, and only the setting beats both.
   if (of(engine.budget()) !== amount)
     await vscode.workspace.getConfiguration("crossReview").update(setting, amount, vscode.ConfigurationTarget.Global);
-  return amount;
 }
 
-export async function setCeiling({ engine }: Parts): Promise<void> {
+export async function setCeiling({ engine }: Parts, named?: string): Promise<void> {
   const budget = engine.budget();
   const items = (Object.keys(CEILINGS) as Ceiling[]).map((which) => {
     const { label, unit, of } = CEILINGS[which];
@@ -82,6 +87,8 @@ export async function setCeiling({ engine }: Parts): Promise<void> {
       description: amount === null ? "not set" : unit === "money" ? formatUsd(amount) : String(amount),
     };
   });
-  const picked = await vscode.window.showQuickPick(items, { title: "Which ceiling?" });
+  const picked =
+    items.find(({ which }) => which === named) ??
+    (await vscode.window.showQuickPick(items, { title: "Which ceiling?" }));
   if (picked) await askCeiling(engine, picked.which, picked.amount ?? 5, "No call is made that could pass it.");
 }

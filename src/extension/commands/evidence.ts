@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { type Attachment, readAttachment } from "../../engine";
+import type { Given } from "../invocation";
 import type { Parts } from "../parts";
+import { chooseAsk, chooseFinding } from "./choose";
 import { currentReview } from "./history";
-import { choose, chooseAsk } from "./overrides";
 import { runToEnd } from "./review";
 
 export async function chooseAttachments(): Promise<Attachment[]> {
@@ -36,14 +37,16 @@ export async function answerAsk(parts: Parts, target?: string): Promise<void> {
     await runToEnd(parts, await parts.engine.prepareResume(report.id, { ask: ask.id, attachments }));
 }
 
-export async function replyToFinding(parts: Parts, target?: string): Promise<void> {
-  const { id, findings } = parts.engine.report(await currentReview(parts));
-  const open = findings.filter(({ state }) => state === "open").map(({ id, title }) => ({ id, description: title }));
-  const finding = await choose("open finding", open, target);
+export async function replyToFinding(parts: Parts, target: string | undefined, given: Given): Promise<void> {
+  const chosen = await chooseFinding(parts, target, "open finding", ({ state }) => state === "open");
+  if (chosen === undefined) return;
+  const finding = chosen.finding.id;
   const prompt = "The peers that raised it withdraw it or answer.";
   const text =
-    finding &&
-    (await vscode.window.showInputBox({ title: `Your reply to ${finding.id}`, prompt, ignoreFocusOut: true }));
-  if (finding && text)
-    await runToEnd(parts, await parts.engine.prepareResume(id, { replies: [{ finding: finding.id, text }] }));
+    given.text ??
+    (await vscode.window.showInputBox({ title: `Your reply to ${finding}`, prompt, ignoreFocusOut: true }));
+  if (text)
+    await runToEnd(parts, await parts.engine.prepareResume(chosen.report.id, { replies: [{ finding, text }] }), {
+      preserveFocus: true,
+    });
 }

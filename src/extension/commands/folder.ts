@@ -1,13 +1,24 @@
+import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../engine";
+import { asText } from "../notices";
+import { gitRepositories, holds } from "../repositories";
 
-/** The workspace folder that the user means; undefined if they would not say. */
-export async function chooseFolder(): Promise<string | undefined> {
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  if (folders.length === 0) throw new UserError("No folder is open. Open a git repository first.");
-  const active = vscode.window.activeTextEditor?.document.uri;
-  const obvious = folders.length === 1 ? folders[0] : active && vscode.workspace.getWorkspaceFolder(active);
-  return (obvious ?? (await vscode.window.showWorkspaceFolderPick({ placeHolder: "Which repository?" })))?.uri.fsPath;
+/** The repository that the user means, or `near`'s; undefined if they would not say. */
+export async function chooseFolder(near = vscode.window.activeTextEditor?.document.uri): Promise<string | undefined> {
+  const opened = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+  if (opened.length === 0) throw new UserError("No folder is open. Open a git repository first.");
+  const repositories = (await gitRepositories()).map(({ rootUri }) => rootUri.fsPath);
+  const unknown = opened.filter((folder) => !repositories.some((root) => holds(root, folder) || holds(folder, root)));
+  const folders = [...repositories, ...unknown];
+  const around = folders.filter((folder) => near && holds(folder, near.fsPath)).sort((a, b) => b.length - a.length);
+  const obvious = folders.length === 1 ? folders[0] : around[0];
+  const items = folders.map((folder) => ({
+    folder,
+    label: asText(basename(folder)),
+    description: asText(dirname(folder)),
+  }));
+  return obvious ?? (await vscode.window.showQuickPick(items, { title: "Which repository?" }))?.folder;
 }
 
 /** A review reads the disk, so it would miss unsaved edits. False if the user backs out. */

@@ -1,51 +1,77 @@
+import type { Given } from "../invocation";
 import type { CommandName } from "../names";
 import type { Parts } from "../parts";
 import { copyMcpConfiguration, installSkill } from "./agents";
 import { setCeiling } from "./ceiling";
 import { checkPeers } from "./check-peers";
 import { chooseReviewers } from "./choose-reviewers";
+import { deleteAllData, deleteReview } from "./erase";
 import { answerAsk, attach, replyToFinding } from "./evidence";
-import { cancel, openReport, openReview, showPanel } from "./history";
+import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepToFinding } from "./findings";
+import { cancel, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
-import { exportLedger, markFinding } from "./record";
-import { resume, reviewAgain, reviewDiff, secondOpinion } from "./review";
+import { exportLedger, markFinding, markReal } from "./record";
+import { raiseCeiling, resume, reviewAgain, secondOpinion } from "./review";
 import { reviewOther, reviewWithFocus } from "./review-other";
+import { copySummary, exportReview, openReport } from "./share";
 import { reviewAgainstSpec, reviewSpec, reviewSpecWith } from "./spec";
 import { acceptEdits, settleFinding, showEdits, takeChanges } from "./spec-edits";
+import { reviewFiles, reviewOf } from "./targets";
 
-export const COMMANDS: Record<CommandName, (parts: Parts, target?: string) => Promise<void>> = {
-  reviewDiff,
-  reviewOther,
-  reviewWithFocus,
-  secondOpinion,
-  reviewSpec,
-  reviewSpecWith,
-  reviewAgainstSpec,
-  settleFinding,
-  showEdits,
-  acceptEdits,
-  takeChanges,
-  reviewAgain: (parts) => reviewAgain(parts, false),
-  reviewAfresh: (parts) => reviewAgain(parts, true),
-  showPanel,
-  openReview,
-  openReport,
-  resume,
-  cancel,
-  attach,
-  answerAsk,
-  dismissFinding,
-  waiveAsk,
-  excusePeer,
-  markFinding,
-  exportLedger,
-  chooseReviewers: async (parts) => void (await chooseReviewers(parts)),
-  manageKeys: async ({ keys, engine }) => void (await manageKeys(keys, engine, "Done")),
-  checkPeers,
-  setAuthor: ({ author }) => author.choose(),
-  setCeiling,
-  replyToFinding,
-  copyMcpConfiguration,
-  installSkill,
-};
+export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undefined, given: Given) => Promise<void>> =
+  {
+    reviewDiff: reviewOf("The current diff"),
+    reviewOther,
+    reviewWithFocus,
+    secondOpinion,
+    reviewSpec,
+    reviewSpecWith,
+    reviewAgainstSpec,
+    settleFinding,
+    showEdits,
+    acceptEdits,
+    takeChanges,
+    reviewAgain: (parts) => reviewAgain(parts, false),
+    reviewAfresh: (parts) => reviewAgain(parts, true),
+    showPanel,
+    openReview,
+    openReport,
+    resume,
+    cancel,
+    attach,
+    answerAsk,
+    dismissFinding,
+    waiveAsk,
+    excusePeer,
+    markFinding,
+    exportLedger,
+    chooseReviewers: async (parts) => void (await chooseReviewers(parts)),
+    manageKeys: async ({ keys, engine }) => void (await manageKeys(keys, engine, "Done")),
+    checkPeers,
+    setAuthor: ({ author }) => author.choose(),
+    setCeiling,
+    replyToFinding,
+    copyMcpConfiguration,
+    installSkill,
+    reviewStaged: reviewOf("Staged changes"),
+    reviewBranch: reviewOf("A branch against a base"),
+    reviewCommit: reviewOf("One commit"),
+    reviewFiles,
+    nextFinding: (parts) => stepToFinding(parts, 1),
+    previousFinding: (parts) => stepToFinding(parts, -1),
+    showRemovedLines,
+    previewFix,
+    applyFix,
+    markReal,
+    fixWithAgent,
+    copyPrompt,
+    hideFindings: ({ inCode }) => inCode.clear(),
+    showSpending: async ({ panel }) => panel.showSpending(),
+    raiseCeiling,
+    exportReview,
+    copySummary,
+    deleteReview,
+    deleteAllData,
+    showLog: async ({ log }) => log.show(),
+  };

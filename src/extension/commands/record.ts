@@ -2,18 +2,16 @@ import * as vscode from "vscode";
 import { count, MARK_LABELS } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
+import { chooseFinding } from "./choose";
 import { chooseFolder } from "./folder";
-import { currentReview } from "./history";
-import { choose } from "./overrides";
 
 export async function markFinding(parts: Parts, target?: string): Promise<void> {
-  const { id, findings } = parts.engine.report(await currentReview(parts));
-  const finding = await choose(
-    "finding",
-    findings.map(({ id, title }) => ({ id, description: title })),
-    target,
-  );
-  if (finding === undefined) return;
+  const chosen = await chooseFinding(parts, target, "finding", () => true);
+  if (chosen === undefined) return;
+  const {
+    report: { id },
+    finding,
+  } = chosen;
   const marks = Object.entries(MARK_LABELS).map(([mark, label]) => ({ mark, label }));
   const placeHolder = "It goes into the reviewers' track record, and changes no verdict";
   const picked = await vscode.window.showQuickPick(marks, { title: `What was ${finding.id}?`, placeHolder });
@@ -25,6 +23,11 @@ export async function markFinding(parts: Parts, target?: string): Promise<void> 
         })
       : "";
   if (picked && reason !== undefined) await parts.engine.mark(id, finding.id, picked.mark, reason);
+}
+
+export async function markReal(parts: Parts, target?: string): Promise<void> {
+  const chosen = await chooseFinding(parts, target, "finding", () => true);
+  if (chosen) await parts.engine.mark(chosen.report.id, chosen.finding.id, "real");
 }
 
 export async function exportLedger({ engine }: Parts): Promise<void> {

@@ -1,37 +1,12 @@
-import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type Attachment, LIMITS, type ReviewRequest, readPatch, renderDryRun, type TargetRequest } from "../../engine";
+import { type Attachment, LIMITS, type ReviewRequest, renderDryRun } from "../../engine";
+import type { Given } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { chooseAttachments } from "./evidence";
 import { chooseFolder } from "./folder";
 import { prepare, review } from "./review";
-
-async function askRef(title: string, value: string): Promise<string | undefined> {
-  return (await vscode.window.showInputBox({ title, value, ignoreFocusOut: true }))?.trim() || undefined;
-}
-
-const TARGETS: Record<string, () => Promise<TargetRequest | undefined>> = {
-  "The current diff": async () => ({ kind: "current" }),
-  "Staged changes": async () => ({ kind: "staged" }),
-  async "The working tree against a base"() {
-    const base = await askRef("The base: a branch, tag or commit", "main");
-    return base === undefined ? undefined : { kind: "current", base };
-  },
-  async "A branch against a base"() {
-    const base = await askRef("The base: a branch, tag or commit", "main");
-    const head = base && (await askRef("The branch to review", "HEAD"));
-    return base && head ? { kind: "range", base, head } : undefined;
-  },
-  async "One commit"() {
-    const ref = await askRef("The commit", "HEAD");
-    return ref === undefined ? undefined : { kind: "commit", ref };
-  },
-  async "A patch file"() {
-    const [file] = (await vscode.window.showOpenDialog({ title: "A patch, or an e-mail that holds one" })) ?? [];
-    return file && { kind: "patch", name: basename(file.fsPath), bytes: await readPatch(file.fsPath) };
-  },
-};
+import { TARGETS } from "./targets";
 
 const OPTIONS = {
   focus: { label: "Focus", prompt: "What the peers should look at hardest", most: LIMITS.focusChars },
@@ -55,11 +30,11 @@ export async function reviewWithFocus(parts: Parts): Promise<void> {
 }
 
 /** Any target, with the options that the command line has. */
-export async function reviewOther(parts: Parts): Promise<void> {
-  const folder = await chooseFolder();
+export async function reviewOther(parts: Parts, _target: string | undefined, { uris }: Given): Promise<void> {
+  const folder = await chooseFolder(uris[0]);
   const kind =
     folder && (await vscode.window.showQuickPick(Object.keys(TARGETS), { title: "What should be reviewed?" }));
-  const target = kind ? await TARGETS[kind]?.() : undefined;
+  const target = kind ? await TARGETS[kind as keyof typeof TARGETS](folder as string) : undefined;
   if (!folder || !target) return;
 
   const given: Partial<Record<Option, string>> = {};

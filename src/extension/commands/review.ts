@@ -11,17 +11,12 @@ import {
 } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
-import { askCeiling } from "./ceiling";
+import { askCeiling, saveCeiling } from "./ceiling";
 import { offerSeat, setUpPanel } from "./first-run";
 import { chooseFolder, settleUnsavedFiles } from "./folder";
 import { currentReview } from "./history";
 
 const FURTHER_ROUNDS = 2;
-
-export async function reviewDiff(parts: Parts): Promise<void> {
-  const folder = await chooseFolder();
-  if (folder !== undefined) await review(parts, { folder, target: { kind: "current" } });
-}
 
 export async function secondOpinion(parts: Parts): Promise<void> {
   const folder = await chooseFolder();
@@ -38,6 +33,17 @@ export async function resume(parts: Parts, named?: string): Promise<void> {
   const { id, rounds, nextSteps } = parts.engine.report(await currentReview(parts, named));
   const maxRounds = nextSteps.some(({ action }) => action === "more_rounds") ? rounds + FURTHER_ROUNDS : undefined;
   await runToEnd(parts, await parts.engine.prepareResume(id, { maxRounds }));
+}
+
+/** The ceiling in money for one review is raised for that review alone. The others are the user's settings. */
+export async function raiseCeiling(parts: Parts, named?: string): Promise<void> {
+  const { engine } = parts;
+  const { id, raise } = engine.report(await currentReview(parts, named));
+  if (raise === null) throw new UserError("No ceiling of yours has stopped this review.");
+  const { ceiling, unit, to } = raise;
+  const isOwn = ceiling === "review" && unit === "money";
+  if (!isOwn) await saveCeiling(engine, unit === "calls" ? `${ceiling}Calls` : ceiling, to);
+  await runToEnd(parts, await engine.prepareResume(id, isOwn ? { maxCostUsd: to } : {}));
 }
 
 export function prepare({ engine, author }: Parts, request: ReviewRequest | SpecRequest): Thenable<PreparedReview> {
@@ -59,7 +65,11 @@ export async function review(parts: Parts, request: ReviewRequest | SpecRequest)
   if (offer !== undefined) await runToEnd(parts, offer === "seated" ? await prepare(parts, request) : prepared);
 }
 
-export async function runToEnd({ engine, panel, edits }: Parts, prepared: PreparedReview): Promise<void> {
+export async function runToEnd(
+  { engine, panel, edits }: Parts,
+  prepared: PreparedReview,
+  { preserveFocus = false } = {},
+): Promise<void> {
   const { cannotStart, warnings } = prepared.plan;
   if (cannotStart !== null) throw new UserError(cannotStart);
   const answers = await askFirstQuestions(engine, prepared);
@@ -67,7 +77,7 @@ export async function runToEnd({ engine, panel, edits }: Parts, prepared: Prepar
   for (const warning of warnings) void vscode.window.showWarningMessage(asText(warning));
 
   const { id, done } = await prepared.start(answers.ceilingUsd);
-  panel.show(id);
+  panel.show(id, { preserveFocus });
   const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: true };
   const report = await vscode.window.withProgress(options, (progress, cancellation) => {
     cancellation.onCancellationRequested(() => engine.cancel(id));

@@ -3,8 +3,9 @@ import * as vscode from "vscode";
 import { type FindingReport, type Ruling, UserError } from "../../engine";
 import type { Parts } from "../parts";
 import { ProposedEdits } from "../spec/proposed-edits";
+import { choose } from "./choose";
 import { currentReview } from "./history";
-import { choose, dismissFinding } from "./overrides";
+import { dismissFinding } from "./overrides";
 import { runToEnd } from "./review";
 
 export async function showEdits(parts: Parts, target?: string): Promise<void> {
@@ -14,8 +15,8 @@ export async function showEdits(parts: Parts, target?: string): Promise<void> {
 
 export async function acceptEdits(parts: Parts, target?: string): Promise<void> {
   const id = await currentReview(parts, ProposedEdits.reviewAt(target));
-  const { stale } = await parts.edits.accept(id);
-  if (stale)
+  await parts.edits.accept(id);
+  if (await parts.engine.isStale(id))
     void vscode.window.showInformationMessage(
       "The edits are in. The file also has changes that no auditor has read, so the verdict is stale.",
     );

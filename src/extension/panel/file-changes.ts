@@ -2,11 +2,11 @@ import * as vscode from "vscode";
 
 const DELAY_MS = 500;
 
-const isProse = ({ languageId, isUntitled }: vscode.TextDocument): boolean =>
-  isUntitled || /markdown|plaintext|mdx/.test(languageId);
-
-/** Calls back shortly after a file of the workspace has changed, or the window has the focus again. */
-export function onFilesChanged(callback: () => void): vscode.Disposable {
+/** Calls back shortly after a file of the workspace has changed, or the window has the focus again. `onTyping` says whose unsaved edits count. */
+export function onFilesChanged(
+  callback: () => void,
+  onTyping: (document: vscode.TextDocument) => boolean,
+): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
   // Not restarted by further changes, so that a log that never rests cannot put it off for ever.
   const soon = (): void => {
@@ -21,8 +21,9 @@ export function onFilesChanged(callback: () => void): vscode.Disposable {
     watcher.onDidChange(soon),
     watcher.onDidCreate(soon),
     watcher.onDidDelete(soon),
-    // A spec is reviewed as the editor shows it, saved or not.
-    vscode.workspace.onDidChangeTextDocument(({ document }) => isProse(document) && soon()),
+    vscode.workspace.onDidChangeTextDocument(
+      ({ document }) => /^(file|untitled)$/.test(document.uri.scheme) && onTyping(document) && soon(),
+    ),
     vscode.workspace.onDidSaveTextDocument(soon),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && soon()),
     { dispose: () => clearTimeout(timer) },

@@ -5,16 +5,31 @@ import type {
   FindingReport,
   NextStep,
   PeerReport,
+  PeerSpend,
   Report,
   RoundReport,
+  Spending,
   StageReport,
 } from "../../engine";
 
-export type { Budget, CitationReport, FindingReport, NextStep, PeerReport, Report, RoundReport, StageReport };
+export type {
+  Budget,
+  CitationReport,
+  FindingReport,
+  NextStep,
+  PeerReport,
+  PeerSpend,
+  Report,
+  RoundReport,
+  Spending,
+  StageReport,
+};
 
 export interface PanelState {
   report: Report | null;
   budget: Budget | null;
+  /** Set while the panel shows the spending in place of the review. */
+  spending: Spending | null;
   /** The author that the next review will name. */
   author: string | null;
   error: string | null;
@@ -44,6 +59,14 @@ export const PAGE_COMMANDS = [
   "showEdits",
   "acceptEdits",
   "takeChanges",
+  "previewFix",
+  "replyToFinding",
+  "fixWithAgent",
+  "raiseCeiling",
+  "showSpending",
+  "showPanel",
+  "exportReview",
+  "copySummary",
 ] as const;
 export type PageCommand = (typeof PAGE_COMMANDS)[number];
 

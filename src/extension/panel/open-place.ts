@@ -25,7 +25,7 @@ export async function openEvidence(
   });
 }
 
-/** Opens the user's file while it still has the cited lines at that place, and otherwise the text that was reviewed. */
+/** Opens the user's file while it still has the cited lines at that place, and otherwise the text that was reviewed. Removed lines open in the diff editor. */
 export async function openPlace(
   needs: Needs,
   report: Report,
@@ -41,15 +41,26 @@ export async function openPlace(
     place.oldLine !== null || report.files.some(({ path, change }) => path === place.path && change === "deleted")
       ? "old"
       : "new";
-  const first = (place.oldLine ?? place.line ?? 1) - 1;
-  const last = side === "old" ? first : (place.endLine ?? first + 1) - 1;
+  const first = (place.line ?? 1) - 1;
+  const last = (place.endLine ?? first + 1) - 1;
   const reviewed = engine.reviewedText(report.id, place.path, side);
 
-  let document = side === "new" ? await openOwnFile(report, place.path) : null;
+  const { dir, name, ext } = parse(place.path);
+  if (side === "old" && reviewed !== null) {
+    const [before, after] = [
+      documents.add(`${dir}/${name} (before the change)${ext}`, reviewed),
+      documents.add(`${dir}/${name} (as reviewed)${ext}`, engine.reviewedText(report.id, place.path, "new") ?? ""),
+    ];
+    const selection = new vscode.Range((place.line ?? 1) - 1, 0, (place.line ?? 1) - 1, 0);
+    return vscode.commands.executeCommand("vscode.diff", before, after, `${name}${ext} (the reviewed change)`, {
+      selection,
+      viewColumn,
+    });
+  }
+
+  let document = await openOwnFile(report, place.path);
   if (reviewed !== null && (document === null || !stillHas(document, reviewed, first, last))) {
-    const { dir, name, ext } = parse(place.path);
-    const title = `${dir}/${name} (${side === "old" ? "before the change" : "as reviewed"})${ext}`;
-    document = await vscode.workspace.openTextDocument(documents.add(title, reviewed));
+    document = await vscode.workspace.openTextDocument(documents.add(`${dir}/${name} (as reviewed)${ext}`, reviewed));
   }
   if (document === null) throw new UserError(`${place.path} cannot be opened as text, or is no longer there.`);
   const selection = document.validateRange(

@@ -28,6 +28,11 @@ export class ReviewPanel implements vscode.Disposable {
   private staleChecks = Promise.resolve();
   private staleCheckWaiting = false;
 
+  private readsDocuments = false;
+  private showsSpending = false;
+  private readonly showing = new vscode.EventEmitter<string>();
+  readonly onShow = this.showing.event;
+
   constructor(private readonly needs: Needs) {}
 
   get reviewId(): string | null {
@@ -35,12 +40,29 @@ export class ReviewPanel implements vscode.Disposable {
   }
 
   isShowing(reviewId: string): boolean {
-    return this.id === reviewId && this.panel?.visible === true;
+    return this.id === reviewId && !this.showsSpending && this.panel?.visible === true;
   }
 
   show(reviewId: string | null = this.id, { preserveFocus = false } = {}): void {
     if (reviewId !== this.id) this.stale = false;
     this.id = reviewId;
+    this.showsSpending = false;
+    if (reviewId !== null) this.showing.fire(reviewId);
+    this.reveal(preserveFocus);
+  }
+
+  showSpending(): void {
+    this.showsSpending = true;
+    this.reveal(false);
+  }
+
+  /** Its review has been deleted. */
+  forget(): void {
+    this.id = null;
+    this.send();
+  }
+
+  private reveal(preserveFocus: boolean): void {
     if (this.panel) {
       if (!preserveFocus) this.panel.reveal();
     } else
@@ -61,7 +83,7 @@ export class ReviewPanel implements vscode.Disposable {
     // A restored tab comes alive only when it is first shown, and a command may have opened another by then.
     if (this.panel) {
       panel.dispose();
-      this.show();
+      this.reveal(false);
       return;
     }
     this.id = (state as SavedState | undefined)?.reviewId ?? null;
@@ -70,6 +92,7 @@ export class ReviewPanel implements vscode.Disposable {
 
   dispose(): void {
     this.panel?.dispose();
+    this.showing.dispose();
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
@@ -80,7 +103,11 @@ export class ReviewPanel implements vscode.Disposable {
       panel.webview.onDidReceiveMessage((message) => this.receive(readMessage(message)).catch(showError)),
       onChange(() => this.send()),
       author.onChange(() => this.send()),
-      onFilesChanged(() => this.checkStale()),
+      // A spec is reviewed as the editor shows it, saved or not.
+      onFilesChanged(
+        () => this.checkStale(),
+        () => this.readsDocuments,
+      ),
     );
     panel.onDidDispose(() => {
       listeners.dispose();
@@ -138,6 +165,7 @@ export class ReviewPanel implements vscode.Disposable {
     const pending = message.state.report?.pipeline?.diff;
     if (pending !== this.pendingEdits) void this.checkStale();
     this.pendingEdits = pending;
+    this.readsDocuments = Boolean(message.state.report?.pipeline ?? message.state.report?.spec);
     const text = JSON.stringify(message);
     if (text !== this.lastSent) void this.panel.webview.postMessage(message);
     this.lastSent = text;
@@ -152,11 +180,12 @@ export class ReviewPanel implements vscode.Disposable {
       return {
         report,
         budget: engine.budget(),
+        spending: this.showsSpending ? engine.spending() : null,
         author: author.current === "none" ? null : author.current,
         error: null,
       };
     } catch (error) {
-      return { report, budget: null, author: null, error: messageOf(error) };
+      return { report, budget: null, spending: null, author: null, error: messageOf(error) };
     }
   }
 }

@@ -1,11 +1,15 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type Engine, messageOf, type Report, type Revision, UserError } from "../../engine";
+import { type Engine, messageOf, type Revision, UserError } from "../../engine";
+import { splitTarget } from "../invocation";
 import { uriOf } from "./files";
 
-const SCHEME = "cross-review-edits";
+/** The manifest shows the diff editor's button by these. */
+const SCHEMES = { spec: "cross-review-edits", fix: "cross-review-fix" };
 
-/** A review's edits in the diff editor: the user's document on the left, and what accepting makes of it on the right. */
+const isOurs = ({ scheme }: vscode.Uri): boolean => Object.values(SCHEMES).includes(scheme);
+
+/** A spec's edits or a finding's fix in the diff editor: the user's document on the left, and what accepting makes of it on the right. */
 export class ProposedEdits implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   private readonly resources: vscode.Disposable;
@@ -13,56 +17,72 @@ export class ProposedEdits implements vscode.Disposable {
   constructor(private readonly engine: Engine) {
     this.resources = vscode.Disposable.from(
       this.changed,
-      vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-        onDidChange: this.changed.event,
-        provideTextDocumentContent: ({ query }) => engine.revision(query).then(({ after }) => after, messageOf),
-      }),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme !== SCHEME && this.refresh()),
+      ...Object.values(SCHEMES).map((scheme) =>
+        vscode.workspace.registerTextDocumentContentProvider(scheme, {
+          onDidChange: this.changed.event,
+          provideTextDocumentContent: ({ query }) => this.revision(query).then(({ after }) => after, messageOf),
+        }),
+      ),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => !isOurs(document.uri) && this.refresh()),
     );
   }
 
-  /** The review of the edits at this address, which the diff editor's button passes. */
+  /** The review, or the finding, of the edits at this address, which the diff editor's button passes. */
   static reviewAt(address: string | undefined): string | undefined {
-    return address?.startsWith(`${SCHEME}:`) ? vscode.Uri.parse(address).query : address;
+    return address?.startsWith("cross-review-") ? vscode.Uri.parse(address).query : address;
   }
 
-  async show(id: string): Promise<void> {
-    const own = uriOf((await this.engine.revision(id)).file);
+  async show(target: string): Promise<void> {
+    const own = uriOf((await this.revision(target)).file);
+    const { item } = splitTarget(target);
     const name = basename(own.path);
-    const proposed = vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: id });
+    const proposed = vscode.Uri.from({ scheme: item ? SCHEMES.fix : SCHEMES.spec, path: `/${name}`, query: target });
     this.refresh();
-    await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ Cross Review's edits`, {
-      viewColumn: vscode.ViewColumn.One,
-      preview: false,
-    });
+    await vscode.commands.executeCommand(
+      "vscode.diff",
+      own,
+      proposed,
+      `${name} ↔ ${item ? `the fix for ${item}` : "Cross Review's edits"}`,
+      {
+        viewColumn: vscode.ViewColumn.One,
+        preview: false,
+      },
+    );
   }
 
-  async accept(id: string): Promise<Report> {
-    const report = await this.engine.acceptEdits(id, writeIntoEditor);
+  async accept(target: string): Promise<void> {
+    const { review = target, item } = splitTarget(target);
+    await (item
+      ? this.engine.applyFix(review, item, writeIntoEditor)
+      : this.engine.acceptEdits(review, writeIntoEditor));
     await vscode.window.tabGroups.close(
       this.tabs()
-        .filter(({ proposed }) => proposed.query === report.id)
+        .filter(({ proposed }) => proposed.query === target)
         .map(({ tab }) => tab),
     );
-    return report;
   }
 
   dispose(): void {
     this.resources.dispose();
   }
 
+  private revision(target: string): Promise<Revision> {
+    const { review = target, item } = splitTarget(target);
+    return item ? this.engine.fixRevision(review, item) : this.engine.revision(review);
+  }
+
   private tabs(): { tab: vscode.Tab; proposed: vscode.Uri }[] {
     return vscode.window.tabGroups.all
       .flatMap(({ tabs }) => tabs)
       .flatMap((tab) =>
-        tab.input instanceof vscode.TabInputTextDiff && tab.input.modified.scheme === SCHEME
+        tab.input instanceof vscode.TabInputTextDiff && isOurs(tab.input.modified)
           ? [{ tab, proposed: tab.input.modified }]
           : [],
       );
   }
 
   private refresh(): void {
-    for (const { uri } of vscode.workspace.textDocuments) if (uri.scheme === SCHEME) this.changed.fire(uri);
+    for (const { uri } of vscode.workspace.textDocuments) if (isOurs(uri)) this.changed.fire(uri);
   }
 }
 

@@ -1,0 +1,135 @@
+import { parse } from "node:path";
+import * as vscode from "vscode";
+import type { Engine, PlacedFinding, Report } from "../../engine";
+import type { Documents } from "../documents";
+import { findingTarget } from "../invocation";
+import { onFilesChanged } from "../panel/file-changes";
+import { uriOf } from "../spec/files";
+import { diagnosticOf } from "./problems";
+import { Threads } from "./threads";
+
+const REMEMBERED = "reviewsInCode";
+
+/** An open finding at its place in the editor. */
+export interface Marker extends PlacedFinding {
+  target: string;
+  report: Report;
+  uri: vscode.Uri;
+  range: vscode.Range;
+}
+
+interface Needs {
+  engine: Engine;
+  documents: Documents;
+  memory: vscode.Memento;
+  onChange: vscode.Event<void>;
+  onShow: vscode.Event<string>;
+}
+
+/** For each repository, the findings of the review that the panel showed last: as comment threads, and in Problems. */
+export class FindingsInCode implements vscode.Disposable {
+  private readonly threads = new Threads();
+  private readonly problems = vscode.languages.createDiagnosticCollection("Cross Review");
+  private readonly resources: vscode.Disposable;
+  /** Review ids, by repository. */
+  private shown: Record<string, string>;
+  private markers: Marker[] = [];
+  private drawn = "";
+  private work = Promise.resolve();
+  private isWaiting = false;
+
+  constructor(private readonly needs: Needs) {
+    this.shown = needs.memory.get(REMEMBERED, {});
+    this.resources = vscode.Disposable.from(
+      this.threads,
+      this.problems,
+      needs.onShow((id) => this.follow(id)),
+      needs.onChange(() => this.signature() !== this.drawn && this.redraw()),
+      onFilesChanged(
+        () => this.markers.length > 0 && this.redraw(),
+        ({ uri }) => this.markers.some((marker) => marker.uri.path === uri.path),
+      ),
+    );
+    void this.redraw();
+  }
+
+  /** In the order of their files and lines, as they are now. */
+  async all(): Promise<Marker[]> {
+    await this.redraw();
+    return this.markers;
+  }
+
+  expand(target: string): void {
+    this.threads.expand(target);
+  }
+
+  clear(): Promise<void> {
+    return this.remember({});
+  }
+
+  dispose(): void {
+    this.resources.dispose();
+  }
+
+  private follow(id: string): void {
+    const [report] = this.reports([id]);
+    // A spec's findings stand above its sections.
+    if (report?.repository && !report.pipeline) void this.remember({ ...this.shown, [report.repository]: report.id });
+  }
+
+  private remember(shown: Record<string, string>): Promise<void> {
+    this.shown = shown;
+    void this.needs.memory.update(REMEMBERED, shown);
+    return this.redraw();
+  }
+
+  /** A review that a later one has taken over gives way to it, and a deleted one has nothing to show. */
+  private reports(ids = Object.values(this.shown)): Report[] {
+    return ids.flatMap((id) => {
+      try {
+        const report = this.needs.engine.report(id);
+        return report.continuedBy === null ? [report] : this.reports([report.continuedBy]);
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  private signature(reports = this.reports()): string {
+    return JSON.stringify(reports.map(({ id, state, findings }) => [id, state, findings]));
+  }
+
+  /** One at a time, and at most one waiting. */
+  private redraw(): Promise<void> {
+    if (this.isWaiting) return this.work;
+    this.isWaiting = true;
+    this.work = this.work.then(async () => {
+      this.isWaiting = false;
+      const reports = this.reports();
+      this.drawn = this.signature(reports);
+      const placed = await Promise.all(reports.map((report) => this.markersOf(report).catch(() => [])));
+      this.markers = placed.flat().sort((a, b) => a.uri.path.localeCompare(b.uri.path) || a.line - b.line);
+      this.threads.draw(this.markers);
+      this.problems.clear();
+      this.problems.set(this.markers.map((marker) => [marker.uri, [diagnosticOf(marker)]]));
+    });
+    return this.work;
+  }
+
+  private async markersOf(report: Report): Promise<Marker[]> {
+    const { engine, documents } = this.needs;
+    return (await engine.place(report.id)).map((placed): Marker => {
+      const { finding, file } = placed;
+      // A file that is gone is shown as it was reviewed.
+      const side = finding.oldLine === null ? "new" : "old";
+      const { dir, name, ext } = parse(finding.path);
+      const uri = file
+        ? uriOf(file)
+        : documents.add(`${dir}/${name} (as reviewed)${ext}`, engine.reviewedText(report.id, finding.path, side) ?? "");
+      const first = file ? placed.line : (finding.oldLine ?? finding.line ?? 1);
+      const last = file ? placed.endLine : first;
+      const range = new vscode.Range(first - 1, 0, last - 1, 10_000);
+      return { ...placed, target: findingTarget(report.id, finding.id), report, uri, range };
+    });
+  }
+}

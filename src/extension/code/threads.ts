@@ -1,0 +1,91 @@
+import * as vscode from "vscode";
+import { exchangeOf, findingMarkdown, hasFix, isChangeable, oneLine, proseMarkdown } from "../../engine";
+import type { Marker } from "./findings-in-code";
+import { placeNote } from "./problems";
+
+/** With more than this, open threads would bury the code. */
+const MOST_EXPANDED = 10;
+
+type Thread = vscode.CommentThread & { target: string; drawn?: string };
+
+/** Neither trusted nor HTML, and the text in it is escaped: nothing that a model wrote becomes a link or an image. */
+function comment(name: string, markdown: string, label?: string): vscode.Comment {
+  return {
+    author: { name: oneLine(name) },
+    body: new vscode.MarkdownString(markdown),
+    mode: vscode.CommentMode.Preview,
+    label,
+  };
+}
+
+function commentsOf({ finding, gone }: Marker): vscode.Comment[] {
+  const others = finding.reports.filter(({ title, detail }) => title !== finding.title || detail !== finding.detail);
+  return [
+    comment(finding.raisedBy.join(", "), findingMarkdown(finding, gone || finding.side === "old"), finding.severity),
+    ...others.map(({ by, title, detail, severity }) => comment(by, proseMarkdown(`${title}\n\n${detail}`), severity)),
+    ...exchangeOf(finding).map(({ who, words }) => comment(who, proseMarkdown(words))),
+  ];
+}
+
+/** A comment thread for each finding. A thread is kept as long as its finding, so a half-written reply is too. */
+export class Threads implements vscode.Disposable {
+  private readonly controller = vscode.comments.createCommentController("crossReview", "Cross Review");
+  private readonly threads = new Map<string, Thread>();
+
+  constructor() {
+    this.controller.options = {
+      prompt: "Reply or dismiss…",
+      placeHolder: "Your reply to the peers, or your reason to dismiss it",
+    };
+  }
+
+  draw(markers: readonly Marker[]): void {
+    const wanted = new Map(markers.map((marker) => [marker.target, marker]));
+    for (const [target, thread] of this.threads) {
+      if (wanted.get(target)?.uri.toString() === thread.uri.toString()) continue;
+      thread.dispose();
+      this.threads.delete(target);
+    }
+    for (const marker of markers)
+      this.update(this.threads.get(marker.target) ?? this.open(marker, markers.length), marker);
+  }
+
+  expand(target: string): void {
+    const thread = this.threads.get(target);
+    if (thread) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+  }
+
+  dispose(): void {
+    this.controller.dispose();
+  }
+
+  private open({ target, uri, range, finding }: Marker, total: number): Thread {
+    const thread = Object.assign(this.controller.createCommentThread(uri, range, []), { target });
+    this.threads.set(target, thread);
+    if (finding.blocking && total <= MOST_EXPANDED) this.expand(target);
+    return thread;
+  }
+
+  private update(thread: Thread, marker: Marker): void {
+    const { finding, report, range, gone } = marker;
+    if (!thread.range?.isEqual(range)) thread.range = range;
+    const look = JSON.stringify([finding, gone, isChangeable(report)]);
+    if (look === thread.drawn) return;
+    thread.drawn = look;
+    const labels = finding.labels.filter((label) => label !== "removed lines");
+    thread.label = [finding.id, finding.blocking && "blocking", ...labels, placeNote(marker)]
+      .filter(Boolean)
+      .join(" · ");
+    thread.comments = commentsOf(marker);
+    thread.canReply = isChangeable(report);
+    // The manifest's menus look for these words.
+    thread.contextValue = [
+      hasFix(finding) && !gone && "fixable",
+      finding.side === "old" && "removed",
+      isChangeable(report) && "changeable",
+      finding.mark !== "real" && report.state !== "running" && "markable",
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+}

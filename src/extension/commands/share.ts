@@ -1,0 +1,47 @@
+// A review for people and programs outside the panel.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as vscode from "vscode";
+import { type Format, renderReport } from "../../engine";
+import type { Parts } from "../parts";
+import { currentReview } from "./history";
+
+const FILES: { label: string; format: Format; ending: string; description?: string }[] = [
+  { label: "HTML", format: "html", ending: "html", description: "the panel as one page" },
+  { label: "Markdown", format: "markdown", ending: "md" },
+  { label: "JSON", format: "json", ending: "json" },
+  { label: "SARIF", format: "sarif", ending: "sarif", description: "for code scanning" },
+  { label: "Text", format: "text", ending: "txt" },
+];
+
+export async function openReport(parts: Parts, target?: string): Promise<void> {
+  const report = await parts.engine.show(await currentReview(parts, target));
+  const file = await vscode.window.showQuickPick(
+    FILES.filter(({ format }) => format !== "html"),
+    { title: "Open the review as" },
+  );
+  // The editor knows a SARIF file as JSON only by that ending.
+  const ending = file?.format === "sarif" ? "sarif.json" : file?.ending;
+  if (file)
+    await vscode.window.showTextDocument(
+      parts.documents.add(`review-${report.id}.${ending}`, renderReport(report, file.format)),
+    );
+}
+
+export async function exportReview(parts: Parts, target?: string): Promise<void> {
+  const report = await parts.engine.show(await currentReview(parts, target));
+  const file = await vscode.window.showQuickPick(FILES, { title: "Export the review as" });
+  // Inside the repository, the file would become part of the change.
+  const defaultUri = vscode.Uri.file(join(homedir(), `review-${report.id}.${file?.ending}`));
+  const uri = file && (await vscode.window.showSaveDialog({ title: "Export the review", defaultUri }));
+  if (!file || !uri) return;
+  await vscode.workspace.fs.writeFile(uri, Buffer.from(renderReport(report, file.format)));
+  void vscode.window.showInformationMessage("The review is exported. It quotes your code.");
+}
+
+export async function copySummary(parts: Parts, target?: string): Promise<void> {
+  await vscode.env.clipboard.writeText(
+    renderReport(await parts.engine.show(await currentReview(parts, target)), "summary"),
+  );
+  void vscode.window.showInformationMessage("The summary is copied, as Markdown for a pull request.");
+}

@@ -1,0 +1,89 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import { count, type Engine, formatCost, oneLine, type ReviewSummary, summaryLabel } from "../../engine";
+import { reviewsHere } from "../repositories";
+
+const MOST_REVIEWS = 50;
+
+/** `target` is what a menu's command gets. */
+type Node = { repository: string | null } | { target: string; review: ReviewSummary };
+
+const LOOKS = {
+  approved: ["pass", "testing.iconPassed"],
+  changes_requested: ["error", "errorForeground"],
+  undecided: ["question", "editorWarning.foreground"],
+  running: ["loading~spin", "foreground"],
+  interrupted: ["debug-pause", "editorWarning.foreground"],
+  opinion: ["comment-discussion", "foreground"],
+} as const;
+
+function when(time: string): string {
+  const date = new Date(time);
+  return date.toDateString() === new Date().toDateString()
+    ? date.toLocaleTimeString(vscode.env.language, { timeStyle: "short" })
+    : date.toLocaleDateString(vscode.env.language, { month: "short", day: "numeric" });
+}
+
+function itemOf(review: ReviewSummary): vscode.TreeItem {
+  const { id, state, verdict, opinion, scope, findings, byAgent, createdAt } = review;
+  const [icon, colour] = LOOKS[state === "finished" ? (opinion ? "opinion" : verdict) : state];
+  const facts = [
+    summaryLabel(review),
+    oneLine(scope),
+    count(findings, "open finding"),
+    formatCost(review),
+    byAgent && "started by an agent",
+    `review ${id}`,
+  ];
+  return {
+    id,
+    label: summaryLabel(review),
+    description: [when(createdAt), byAgent && "agent", oneLine(scope)].filter(Boolean).join(" · "),
+    tooltip: facts.filter(Boolean).join("\n"),
+    iconPath: new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour)),
+    contextValue: state,
+    command: { title: "Open the review", command: "crossReview.openReview", arguments: [id] },
+  };
+}
+
+/** This window's reviews, running and past, whichever front end started them. */
+export function reviewsView(engine: Engine, onChange: vscode.Event<void>): vscode.Disposable {
+  const changed = new vscode.EventEmitter<undefined>();
+  let reviews: ReviewSummary[] = [];
+  const view = vscode.window.createTreeView<Node>("crossReview.reviews", {
+    treeDataProvider: {
+      onDidChangeTreeData: changed.event,
+      getChildren(node) {
+        const repositories = [...new Set(reviews.map(({ repository }) => repository))];
+        if (node === undefined && repositories.length > 1) return repositories.map((repository) => ({ repository }));
+        return reviews
+          .filter(({ repository }) => node === undefined || ("repository" in node && node.repository === repository))
+          .map((review) => ({ target: review.id, review }));
+      },
+      getTreeItem: (node) =>
+        "review" in node
+          ? itemOf(node.review)
+          : {
+              id: node.repository ?? "none",
+              label: node.repository === null ? "Outside any repository" : basename(node.repository),
+              iconPath: new vscode.ThemeIcon("repo"),
+              collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+            },
+    },
+  });
+  const refresh = (): void => {
+    let now: ReviewSummary[] = [];
+    try {
+      now = reviewsHere(engine, MOST_REVIEWS);
+    } catch {
+      // The meter reports a store that cannot be read.
+    }
+    if (JSON.stringify(now.map(itemOf)) === JSON.stringify(reviews.map(itemOf))) return;
+    reviews = now;
+    const running = reviews.filter(({ state }) => state === "running").length;
+    view.badge = running === 0 ? undefined : { value: running, tooltip: `${count(running, "review")} running` };
+    changed.fire(undefined);
+  };
+  refresh();
+  return vscode.Disposable.from(view, changed, onChange(refresh));
+}
