@@ -12,6 +12,11 @@ import { settingNames } from "../../src/engine/settings/settings";
 import { COMMAND_NAMES } from "../../src/extension/names";
 import { PROJECT } from "../support/world";
 
+/** The settings that only the editor reads, with their scopes. A workspace may set only what cannot send or spend. */
+const EDITOR_ONLY: Record<string, string> = {
+  specFiles: "resource",
+};
+
 const page = (name: string): string => readFileSync(join(PROJECT, "docs", name), "utf8");
 const missingFrom = (text: string, names: string[]): string[] => names.filter((name) => !text.includes(name));
 
@@ -34,17 +39,21 @@ test("the settings page names every setting", () => {
   assert.deepEqual(
     missingFrom(
       [...perPeer, ...perCli].join(),
-      [...names, ...Object.keys(NO_POLICY)].map((name) => `\`${name}\``),
+      [...names, ...Object.keys(NO_POLICY), ...Object.keys(EDITOR_ONLY)].map((name) => `\`${name}\``),
     ),
     [],
   );
 });
 
-test("the editor offers exactly the settings that the engine reads, and none to a workspace", () => {
+test("the editor offers exactly the settings that are read, and none of the engine's to a workspace", () => {
   const offered = Object.entries(manifest.contributes.configuration.properties);
-  const read = settingNames().flatMap(({ editor }) => (editor ? [`crossReview.${editor.split(".")[0]}`] : []));
-  assert.deepEqual(new Set(offered.map(([name]) => name)), new Set(read));
-  assert.deepEqual(new Set(offered.map(([, { scope }]) => scope)), new Set(["application"]));
+  const read = settingNames().flatMap(({ editor }) => (editor ? [[editor.split(".")[0], "application"]] : []));
+  assert.deepEqual(
+    Object.fromEntries(offered.map(([name, { scope }]) => [name, scope])),
+    Object.fromEntries(
+      [...Object.entries(EDITOR_ONLY), ...read].map(([name, scope]) => [`crossReview.${name}`, scope]),
+    ),
+  );
 });
 
 test("every command of the editor is registered, and is in the guide", () => {
