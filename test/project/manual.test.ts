@@ -15,6 +15,7 @@ import { PROJECT } from "../support/world";
 /** The settings that only the editor reads, with their scopes. A workspace may set only what cannot send or spend. */
 const EDITOR_ONLY: Record<string, string> = {
   specFiles: "resource",
+  mcpServer: "application",
 };
 
 const page = (name: string): string => readFileSync(join(PROJECT, "docs", name), "utf8");
@@ -46,7 +47,7 @@ test("the settings page names every setting", () => {
 });
 
 test("the editor offers exactly the settings that are read, and none of the engine's to a workspace", () => {
-  const offered = Object.entries(manifest.contributes.configuration.properties);
+  const offered = manifest.contributes.configuration.flatMap(({ properties }) => Object.entries(properties));
   const read = settingNames().flatMap(({ editor }) => (editor ? [[editor.split(".")[0], "application"]] : []));
   assert.deepEqual(
     Object.fromEntries(offered.map(([name, { scope }]) => [name, scope])),
