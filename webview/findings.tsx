@@ -32,6 +32,7 @@ export function Findings({ report, closed }: { report: Report; closed: boolean }
 function Finding({ finding, report }: { finding: FindingReport; report: Report }): VNode {
   const { id, severity, title, detail, quote, fix, blocking, verified, state, labels, raisedBy } = finding;
   const blocks = blocking && verified && state === "open" && finding.fate !== "resolved";
+  const edits = finding.lineage?.flatMap((entry) => entry.edits ?? []) ?? [];
   return (
     <article class="finding" data-finding={id}>
       <h2>
@@ -52,10 +53,12 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
         )}
         {isChangeable(report) && state === "open" && <Link onClick={run("dismissFinding", id)}>Dismiss…</Link>}
       </p>
-      {finding.dismissal !== null && <p class="prose">Dismissed: {finding.dismissal}</p>}
+      {finding.dismissal !== null && finding.lineage?.at(-1)?.reason !== finding.dismissal && (
+        <p class="prose">Dismissed: {finding.dismissal}</p>
+      )}
       {detail && <p class="prose">{detail}</p>}
-      {quote && <Code text={quote} />}
-      {fix !== null && state === "open" && !finding.lineage?.some(({ edits }) => edits?.length) && (
+      {quote && !edits.some((edit) => edit.quote === quote) && <Code text={quote} />}
+      {fix !== null && state === "open" && edits.length === 0 && (
         <>
           <div class="small">{fix === "" ? "Suggested fix: remove it" : "Suggested fix"}</div>
           {fix && <Code text={fix} kind="fix" />}

@@ -5,12 +5,12 @@ import type { FindingReport, Report, StageReport } from "../src/extension/panel/
 import { run } from "./bridge";
 import { Code, Icon, isChangeable, Link, Section, STATUS_LOOKS, type Tone } from "./parts";
 
-const LOOKS: Record<StageReport["state"], [icon: string, tone: Tone]> = {
-  waiting: ["circle-large-outline", "quiet"],
-  running: ["loading", "quiet"],
-  stopped: ["debug-pause", "warn"],
-  done: ["pass", "good"],
-  skipped: ["dash", "quiet"],
+const LOOKS: Record<StageReport["state"], [icon: string, tone: Tone, label: string]> = {
+  waiting: ["circle-large-outline", "quiet", "to come"],
+  running: ["loading", "quiet", "running"],
+  stopped: ["debug-pause", "warn", "stopped here"],
+  done: ["pass", "good", "done"],
+  skipped: ["circle-slash", "quiet", "not needed"],
 };
 
 /** The stages at a glance. */
@@ -18,11 +18,10 @@ export function StageStrip({ stages }: { stages: StageReport[] }): VNode {
   return (
     <ol class="stages" aria-label="Stages">
       {stages.map(({ stage, state }) => (
-        <li key={stage} class={`stage-${state}`} data-stage={stage} data-state={state} title={state}>
+        <li key={stage} class={`stage-${state}`} data-stage={stage} data-state={state} title={LOOKS[state][2]}>
           <Icon name={LOOKS[state][0]} tone={LOOKS[state][1]} />
-          <span>
-            {stage} {STAGE_TITLES[stage]}
-          </span>
+          <span>{stage}</span>
+          <span>{STAGE_TITLES[stage]}</span>
         </li>
       ))}
     </ol>
@@ -38,7 +37,8 @@ export function Stages({ report }: { report: Report }): VNode | null {
     <Section title="Stages">
       <p class="facts row">{setupLabel(pipeline)}</p>
       {pipeline.stages
-        .filter(({ state }) => state !== "waiting" && state !== "skipped")
+        .filter((stage) => stage.state !== "waiting" && stage.state !== "skipped")
+        .filter((stage) => stage.tasks.length > 0 || stageNote(stage) !== "")
         .map((stage) => (
           <details key={stage.stage} class="stage" open={stage.state !== "done"}>
             <summary>

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { mayTakeChanges } from "../src/engine/spec-wording";
 import { count, formatCost, STALE_NOTICE } from "../src/engine/wording";
 import type { NextStep, PageCommand, Report } from "../src/extension/panel/messages";
 import { run, send } from "./bridge";
@@ -27,7 +28,7 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   add_peer: [["chooseReviewers", "Choose reviewers"]],
   check_peers: [["checkPeers", "Check peers"]],
   more_rounds: [["resume", "Go on for more rounds"]],
-  accept_edits: [SHOW_EDITS, ["acceptEdits", "Accept the edits"]],
+  accept_edits: [["acceptEdits", "Accept the edits"], SHOW_EDITS],
   take_changes: [TAKE_CHANGES],
   // These stand beside the finding, ask or peer that they are about.
   settle: [],
@@ -42,14 +43,23 @@ function buttonsFor({ state, stale, nextSteps, continuedBy, opinion, pipeline }:
   if (state === "running") return [["cancel", "Cancel"]];
   const offered = nextSteps.flatMap(({ action }) => BUTTONS[action]);
   if (pipeline) {
-    const usable = stale ? (pipeline.verified ? [AGAIN] : [TAKE_CHANGES, AGAIN]) : offered;
+    const usable = stale ? (mayTakeChanges({ stale, pipeline }) ? [TAKE_CHANGES, AGAIN] : [AGAIN]) : offered;
     return [...new Set([...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
   }
   return [...new Set(stale ? [AGAIN] : [...offered, AGAIN, ...(opinion ? [] : [ATTACH])])];
 }
 
+/** A spec's own next steps are about the text that was reviewed. */
+function adviceFor(report: Report): string[] {
+  const goesOn = mayTakeChanges(report) && report.state !== "running" && report.continuedBy === null;
+  return goesOn
+    ? ["Go on with your changes, which keeps the findings and edits, or review it again from the start."]
+    : report.nextSteps.map(({ text }) => text);
+}
+
 export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: string | null }): VNode {
   const { continuedBy } = report;
+  const advice = adviceFor(report);
   const running = report.state === "running";
   const [icon, tone] = running ? (["loading", "quiet"] as const) : report.opinion ? OPINION : LOOKS[report.verdict];
   return (
@@ -88,11 +98,11 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
           ))}
         </ul>
       )}
-      {report.nextSteps.length > 0 && (
+      {advice.length > 0 && (
         <div class="next">
           <strong>Next</strong>
           <div>
-            {report.nextSteps.map(({ text }) => (
+            {advice.map((text) => (
               <div key={text}>{text}</div>
             ))}
           </div>

@@ -33,6 +33,11 @@ export function pipelineLabel({ status, stage }: PipelineReport): string {
   return status === "running" ? where : status === "unfinished" ? `stopped at ${where}` : PIPELINE_LABELS[status];
 }
 
+/** Whether a review whose files have changed has something to go on with: stages left, or edits not accepted. */
+export function mayTakeChanges({ stale, pipeline }: { stale: boolean; pipeline: PipelineReport | null }): boolean {
+  return stale && pipeline !== null && (!pipeline.verified || pipeline.diff !== "");
+}
+
 const FATE_LABELS: Record<Fate, string> = {
   unsettled: "to be settled",
   noted: "noted",

@@ -1,6 +1,7 @@
 // What the user does with a spec's findings and edits.
 import * as vscode from "vscode";
 import { type FindingReport, type Ruling, UserError } from "../../engine";
+import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { ProposedEdits } from "../spec/proposed-edits";
 import { currentReview } from "./history";
@@ -15,10 +16,7 @@ export async function showEdits(parts: Parts, target?: string): Promise<void> {
 export async function acceptEdits(parts: Parts, target?: string): Promise<void> {
   const id = await currentReview(parts, ProposedEdits.reviewAt(target));
   const { stale } = await parts.edits.accept(id);
-  if (stale)
-    void vscode.window.showInformationMessage(
-      "The edits are in. The file also has changes that no auditor has read, so the verdict is stale.",
-    );
+  if (stale) void vscode.window.showInformationMessage("Edits accepted; your own changes are not reviewed.");
 }
 
 export async function takeChanges(parts: Parts, target?: string): Promise<void> {
@@ -69,5 +67,7 @@ export async function settleFinding(parts: Parts, target?: string): Promise<void
     finding.fate !== "dismissed" && { label: "Reject…", run: () => dismissFinding(parts, finding.id) },
   ].filter((way) => way !== false);
   const placeHolder = "Edits go to the working copy. Resuming has them verified";
-  await (await vscode.window.showQuickPick(ways, { title: `Settle ${finding.id}`, placeHolder }))?.run();
+  await (
+    await vscode.window.showQuickPick(ways, { title: `Settle ${finding.id}: ${asText(finding.title)}`, placeHolder })
+  )?.run();
 }

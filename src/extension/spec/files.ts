@@ -1,8 +1,7 @@
 // How the engine names the editor's documents.
-import { dirname } from "node:path";
 import picomatch from "picomatch";
 import * as vscode from "vscode";
-import { realFile, type SpecRequest, UserError } from "../../engine";
+import { realFile } from "../../engine";
 
 export function isReviewable({ uri }: vscode.TextDocument): boolean {
   return uri.scheme === "file" || uri.scheme === "untitled";
@@ -33,11 +32,4 @@ export function specGlobs(uri?: vscode.Uri): string[] {
 export function isSpecFile(uri: vscode.Uri): boolean {
   const path = vscode.workspace.asRelativePath(uri, false).replaceAll("\\", "/");
   return picomatch(specGlobs(uri), { nocase: true, dot: true })(path);
-}
-
-export function requestFor(document: vscode.TextDocument): SpecRequest {
-  if (!isReviewable(document)) throw new UserError("This text is not a document of yours. Open the spec itself.");
-  const { uri } = document;
-  const folder = vscode.workspace.getWorkspaceFolder(uri) ?? vscode.workspace.workspaceFolders?.[0];
-  return { file: fileOf(document), folder: folder?.uri.fsPath ?? dirname(uri.fsPath) };
 }

@@ -1,9 +1,18 @@
 import * as vscode from "vscode";
-import { count, type Engine, type Outline, pipelineCost, pipelineLabel, type Report } from "../../engine";
+import {
+  count,
+  type Engine,
+  mayTakeChanges,
+  type Outline,
+  pipelineCost,
+  pipelineLabel,
+  type Report,
+} from "../../engine";
 import type { Author } from "../author";
 import type { CommandName } from "../names";
 import { asText } from "../notices";
-import { fileOf, isReviewable, isSpecFile, requestFor } from "./files";
+import { isReviewable, isSpecFile } from "./files";
+import { outlineOf, requestFor } from "./request";
 
 const ESTIMATE_MS = 30_000;
 /** The editor waits a while before it asks for lenses, and starts waiting anew each time that it is told of a change. */
@@ -19,12 +28,15 @@ const ICONS: Record<Report["verdict"], string> = {
   undecided: "question",
 };
 
+/** A lens drops an ordinary space after an icon. */
+const withIcon = (icon: string, text: string): string => `$(${icon})\u00A0${text}`;
+
 /** At the top of a spec, its review; above each section, its open findings. */
 export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeCodeLenses = this.changed.event;
   private readonly shown = new WeakMap<vscode.TextDocument, string>();
-  private readonly estimates = new WeakMap<vscode.TextDocument, { at: number; cost: string }>();
+  private readonly estimates = new WeakMap<vscode.TextDocument, { at: number; cost: string; after?: string }>();
   private readonly resources: vscode.Disposable;
   private refreshing = false;
   private announcedAt = 0;
@@ -75,11 +87,11 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private async lensesOf(document: vscode.TextDocument): Promise<Lens[]> {
     if (!isReviewable(document)) return [];
     // A store that cannot be read is reported by the meter, and by the command.
-    const outline = await this.engine.outline(fileOf(document), () => document.getText()).catch(() => null);
+    const outline = await outlineOf(this.engine, document).catch(() => null);
     if (outline === null && !isSpecFile(document.uri)) return [];
     const uri = document.uri.toString();
     const start = (title: string): Lens[] => [
-      [1, `${title}${this.estimate(document)}`, "reviewSpec", uri],
+      [1, `${title}${this.estimate(document, outline?.report)}`, "reviewSpec", uri],
       [1, "Options…", "reviewSpecWith", uri],
     ];
     if (outline === null) return start("Cross-review spec");
@@ -92,12 +104,12 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   /** The last estimate, while the next is worked out. */
-  private estimate(document: vscode.TextDocument): string {
+  private estimate(document: vscode.TextDocument, last: Report | undefined): string {
     const known = this.estimates.get(document) ?? { at: 0, cost: "" };
-    if (Date.now() - known.at > ESTIMATE_MS) {
-      this.estimates.set(document, Object.assign(known, { at: Date.now() }));
+    if (Date.now() - known.at > ESTIMATE_MS || known.after !== last?.id) {
+      this.estimates.set(document, Object.assign(known, { at: Date.now(), after: last?.id }));
       // Whatever keeps the review from starting is said when it is asked for.
-      void this.price(document)
+      void this.price(document, last)
         .catch(() => "")
         .then((cost) => Object.assign(known, { cost }))
         .then(() => this.refresh());
@@ -105,8 +117,9 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
     return known.cost;
   }
 
-  private async price(document: vscode.TextDocument): Promise<string> {
-    const { plan } = await this.engine.prepare({ ...requestFor(document), author: this.author.current, fresh: true });
+  private async price(document: vscode.TextDocument, last: Report | undefined): Promise<string> {
+    const request = requestFor(this.engine, document, last);
+    const { plan } = await this.engine.prepare({ ...request, author: this.author.current, fresh: true });
     return plan.pipeline && plan.cannotStart === null ? ` (about ${pipelineCost(plan.pipeline)})` : "";
   }
 }
@@ -114,15 +127,15 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
 function statusLenses({ id, state, stale, verdict, headline, pipeline, nextSteps }: Report): Lens[] {
   if (state === "running")
     return [
-      [1, `$(loading~spin) Cross Review: ${pipeline ? pipelineLabel(pipeline) : ""}`, "openReview", id],
+      [1, withIcon("loading~spin", `Cross Review: ${pipeline ? pipelineLabel(pipeline) : ""}`), "openReview", id],
       [1, "Cancel", "cancel", id],
     ];
   const offers = (action: string): boolean => nextSteps.some((step) => step.action === action);
   const lenses: (Lens | false)[] = [
-    [1, stale ? "$(history) Stale: changed since its review" : `$(${ICONS[verdict]}) ${headline}`, "openReview", id],
-    Boolean(pipeline?.diff) && [1, "Show the edits", "showEdits", id],
+    [1, stale ? withIcon("history", "Stale") : withIcon(ICONS[verdict], headline), "openReview", id],
     !stale && offers("resume") && [1, "Resume", "resume", id],
-    stale && pipeline?.verified === false && [1, "Go on with my changes", "takeChanges", id],
+    mayTakeChanges({ stale, pipeline }) && [1, "Go on with my changes", "takeChanges", id],
+    Boolean(pipeline?.diff) && [1, "Show the edits", "showEdits", id],
   ];
   return lenses.filter((lens) => lens !== false);
 }
@@ -131,7 +144,7 @@ function findingLenses({ report: { id }, sections }: Outline): Lens[] {
   return sections.flatMap(({ line, findings }) => {
     const titles = findings.slice(0, MOST_FINDINGS).map(({ id, title, blocking, fate }) => {
       const words = title.length > LONGEST_TITLE ? `${title.slice(0, LONGEST_TITLE)}…` : title;
-      return `$(${fate === "resolved" ? "edit" : blocking ? "error" : "info"}) ${id}: ${asText(words)}`;
+      return withIcon(fate === "resolved" ? "edit" : blocking ? "error" : "info", `${id}: ${asText(words)}`);
     });
     const more = findings.length > MOST_FINDINGS ? [count(findings.length - MOST_FINDINGS, "more finding")] : [];
     return [...titles, ...more].map((title): Lens => [line, title, "openReview", id]);

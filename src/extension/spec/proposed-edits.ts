@@ -8,11 +8,19 @@ const SCHEME = "cross-review-edits";
 /** A review's edits in the diff editor: the user's document on the left, and what accepting makes of it on the right. */
 export class ProposedEdits implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  /** The diff editor's title has room for an icon only, so the status bar says it in words. */
+  private readonly button = vscode.window.createStatusBarItem("acceptEdits", vscode.StatusBarAlignment.Left);
   private readonly resources: vscode.Disposable;
 
   constructor(private readonly engine: Engine) {
+    this.button.name = "Cross Review: a spec's edits";
+    this.button.text = "$(check) Accept these edits";
+    this.button.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+    this.offerAccepting();
     this.resources = vscode.Disposable.from(
       this.changed,
+      this.button,
+      vscode.window.tabGroups.onDidChangeTabs(() => this.offerAccepting()),
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
         onDidChange: this.changed.event,
         provideTextDocumentContent: ({ query }) => engine.revision(query).then(({ after }) => after, messageOf),
@@ -27,11 +35,12 @@ export class ProposedEdits implements vscode.Disposable {
   }
 
   async show(id: string): Promise<void> {
+    const title = this.engine.report(id).pipeline?.verified ? "Cross Review's edits" : "edits, not verified yet";
     const own = uriOf((await this.engine.revision(id)).file);
     const name = basename(own.path);
     const proposed = vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: id });
     this.refresh();
-    await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ Cross Review's edits`, {
+    await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ ${title}`, {
       viewColumn: vscode.ViewColumn.One,
       preview: false,
     });
@@ -59,6 +68,16 @@ export class ProposedEdits implements vscode.Disposable {
           ? [{ tab, proposed: tab.input.modified }]
           : [],
       );
+  }
+
+  private offerAccepting(): void {
+    const id = this.tabs().find(({ tab }) => tab.isActive)?.proposed.query;
+    if (id === undefined) {
+      this.button.hide();
+      return;
+    }
+    this.button.command = { title: "Accept", command: "crossReview.acceptEdits", arguments: [id] };
+    this.button.show();
   }
 
   private refresh(): void {
