@@ -173,3 +173,8 @@ export function formatSaving(usd: number): string {
 export function isChangeable({ state, continuedBy, opinion }: Report): boolean {
   return state !== "running" && continuedBy === null && opinion === null;
 }
+
+/** What a review would change in the user's document. */
+export function editsOf({ pipeline }: Report): { path: string; diff: string; verified: boolean } | null {
+  return pipeline;
+}

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type Engine, messageOf, type Revision, UserError } from "../../engine";
+import { type Engine, editsOf, messageOf, type Revision, UserError } from "../../engine";
 import { splitTarget } from "../invocation";
 import { uriOf } from "./files";
 
@@ -12,11 +12,18 @@ const isOurs = ({ scheme }: vscode.Uri): boolean => Object.values(SCHEMES).inclu
 /** A spec's edits or a finding's fix in the diff editor: the user's document on the left, and what accepting makes of it on the right. */
 export class ProposedEdits implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  /** The diff editor's title has room for an icon only, so the status bar says it in words. */
+  private readonly button = vscode.window.createStatusBarItem("acceptEdits", vscode.StatusBarAlignment.Left);
   private readonly resources: vscode.Disposable;
 
   constructor(private readonly engine: Engine) {
+    this.button.name = "Cross Review: proposed edits";
+    this.button.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+    this.offerAccepting();
     this.resources = vscode.Disposable.from(
       this.changed,
+      this.button,
+      vscode.window.tabGroups.onDidChangeTabs(() => this.offerAccepting()),
       ...Object.values(SCHEMES).map((scheme) =>
         vscode.workspace.registerTextDocumentContentProvider(scheme, {
           onDidChange: this.changed.event,
@@ -35,19 +42,15 @@ export class ProposedEdits implements vscode.Disposable {
   async show(target: string): Promise<void> {
     const own = uriOf((await this.revision(target)).file);
     const { item } = splitTarget(target);
+    const edits = item ? null : editsOf(this.engine.report(target));
+    const title = item ? `the fix for ${item}` : edits?.verified ? "Cross Review's edits" : "edits, not verified yet";
     const name = basename(own.path);
     const proposed = vscode.Uri.from({ scheme: item ? SCHEMES.fix : SCHEMES.spec, path: `/${name}`, query: target });
     this.refresh();
-    await vscode.commands.executeCommand(
-      "vscode.diff",
-      own,
-      proposed,
-      `${name} ↔ ${item ? `the fix for ${item}` : "Cross Review's edits"}`,
-      {
-        viewColumn: vscode.ViewColumn.One,
-        preview: false,
-      },
-    );
+    await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ ${title}`, {
+      viewColumn: vscode.ViewColumn.One,
+      preview: false,
+    });
   }
 
   async accept(target: string): Promise<void> {
@@ -79,6 +82,20 @@ export class ProposedEdits implements vscode.Disposable {
           ? [{ tab, proposed: tab.input.modified }]
           : [],
       );
+  }
+
+  private offerAccepting(): void {
+    const id = this.tabs().find(({ tab }) => tab.isActive)?.proposed.query;
+    if (id === undefined) {
+      this.button.hide();
+      return;
+    }
+    const [text, command] = splitTarget(id).item
+      ? ["Apply this fix", "applyFix"]
+      : ["Accept these edits", "acceptEdits"];
+    this.button.text = `$(check) ${text}`;
+    this.button.command = { title: text, command: `crossReview.${command}`, arguments: [id] };
+    this.button.show();
   }
 
   private refresh(): void {
