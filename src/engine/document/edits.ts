@@ -32,9 +32,20 @@ function applyEdit(text: string, edit: Edit): Edited {
   if (at === -1) return { refused: `${shown} is not in the document, character for character` };
   if (plain.includes(quote, at + 1)) return { refused: `${shown} stands more than once. Quote more of it` };
 
-  const [start, end] = [offsetIn(text, at), offsetIn(text, at + quote.length)];
+  const wanted = withLineFeeds(edit.replacement);
+  // An addition repeats its quote, which is still there once it has been made.
+  const inset = wanted.indexOf(quote);
+  if (inset !== -1 && inset <= at && wanted.trim() !== quote.trim() && plain.startsWith(wanted, at - inset))
+    return { refused: `the text at ${shown} has that edit already` };
+
+  // What the edit only repeats keeps its own line endings.
+  let [head, tail] = [0, 0];
+  const shared = Math.min(quote.length, wanted.length);
+  while (head < shared && quote[head] === wanted[head]) head++;
+  while (head + tail < shared && quote.at(-1 - tail) === wanted.at(-1 - tail)) tail++;
+  const [start, end] = [offsetIn(text, at + head), offsetIn(text, at + quote.length - tail)];
   const lineBreak = (/\r\n?|\n/.exec(text.slice(start)) ?? /\r\n?|\n/.exec(text))?.[0] ?? "\n";
-  const replacement = withLineFeeds(edit.replacement).replaceAll("\n", lineBreak);
+  const replacement = wanted.slice(head, wanted.length - tail).replaceAll("\n", lineBreak);
   const lineAt = (offset: number): number => plain.slice(0, offset).split("\n").length;
   return {
     text: text.slice(0, start) + replacement + text.slice(end),
@@ -52,8 +63,8 @@ function offsetIn(text: string, plainOffset: number): number {
 /** Why an edit must not be made, wherever it would apply. */
 export function whyNotEdit({ quote, replacement }: Edit): string | null {
   if (withLineFeeds(quote) === withLineFeeds(replacement)) return "an edit changes nothing";
-  if (!replacement.isWellFormed() || /(?![\t\n\r])\p{Cc}/u.test(replacement))
-    return "an edit holds a control character";
+  if (!quote.isWellFormed() || !replacement.isWellFormed()) return "an edit holds half a character";
+  if (/(?![\t\n\r])\p{Cc}/u.test(replacement)) return "an edit holds a control character";
   const before = standInsIn(quote);
   const added = standInsIn(replacement).find((standIn) => {
     const known = before.indexOf(standIn);

@@ -22,6 +22,7 @@ export function placeholdersIn(text: string): string[] {
 
 /** What an edit must not bring in. A variable, as in /users/<id>, is content unless it is all that there is. */
 export function standInsIn(text: string): string[] {
-  const variables = placeholdersIn(text).filter((found) => found === text.trim() && !found.match(UNDECIDED));
+  const whole = text.trim();
+  const variables = placeholdersIn(text).filter((found) => found === whole && !found.match(UNDECIDED));
   return [new RegExp(UNDECIDED, "g"), ...ELISIONS].flatMap((pattern) => text.match(pattern) ?? []).concat(variables);
 }

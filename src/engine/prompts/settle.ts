@@ -35,7 +35,7 @@ export function parseSettling(raw: string): Parsed<z.output<typeof settlingSchem
 const INSTRUCTIONS = `You answer for a spec or a plan that a coding agent will build from. Independent auditors have raised findings, and you settle each: accept it with an edit, or reject it with a reason. They will check the result.
 
 Settling
-- Give exactly one disposition for each finding. Accept what is right, and do not give in to what is wrong. A blocker that you reject goes back to its auditor with your reason.
+- Give exactly one disposition for each finding. Accept what is right, and do not give in to what is wrong. A blocker that you reject goes back to its auditor with your reason. Rejecting a lesser finding takes back your earlier edits for it.
 - Make the smallest edit that resolves the finding, in the document's own style. Decide nothing that the finding does not call for, and invent no facts about the code.
 - An edit replaces "quote" with "replacement". The quote must stand in the document exactly once, character for character. To add text, quote the passage before it, and repeat that in the replacement.
 - Edits apply in your order, each to the result of those before it. If an earlier edit resolves a finding too, accept it with no edits.

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { sha256 } from "../bytes";
-import { type Draft, draftId, recordOf } from "../document/draft";
+import { sha256, splitLines } from "../bytes";
+import { type Draft, draftId, recordOf, textsOf } from "../document/draft";
 import { UserError } from "../errors";
 import { seatPanel, whyNoPanel } from "../peers/seats";
 import { carryBlockers } from "../protocols/spec/carry";
@@ -99,7 +99,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
       draft,
       masker,
       cannotStart,
-      warnings: warningsAbout(services, target, draft, choices),
+      warnings: [...undecodedIn(draft), ...warningsAbout(services, target, draft, choices)],
     }),
     maxRounds: settings.maxRounds,
     askedUsd,
@@ -121,6 +121,15 @@ function conflictWith(
   if (profile !== null && profile !== locked.profile)
     return locked.profile ? `the profile ${locked.profile}` : "no profile";
   return named !== null && settler !== locked.settler ? `${locked.settler ?? "you"} settling` : null;
+}
+
+function undecodedIn(draft: Draft): string[] {
+  return textsOf(draft).flatMap(({ path, text }) => {
+    const line = splitLines(text).findIndex((words) => words.includes("\uFFFD")) + 1;
+    return line === 0
+      ? []
+      : [`Line ${line} of ${path} has a character that could not be read. Save the file as UTF-8.`];
+  });
 }
 
 function warningsAbout(services: Services, { parent }: DocumentTarget, draft: Draft, { kind }: SpecChoices): string[] {

@@ -8,6 +8,8 @@ import type { Report } from "../report/report";
 import { interruptionEvents } from "../review/interruption";
 import type { Finding, Review } from "../review/model";
 import { AGENT, USER } from "../review/pipeline";
+import { readDocument } from "../subject/capture-document";
+import type { DocumentTarget } from "../subject/model";
 import { Masker } from "../subject/secrets/masker";
 import { amend, maskedReason } from "./amend";
 import type { Services } from "./host";
@@ -33,13 +35,19 @@ export async function settleFindings(
   rulings: Ruling[],
   byAgent: boolean,
 ): Promise<Report> {
-  const { terms } = loadSpecReview(services, id);
+  const { terms, subject } = loadSpecReview(services, id);
   const masker = await Masker.create((await services.settings()).allKeys, terms.policy.falseSecrets);
+  // A secret of the document may be repeated with nothing that marks it as one.
+  const { file, parent } = subject.target as DocumentTarget;
+  for (const known of parent === null ? [file] : [file, parent])
+    await masker.scan(await readDocument(services.surroundings, known).catch(() => ""), null);
   for (const { replacement } of rulings.flatMap(({ edits = [] }) => (edits === "suggested" ? [] : edits))) {
     if ((await masker.maskAtOnce(replacement, null)) !== replacement)
       throw new UserError("That edit holds a secret, which a review never stores. Write it into the file yourself.");
   }
-  const reasons = await Promise.all(rulings.map(({ reason = "" }) => maskedReason(services, reason)));
+  const reasons = await Promise.all(
+    rulings.map(async ({ reason = "" }) => masker.maskAtOnce(await maskedReason(services, reason), null)),
+  );
   return amend(services, id, (run) => {
     requireNewest(services, run.id);
     if (run.review.decision === null) run.record(...interruptionEvents(run.review));

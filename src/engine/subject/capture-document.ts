@@ -42,7 +42,7 @@ export async function readDocument({ openText }: Surroundings, file: string): Pr
   const name = nameOf(file);
   const shown = openText(file);
   if (shown === undefined && isUntitled(file)) throw new UserError(`${name} is no longer open. Review the saved file.`);
-  if (shown === undefined && statSync(file, { throwIfNoEntry: false })?.isFile() === false)
+  if (shown === undefined && existsSync(file) && !statSync(file).isFile())
     throw new UserError(`${name} is not a file. Name a spec or a plan.`);
   // UTF-16 and CRLF take more bytes for the same text.
   const text = shown ?? decodeText(await readLimited(name, file, LIMITS.documentBytes * 4, tooLarge(name)));

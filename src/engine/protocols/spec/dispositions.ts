@@ -10,7 +10,7 @@ import type { Finding, Review } from "../../review/model";
 import type { PendingEdits, Settlement } from "../../review/pipeline";
 import { LIMITS } from "../../subject/limits";
 import { type Blobs, draftOf } from "./context";
-import { pipelineOf } from "./fates";
+import { isBlocker, pipelineOf } from "./fates";
 import { settlingStage } from "./steps";
 import { changeDraft, replayEdits } from "./working-copy";
 
@@ -33,8 +33,10 @@ export function settle(
   const result: Settled = { settlements: [], pending: pipelineOf(review).pending, refusals: [] };
   let { text } = draftOf(blobs, review);
   const made: Edit[] = [];
-  for (const { finding, disposition, replacing } of given) {
+  for (const { finding, disposition, replacing: overrules } of given) {
     const { verdict, reason, criterion, selfReview, alsoAffects } = disposition;
+    // No auditor hears of a lesser finding again once it is rejected, so an edit that failed its check cannot stay.
+    const replacing = overrules || (verdict === "reject" && !isBlocker(review, finding));
     const kept = replacing ? result.pending.filter((entry) => entry.finding !== finding.id) : result.pending;
     const before = { ...start, text: replacing ? replayEdits(start.text, kept).text : text };
     // One edit can mend two findings.

@@ -37,9 +37,12 @@ const idsOf = (findings: Finding[]): string => listed(findings.map(({ id }) => i
 /** The turns that kept the last step from ending. */
 export function failedTurns(review: Review): Turn[] {
   const { steps } = pipelineOf(review);
-  const turns = steps.at(-1)?.ended ? [] : review.turns.filter(({ key }) => key.round === steps.length);
+  const [last, next] = [steps.at(-1), nextStep(review)];
+  // Settling by hand can leave a failed step behind.
+  if (last === undefined || last.ended || typeof next === "string" || next.kind !== last.kind) return [];
+  const turns = review.turns.filter(({ key }) => key.round === steps.length);
   const isCovered = ({ key }: Turn): boolean =>
-    steps.at(-1)?.kind === "audit" && turns.some((turn) => turn.key.shard === key.shard && hasAnswered(turn));
+    last.kind === "audit" && turns.some((turn) => turn.key.shard === key.shard && hasAnswered(turn));
   return turns.filter((turn) => turn.endings.at(-1) && !isCovered(turn) && !review.excused.includes(turn.key.peer));
 }
 
@@ -156,11 +159,13 @@ function whyNotIndependent(review: Review): string | null {
   const auditors = answering(review, "audit", "appeal");
   const partial = auditors.find(({ vendor }) => barred.includes(vendor));
   if (partial) return `${partial.peer} audited with a model of the settling vendor, the author's, or an unknown one.`;
+  const hasRead = (peer: string): boolean =>
+    review.calls.some(({ key, result }) => key.peer === peer && result?.problem === null);
+  const absent = review.seats.filter(({ peer }) => !hasRead(peer) && review.turns.some(({ key }) => key.peer === peer));
+  if (vendorsOf({ ...review, excused: [...review.excused, ...absent.map(({ peer }) => peer)] }).length < 2)
+    return `The pipeline takes two vendors, and ${listed(absent.map(({ peer }) => peer))} never answered.`;
   const silent = review.seats.find(
-    ({ peer, required }) =>
-      required &&
-      !review.excused.includes(peer) &&
-      !review.calls.some(({ key, result }) => key.peer === peer && result?.problem === null),
+    ({ peer, required }) => required && !review.excused.includes(peer) && !hasRead(peer),
   );
   return silent ? `This repository requires ${silent.peer}, which has not read the document.` : null;
 }

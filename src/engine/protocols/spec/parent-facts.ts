@@ -5,6 +5,7 @@ import { placeholdersIn } from "../../document/placeholders";
 const ALIKE = 0.6;
 const MOST_FACTS = 100;
 const LONGEST_SHOWN = 300;
+const LONGEST_COMPARED = 2000;
 const VALUE_KINDS: [kind: string, pattern: RegExp][] = [
   ["version", /^v?\d+\.\d+\.\d+$/],
   ["port or number", /^\d{1,5}$/],
@@ -18,20 +19,21 @@ const shown = (line: string): string => JSON.stringify(line.trim().slice(0, LONG
 
 function backing(line: string): string {
   if (line.includes("<unverified")) return "flagged as unverified";
-  const isCited = /\bverified\b|\(see [^)]/i.test(line) || (/\bvia\b/.test(line) && /`[a-z]/.test(line));
+  const isCited =
+    /(?<!\bnot (?:yet )?)\bverified\b|\(see [^)]/i.test(line) || (/\bvia\b/.test(line) && /`[a-z]/.test(line));
   return isCited ? "with a source" : "with no source";
 }
 
 function likeness(specLine: string, placeholder: string): (line: string, words: Set<string>) => number {
   const at = specLine.indexOf(placeholder);
   const [before, after] = [specLine.slice(0, at).trimStart(), specLine.slice(at + placeholder.length).trimEnd()];
-  const wanted = wordsOf(`${before} ${after}`);
+  const wanted = wordsOf(`${before.slice(-LONGEST_COMPARED)} ${after.slice(0, LONGEST_COMPARED)}`);
   const isTemplate = (before + after).replace(/\s/g, "").length >= 3;
   return (line, words) => {
     const rest = line.includes(before) ? line.slice(line.indexOf(before) + before.length) : "";
     const value = rest.slice(0, after === "" ? 1 : Math.max(0, rest.indexOf(after, 1)));
     if (isTemplate && /^\S+$/.test(value)) return 1;
-    const shared = [...wanted].filter((word) => words.has(word)).length;
+    const shared = [...words].filter((word) => wanted.has(word)).length;
     return shared && shared / (wanted.size + words.size - shared);
   };
 }
@@ -52,16 +54,19 @@ function placeholderFacts(spec: string, planLines: string[]): string[] {
 }
 
 function valueFacts(spec: string, planLines: string[]): string[] {
-  const known = new Set(spec.split(/[^\w@./-]+/).map((word) => word.replace(/\.+$/, "")));
+  const known = new Set(spec.split(/[^\w@./-]+/).map((word) => word.replace(/\.{1,3}$/, "")));
   const found = planLines.flatMap((line) =>
     [...line.matchAll(/`([^`\s]{1,200})`/g)].flatMap(([, value = ""]) => {
       const kind = VALUE_KINDS.find(([, pattern]) => pattern.test(value))?.[0];
       if (kind === undefined || known.has(value)) return [];
       known.add(value);
-      return [`The ${kind} ${value} is in the plan only, ${backing(line)}: ${shown(line)}.`];
+      return [{ kind, value, line }];
     }),
   );
-  return limited(found, String);
+  return limited(
+    found,
+    ({ kind, value, line }) => `The ${kind} ${value} is in the plan only, ${backing(line)}: ${shown(line)}.`,
+  );
 }
 
 function limited<T>(items: T[], describe: (item: T) => string): string[] {

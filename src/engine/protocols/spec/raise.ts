@@ -30,14 +30,18 @@ export function raise(review: Review, claims: Claim[], quotes: QuoteChecker): Cl
   return claims.flatMap((claim) => {
     const same = known.find(({ finding, claim: other }) => {
       if (taken.has(finding) || outweighsDismissal(review, finding, claim)) return false;
-      if (!isVerified(claim) && !isVerified(other)) return claim.title === other.title;
+      // A resumed turn can bring the quote that its first go lacked.
+      const isSameTurn = other.by === claim.by && other.round === claim.round && other.shard === claim.shard;
+      if (!isVerified(other) && (isSameTurn || !isVerified(claim))) return claim.title === other.title;
       return isSamePlace(claim, other) && affinity(claim, other) >= SAME_MEANING;
     })?.finding;
     if (same === undefined) return [{ finding: `F${++highest}`, claim }];
     taken.add(same);
     // Saying it again can sharpen a claim, and never soften it.
     const own = openClaimsOf(same).find(({ by, shard }) => by === claim.by && shard === claim.shard);
-    return own && isAtLeast(own.severity, claim.severity) ? [] : [{ finding: same.id, claim }];
+    if (own === undefined || !isAtLeast(own.severity, claim.severity)) return [{ finding: same.id, claim }];
+    const gainsQuote = isVerified(claim) && !isVerified(own);
+    return gainsQuote ? [{ finding: same.id, claim: { ...claim, severity: own.severity } }] : [];
   });
 }
 

@@ -35,6 +35,7 @@ interface Setting {
 
 export function readAudit(reply: Reply, { review, key, path, assignment, quotes, earlier }: Setting): Reading {
   const cite = (named: string, quote: string): Citation => quotes.check(named.trim() || path, quote);
+  const isOfDocument = ({ anchor }: Citation): boolean => anchor?.path === path && anchor.evidence === null;
   const isAppeal = assignment.kind === "appeal";
   const said = (isAppeal ? [] : reply.findings).map((finding) => ({
     ...claimOf(finding, key, cite(finding.path, finding.quote)),
@@ -48,13 +49,17 @@ export function readAudit(reply: Reply, { review, key, path, assignment, quotes,
     const given = cast.find(({ vote }) => vote === "uphold" || vote === "unsure") ?? cast[0];
     if (given === undefined) return [];
     const { vote, reason, quote } = given;
-    return [
-      { finding: id, vote: { peer: key.peer, round: key.round, vote, reason, citation: cite(given.path, quote) } },
-    ];
+    const found = cite(given.path, quote);
+    // The code or the parent can prove a finding wrong, but only the document can show it fixed.
+    const citation =
+      vote === "fixed" && found.anchor !== null && !isOfDocument(found)
+        ? { ...found, anchor: null, problem: `the quote is not of ${JSON.stringify(path)}` }
+        : found;
+    return [{ finding: id, vote: { peer: key.peer, round: key.round, vote, reason, citation } }];
   });
   const evidence = reply.evidence.map((entry) => cite(entry.path, entry.quote));
   const citations = [...evidence, ...[...claims, ...votes.map(({ vote }) => vote)].map(({ citation }) => citation)];
-  const cited = citations.some(({ anchor }) => anchor?.path === path && anchor.evidence === null);
+  const cited = citations.some(isOfDocument);
 
   const counts = (claim: Claim): boolean => !assignment.kind.startsWith("final") || isBlocking(review, claim);
   const hasGrounds = isAppeal || claims.some(counts) || votes.some(({ vote }) => !isResolving(vote));

@@ -1,11 +1,11 @@
 // The pipeline's transitions: what comes next, from what is stored. Pure.
 import type { Review } from "../../review/model";
 import type { Stage, Step } from "../../review/pipeline";
-import { currentSnapshot } from "../../review/queries";
-import { findingsWith, pipelineOf } from "./fates";
+import { currentSnapshot, isBlocking } from "../../review/queries";
+import { findingsWith, isResolving, pipelineOf } from "./fates";
 import { settlerOf, vendorsOf } from "./roles";
 
-/** After this many final checks, only a person's or an agent's settling buys another. */
+/** After this many failed final checks, only a person's or an agent's settling buys another. */
 export const MOST_FINAL_CHECKS = 3;
 
 export type Halt = "needs_two_vendors" | "awaiting_settlement" | "final_check_failed" | "done";
@@ -27,6 +27,19 @@ export function unfinishedStep(review: Review): Step | undefined {
   return last && !last.ended && last.snapshot === currentSnapshot(review).id ? last : undefined;
 }
 
+function failedFinalChecks(review: Review): number {
+  const objectedIn = new Set(
+    review.findings.flatMap(({ claims, votes }) =>
+      [...claims.filter((claim) => isBlocking(review, claim)), ...votes.filter((vote) => !isResolving(vote))].map(
+        ({ round }) => round,
+      ),
+    ),
+  );
+  return pipelineOf(review).steps.filter(
+    ({ stage, ended }, index) => stage === "3c" && ended && objectedIn.has(index + 1),
+  ).length;
+}
+
 export function nextStep(review: Review): Due | Halt {
   const { steps, settlements, mode, takenInAfter } = pipelineOf(review);
   const audits = endedAudits(review);
@@ -39,7 +52,7 @@ export function nextStep(review: Review): Due | Halt {
   const stage = settlingStage(review);
   const settler = review.seats.find(({ peer }) => peer === settlerOf(review));
   if (findingsWith(review, "unsettled", "unresolved").length > 0) {
-    if (audits.filter((step) => step.stage === "3c").length >= MOST_FINAL_CHECKS) return "final_check_failed";
+    if (failedFinalChecks(review) >= MOST_FINAL_CHECKS) return "final_check_failed";
     return settler ? { stage, kind: "settle" } : "awaiting_settlement";
   }
   const isSettled = [...steps.filter(({ ended }) => ended), ...settlements].some((done) => done.stage === stage);

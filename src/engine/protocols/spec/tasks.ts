@@ -1,6 +1,7 @@
 // The calls of a step that reads the document: who is asked, and what they are told. Pure.
 import { diffOf } from "../../document/changes";
 import type { Draft } from "../../document/draft";
+import { withLineFeeds } from "../../document/edits";
 import type { PeerId } from "../../peers/catalog";
 import type { Assignment, ShownFix } from "../../prompts/spec";
 import type { Finding, Review } from "../../review/model";
@@ -36,10 +37,10 @@ export function tasksOf(review: Review, step: Step, versionOf: (snapshot: string
   );
   return (route?.slices ?? []).map((number): Task => {
     const isOwn = (finding: Finding): boolean => openClaimsOf(finding).some(({ shard }) => shard === number);
-    // A later edit can undo a fix, so the final check looks at every blocker again.
+    // A later edit can undo a fix, so the final check looks again at every blocker, and at any fix that was rewritten.
     const isDue = (finding: Finding): boolean =>
       stage === "3c"
-        ? isBlocker(review, finding) || fateOf(review, finding) !== "resolved"
+        ? isBlocker(review, finding) || fateOf(review, finding) !== "resolved" || isRewritten(review, finding, draft)
         : stage === "2a" && isOwn(finding);
     const isNearby = (settlement: Settlement): boolean =>
       number >= GLOBAL_SLICE || affectedSlices(review, settlement).includes(number);
@@ -60,6 +61,12 @@ export function tasksOf(review: Review, step: Step, versionOf: (snapshot: string
       },
     };
   });
+}
+
+function isRewritten(review: Review, finding: Finding, { text }: Draft): boolean {
+  const { edits } = lastSettlement(review, finding) as Settlement;
+  const has = (words: string): boolean => text.includes(withLineFeeds(words));
+  return edits.some(({ quote, replacement }) => !has(replacement) || (has(quote) && !replacement.includes(quote)));
 }
 
 function shown(review: Review, finding: Finding, slice: number | null): ShownFix {

@@ -38,18 +38,21 @@ export function changeDraft(
 ): DraftChanged {
   const { text, pending, lapsed } = replayEdits(original.text, edits);
   const { pending: before, settlements } = pipelineOf(review);
+  const hasNewEdits = (finding: string): boolean =>
+    pending.some((entry) => entry.finding === finding && !before.includes(entry));
   // A finding that was accepted with no edit of its own may have leant on one that is gone.
   const latest = new Map(settlements.map((settlement) => [settlement.finding, settlement]));
   const leaning = before.every((entry) => pending.includes(entry))
     ? []
-    : [...latest.values()].filter(({ edits }) => edits.length === 0);
+    : [...latest.values()].filter(({ finding, edits }) => edits.length === 0 && !hasNewEdits(finding));
   const record = (draft: Draft) => recordOf(draft, blobs.putBlob(draft), currentSnapshot(review));
   const [first, last] = [record(original), record({ ...original, text })];
   return {
     type: "draft_changed",
     snapshots: read ? [first, last] : [last],
     original: { ...pipelineOf(review).original, ...read, snapshot: first.id },
-    pending,
+    // Edits that cancel out leave nothing to accept.
+    pending: first.id === last.id ? [] : pending,
     lapsed: [...lapsed, ...leaning.map(({ finding }) => finding)],
     takenIn: read !== undefined,
   };
