@@ -4,10 +4,12 @@ import { activation, activationInEditor } from "./activation";
 import { cacheFigures } from "./cache";
 import { type Figure, type Scope, scoped } from "./measure";
 import { reviewTime } from "./review";
+import { specFigures } from "./spec";
 
 const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
   review: reviewTime,
   cache: cacheFigures,
+  spec: specFigures,
   activation,
   editor: activationInEditor,
 };
