@@ -65,10 +65,12 @@ export function whyNotEdit({ quote, replacement }: Edit): string | null {
   if (withLineFeeds(quote) === withLineFeeds(replacement)) return "an edit changes nothing";
   if (!quote.isWellFormed() || !replacement.isWellFormed()) return "an edit holds half a character";
   if (/(?![\t\n\r])\p{Cc}/u.test(replacement)) return "an edit holds a control character";
-  const before = standInsIn(quote);
+  const before = new Map<string, number>();
+  for (const standIn of standInsIn(quote)) before.set(standIn, (before.get(standIn) ?? 0) + 1);
   const added = standInsIn(replacement).find((standIn) => {
-    const known = before.indexOf(standIn);
-    return known === -1 || before.splice(known, 1).length === 0;
+    const left = before.get(standIn) ?? 0;
+    before.set(standIn, left - 1);
+    return left === 0;
   });
   return added === undefined ? null : `an edit puts the placeholder ${JSON.stringify(added)} where content belongs`;
 }
