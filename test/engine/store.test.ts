@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Database } from "../../src/engine/store/database";
-import { notReady, ready } from "../support/replies";
+import { CHANGED_LINE, FILE, notReady, ready } from "../support/replies";
 import { Repository } from "../support/repository";
-import { World } from "../support/world";
+import { reviewSpec, SOUND_SPEC, worldWithSpec } from "../support/specs";
+import { findingsIn, PROJECT, statuses, World } from "../support/world";
 
 function tamper(world: World, sql: string): void {
   world.engine.close();
@@ -46,6 +47,38 @@ test("a newer store is refused untouched", async (t) => {
   const before = readFileSync(join(world.dataDir, "store.db"));
   await assert.rejects(world.review(), /written by a newer Cross Review/);
   assert.deepEqual([readFileSync(join(world.dataDir, "store.db")), world.vendors.calls], [before, []]);
+});
+
+test("a store of format 1 opens whole, and takes a spec's review", async (t) => {
+  const world = await worldWithSpec(t, SOUND_SPEC);
+  mkdirSync(world.dataDir);
+  const { DatabaseSync } = process.getBuiltinModule("node:sqlite") ?? require("@photostructure/sqlite");
+  const old = new DatabaseSync(join(world.dataDir, "store.db"));
+  old.exec(readFileSync(join(PROJECT, "test", "fixtures", "store-format-1.sql"), "utf8"));
+  old.close();
+
+  // As that version itself reported them.
+  const reports = await Promise.all((await world.engine.list({ limit: 9 })).map(({ id }) => world.engine.show(id)));
+  assert.deepEqual(
+    reports.map((report) => [report.verdict, report.costUsd, findingsIn(report), statuses(report), report.continuedBy]),
+    [
+      ["undecided", 0.00486, ["F1 open codex"], { codex: "NOT_READY" }, null],
+      ["undecided", 0.0047, ["F1 dismissed codex+claude"], { codex: "READY", claude: "ABSENT" }, null],
+      ["approved", 0.016156, ["F1 dismissed codex+claude"], { codex: "READY", claude: "READY" }, "514ec5f8f3e0"],
+    ],
+  );
+  assert.deepEqual(
+    (await world.engine.stats()).map(({ peer, marked, costUsd }) => [peer, marked, costUsd]),
+    [
+      ["claude", 1, 0.01154],
+      ["codex", 1, 0.014176],
+    ],
+  );
+  assert.ok(world.engine.reviewedText("37ae2b2625e8", FILE, "new")?.includes(CHANGED_LINE));
+  assert.equal((await reviewSpec(world)).verdict, "approved");
+  const database = new Database(world.dataDir);
+  t.after(() => database.close());
+  assert.equal(database.one<{ user_version: number }>("PRAGMA user_version")?.user_version, 2);
 });
 
 test("a damaged store is refused untouched", async (t) => {

@@ -120,3 +120,52 @@ export function specRequest({ repo }: World, request: Partial<SpecRequest> = {})
 export async function reviewSpec(world: World, request: Partial<SpecRequest> = {}): Promise<Report> {
   return (await (await world.engine.prepare(specRequest(world, request))).start()).done;
 }
+
+/** A gap in another section than the contradiction, with the edit that fills it. */
+export const GAP_LINE = "A refused upload leaves the old avatar in place.";
+export const GAP_EDIT = { quote: GAP_LINE, replacement: `${GAP_LINE}\n- An empty file is refused.` };
+
+export function gap(overrides: object = {}): object {
+  const detail = "Nothing says what an upload of zero bytes does.";
+  return { severity: "medium", title: "Empty uploads are not covered", detail, quote: GAP_LINE, ...overrides };
+}
+
+export const REJECTION = { verdict: "reject", reason: "The proxy enforces the other limit.", edits: [] };
+
+/** For each kind of task, what answers it. A number after the kind narrows it to that slice. */
+export function parts(byTask: Partial<Record<TaskKind | `${TaskKind} ${number}`, Part>>): Part {
+  return (task) => (byTask[`${task.task} ${task.slice ?? 0}`] ?? byTask[task.task])?.(task);
+}
+
+export function raises(...findings: object[]): Part {
+  return (task) => audited(task, findings);
+}
+
+export function votes(vote: string): Part {
+  return (task) => audited(task, [], vote);
+}
+
+export function settles(overrides: object): Part {
+  return (task) => settled(task, overrides);
+}
+
+/** A scripted reply with some of its fields changed. */
+export function amended({ reply }: Streamed, fields: object): Streamed {
+  return { reply: { ...(reply as object), ...fields } };
+}
+
+export function callsFor({ vendors }: World, task: TaskKind): Asked[] {
+  return vendors.calls.map(asked).filter((call) => call.task === task);
+}
+
+export function outcome({ verdict, pipeline }: Report): string {
+  return `${verdict} ${pipeline?.status}`;
+}
+
+export function fatesIn({ findings }: Report): string[] {
+  return findings.map(({ id, fate }) => `${id} ${fate}`).sort();
+}
+
+export function specOnDisk({ repo }: World): string {
+  return readFileSync(repo.path(SPEC_PATH), "utf8");
+}
