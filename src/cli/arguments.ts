@@ -26,6 +26,7 @@ const OPTIONS = {
   with: { type: "string", multiple: true },
   suggested: { type: "boolean" },
   all: { type: "boolean" },
+  lead: { type: "string" },
   choose: { type: "string" },
   file: { type: "string" },
   reason: { type: "string" },

@@ -14,7 +14,7 @@ import { type Invocation, type Options, type Syntax, usageError } from "./argume
 import { EXIT, plainFormat, print, printReport } from "./output";
 import { ledger, mark, reviewers, spend, stats } from "./record";
 import { answer, diff, opinion, reply, resume } from "./review";
-import { accept, spec } from "./spec";
+import { accept, refine, spec } from "./spec";
 
 export interface Command extends Syntax {
   /** Returns the exit code. */
@@ -28,6 +28,10 @@ export const COMMANDS = new Map<string, Command>([
   ["diff", { operands: [], options: [...OF_A_CHANGE, "check", "no-checks", "fresh"], run: diff }],
   ["opinion", { operands: [], options: OF_A_CHANGE, run: opinion }],
   ["spec", { operands: ["FILE"], options: [...OF_A_SPEC, "dry-run", "print-prompt", "fresh"], run: spec }],
+  [
+    "refine",
+    { operands: ["FILE"], options: ["mode", "lead", "attach", "write", "dry-run", "print-prompt"], run: refine },
+  ],
   ["accept", { operands: ["ID", "FINDING"], options: ["quote", "with", "suggested", "reason"], run: accept }],
   ["list", { operands: [], options: ["limit"], run: list }],
   ["show", { operands: ["ID"], options: ["evidence"], run: show }],

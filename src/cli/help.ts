@@ -4,6 +4,8 @@ Usage
   cross-review diff [TARGET] [options]   review a change
   cross-review opinion [TARGET]          one peer, one look; advisory, and exits 0 whatever it finds
   cross-review spec FILE [options]       take a spec or a plan through audit, settling and verification
+  cross-review refine FILE [--mode ship|circular] [--lead PEER] [--write]
+                                         revise a document until the panel is unanimous
   cross-review list [--limit N]          past reviews, newest first
   cross-review show ID [--evidence E1]   print a review, or a piece of its evidence
   cross-review resume ID                 make the calls that a review is missing
@@ -21,7 +23,7 @@ Usage
   cross-review stats                     each peer's track record
   cross-review ledger [--file FILE]      write the reviews into the repository's receipts file
   cross-review reviewers [--choose ...]  list the models that you can use, or choose the panel
-  cross-review mcp                       serve coding agents over MCP, on standard input and output
+  cross-review mcp [--tools sessions]    serve coding agents over MCP, on standard input and output
   cross-review doctor                    check keys, models, prices and the network, at no cost
 
 Target (default: all that is not on the default branch yet, untracked files too)

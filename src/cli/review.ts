@@ -27,7 +27,8 @@ export async function resume(engine: Engine, invocation: Invocation): Promise<nu
   } = invocation;
   const request = { ...(await runRequest(options)), takeChanges: options["take-changes"] };
   const prepared = await engine.prepareResume(id, request);
-  if (options.write && prepared.plan.pipeline === null) throw usageError("--write is for the review of a spec");
+  if (options.write && engine.report(id).target.kind !== "document")
+    throw usageError("--write is for the review of a document");
   return runToEnd(engine, prepared, invocation);
 }
 

@@ -1,6 +1,7 @@
 import {
   type CommonRequest,
   type Engine,
+  editsOf,
   oneLine,
   type PreparedReview,
   type Report,
@@ -58,11 +59,12 @@ export async function runToEnd(
 /** Edits that no auditor has verified are never written. A refusal must not hide the review that was paid for. */
 async function written(engine: Engine, report: Report): Promise<Report> {
   const say = (text: string): boolean => process.stderr.write(`${oneLine(text)}\n`);
-  if (!report.pipeline?.diff) return report;
+  const edits = editsOf(report);
+  if (!edits?.diff) return report;
   try {
-    if (!report.pipeline.verified) throw new UserError("The edits are not verified yet, so nothing was written.");
+    if (!edits.verified) throw new UserError("The edits are not verified yet, so nothing was written.");
     const accepted = await engine.acceptEdits(report.id);
-    say(`The edits are written to ${report.pipeline.path}.`);
+    say(`The edits are written to ${edits.path}.`);
     return accepted;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

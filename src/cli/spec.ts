@@ -28,3 +28,12 @@ export async function accept(
     : quotes?.map((quote, index) => ({ quote, replacement: replacements[index] ?? "" }));
   return printReport(await engine.settle(id, [{ finding, verdict: "accept", reason, edits }]), format);
 }
+
+export async function refine(engine: Engine, invocation: Invocation): Promise<number> {
+  const {
+    operands: [file = ""],
+    options,
+  } = invocation;
+  const request = { ...(await commonRequest(options)), refine: file, mode: options.mode, lead: options.lead };
+  return runToEnd(engine, await engine.prepare(request), invocation);
+}

@@ -170,11 +170,11 @@ export function formatSaving(usd: number): string {
 }
 
 /** Overrides, replies and evidence go to a review that has ended, is the newest of its branch, and is no opinion. */
-export function isChangeable({ state, continuedBy, opinion }: Report): boolean {
-  return state !== "running" && continuedBy === null && opinion === null;
+export function isChangeable({ state, continuedBy, opinion, drafting }: Report): boolean {
+  return !drafting?.closed && state !== "running" && continuedBy === null && opinion === null;
 }
 
 /** What a review would change in the user's document. */
-export function editsOf({ pipeline }: Report): { path: string; diff: string; verified: boolean } | null {
-  return pipeline;
+export function editsOf({ pipeline, drafting }: Report): { path: string; diff: string; verified: boolean } | null {
+  return pipeline ?? drafting;
 }

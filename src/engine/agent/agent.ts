@@ -153,7 +153,8 @@ export class Agent {
 
   private again(review: Review): Promise<Brief> {
     const request = requestOf(this.services, review.id);
-    if (request === null || "file" in request) throw new UserError("That review was of a patch. Call review_diff.");
+    if (request === null || !("target" in request))
+      throw new UserError("That review was of a patch. Call review_diff.");
     const { folder: repo, opinion, target, paths, spec, task, focus } = request;
     const refs = target.kind === "commit" ? { commit: target.ref } : { ...target, staged: target.kind === "staged" };
     return this.reviewChange({

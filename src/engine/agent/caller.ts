@@ -15,6 +15,8 @@ export interface Caller {
   roots: string[];
   /** A folder whose whole repository is granted, in place of `roots`: the server's --repo, or where it was started. */
   home: string | null;
+  /** The identity token that the user gave its server. */
+  token?: string;
   /** What the user wrote on the server's command line. */
   terms: { author?: string; peers?: string; maxCostUsd?: string; maxRounds?: string };
 }

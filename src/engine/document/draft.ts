@@ -1,7 +1,7 @@
 import { sha256, splitLines } from "../bytes";
 import { type QuotableFile, QuoteChecker } from "../evidence/quotes";
 import type { SnapshotRecord } from "../review/model";
-import type { NamedText } from "../subject/model";
+import type { FileDiff, ManifestEntry, NamedText } from "../subject/model";
 import { withLineFeeds } from "./edits";
 
 /** One version of a document under review, masked and with line feeds. A snapshot's blob holds it. */
@@ -28,13 +28,8 @@ export function draftId(draft: Draft): string {
   );
 }
 
-/** `like` is the record of an earlier version. */
-export function recordOf(
-  draft: Draft,
-  blob: string,
-  like: Omit<SnapshotRecord, "id" | "blob" | "manifest">,
-): SnapshotRecord {
-  const manifest = textsOf(draft).map(({ path, text }) => ({
+export function manifestOf(texts: readonly NamedText[]): ManifestEntry[] {
+  return texts.map(({ path, text }) => ({
     path,
     oldPath: null,
     change: "added" as const,
@@ -45,14 +40,24 @@ export function recordOf(
     removed: 0,
     version: null,
   }));
-  return { ...like, id: draftId(draft), blob, manifest };
+}
+
+/** `like` is the record of an earlier version. */
+export function recordOf(
+  draft: Draft,
+  blob: string,
+  like: Omit<SnapshotRecord, "id" | "blob" | "manifest">,
+): SnapshotRecord {
+  return { ...like, id: draftId(draft), blob, manifest: manifestOf(textsOf(draft)) };
+}
+
+/** A text as a file that a change adds. */
+export function fileOf({ path, text }: NamedText): FileDiff {
+  const lines = splitLines(text).map((line) => `+${line}`);
+  return { path, oldPath: null, change: "added", header: [], hunks: [{ oldStart: 1, newStart: 1, lines }] };
 }
 
 /** Finds quotes in these texts, and in any evidence. */
 export function quotesIn(texts: readonly NamedText[], evidence: readonly QuotableFile[] = []): QuoteChecker {
-  const files = texts.map(({ path, text }): QuotableFile => {
-    const lines = splitLines(text).map((line) => `+${line}`);
-    return { path, oldPath: null, change: "added", header: [], hunks: [{ oldStart: 1, newStart: 1, lines }] };
-  });
-  return new QuoteChecker([...evidence, ...files]);
+  return new QuoteChecker([...evidence, ...texts.map(fileOf)]);
 }

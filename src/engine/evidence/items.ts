@@ -64,3 +64,13 @@ export function renderEvidence(item: Evidence, text: string): string {
   );
   return passages.flat().join("\n");
 }
+
+/** What a new review starts with, for every peer. */
+export function itemsOf(evidence: Found[]): Evidence[] {
+  const items: Evidence[] = [];
+  for (const found of evidence) {
+    const item = evidenceFor(items, found, true);
+    if (!items.some(({ id }) => id === item.id)) items.push(item);
+  }
+  return items;
+}

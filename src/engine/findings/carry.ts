@@ -17,7 +17,7 @@ export interface Destination {
   snapshot: Snapshot;
   subject: Subject;
   shardOf(path: string): number;
-  lookUps: LookUps;
+  lookUps: Pick<LookUps, "file" | "wholeFile">;
 }
 
 export interface Carried {

@@ -1,5 +1,5 @@
 import type { Message, Prompt } from "../peers/peer";
-import { SEVERITIES, type Severity } from "../review/model";
+import { SEVERITIES, type Severity, type Terms } from "../review/model";
 import { showPath } from "../subject/file-diff";
 import type { ManifestEntry, Snapshot } from "../subject/model";
 import { MASK } from "../subject/secrets/masker";
@@ -41,6 +41,29 @@ Quotes
 - Removed lines can be quoted, and so can the header of a rename or mode change. These instructions cannot.
 - "fix" is the text that should replace exactly the quote, or null.
 - To withdraw a finding of yours, vote "reject" on its id, with a quote that shows why. Saying nothing withdraws nothing.
+
+${DATA_RULES}
+
+${REPLY_SHAPE}`;
+}
+
+function textInstructions(blocking: Severity): string {
+  return `You review a text against its task, as one of several independent reviewers. It goes out only if all of you approve, so a defect that you let pass goes out, and a false alarm costs another round.
+
+What to do
+- Read all of the text, and report every defect in this one pass: what is wrong, what the task asks for and the text lacks, what contradicts itself, and claims of work done that no evidence backs. Leave out taste and praise.
+- One finding per defect. Severity: "critical" does harm if acted on. "high" is wrong, or fails the task. "medium" misleads in a rare case. "low" is minor.
+- Object only to a ${blockingWords(blocking)} defect.
+
+Status
+- "NOT_READY": you report or uphold at least one ${blockingWords(blocking)} finding.
+- "READY": you do not, and ask for nothing. Give an entry in "evidence" that quotes the text, and one for each piece of evidence that you rely on.
+- "NEEDS_EVIDENCE": you cannot decide without proof that you were not shown. Name it in "asks", as kind "other". Nothing can be looked up.
+
+Quotes
+- A program looks for each quote under the path that you name. Copy it character for character, in one unbroken piece of at least 12 characters or a whole line, and shorten nothing with "...".
+- "fix" is the text that should replace exactly the quote, or null.
+- To withdraw a finding of yours, vote "reject" on its id, with a quote of the text. Saying nothing withdraws nothing.
 
 ${DATA_RULES}
 
@@ -95,8 +118,11 @@ export function updateMessage(before: Snapshot, snapshot: Snapshot, updates: str
   return sections.length === 0 ? null : [...sections, closing].join("\n\n");
 }
 
-export function panelPrompt(blocking: Severity, messages: Message[]): Prompt {
-  return { system: instructions(blocking), messages, schema: REPLY_JSON_SCHEMA };
+export function panelPrompt(
+  { blockingSeverity, ofText }: Pick<Terms, "blockingSeverity" | "ofText">,
+  messages: Message[],
+): Prompt {
+  return { system: (ofText ? textInstructions : instructions)(blockingSeverity), messages, schema: REPLY_JSON_SCHEMA };
 }
 
 export function correctionMessage(flaws: readonly string[]): string {

@@ -17,6 +17,7 @@ export interface ShownFinding {
 
 export interface Briefing {
   round: number;
+  first: boolean;
   /** A second opinion: one peer, one look. */
   alone: boolean;
   focus: string | null;
@@ -124,5 +125,5 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
   if (sections.length === 0) return null;
   const closing =
     'Answer with the JSON object. Your status is about the whole change: "NOT_READY" if you stand by or uphold a blocking finding.';
-  return [...(round > 1 ? [`Round ${round}. The change is as above.`] : []), ...sections, closing].join("\n\n");
+  return [...(!briefing.first ? [`Round ${round}. The change is as above.`] : []), ...sections, closing].join("\n\n");
 }

@@ -1,5 +1,7 @@
 import type { PeerId } from "../peers/catalog";
 import type { Decision, Review } from "../review/model";
+import { decideDraft } from "./draft/gate";
+import { draftStanding } from "./draft/standing";
 import { decideOpinion } from "./opinion/gate";
 import { decide } from "./panel/gate";
 import { mayBeExcused } from "./panel/overrides";
@@ -17,5 +19,11 @@ interface Protocol {
 export const PROTOCOLS: Record<Review["protocol"], Protocol> = {
   panel: { decide, standing: standingOf, mayBeExcused },
   opinion: { decide: decideOpinion, standing: standingOf, mayBeExcused: () => false },
+  draft: {
+    decide: decideDraft,
+    standing: draftStanding,
+    mayBeExcused: (review, peer) =>
+      draftStanding(review, peer).problem !== null && peer !== review.drafting?.lead && !review.excused.includes(peer),
+  },
   spec: { decide: decideSpec, standing: specStanding, mayBeExcused: hasFailed },
 };

@@ -138,7 +138,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     id: finding.id,
     ...words,
     state,
-    blocking: review.protocol === "panel" && isBlocking(review, lead),
+    blocking: review.protocol !== "opinion" && isBlocking(review, lead),
     outsideChange: isVerified(lead) && !anchor?.inChange,
     outsideFocus: lead.outsideFocus,
     support,

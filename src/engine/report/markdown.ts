@@ -1,5 +1,5 @@
 import { setupLabel } from "../spec-wording";
-import { findingGroups, STALE_NOTICE } from "../wording";
+import { editsOf, findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { oneLine, plain } from "./plain";
 import type { Report } from "./report";
@@ -31,6 +31,7 @@ export function toMarkdown(report: Report): string {
     change,
     reason === null ? "sent" : `set aside: ${reason}`,
   ]);
+  const diff = editsOf(report)?.diff;
   const blocks = [
     `# ${report.headline}${report.stale ? " (stale)" : ""}`,
     `Scope: ${inline(report.scope)}`,
@@ -42,7 +43,7 @@ export function toMarkdown(report: Report): string {
       ...findings.flatMap(findingBlocks),
     ]),
     ...(report.opinion?.rawReplies ?? []).map((raw) => `## Raw reply\n\n${codeBlock(raw)}`),
-    report.pipeline?.diff && `## Edits that your file does not have\n\n${codeBlock(report.pipeline.diff)}`,
+    diff && `## Edits that your file does not have\n\n${codeBlock(diff)}`,
     report.rounds > 0 && `## Peers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
     ...recordTables(report).map(({ title, headings, rows }) => `## ${title}\n\n${markdownTable(headings, rows)}`),
     files.length > 0 && `## Files\n\n${markdownTable(["File", "Change", "Review"], files)}`,

@@ -59,7 +59,7 @@ export interface PipelineReport
 const compared = new Map<string, unknown>();
 const MOST_COMPARED = 100;
 
-function remembered<T>(key: string, make: () => T): T {
+export function remembered<T>(key: string, make: () => T): T {
   if (compared.size >= MOST_COMPARED) compared.clear();
   if (!compared.has(key)) compared.set(key, make());
   return compared.get(key) as T;

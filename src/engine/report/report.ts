@@ -20,6 +20,7 @@ import { reduce } from "../review/reduce";
 import { pipelineLabel } from "../spec-wording";
 import type { ManifestEntry, Target } from "../subject/model";
 import { count, outcomeLabel } from "../wording";
+import { type DraftingReport, draftingReport } from "./drafting";
 import { type CitationReport, citationReport, type FindingReport, findingReports } from "./findings";
 import { type PipelineReport, pipelineReport, withLineage } from "./pipeline";
 
@@ -85,6 +86,8 @@ export interface Report extends Decision, Cost {
   opinion: Opinion | null;
   /** Set for the review of a spec or a plan. */
   pipeline: PipelineReport | null;
+  /** Set for a text that is voted on or revised. */
+  drafting: DraftingReport | null;
   /** The spec that a change was held to. */
   spec: string | null;
   /** The verdict with its counts, on one line. */
@@ -137,6 +140,7 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
   const state = stateOf(review, abandoned);
   const snapshot = currentSnapshot(review);
   const pipeline = review.pipeline ? pipelineReport(review, blobs, state === "running") : null;
+  const drafting = review.drafting ? draftingReport(review, blobs) : null;
   const findings = findingReports(review, pipeline ? (...given) => withLineage(review, blobs, ...given) : undefined);
   const overrides = overridesIn(review);
   const opinion =
@@ -154,11 +158,12 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     headline: headline(
       state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, opinion?.status ?? null),
       findings,
-      pipeline ?? snapshot.manifest,
+      pipeline ?? drafting ?? snapshot.manifest,
       overrides,
     ),
     opinion,
     pipeline,
+    drafting,
     spec: review.terms.spec?.path ?? null,
     stale: false,
     scope: scopeOf(review),
@@ -217,7 +222,7 @@ function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {
 function headline(
   verdict: string,
   findings: FindingReport[],
-  subject: ManifestEntry[] | PipelineReport,
+  subject: ManifestEntry[] | PipelineReport | DraftingReport,
   overrides: string[],
 ): string {
   const inState = (wanted: string): number => findings.filter(({ state }) => state === wanted).length;
@@ -225,7 +230,9 @@ function headline(
   const files = (sent: number, all: number) => [count(sent, "file"), all > sent && `${all - sent} set aside`];
   const counts = Array.isArray(subject)
     ? [...tally, ...files(subject.filter(({ sent }) => sent).length, subject.length)]
-    : [pipelineLabel(subject), ...tally.slice(inState("open") === 0 ? 1 : 0)];
+    : "revisions" in subject
+      ? [...tally, count(subject.revisions.filter(({ changed }) => changed).length, "revision")]
+      : [pipelineLabel(subject), ...tally.slice(inState("open") === 0 ? 1 : 0)];
   return `${verdict}: ${[...counts, overrides.length > 0 && count(overrides.length, "override")].filter(Boolean).join(", ")}`;
 }
 

@@ -78,6 +78,7 @@ export function exchangeLines(finding: FindingReport): string[] {
 /** Stages, asks, checks and evidence, as titled tables. Empty ones are left out. */
 export function recordTables({
   pipeline,
+  drafting,
   asks,
   checks,
   evidence,
@@ -91,6 +92,15 @@ export function recordTables({
         stage.state,
         [...new Set(stage.tasks.map(({ peer }) => peer))].join(", ") || "-",
         stageNote(stage),
+      ]),
+    },
+    {
+      title: "Revisions",
+      headings: ["Round", "By", "Result"],
+      rows: (drafting?.revisions ?? []).map(({ round, by, note, changed }) => [
+        String(round),
+        by,
+        `${changed ? "revised" : "unchanged"}${note && `: ${note}`}`,
       ]),
     },
     {

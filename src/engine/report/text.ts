@@ -1,6 +1,6 @@
 import type { NextStep } from "../review/model";
 import { setupLabel } from "../spec-wording";
-import { findingGroups, STALE_NOTICE } from "../wording";
+import { editsOf, findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { columns, oneLine, plain } from "./plain";
 import type { Report } from "./report";
@@ -25,6 +25,7 @@ export function toText(report: Report): string {
   };
   const hint = ({ action }: NextStep): string =>
     hints[action] ? ` (cross-review ${hints[action].replaceAll(/\bID\b/g, report.id)})` : "";
+  const diff = editsOf(report)?.diff;
   const blocks = [
     [
       `${report.headline}${report.stale ? " (stale)" : ""}`,
@@ -37,7 +38,7 @@ export function toText(report: Report): string {
       ...indent(findings.flatMap(findingLines).slice(1)),
     ]),
     ...(report.opinion?.rawReplies ?? []).map((raw) => titled("Raw reply", block("| ", raw))),
-    titled("Edits that your file does not have", report.pipeline?.diff ? block("", report.pipeline.diff) : []),
+    titled("Edits that your file does not have", diff ? block("", diff) : []),
     titled("Peers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
     ...recordTables(report).map(({ title, rows }) => titled(title, columns(rows))),
     titled(report.opinion ? "Files" : "Set aside", columns(files)),

@@ -3,6 +3,7 @@
 import type { Ceilings } from "../budget/money";
 import type { PeerId } from "../peers/catalog";
 import type { Problem } from "../peers/problem";
+import type { AskRuling, Closure, Drafting, DraftRevision, DraftRound, Judgment, Note, Submission } from "./drafting";
 import type {
   Ask,
   AskAnswer,
@@ -33,6 +34,7 @@ export interface ReviewStarted
     | "protocol"
     | "pipeline"
     | "byAgent"
+    | "drafting"
     | "subject"
     | "thread"
     | "continues"
@@ -92,7 +94,21 @@ export type PipelineEvent =
   | { type: "findings_settled"; settlements: Settlement[] }
   | DraftChanged;
 
+export type DraftingEvent =
+  | { type: "text_submitted"; submission: Submission; focus: string | null }
+  /** Its findings are those that the last version left, placed in the new one. */
+  | { type: "text_replaced"; snapshot: SnapshotRecord; findings: Review["findings"] }
+  | { type: "job_refused"; job: NonNullable<Submission["job"]> }
+  | { type: "text_revised"; revision: DraftRevision }
+  | { type: "text_accepted"; document: string }
+  | { type: "round_ended"; round: Omit<DraftRound, "endedAt">; next: Drafting["due"] }
+  | { type: "ask_judged"; judgment: Judgment }
+  | { type: "ask_ruled"; ruling: AskRuling }
+  | { type: "note_added"; note: Note }
+  | { type: "review_closed"; closure: Closure };
+
 export type ReviewEvent =
+  | DraftingEvent
   | PipelineEvent
   | ReviewStarted
   | { type: "run_started"; seats: SeatRecord[]; ceilings: Ceilings | null; maxRounds: number }

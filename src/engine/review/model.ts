@@ -5,6 +5,7 @@ import type { Problem } from "../peers/problem";
 import type { RouteKind } from "../peers/routes/offer";
 import type { Policy } from "../settings/policy";
 import type { ManifestEntry, Subject } from "../subject/model";
+import type { Drafting } from "./drafting";
 import type { Pipeline } from "./pipeline";
 
 /** Gravest first. */
@@ -232,6 +233,8 @@ export interface Terms {
   blockingSeverity: Severity;
   focus: string | null;
   policy: Policy;
+  /** The subject is a text, and no change of code. */
+  ofText?: boolean;
   /** The spec that a change is held to. `identity` is of its unmasked text. */
   spec?: { path: string; file: string; identity: string };
 }
@@ -271,7 +274,9 @@ export interface Stop {
 
 export interface Review {
   id: string;
-  protocol: "panel" | "opinion" | "spec";
+  protocol: "panel" | "opinion" | "spec" | "draft";
+  /** Set for a text that is voted on or revised. */
+  drafting?: Drafting;
   /** Set for a spec or a plan. */
   pipeline?: Pipeline;
   /** A coding agent started it. */

@@ -1,4 +1,5 @@
 import type { Micros } from "../budget/money";
+import { UserError } from "../errors";
 import { PEERS } from "../peers/catalog";
 import {
   type Call,
@@ -122,4 +123,14 @@ export function scopeOf(review: Review): string {
 /** What an agent says of its own work proves nothing. */
 export function isAgentsWord({ evidence }: Review, { anchor }: Citation): boolean {
   return evidence.some(({ id, origin }) => id === anchor?.evidence && origin === "agent");
+}
+
+/** All seats but those of the vendor that writes the text. */
+export function votersOf({ seats, drafting }: Review): SeatRecord[] {
+  const lead = seats.find(({ peer }) => peer === drafting?.lead);
+  return seats.filter((seat) => seat !== lead && (!lead?.vendor || seat.vendor !== lead.vendor));
+}
+
+export function requireOpen({ id, drafting }: Review): void {
+  if (drafting?.closure) throw new UserError(`Review ${id} is closed for good. Start a new one.`);
 }

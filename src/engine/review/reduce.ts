@@ -1,6 +1,7 @@
 import type { ClaimMade, FindingsMerged, RecordedEvent, ReplyChecked, TurnOpening } from "./events";
 import type { Claim, Finding, Review, Turn, TurnKey } from "./model";
 import { lastRound, sameCall, sameTurn } from "./queries";
+import { draftingChanges, withJobEnded } from "./reduce-drafting";
 import { pipelineChanges } from "./reduce-pipeline";
 
 export function replay(events: readonly RecordedEvent[]): Review {
@@ -31,7 +32,14 @@ export function reduce(review: Review | null, event: RecordedEvent): Review {
 function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_started" }>): Partial<Review> {
   switch (event.type) {
     case "run_started":
-      return { seats: event.seats, ceilings: event.ceilings, maxRounds: event.maxRounds, stop: null, decision: null };
+      return {
+        ...withJobEnded(review, null, event.at),
+        seats: event.seats,
+        ceilings: event.ceilings,
+        maxRounds: event.maxRounds,
+        stop: null,
+        decision: null,
+      };
     case "turns_opened":
       return { turns: event.turns.reduce(withOpenTurn, review.turns) };
     case "turn_softened":
@@ -91,10 +99,21 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
     case "findings_settled":
     case "draft_changed":
       return pipelineChanges(review, event);
+    case "text_submitted":
+    case "text_replaced":
+    case "job_refused":
+    case "text_revised":
+    case "text_accepted":
+    case "round_ended":
+    case "ask_judged":
+    case "ask_ruled":
+    case "note_added":
+    case "review_closed":
+      return draftingChanges(review, event);
     case "run_stopped":
       return { stop: event.stop };
     case "run_ended":
-      return { decision: event.decision };
+      return { ...withJobEnded(review, event.decision, event.at), decision: event.decision };
     default:
       throw new Error(`Unknown event ${(event satisfies never as RecordedEvent).type}.`);
   }

@@ -56,6 +56,6 @@ export function summarize(review: Review): StoredSummary {
     ),
     byAgent: review.byAgent,
     updatedAt: review.updatedAt,
-    readsDocuments: review.protocol === "spec" || review.terms.spec !== undefined,
+    readsDocuments: review.subject.target.kind === "document" || review.terms.spec !== undefined,
   };
 }

@@ -1,18 +1,31 @@
 import { dirname, resolve } from "node:path";
+import { materialOf } from "../protocols/draft/material";
 import type { Material } from "../protocols/panel/material";
 import { draftOf } from "../protocols/spec/context";
 import { pipelineOf } from "../protocols/spec/fates";
 import { BY_HAND, vendorsOf } from "../protocols/spec/roles";
 import { currentSnapshot } from "../review/queries";
 import { MASK } from "../subject/secrets/masker";
+import type { RefineRequest } from "../texts/refine";
 import type { Services } from "./host";
 import type { ReviewRequest } from "./request";
 import type { SpecRequest } from "./spec-request";
 
 /** What would review the same subject again; null for a patch, which is not kept. */
-export function requestOf({ store }: Services, id: string): ReviewRequest | SpecRequest | null {
+export function requestOf({ store }: Services, id: string): ReviewRequest | SpecRequest | RefineRequest | null {
   const review = store.load(store.resolveId(id));
   const { root, prefix, target, paths } = review.subject;
+  if (target.kind === "text") return null;
+  if (target.kind === "document" && review.drafting) {
+    const { task } = materialOf(store, review).subject;
+    return {
+      folder: root ?? dirname(target.file),
+      refine: target.file,
+      mode: review.drafting.mode,
+      task,
+      focus: review.terms.focus ?? undefined,
+    };
+  }
   if (target.kind === "document") {
     const { kind, profile, mode, settler } = pipelineOf(review);
     return {

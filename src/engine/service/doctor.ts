@@ -5,7 +5,6 @@ import type { Problem } from "../peers/problem";
 import { remedy } from "../peers/remedy";
 import { isSubscription, type Offer } from "../peers/routes/offer";
 import { lookUp } from "../peers/send";
-import { configPath } from "../settings/config-file";
 import type { Settings } from "../settings/settings";
 import { gitVersion } from "../subject/git";
 import { maskKeys } from "../subject/secrets/masker";
@@ -24,6 +23,9 @@ export interface PeerCheckup extends Checkup {
   id: PeerId;
   model: string;
   problems: Problem[];
+  vendor: string | null;
+  hasKey: boolean;
+  ms: number;
 }
 
 export interface Diagnosis {
@@ -40,21 +42,32 @@ export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
   // A subscription that the user has not chosen is not so much as started.
   const ids = new Set([...PEER_IDS, ...roster.byDefault(), ...(settings.panel ?? [])]);
   const seats = [...ids].map((peer) => roster.offer(peer));
-  const peers = await Promise.all(seats.map((seat) => checkPeer(seat, settings, network)));
+  const peers = await Promise.all(
+    seats.map(async (seat) => {
+      const startedAt = Date.now();
+      const checkup = await checkPeer(seat, settings, network);
+      return { ...checkup, vendor: seat.vendor, hasKey: seat.barred?.kind !== "key", ms: Date.now() - startedAt };
+    }),
+  );
   const setup = await Promise.all([
     attempt("git", () => gitVersion(services.surroundings.git)),
     attempt(
       "store",
-      () => `${formatUsd(readBudget(services).spentTodayUsd)} spent today; settings in ${configPath(services.dataDir)}`,
+      () => `${formatUsd(readBudget(services).spentTodayUsd)} spent today; settings in ${services.configFile}`,
     ),
     ceilingCheck(settings),
+    ...ignoredCheck(settings),
   ]);
   const ok =
     peers.some(({ state }) => state === "ok") && [...peers, ...setup].every(({ state }) => state !== "problem");
   return { ok, peers, setup };
 }
 
-async function checkPeer(seat: Offer, settings: Settings, network: Network): Promise<PeerCheckup> {
+async function checkPeer(
+  seat: Offer,
+  settings: Settings,
+  network: Network,
+): Promise<Omit<PeerCheckup, "vendor" | "hasKey" | "ms">> {
   const { peer: id, model, barred, route } = seat;
   if (isApiPeer(id) && !settings.panel?.includes(id)) {
     const { key, enabled } = settings.peers[id];
@@ -102,4 +115,10 @@ async function attempt(id: string, check: () => string | Promise<string>): Promi
 function ceilingCheck({ maxCostUsd }: Settings): Checkup {
   if (maxCostUsd !== null) return { id: "ceiling", state: "ok", message: `${formatUsd(maxCostUsd)} for one review` };
   return { id: "ceiling", state: "unset", message: "None yet. The first review asks; scripts pass --max-cost." };
+}
+
+function ignoredCheck({ ignored }: Settings): Checkup[] {
+  return ignored.length === 0
+    ? []
+    : [{ id: "ignored", state: "unset", message: `These have no meaning here: ${ignored.join(", ")}.` }];
 }

@@ -9,6 +9,8 @@ import { writeConfig } from "../settings/config-file";
 import { CALLS, CEILING_KEYS } from "../settings/settings";
 import { DOLLARS, readValue } from "../settings/values";
 import { dayOf } from "../store/ledger";
+import { acceptRefined, prepareRefine, type RefineRequest, refinedRevision } from "../texts/refine";
+import { Texts } from "../texts/texts";
 import { requestOf } from "./again";
 import { type Diagnosis, diagnoseSetup } from "./doctor";
 import { type Host, Services } from "./host";
@@ -53,15 +55,20 @@ export function parseAmount(text: string, unit: "money" | "calls" = "money"): nu
   return readValue(unit === "money" ? DOLLARS : CALLS, text, "That");
 }
 
+export type AnyRequest = ReviewRequest | SpecRequest | RefineRequest;
+
 /** Everything that a front end can do. A method that the user can make fail throws a UserError. */
 export class Engine {
   private readonly services: Services;
+  readonly texts: Texts;
 
   constructor(host: Host) {
     this.services = new Services(host);
+    this.texts = new Texts(this.services);
   }
 
-  prepare(request: ReviewRequest | SpecRequest): Promise<PreparedReview> {
+  prepare(request: AnyRequest): Promise<PreparedReview> {
+    if ("refine" in request) return prepareRefine(this.services, request);
     return "file" in request ? prepareSpec(this.services, request) : prepareReview(this.services, request);
   }
 
@@ -75,7 +82,7 @@ export class Engine {
   }
 
   /** What would review the same subject again; null for a patch, which is not kept. */
-  requestOf(id: string): ReviewRequest | SpecRequest | null {
+  requestOf(id: string): AnyRequest | null {
     return requestOf(this.services, id);
   }
 
@@ -89,14 +96,21 @@ export class Engine {
     return settleFindings(this.services, id, rulings, byAgent);
   }
 
-  /** What accepting a spec's edits would make of the user's file. */
+  /** What accepting a document's edits would make of the user's file. */
   revision(id: string): Promise<Revision> {
-    return revisionOf(this.services, loadSpecReview(this.services, id));
+    const { store } = this.services;
+    const review = store.load(store.resolveId(id));
+    return review.drafting
+      ? refinedRevision(this.services, review)
+      : revisionOf(this.services, loadSpecReview(this.services, id));
   }
 
   /** Without `write`, the edits go into the file on the disk. */
-  acceptEdits(id: string, write?: Writer): Promise<Report> {
-    return acceptEdits(this.services, id, write);
+  async acceptEdits(id: string, write?: Writer): Promise<Report> {
+    const { id: fullId, drafting } = this.report(id);
+    if (drafting === null) return acceptEdits(this.services, id, write);
+    await acceptRefined(this.services, fullId, write);
+    return this.show(fullId);
   }
 
   /** Null if the document has had no review. */
@@ -203,12 +217,14 @@ export class Engine {
     const { store } = this.services;
     const fullId = store.resolveId(id);
     store.erasure.deleteReviews([fullId]);
+    this.services.removeOrphanReports();
     this.services.notify(fullId);
   }
 
   /** For a person only. Settings, keys and today's spend are kept. */
   deleteAll(): void {
     this.services.store.erasure.deleteAll(dayOf());
+    this.services.removeOrphanReports();
     this.services.notify("");
   }
 
@@ -227,7 +243,7 @@ export class Engine {
 
   /** Saves a ceiling in config.json, where every front end finds it. */
   saveCeiling(which: keyof typeof CEILING_KEYS, amount: number): void {
-    writeConfig(this.services.dataDir, CEILING_KEYS[which].split("."), amount);
+    writeConfig(this.services.configFile, CEILING_KEYS[which].split("."), amount);
   }
 
   async peersWithKeys(): Promise<ApiPeerId[]> {

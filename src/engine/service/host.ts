@@ -2,16 +2,17 @@ import { existsSync } from "node:fs";
 import type { Hindrance } from "../agent/runs";
 import { loadPricing } from "../budget/prices";
 import type { Run } from "../calls/run";
-import { type ApiPeerId, KEY_VARIABLES } from "../peers/catalog";
+import { type ApiPeerId, type Effort, KEY_VARIABLES, PEER_IDS } from "../peers/catalog";
 import { type HostProxy, type Network, openNetwork } from "../peers/network";
 import { Roster } from "../peers/roster";
 import type { EditorModel } from "../peers/routes/editor";
 import { callingAgent } from "../protocols/opinion/seat";
-import { dataDirOf } from "../settings/config-file";
+import { configFileOf, dataDirOf } from "../settings/config-file";
 import { loadSettings, type Settings } from "../settings/settings";
 import { storePath } from "../store/database";
 import { Store } from "../store/store";
 import type { Surroundings } from "../subject/capture";
+import { removeOrphanReports } from "../texts/saved-reports";
 
 /** What a front end provides. Only `env` is needed. */
 export interface Host {
@@ -35,12 +36,14 @@ export interface Host {
 /** What the engine's operations share: the host, the store, and the reviews that this process runs. */
 export class Services {
   readonly dataDir: string;
+  readonly configFile: string;
   readonly runs = new Map<string, Run>();
   readonly listeners = new Set<(reviewId: string) => void>();
   private opened: Store | null = null;
 
   constructor(private readonly host: Host) {
     this.dataDir = dataDirOf(host.env);
+    this.configFile = configFileOf(host.env);
   }
 
   get store(): Store {
@@ -69,11 +72,12 @@ export class Services {
   }
 
   settingsWith(keys?: Partial<Record<ApiPeerId, string>>): Settings {
-    return loadSettings({ dataDir: this.dataDir, env: this.host.env, editor: this.host.editorSetting, keys });
+    return loadSettings({ configFile: this.configFile, env: this.host.env, editor: this.host.editorSetting, keys });
   }
 
-  async roster(): Promise<Roster> {
+  async roster(efforts: Partial<Record<ApiPeerId, Effort>> = {}): Promise<Roster> {
     const settings = await this.settings();
+    for (const peer of PEER_IDS) settings.peers[peer].effort = efforts[peer] ?? settings.peers[peer].effort;
     const [pricing, editorModels] = await Promise.all([loadPricing(), this.host.editorModels?.() ?? null]);
     return new Roster(settings, pricing, this.host.env, editorModels);
   }
@@ -93,7 +97,13 @@ export class Services {
   /** Deletes the reviews that are past the user's retention. */
   prune(): void {
     const days = this.settingsWith().retentionDays;
-    if (days > 0 && this.hasStore) this.store.erasure.deleteOlderThan(Date.now() - days * 86_400_000);
+    if (days === 0 || !this.hasStore) return;
+    this.store.erasure.deleteOlderThan(Date.now() - days * 86_400_000);
+    this.removeOrphanReports();
+  }
+
+  removeOrphanReports(): void {
+    removeOrphanReports(this.dataDir, (id) => this.store.has(id));
   }
 
   get callingAgent(): ApiPeerId | null {

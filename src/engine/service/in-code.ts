@@ -87,7 +87,7 @@ export async function fixRevision(services: Services, id: string, name: string):
   if (finding === undefined)
     throw new UserError(`This review has no finding ${name}. Show the review to see its findings.`);
   if (report.pipeline) throw new UserError(`${finding.id} is about a spec. Accept it with the auditor's fix instead.`);
-  if (!hasFix(finding) || !isInCode(report, finding))
+  if (report.drafting || !hasFix(finding) || !isInCode(report, finding))
     throw new UserError(`${finding.id} has no fix that can be applied.`);
   const own = await readOwnFile(services, report, finding.path);
   const placed = (await placeFindings(services, id)).find((known) => known.finding.id === finding.id);

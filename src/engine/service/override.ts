@@ -4,6 +4,7 @@ import { findingNamed, type Override, overrideEvent } from "../protocols/panel/o
 import type { Report } from "../report/report";
 import { interruptionEvents } from "../review/interruption";
 import { MARKS } from "../review/model";
+import { requireOpen } from "../review/queries";
 import { amend, maskedReason } from "./amend";
 import type { Services } from "./host";
 import { settleFindings } from "./spec-settle";
@@ -18,6 +19,7 @@ export async function applyOverride(services: Services, id: string, given: Overr
   const override = given.kind === "dismiss" ? { ...given, reason: await maskedReason(services, given.reason) } : given;
   return amend(services, id, (run) => {
     requireNewest(services, run.id);
+    requireOpen(run.review);
     if (run.review.decision === null) run.record(...interruptionEvents(run.review));
     run.record(overrideEvent(run.review, override, mayBeExcused));
     run.record({ type: "run_ended", decision: decide(run.review) });

@@ -63,7 +63,7 @@ function planOf(
   const prompts = shards.map(({ messages }, shard) => {
     const { full } = messagesFor(newsFor(review, material, { peer: seats[0]?.peer ?? "codex", shard }, 1), textOf);
     return panelPrompt(
-      terms.blockingSeverity,
+      terms,
       [...messages, ...(full === null ? [] : [full])].map((text) => ({ role: "user", text })),
     );
   });

@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { sha256 } from "../bytes";
 import { scanAttachments } from "../evidence/attachments";
-import { evidenceFor, type Found } from "../evidence/items";
+import { itemsOf } from "../evidence/items";
 import { carryOver } from "../findings/carry";
 import { seatPanel, whyNoPanel } from "../peers/seats";
 import { opinionSeat } from "../protocols/opinion/seat";
 import { materialFor } from "../protocols/panel/material";
 import type { ReviewStarted } from "../review/events";
-import type { Check, Evidence, Review, Terms } from "../review/model";
+import type { Check, Review, Terms } from "../review/model";
 import { isForRepository } from "../settings/checks";
 import type { Settings } from "../settings/settings";
 import { type Capture, capture } from "../subject/capture";
@@ -143,15 +143,6 @@ export async function prepareReview(services: Services, request: ReviewRequest):
       storedAnswer: mayReuse ? storedAnswer(own, objection ?? fingerprint) : null,
     },
   });
-}
-
-function itemsOf(evidence: Found[]): Evidence[] {
-  const items: Evidence[] = [];
-  for (const found of evidence) {
-    const item = evidenceFor(items, found, true);
-    if (!items.some(({ id }) => id === item.id)) items.push(item);
-  }
-  return items;
 }
 
 /** Only the user names a command: on the command line, or in their own settings. */

@@ -11,9 +11,11 @@ import type { Roster } from "../peers/roster";
 import type { Seat } from "../peers/seats";
 import { PROTOCOLS } from "../protocols";
 import { asReused, type Report } from "../report/report";
+import type { Closure } from "../review/drafting";
 import type { ReviewEvent, ReviewStarted } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
 import type { Review, Stop } from "../review/model";
+import { requireOpen } from "../review/queries";
 import { replay } from "../review/reduce";
 import type { Services } from "./host";
 import type { Plan } from "./plan";
@@ -54,6 +56,8 @@ export interface Work {
 export interface Preparation extends Work {
   maxRounds: number;
   askedUsd: number | null;
+  /** Closes the review together with its run, if it returns something. */
+  conclude?(review: Review): Closure | null;
   /** Not stored yet. */
   evidence: Found[];
   opening: NewReview | Resumption;
@@ -184,6 +188,7 @@ export class PreparedReview {
     const { evidence } = this.preparation;
     requireNewest(this.services, id);
     const run = new Run(this.services.store, id, (changed) => this.services.notify(changed));
+    requireOpen(run.review);
     const { decision } = run.review;
     // With nothing new to say, an approval is final.
     if (decision?.verdict === "approved" && evidence.length === 0 && !catchUp) return run;
@@ -198,13 +203,15 @@ export class PreparedReview {
   }
 
   private async finish(run: Run, network: Network, ceilings: Ceilings): Promise<void> {
-    const { roster, play } = this.preparation;
+    const { roster, play, conclude } = this.preparation;
     try {
       if (run.review.decision !== null) return;
       run.keepAlive();
       const stop = await play({ run, settings: roster.settings, ceilings, network });
       if (stop) run.record({ type: "run_stopped", stop });
-      run.record({ type: "run_ended", decision: PROTOCOLS[run.review.protocol].decide(run.review) });
+      const decision = PROTOCOLS[run.review.protocol].decide(run.review);
+      const closure = conclude?.({ ...run.review, decision });
+      run.record({ type: "run_ended", decision }, ...(closure ? [{ type: "review_closed" as const, closure }] : []));
     } finally {
       this.services.runs.delete(run.id);
       run.close();

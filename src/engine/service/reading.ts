@@ -13,6 +13,7 @@ import type { StoredSummary } from "../review/summary";
 import { currentIdentity } from "../subject/capture";
 import { sideText } from "../subject/file-diff";
 import type { Subject, Target } from "../subject/model";
+import { hasTextChanged } from "../texts/work";
 import { hasSpecChanged } from "./against-spec";
 import { changedFile } from "./documents";
 import type { Services } from "./host";
@@ -70,6 +71,7 @@ export async function showReview(services: Services, id: string): Promise<Report
 
 export async function isStale(services: Services, id: string): Promise<boolean> {
   const review = loadReview(services, id);
+  if (review.drafting) return hasTextChanged(services, review);
   if (review.protocol === "spec") return (await changedFile(services, review)) !== null;
   return (
     differs(await identityNow(services, review.subject), currentSnapshot(review).id) || hasSpecChanged(services, review)

@@ -17,7 +17,7 @@ export async function replyEvents(
   { replies = [], byAgent }: ResumeRequest,
   masker: Masker,
 ): Promise<ReviewEvent[]> {
-  if (replies.length > 0 && review.protocol !== "panel")
+  if (replies.length > 0 && review.protocol !== "panel" && review.protocol !== "draft")
     throw new UserError(
       `Only a panel answers replies. ${review.pipeline ? "Settle the finding" : "Mark the finding"} instead.`,
     );

@@ -7,12 +7,13 @@ import { scanAttachments } from "../evidence/attachments";
 import { seatFor, whyNoPanel } from "../peers/seats";
 import type { Material } from "../protocols/panel/material";
 import { openAsk } from "../protocols/panel/overrides";
-import { currentSnapshot, lastRound } from "../review/queries";
+import { currentSnapshot, lastRound, requireOpen } from "../review/queries";
 import { capture } from "../subject/capture";
 import { LIMITS } from "../subject/limits";
 import { isGitTarget, type Subject } from "../subject/model";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
+import { resumeDraft } from "../texts/refine";
 import type { Services } from "./host";
 import { panelWork } from "./panel-work";
 import { PreparedReview } from "./prepared";
@@ -31,6 +32,7 @@ export async function prepareResume(services: Services, id: string, request: Res
   const { store } = services;
   const review = store.load(store.resolveId(id));
   requireNewest(services, review.id);
+  requireOpen(review);
   const run = readRunRequest(request);
   if (review.protocol === "opinion" && request.attachments?.length)
     throw new UserError("A second opinion is one look, and takes no more evidence. Ask for a new one with --attach.");
@@ -67,7 +69,9 @@ export async function prepareResume(services: Services, id: string, request: Res
   const sources = sourcesFor(services, settings, { subject, base, policy, snapshot: material.snapshot }, masker, []);
   const seating = { roster, material, seats, cannotStart: whyNoPanel(roster, seats, null) };
   return PreparedReview.of(services, {
-    ...panelWork(seating, sources, () => isStale(services, review.id)),
+    ...(review.drafting
+      ? resumeDraft(services, review, roster)
+      : panelWork(seating, sources, () => isStale(services, review.id))),
     maxRounds: Math.max(
       run.maxRounds ?? review.maxRounds,
       evidence.length + replies.length > 0 ? lastRound(review) + ROUNDS_FOR_EVIDENCE : 0,

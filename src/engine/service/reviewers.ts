@@ -152,7 +152,7 @@ export async function proposeSubscriptions(services: Services): Promise<Reviewer
 /** Saves a panel in config.json. Editor models are left out: the editor keeps those in its own setting. */
 export async function saveReviewers(services: Services, choices: readonly Choice[]): Promise<void> {
   const roster = await services.roster();
-  const { dataDir } = services;
+  const { configFile } = services;
   const twice = choices.find(({ peer }, index) => choices.findIndex((other) => other.peer === peer) !== index);
   if (twice) throw new UserError(`${twice.peer} is chosen twice, and a peer has one model. Choose one.`);
   const offers = choices.map(({ peer }) => roster.offer(peer));
@@ -164,19 +164,19 @@ export async function saveReviewers(services: Services, choices: readonly Choice
       const { endpoints } = roster.settings;
       if (fields)
         writeConfig(
-          dataDir,
+          configFile,
           ["endpoints"],
           endpoints.map((endpoint) => (endpoint.name === peer ? { ...endpoint, ...fields } : endpoint)),
         );
       continue;
     }
     const isNew = model !== undefined && model !== current;
-    if (isNew) writeConfig(dataDir, ["models", peer], model);
+    if (isNew) writeConfig(configFile, ["models", peer], model);
     // Rates that were given for another model would be wrong for this one.
-    if (kind === "api" && (fields || isNew)) writeConfig(dataDir, ["cost_rates", peer], fields);
+    if (kind === "api" && (fields || isNew)) writeConfig(configFile, ["cost_rates", peer], fields);
   }
   const everywhere = offers.filter(({ kind }) => kind !== "editor").map(({ peer }) => peer);
-  if (everywhere.length === offers.length) writeConfig(dataDir, ["peers"], everywhere);
+  if (everywhere.length === offers.length) writeConfig(configFile, ["peers"], everywhere);
 }
 
 export interface PeerState {

@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { applyEdits, modify } from "jsonc-parser";
 import { decodeText } from "../bytes";
@@ -10,8 +10,8 @@ export function dataDirOf(env: NodeJS.ProcessEnv): string {
   return resolve(env.CROSS_REVIEW_DATA_DIR?.trim() || envPaths("cross-review", { suffix: "" }).data);
 }
 
-export function configPath(dataDir: string): string {
-  return join(dataDir, "config.json");
+export function configFileOf(env: NodeJS.ProcessEnv): string {
+  return resolve(env.CROSS_REVIEW_CONFIG_FILE?.trim() || join(dataDirOf(env), "config.json"));
 }
 
 function readText(path: string): string {
@@ -26,8 +26,7 @@ function readText(path: string): string {
 }
 
 /** The values of config.json by their dotted, lower-case paths. */
-export function readConfig(dataDir: string): Map<string, unknown> {
-  const path = configPath(dataDir);
+export function readConfig(path: string): Map<string, unknown> {
   const values = new Map<string, unknown>();
   const collect = (object: Record<string, unknown>, prefix: string): void => {
     for (const [key, value] of Object.entries(object)) {
@@ -41,8 +40,7 @@ export function readConfig(dataDir: string): Map<string, unknown> {
 }
 
 /** Changes one value, or with undefined removes it, and keeps the user's layout and comments. */
-export function writeConfig(dataDir: string, key: readonly string[], value: unknown): void {
-  const path = configPath(dataDir);
+export function writeConfig(path: string, key: readonly string[], value: unknown): void {
   const text = readText(path);
   let level: unknown = parseSettingsFile(path, text);
   const asWritten = key.map((part) => {
@@ -54,7 +52,7 @@ export function writeConfig(dataDir: string, key: readonly string[], value: unkn
   if (value === undefined && level === undefined) return;
   const edits = modify(text, asWritten, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(path, applyEdits(text, edits), { mode: 0o600 });
   } catch (error) {
     throw new UserError(

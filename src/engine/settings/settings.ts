@@ -2,13 +2,15 @@ import { UserError } from "../errors";
 import { type ApiPeerId, CLI_IDS, CLIS, type CliId, type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
 import type { Severity } from "../review/model";
 import { CHECKS, type ListedCheck } from "./checks";
-import { configPath, readConfig } from "./config-file";
+import { readConfig } from "./config-file";
 import { ENDPOINTS, type Endpoint } from "./endpoints";
+import { isForeignKey, unreadVariables } from "./foreign";
 import {
   AUTHOR,
   BASE_URL,
   DOLLARS,
   EFFORT,
+  FILE,
   NAME,
   NAMES,
   ON_OFF,
@@ -52,6 +54,22 @@ export interface Settings {
   author: ApiPeerId | "none";
   maxCostUsd: number | null;
   maxDailyCostUsd: number | null;
+  /** For the worst case of one round. */
+  maxRoundUsd: number | null;
+  /** In place of `maxCostUsd`, for a revising loop with no limit on rounds. */
+  untilStoppedUsd: number | null;
+  maxRotations: number;
+  /** For the sessions tools of the MCP server. */
+  sessions: {
+    tokensFile: string | null;
+    requireToken: boolean;
+    evidencePreflight: boolean;
+    truthfulnessPreflight: boolean;
+    staleHours: number;
+    maxRounds: number;
+  };
+  /** Keys and variables that are set and have no meaning here. */
+  ignored: string[];
   maxCalls: { review: number; day: number };
   maxOutputTokens: number;
   maxRounds: number;
@@ -69,7 +87,7 @@ export interface Settings {
 }
 
 export interface SettingSources {
-  dataDir: string;
+  configFile: string;
   env: NodeJS.ProcessEnv;
   /** The editor's user-level settings, by name without "crossReview.". They beat the environment. */
   editor?: (name: string) => unknown;
@@ -90,18 +108,20 @@ export const CEILING_KEYS = {
   reviewCalls: "budget.max_session_calls",
   dayCalls: "budget.max_daily_calls",
 };
-export const ROUNDS = wholeNumber(1, 100);
+export const ROUNDS = wholeNumber(1, 1000);
 export const CALLS = wholeNumber(0, 1_000_000);
 const MILLISECONDS = wholeNumber(1, 86_400_000);
 
 type Read = <T>(kind: ValueKind<T>, config: string, variable: string | null, editor?: string) => T | null;
 
 export function loadSettings(sources: SettingSources): Settings {
-  const file = configPath(sources.dataDir);
-  const config = readConfig(sources.dataDir);
+  const file = sources.configFile;
+  const config = readConfig(file);
+  const variables = new Set<string | null>();
   const unused = new Set(config.keys());
   const read: Read = (kind, key, variable, editor) => {
     unused.delete(key);
+    variables.add(variable);
     const layers: [unknown, string][] = [
       [editor && sources.editor?.(editor), `The setting crossReview.${editor}`],
       [variable && sources.env[`CROSS_REVIEW_${variable}`]?.trim(), `CROSS_REVIEW_${variable}`],
@@ -111,7 +131,16 @@ export function loadSettings(sources: SettingSources): Settings {
     return given.map(([value, source]) => readValue(kind, value, source))[0] ?? null;
   };
   const settings = readAll(read, sources);
-  const [unknown] = unused;
+  for (const peer of PEER_IDS) {
+    const own = settings.peers[peer];
+    const rate = (kind: string): number | null =>
+      read(DOLLARS, `model_cost_rates.${peer}.${own.model}.${kind}_per_million`.toLowerCase(), null);
+    const [input, output] = [rate("input"), rate("output")];
+    own.inputRate ??= input;
+    own.outputRate ??= output;
+  }
+  settings.ignored = [...unused, ...unreadVariables(sources.env, variables)];
+  const unknown = [...unused].find((key) => !isForeignKey(key));
   if (unknown !== undefined)
     throw new UserError(
       `${file} has the unknown key "${unknown}". Correct or remove it; docs/settings.md lists the keys.`,
@@ -135,6 +164,7 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
     [keys[peer], ...PEERS[peer].keyVariables.map((name) => env[name])].flatMap((key) => key?.trim() || []);
   const maxOutputTokens = read(TOKENS, "max_output_tokens", "MAX_OUTPUT_TOKENS", "maxOutputTokens") ?? 32_000;
   const peers = PEER_IDS.map((peer) => [peer, readPeer(read, peer, keysOf(peer)[0] ?? null, maxOutputTokens)]);
+  const maxRounds = read(ROUNDS, "budget.default_max_rounds", "DEFAULT_MAX_ROUNDS", "maxRounds");
   const endpoints = read(ENDPOINTS, "endpoints", "ENDPOINTS", "endpoints") ?? [];
   const otherKeys = [
     "CODEX_API_KEY",
@@ -154,7 +184,19 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
     author: read(AUTHOR, "author", "AUTHOR") ?? "none",
     maxCostUsd: read(DOLLARS, CEILING_KEYS.review, "MAX_SESSION_COST_USD", "maxCostUsd"),
     maxDailyCostUsd: read(DOLLARS, CEILING_KEYS.day, "MAX_DAILY_COST_USD", "maxDailyCostUsd"),
-    maxRounds: read(ROUNDS, "budget.default_max_rounds", "DEFAULT_MAX_ROUNDS", "maxRounds") ?? 5,
+    maxRoundUsd: read(DOLLARS, "budget.preflight_max_round_cost_usd", "PREFLIGHT_MAX_ROUND_COST_USD"),
+    untilStoppedUsd: read(DOLLARS, "budget.until_stopped_max_cost_usd", "UNTIL_STOPPED_MAX_COST_USD"),
+    maxRotations: read(ROUNDS, "budget.circular_max_rotations", "CIRCULAR_MAX_ROTATIONS") ?? 3,
+    sessions: {
+      maxRounds: maxRounds ?? 8,
+      tokensFile: read(FILE, "sessions.tokens_file", "TOKENS_FILE"),
+      requireToken: read(ON_OFF, "sessions.require_token", "REQUIRE_TOKEN") ?? false,
+      evidencePreflight: read(ON_OFF, "sessions.evidence_preflight", "EVIDENCE_PREFLIGHT") ?? true,
+      truthfulnessPreflight: read(ON_OFF, "sessions.truthfulness_preflight", "TRUTHFULNESS_PREFLIGHT") ?? true,
+      staleHours: read(wholeNumber(1, 100_000), "sessions.stale_hours", "STALE_HOURS") ?? 24,
+    },
+    ignored: [],
+    maxRounds: maxRounds ?? 5,
     blockingSeverity: read(SEVERITY, "blocking_severity", "BLOCKING_SEVERITY", "blockingSeverity") ?? "high",
     timeoutMs: read(MILLISECONDS, "retry.timeout_ms", "TIMEOUT_MS", "timeoutMs") ?? 900_000,
     checks: read(CHECKS, "checks", null, "checks") ?? [],

@@ -2,7 +2,7 @@
 import { isAbsolute } from "node:path";
 import * as z from "zod";
 import { UserError } from "../errors";
-import { type ApiPeerId, EFFORTS, PEER_IDS, type PeerId } from "../peers/catalog";
+import { type ApiPeerId, EFFORTS, type Effort, PEER_IDS, type PeerId } from "../peers/catalog";
 import { findPeer } from "../peers/models";
 import { SEVERITIES } from "../review/model";
 
@@ -60,7 +60,11 @@ export const GLOBS: ValueKind<string[]> = {
   schema: z.array(z.string().trim().min(1)),
   expected: "a list of paths or globs",
 };
-export const EFFORT = oneOf(EFFORTS);
+export const EFFORT: ValueKind<Effort> = {
+  ...oneOf(EFFORTS),
+  schema: onText((text) => text.toLowerCase().replace(/^ultra$/, "max"), z.enum(EFFORTS)),
+};
+export const FILE: ValueKind<string> = { schema: z.string().trim().min(1), expected: "a file's path" };
 export const SEVERITY = oneOf(SEVERITIES);
 export const PEER: ValueKind<ApiPeerId> = { schema: peer, expected: `one of ${PEER_IDS.join(", ")}` };
 export const AUTHOR: ValueKind<ApiPeerId | "none"> = {

@@ -36,8 +36,12 @@ export class Leases {
   }
 
   isHeld(reviewId: string): boolean {
+    return this.stateOf(reviewId) !== null;
+  }
+
+  stateOf(reviewId: string): "running" | "cancelling" | null {
     const row = this.row(reviewId);
-    return row !== undefined && isLive(row);
+    return row === undefined || !isLive(row) ? null : row.cancelled === 1 ? "cancelling" : "running";
   }
 
   /** Returns the token that the other methods take as `owner`. */

@@ -49,11 +49,25 @@ export class Store {
     });
   }
 
-  load(id: string): Review {
+  events(id: string): RecordedEvent[] {
     const rows = this.database.all<{ event: string }>("SELECT event FROM events WHERE review_id = ? ORDER BY seq", id);
+    return rows.map(({ event }) => JSON.parse(event) as RecordedEvent);
+  }
+
+  has(id: string): boolean {
+    return this.database.one("SELECT 1 FROM reviews WHERE id = ?", id) !== undefined;
+  }
+
+  /** Those of texts that programs have handed in, whose ids are UUIDs. */
+  textReviews(): { id: string; createdAt: number }[] {
+    return this.database.all("SELECT id, created_at AS createdAt FROM reviews WHERE length(id) = 36");
+  }
+
+  load(id: string): Review {
     try {
-      return replay(rows.map(({ event }) => JSON.parse(event) as RecordedEvent));
-    } catch {
+      return replay(this.events(id));
+    } catch (error) {
+      if (error instanceof UserError) throw error;
       throw new UserError(`Review ${id} is damaged in the store. Start a new review.`);
     }
   }

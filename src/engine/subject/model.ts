@@ -1,5 +1,5 @@
 /** What to review. Refs are kept as the user typed them. */
-export type Target = GitTarget | { kind: "patch"; name: string } | DocumentTarget;
+export type Target = GitTarget | { kind: "patch"; name: string } | DocumentTarget | { kind: "text" };
 
 /** Real paths, or the name of an untitled document. */
 export interface DocumentTarget {
@@ -26,7 +26,7 @@ export interface Subject {
 }
 
 export function isGitTarget(target: Target): target is GitTarget {
-  return target.kind !== "patch" && target.kind !== "document";
+  return !["patch", "document", "text"].includes(target.kind);
 }
 
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";

@@ -23,6 +23,8 @@ export interface News extends Omit<Briefing, "evidence"> {
 export function newsFor(review: Review, material: Material, lane: Lane, round: number): News {
   const { peer, shard } = lane;
   const known = new Set(turnsOf(review, lane).flatMap((turn: Turn) => turn.told));
+  // Each version of a text is read blind once.
+  const first = round === 1 || turnsOf(review, lane).length === 0;
   const told: string[] = [];
   let matters = false;
   const isNew = (name: string, weighty: boolean): boolean => {
@@ -37,7 +39,7 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
   const ofLane = review.findings.filter((finding) => concernsLane(finding) && isOfInterest(review, finding));
   const findings = ofLane.flatMap((finding): ShownFinding[] => {
     // The blind round shows only what earlier reviews left open.
-    if (stateOf(finding) !== "open" || (round === 1 && !finding.carried)) return [];
+    if (stateOf(finding) !== "open" || (first && !finding.carried)) return [];
     const own = finding.claims.find(({ by, state }) => by === peer && state === "open");
     const atStake = finding.claims.some((claim) => holdsUp(review, claim));
     const hasHadItsSay = finding.claims.some(({ by }) => by === peer);
@@ -75,7 +77,7 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
       ask.peer === peer &&
       ask.shard === shard &&
       ask.state === "open" &&
-      (round === 1 || ask.answers.length > 0) &&
+      (first || ask.answers.length > 0) &&
       isNew(`ask ${ask.id} ${ask.answers.length}`, true),
   );
 
@@ -87,13 +89,13 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
   ]);
   const evidence = review.evidence.filter(({ id, forAll, origin }) => {
     // A check's output never buys a round by itself, and is not waited for in the blind one.
-    const isDue = wanted.has(id) || (forAll && (origin !== "engine" || round > 1));
+    const isDue = wanted.has(id) || (forAll && (origin !== "engine" || !first));
     return isDue && isNew(`evidence ${id}`, forAll && origin !== "engine");
   });
 
-  const first = round === 1;
   return {
     round,
+    first,
     alone: review.protocol === "opinion",
     focus: first ? review.terms.focus : null,
     spec: first ? (review.terms.spec?.path ?? null) : null,

@@ -7,7 +7,7 @@ import { isAsleep, outweighsDismissal } from "../../findings/support";
 import type { Reply } from "../../prompts/reply";
 import type { ClaimMade, ReplyChecked } from "../../review/events";
 import type { Citation, Claim, Review, TurnKey } from "../../review/model";
-import { findingNumber, isAgentsWord, isAtLeast, isVerified } from "../../review/queries";
+import { findingNumber, isAgentsWord, isAtLeast, isVerified, votersOf } from "../../review/queries";
 
 export interface ClaimContext {
   review: Review;
@@ -100,7 +100,7 @@ export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: Cl
       // Models give in to each other easily, so taking back a verified finding takes a quote.
       if (vote === "reject" && isOwn && (isProof || !isVerified(claim))) return change({ state: "withdrawn" });
       if (vote === "uphold" && isOwn && citation.anchor !== null && !isVerified(claim)) return change({ citation });
-      const raiserHasLeft = !review.seats.some(({ peer }) => peer === claim.by);
+      const raiserHasLeft = !votersOf(review).some(({ peer }) => peer === claim.by);
       const showsFix = isProof && claim.codeChanged;
       return vote === "fixed" && showsFix && (isOwn || raiserHasLeft) ? change({ state: "fixed" }) : [];
     });

@@ -32,7 +32,7 @@ export function promptAt(
     ];
   };
   const turns = turnsOf(review, key).filter((turn) => turn.key.round <= key.round);
-  return panelPrompt(review.terms.blockingSeverity, [
+  return panelPrompt(review.terms, [
     ...(material.shards[key.shard]?.messages ?? []).map(user),
     ...turns.flatMap(exchange),
   ]);

@@ -35,7 +35,11 @@ export function decide(review: Review): Decision {
 
   const how = overridden.length === 0 ? "said ready, each with a quote that checks" : "have nothing left open";
   const passed = review.checks.map(({ command }) => mention(`The check "${command}" passed.`));
-  return decision("approved", [mention(`${listed(ready)} read the whole change and ${how}.`), ...passed, ...asides]);
+  return decision("approved", [
+    mention(`${listed(ready)} read the whole ${review.terms.ofText ? "text" : "change"} and ${how}.`),
+    ...passed,
+    ...asides,
+  ]);
 }
 
 export function mention(reason: string): Obstacle {

@@ -61,7 +61,7 @@ export function materialFor(
   earlier: Earlier | null,
 ): Material {
   const blank = subjectMessage(snapshot, "", { index: 0, of: 2 });
-  const fixed = promptBytes(panelPrompt(blocking, [])) + besideBytes;
+  const fixed = promptBytes(panelPrompt({ blockingSeverity: blocking }, [])) + besideBytes;
   const room = windowBytes(seats) * FIRST_ROUND_SHARE - fixed;
   const around = Buffer.byteLength(blank);
   if (room - around < SMALLEST_SHARD_BYTES && snapshot.files.length > 0) {

@@ -4,13 +4,26 @@ import { hasAnswered, lastRound, turnsOf } from "../../review/queries";
 import { answerAsks, runChecks } from "./answers";
 import { newsFor } from "./briefing";
 import type { PanelContext } from "./context";
-import { allOrCancel, CANCELLED, lanesOf, opening, openUnfinished, playRound, wasCutShort } from "./rounds";
+import {
+  allOrCancel,
+  CANCELLED,
+  callsOf,
+  lanesOf,
+  opening,
+  openUnfinished,
+  playRound,
+  wasCutShort,
+  whyRoundIsTooDear,
+} from "./rounds";
 
 /**
  * Runs the panel as far as it can go, and returns what stopped it early, if anything did. Run again over a stored
  * review, it makes only the calls that are missing.
  */
-export async function runPanel(context: PanelContext): Promise<Stop | null> {
+export async function runPanel(
+  context: PanelContext,
+  lastAllowed = context.run.review.maxRounds,
+): Promise<Stop | null> {
   const { run } = context;
   const { keys, tooDear } = openUnfinished(context);
   if (tooDear) return tooDear;
@@ -29,7 +42,7 @@ export async function runPanel(context: PanelContext): Promise<Stop | null> {
       .filter(({ news }) => news.matters);
     if (run.signal.aborted && (due.length > 0 || wasCutShort(run.review))) return CANCELLED;
     if (due.length === 0) return null;
-    if (round > run.review.maxRounds)
+    if (round > lastAllowed)
       return {
         kind: "rounds",
         message: `The peers had more to hear when the limit of ${run.review.maxRounds} on rounds was reached.`,
@@ -37,9 +50,9 @@ export async function runPanel(context: PanelContext): Promise<Stop | null> {
 
     const turns = due.map(({ lane, news }) => opening(context, lane, news));
     run.record({ type: "turns_opened", turns });
-    await playRound(
-      context,
-      turns.map(({ key }) => key),
-    );
+    const next = turns.map(({ key }) => key);
+    const overRound = whyRoundIsTooDear(context, () => callsOf(context, next));
+    if (overRound) return overRound;
+    await playRound(context, next);
   }
 }

@@ -1,7 +1,7 @@
 // Opening and playing a round, for any protocol whose peers answer in turns.
 
 import { type CallEstimate, estimateCall, leastToBegin } from "../../budget/estimate";
-import { formatMicros } from "../../budget/money";
+import { formatMicros, fromUsd } from "../../budget/money";
 import { lackOf } from "../../calls/attempt";
 import type { CallContext } from "../../calls/run";
 import { type Prompt, promptBytes } from "../../peers/peer";
@@ -9,7 +9,8 @@ import { isSubscription } from "../../peers/routes/offer";
 import type { Seat } from "../../peers/seats";
 import type { TurnOpening } from "../../review/events";
 import type { Review, Stop, TurnKey } from "../../review/model";
-import { currentSnapshot, hasAnswered, turnsOf } from "../../review/queries";
+import { currentSnapshot, hasAnswered, lastRound, turnsOf, votersOf } from "../../review/queries";
+import { formatUsd } from "../../wording";
 import { type Lane, messagesFor, type News, newsFor } from "./briefing";
 import type { PanelContext } from "./context";
 import { promptOf, seatOf, takeTurn } from "./turn";
@@ -21,22 +22,29 @@ export const CANCELLED: Stop = { kind: "cancelled", message: "The review was can
 /** Opens each peer's first turn, or again the one that it did not finish. */
 export function openUnfinished(context: PanelContext): { keys: TurnKey[]; tooDear: Stop | null } {
   const { run } = context;
+  const { id } = currentSnapshot(run.review);
+  const isBegun = run.review.calls.some(({ key }) => key.snapshot === id && key.shard >= 0);
+  const round =
+    run.review.turns.find(({ key }) => key.snapshot === id && key.shard >= 0)?.key.round ?? lastRound(run.review) + 1;
   const turns = lanesOf(run.review).flatMap((lane): TurnOpening[] => {
     const last = turnsOf(run.review, lane).at(-1);
-    if (last === undefined) return [opening(context, lane, newsFor(run.review, context.material, lane, 1))];
+    if (last === undefined) return [opening(context, lane, newsFor(run.review, context.material, lane, round))];
     return hasAnswered(last)
       ? []
       : [{ key: last.key, message: last.message, briefMessage: last.briefMessage, told: last.told }];
   });
   run.record({ type: "turns_opened", turns });
   const keys = turns.map(({ key }) => key);
-  if (run.review.calls.length > 0) return { keys, tooDear: null };
-  const calls = keys.map((key) => ({ seat: seatOf(context, key), prompt: promptOf(context, key, 0) }));
-  return { keys, tooDear: whyNotBegin(context, calls) };
+  return {
+    keys,
+    tooDear: isBegun
+      ? whyRoundIsTooDear(context, () => callsOf(context, keys))
+      : whyNotBegin(context, callsOf(context, keys)),
+  };
 }
 
 export function lanesOf(review: Review): Lane[] {
-  const peers = review.seats.filter(({ peer }) => !review.excused.includes(peer));
+  const peers = votersOf(review).filter(({ peer }) => !review.excused.includes(peer));
   return Array.from({ length: currentSnapshot(review).shards }, (_, shard) =>
     peers.map(({ peer }) => ({ peer, shard })),
   ).flat();
@@ -69,16 +77,33 @@ function estimateOf(context: PanelContext, key: TurnKey): CallEstimate {
   return estimateTurn(seatOf(context, key), promptOf(context, key, 0), context.settings.timeoutMs);
 }
 
-/** A first round that could not pay for all of its calls is not begun. */
-export function whyNotBegin(
-  { run, ceilings, settings }: CallContext,
-  calls: { seat: Seat; prompt: Prompt }[],
+export function callsOf(context: PanelContext, keys: TurnKey[]): { seat: Seat; prompt: Prompt }[] {
+  return keys.map((key) => ({ seat: seatOf(context, key), prompt: promptOf(context, key, 0) }));
+}
+
+/** The user's ceiling for one round holds its worst case. */
+export function whyRoundIsTooDear(
+  { settings }: CallContext,
+  calls: () => { seat: Seat; prompt: Prompt }[],
 ): Stop | null {
+  if (settings.maxRoundUsd === null) return null;
+  const worst = calls().reduce(
+    (sum, { seat, prompt }) => sum + estimateTurn(seat, prompt, settings.timeoutMs).worst,
+    0,
+  );
+  const message = `A round was not begun: it could cost ${formatMicros(worst)}, over the ceiling of ${formatUsd(settings.maxRoundUsd)} for one round.`;
+  return worst > fromUsd(settings.maxRoundUsd) ? { kind: "budget", message } : null;
+}
+
+/** A first round that could not pay for all of its calls is not begun. */
+export function whyNotBegin(context: CallContext, calls: { seat: Seat; prompt: Prompt }[]): Stop | null {
+  const { run, ceilings, settings } = context;
   const needed = leastToBegin(calls.map(({ seat, prompt }) => estimateTurn(seat, prompt, settings.timeoutMs)));
   const subscriptionCalls = calls.filter(({ seat }) => isSubscription(seat) && !seat.barred).length;
   const shortfall = run.store.ledger.shortfall(run.id, { amount: needed, subscriptionCalls }, ceilings);
-  const cost = `the first round needs ${formatMicros(needed)} to cover its worst case`;
-  return shortfall && { kind: "budget", lack: shortfall, message: `Not begun ${lackOf(shortfall, ceilings, cost)}.` };
+  const cost = `${run.review.calls.length === 0 ? "the first" : "this"} round needs ${formatMicros(needed)} to cover its worst case`;
+  if (shortfall === null) return whyRoundIsTooDear(context, () => calls);
+  return { kind: "budget", lack: shortfall, message: `Not begun ${lackOf(shortfall, ceilings, cost)}.` };
 }
 
 export async function playRound(context: PanelContext, keys: TurnKey[]): Promise<void> {

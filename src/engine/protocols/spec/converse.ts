@@ -1,4 +1,5 @@
 import { callPeer } from "../../calls/call";
+import type { CallContext } from "../../calls/run";
 import type { Prompt } from "../../peers/peer";
 import type { Problem } from "../../peers/problem";
 import type { Seat } from "../../peers/seats";
@@ -15,7 +16,7 @@ export type Response = { answer: string } | { flaws: string[] };
  * Returns what kept the peer from replying; the flaws of its last reply are the caller's to weigh.
  */
 export async function converse(
-  context: SpecContext,
+  context: Pick<SpecContext, keyof CallContext | "seats">,
   key: TurnKey,
   prompt: Prompt,
   respond: (reply: string) => Promise<Response> | Response,

@@ -1,0 +1,218 @@
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { addEvidence } from "../calls/add-evidence";
+import { Run } from "../calls/run";
+import { applyEdits } from "../document/edits";
+import { UserError } from "../errors";
+import { tidyOutput } from "../evidence/attachments";
+import { decideDraft, isCorroborated } from "../protocols/draft/gate";
+import { draftingOf, materialOf } from "../protocols/draft/material";
+import { toMarkdown } from "../report/markdown";
+import type { AskRuling, Closure, Drafting, Note } from "../review/drafting";
+import type { RecordedEvent, ReviewEvent } from "../review/events";
+import { interruptionEvents } from "../review/interruption";
+import type { Evidence, Review } from "../review/model";
+import type { Services } from "../service/host";
+import type { PreparedReview } from "../service/prepared";
+import { readReport } from "../service/reading";
+import type { Settings } from "../settings/settings";
+import { MASK, Masker } from "../subject/secrets/masker";
+import { type Judged, type Judging, judgeAsks } from "./judge";
+import { saveReport } from "./saved-reports";
+import { type Opening, openText, prepareSubmission, type TextSubmission } from "./submit";
+import { Tokens } from "./tokens";
+
+export interface TextReview extends Review {
+  drafting: Drafting;
+  state: "running" | "cancelling" | "interrupted" | "idle";
+}
+
+/** The settings that a program may know. None is secret. */
+export type PublicSettings = Pick<
+  Settings,
+  "maxCostUsd" | "maxDailyCostUsd" | "maxRoundUsd" | "untilStoppedUsd" | "maxRotations" | "sessions" | "ignored"
+> & { models: Record<string, string> };
+
+/** Reviews of texts that programs hand in. Whether a program may do a thing is for its front end to check. */
+export class Texts {
+  constructor(private readonly services: Services) {}
+
+  get tokens(): Tokens {
+    return new Tokens(this.settings().sessions.tokensFile ?? join(this.services.dataDir, "host-tokens.json"));
+  }
+
+  settings(): PublicSettings {
+    const { maxCostUsd, maxDailyCostUsd, maxRoundUsd, untilStoppedUsd, maxRotations, sessions, ignored, peers } =
+      this.services.settingsWith();
+    const models = Object.fromEntries(Object.entries(peers).map(([peer, { model }]) => [peer, model]));
+    return { maxCostUsd, maxDailyCostUsd, maxRoundUsd, untilStoppedUsd, maxRotations, sessions, ignored, models };
+  }
+
+  async open(opening: Opening): Promise<TextReview> {
+    return this.withState(await openText(this.services, opening));
+  }
+
+  /** Null if there is no such review of a text. */
+  load(id: string): TextReview | null {
+    const { store } = this.services;
+    // The lease is read first: a run that ends in between then shows as ended, and not as interrupted.
+    const lease = store.leases.stateOf(id);
+    const review = store.has(id) ? store.load(id) : null;
+    return review?.subject.target.kind === "text" ? this.withState(review, lease) : null;
+  }
+
+  /** Last changed first, and the ids of those that cannot be read. */
+  async all(): Promise<{ reviews: TextReview[]; damaged: { id: string; createdAt: number }[] }> {
+    const [reviews, damaged]: [TextReview[], { id: string; createdAt: number }[]] = [[], []];
+    for (const [index, row] of this.services.store.textReviews().entries()) {
+      if (index % 10 === 9) await setImmediate();
+      try {
+        reviews.push(...[this.load(row.id) ?? []].flat());
+      } catch {
+        damaged.push(row);
+      }
+    }
+    return { reviews: reviews.sort((a, b) => b.updatedAt - a.updatedAt), damaged };
+  }
+
+  submit(review: Review, submission: TextSubmission): Promise<PreparedReview> {
+    return prepareSubmission(this.services, review, submission);
+  }
+
+  /** Null, or else what a person must first agree to. They are told. */
+  awaitedConsent(prepared: PreparedReview): string | null {
+    const recipients = this.services.asksConsent ? prepared.unconfirmedRecipients() : [];
+    const message = `The user has not yet agreed in the editor to send text to ${recipients.join(", ")}.`;
+    if (recipients.length > 0) this.services.tellPerson({ kind: "questions", message, prepared });
+    return recipients.length > 0 ? message : null;
+  }
+
+  /** The task and the current version, masked. */
+  subjectOf(review: Review): { task: string; text: string } {
+    return materialOf(this.services.store, review).subject;
+  }
+
+  /** With the text as it was handed in, its secrets stand in the result as they did there. */
+  finalText(review: TextReview, handedIn = ""): string {
+    const { text } = this.subjectOf(review);
+    const { revisions, since } = review.drafting;
+    const edited =
+      text.includes(MASK) && handedIn !== ""
+        ? applyEdits(
+            handedIn,
+            revisions.slice(since.revisions).flatMap(({ edits }) => edits),
+          )
+        : null;
+    return edited && "text" in edited ? edited.text : text;
+  }
+
+  /** A job that was refused before any call still has a record. */
+  recordRefusedJob(id: string, job: { id: string; kind: string }): TextReview {
+    return this.amend(id, () => [{ type: "job_refused", job }]);
+  }
+
+  reply(blob: string): string {
+    return this.services.store.blob<string>(blob);
+  }
+
+  evidenceOf(review: Review): { item: Evidence; isVerified: boolean; read(): string }[] {
+    return review.evidence.map((item) => ({
+      item,
+      isVerified: isCorroborated(review, item),
+      read: () => this.services.store.text(item.sha256),
+    }));
+  }
+
+  events(id: string): RecordedEvent[] {
+    return this.services.store.events(id);
+  }
+
+  /** A person's, and so verified. */
+  async attach(id: string, name: string, content: string): Promise<Evidence> {
+    const [label = "", text = ""] = await this.masked(name, tidyOutput(content));
+    let attached: Evidence | undefined;
+    this.amend(id, (run) => {
+      const added = addEvidence(run, { origin: "user", name: label, note: "", text, excerpts: null }, true);
+      attached = added.evidence;
+      return [added];
+    });
+    return attached as Evidence;
+  }
+
+  /** For a person only. */
+  async rule(id: string, ruling: Omit<AskRuling, "round">): Promise<TextReview> {
+    const [note = ""] = await this.masked(ruling.note);
+    return this.amend(
+      id,
+      (run) => [{ type: "ask_ruled", ruling: { ...ruling, note, round: draftingOf(run.review).rounds.length } }],
+      true,
+    );
+  }
+
+  /** For a person only. */
+  judge(id: string, judging: Judging): Promise<Judged[]> {
+    return judgeAsks(this.services, id, judging);
+  }
+
+  /** A closed review takes notes too. */
+  async note(id: string, note: Note, requireFirst = false): Promise<TextReview> {
+    const [text = ""] = await this.masked(note.text);
+    return this.amend(id, (run) => {
+      if (requireFirst && draftingOf(run.review).notes.some(({ kind }) => kind === note.kind))
+        throw new UserError(`It has a ${note.kind} already.`);
+      return [{ type: "note_added", note: { ...note, text } }];
+    });
+  }
+
+  /** Nothing but the gate makes a review approved. */
+  async close(id: string, closure: Closure): Promise<TextReview> {
+    const [reason = ""] = await this.masked(closure.reason);
+    return this.amend(id, ({ review }) => {
+      if (closure.outcome === "approved" && decideDraft(review).verdict !== "approved")
+        throw new UserError("The review is not approved.");
+      return draftingOf(review).closure ? [] : [{ type: "review_closed", closure: { ...closure, reason } }];
+    });
+  }
+
+  /** Ends what a dead process left open. It calls nobody. */
+  recover(id: string): TextReview {
+    return this.amend(id, () => []);
+  }
+
+  saveReport(id: string): { path: string; markdown: string } {
+    const markdown = toMarkdown(readReport(this.services, id));
+    return { path: saveReport(this.services.dataDir, id, markdown), markdown };
+  }
+
+  private async masked(...texts: string[]): Promise<string[]> {
+    const masker = await Masker.create((await this.services.settings()).allKeys, []);
+    return Promise.all(texts.map((text) => masker.maskAtOnce(text.toWellFormed(), null)));
+  }
+
+  private amend(id: string, change: (run: Run) => ReviewEvent[], decidesAgain = false): TextReview {
+    const { store, runs } = this.services;
+    const own = runs.get(id);
+    if (own) own.recordWith(() => change(own));
+    else
+      store.transaction(() => {
+        const run = new Run(store, id, (changed) => this.services.notify(changed));
+        const decide = (): void => run.record({ type: "run_ended", decision: decideDraft(run.review) });
+        if (run.review.decision === null) {
+          run.record(...interruptionEvents(run.review));
+          decide();
+        }
+        run.recordWith(() => change(run));
+        if (decidesAgain) decide();
+        run.close();
+      });
+    return this.load(id) as TextReview;
+  }
+
+  private withState(review: Review, lease: "running" | "cancelling" | null = null): TextReview {
+    return {
+      ...review,
+      drafting: draftingOf(review),
+      state: lease ?? (review.decision === null ? "interrupted" : "idle"),
+    };
+  }
+}
