@@ -9,6 +9,7 @@ import { Grid } from "./grid";
 import { Manifest } from "./manifest";
 import { Code, Link, Notice, Section } from "./parts";
 import { Stages } from "./pipeline";
+import { Revisions } from "./revisions";
 import { Rounds } from "./rounds";
 import { SpendingView } from "./spending";
 import { Verdict } from "./verdict";
@@ -29,13 +30,14 @@ export function Panel({ state }: { state: PanelState }): VNode {
               <Code text={raw} />
             </Section>
           ))}
+          <Revisions report={report} />
           <Asks report={report} />
           <Checks report={report} />
           {!report.pipeline && <Grid report={report} />}
           <Findings report={report} closed />
           {report.pipeline ? <Stages report={report} /> : <Rounds report={report} />}
           <Evidence report={report} />
-          {!report.pipeline && <Manifest report={report} />}
+          {!report.pipeline && !report.drafting && <Manifest report={report} />}
           <Costs report={report} />
         </div>
       ) : (

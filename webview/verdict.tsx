@@ -38,11 +38,27 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   none: [],
 };
 
-function buttonsFor({ state, stale, nextSteps, continuedBy, opinion, pipeline, raise, findings }: Report): Button[] {
+function buttonsFor({
+  state,
+  stale,
+  nextSteps,
+  continuedBy,
+  opinion,
+  pipeline,
+  raise,
+  findings,
+  drafting,
+  target,
+}: Report): Button[] {
   if (continuedBy !== null || !isInEditor) return [];
   if (state === "running") return [["cancel", "Cancel"]];
   const offered = nextSteps.flatMap(({ action }) => (action === "raise_ceiling" && raise ? [] : BUTTONS[action]));
   if (raise) offered.unshift(["raiseCeiling", raiseLabel(raise)]);
+  if (drafting?.closed) return [];
+  if (drafting)
+    return [...new Set([...offered, ...(drafting.diff ? [SHOW_EDITS] : [])])].filter(
+      (button) => target.kind !== "text" || button !== AGAIN,
+    );
   if (!pipeline && findings.some((finding) => finding.state === "open"))
     offered.push(["fixWithAgent", "Fix with agent"]);
   if (pipeline) {

@@ -29,6 +29,10 @@ export function findingTarget(review: string, finding: string): string {
 
 /** The two parts of a target. A peer's id can hold a slash too, and is no review's. */
 export function splitTarget(target: string | undefined): { review: string | undefined; item: string | undefined } {
-  const [, review, item] = /^([0-9a-f]{12})(?:\/(.+))?$/.exec(target ?? "") ?? [undefined, undefined, target];
+  const [, review, item] = /^([0-9a-f]{12}|[0-9a-f-]{36})(?:\/(.+))?$/.exec(target ?? "") ?? [
+    undefined,
+    undefined,
+    target,
+  ];
   return { review, item };
 }

@@ -9,6 +9,7 @@ export const COMMAND_NAMES = [
   "reviewSpec",
   "reviewSpecWith",
   "reviewAgainstSpec",
+  "refine",
   "settleFinding",
   "showEdits",
   "acceptEdits",

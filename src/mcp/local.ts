@@ -1,16 +1,27 @@
 import * as z from "zod";
 import { Engine, messageOf, UserError } from "../engine";
+import { SESSION_HANDLERS } from "./sessions/handlers";
 import type { Backend } from "./tool";
 import { DEFAULT_TOOLS } from "./tools";
+
+/** What keeps it from doing so is said by the first call that needs a token. */
+export function writeTokens(env: NodeJS.ProcessEnv): void {
+  try {
+    new Engine({ env }).texts.tokens.ensure();
+  } catch {}
+}
 
 /** Makes calls on an engine of this process. */
 export function localBackend(engine: Engine): Backend {
   return async ({ tool: name, args, caller }, waiting) => {
-    const tool = DEFAULT_TOOLS.tools.find((known) => known.name === name);
+    const tool = [...DEFAULT_TOOLS.tools, ...SESSION_HANDLERS].find((known) => known.name === name);
     const parsed = tool?.input.safeParse(args);
     if (tool === undefined || parsed === undefined) return { text: `There is no tool ${name}.`, isError: true };
     if (!parsed.success)
-      return { text: `Invalid arguments for ${name}: ${z.prettifyError(parsed.error).slice(0, 1000)}`, isError: true };
+      return {
+        text: `MCP error -32602: Invalid arguments for ${name}: ${z.prettifyError(parsed.error).slice(0, 1000)}`,
+        isError: true,
+      };
     try {
       return await tool.run(parsed.data, { engine, caller, waiting });
     } catch (error) {

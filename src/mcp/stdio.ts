@@ -1,14 +1,16 @@
 // `cross-review mcp`. It is a bundle of its own, and loads the engine with the first call.
+
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { openEditors, relay } from "./editors";
 import { createServer } from "./server";
+import { SESSION_TOOLS } from "./sessions/catalog";
 import type { Backend } from "./tool";
 import { DEFAULT_TOOLS } from "./tools";
 
 const text = { type: "string" } as const;
-const OPTIONS = { repo: text, peers: text, author: text, "max-cost": text, "max-rounds": text };
+const OPTIONS = { repo: text, peers: text, author: text, "max-cost": text, "max-rounds": text, tools: text };
 
 /** An open editor makes the call, with its keys and models. Without one that has reviewers, this process does. */
 function editorOrOwn(): Backend {
@@ -37,13 +39,19 @@ function serve(args: string[]): void {
     maxRounds: values["max-rounds"],
   };
   const backend = editorOrOwn();
+  const isSessions = values.tools?.toLowerCase() === "sessions";
+  if (!isSessions && (values.tools ?? "default").toLowerCase() !== "default")
+    throw new Error("--tools must be default or sessions");
+  // The user hands out these tokens, so the first start writes them.
+  if (isSessions) setImmediate(() => void import("./local").then(({ writeTokens }) => writeTokens(process.env)));
   serveStdio(() =>
     createServer({
-      toolSet: DEFAULT_TOOLS,
+      toolSet: isSessions ? SESSION_TOOLS : DEFAULT_TOOLS,
       backend,
       asksForRoots: values.repo === undefined,
       callerOf: (client, roots) => ({
         client,
+        token: process.env.CROSS_REVIEW_CALLER_TOKEN,
         roots: roots ?? [],
         home: roots ? null : resolve(values.repo ?? "."),
         terms,

@@ -27,9 +27,12 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   run(args: z.output<Input>, context: { engine: Engine; caller: Caller; waiting: Waiting }): Promise<Outcome>;
 }
 
-export interface ToolSet {
+/** Listing takes no more than this. */
+export type Listed = Omit<Tool, "run">;
+
+export interface ToolSet<T extends Listed = Listed> {
   instructions: string;
-  tools: readonly Tool[];
+  tools: readonly T[];
 }
 
 export function tool<Input extends z.ZodType>(definition: Tool<Input>): Tool {

@@ -16,6 +16,7 @@ import { PROJECT } from "../support/world";
 const EDITOR_ONLY: Record<string, string> = {
   specFiles: "resource",
   mcpServer: "application",
+  mcpTools: "application",
 };
 
 const page = (name: string): string => readFileSync(join(PROJECT, "docs", name), "utf8");

@@ -74,7 +74,8 @@ export class FindingsInCode implements vscode.Disposable {
   private follow(id: string): void {
     const [report] = this.reports([id]);
     // A spec's findings stand above its sections.
-    if (report?.repository && !report.pipeline) void this.remember({ ...this.shown, [report.repository]: report.id });
+    if (report?.repository && !report.pipeline && !report.drafting)
+      void this.remember({ ...this.shown, [report.repository]: report.id });
   }
 
   private remember(shown: Record<string, string>): Promise<void> {

@@ -1,9 +1,11 @@
 // Setting a coding agent up: its MCP configuration, and the skill that teaches it the loop.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import type { Launch } from "../mcp/launcher";
 import type { Parts } from "../parts";
+import { userSetting } from "../settings";
 import { chooseFolder } from "./folder";
 
 const asJson = (launch: Launch): string => JSON.stringify({ mcpServers: { "cross-review": launch } }, null, 2);
@@ -23,7 +25,9 @@ export async function copyMcpConfiguration({ launcher }: Parts): Promise<void> {
   const placeHolder = "This turns on crossReview.mcpServer, so that the agent can use this editor's reviewers";
   const client = await vscode.window.showQuickPick(CLIENTS, { title: "For which agent?", placeHolder });
   if (client === undefined) return;
-  await vscode.env.clipboard.writeText(client.write(launcher.install("mcp")));
+  await vscode.env.clipboard.writeText(
+    client.write(launcher.install("mcp", ...(userSetting("mcpTools") === "sessions" ? ["--tools", "sessions"] : []))),
+  );
   await vscode.workspace.getConfiguration("crossReview").update("mcpServer", true, vscode.ConfigurationTarget.Global);
   void vscode.window.showInformationMessage(`Copied. Paste it into ${client.description}. It holds no key.`);
 }

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import {
+  type AnyRequest,
   type Engine,
+  editsOf,
   formatUsd,
   listed,
   type PreparedReview,
   pipelineLabel,
-  type ReviewRequest,
-  type SpecRequest,
   UserError,
 } from "../../engine";
 import { asText } from "../notices";
@@ -46,12 +46,12 @@ export async function raiseCeiling(parts: Parts, named?: string): Promise<void> 
   await runToEnd(parts, await engine.prepareResume(id, isOwn ? { maxCostUsd: to } : {}));
 }
 
-export function prepare({ engine, author }: Parts, request: ReviewRequest | SpecRequest): Thenable<PreparedReview> {
+export function prepare({ engine, author }: Parts, request: AnyRequest): Thenable<PreparedReview> {
   const options = { location: vscode.ProgressLocation.Window, title: "Cross Review: reading" };
   return vscode.window.withProgress(options, () => engine.prepare({ ...request, author: author.current }));
 }
 
-export async function review(parts: Parts, request: ReviewRequest | SpecRequest): Promise<void> {
+export async function review(parts: Parts, request: AnyRequest): Promise<void> {
   if ("target" in request && request.target.kind === "current" && !(await settleUnsavedFiles())) return;
   // The change is read first, so that nobody sets up a panel only to hear that this is no repository.
   let prepared = await prepare(parts, request);
@@ -98,7 +98,8 @@ export async function runToEnd(
       .showInformationMessage(message, afresh)
       .then((answer) => answer && vscode.commands.executeCommand("crossReview.reviewAfresh"));
   }
-  if (report.pipeline?.status === "edits_to_accept" && !report.stale) return edits.show(id);
+  if (report.nextSteps[0]?.action === "accept_edits" && editsOf(report)?.verified && !report.stale)
+    return edits.show(id);
   if (panel.isShowing(id)) return;
   const open = "Open the panel";
   void vscode.window.showInformationMessage(report.headline, open).then((answer) => answer === open && panel.show(id));

@@ -1,9 +1,9 @@
 // Starting a review of a spec, or of a change against one.
 import * as vscode from "vscode";
-import { type Report, type SpecRequest, UserError } from "../../engine";
+import type { Report, SpecRequest } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
-import { isSpecFile } from "../spec/files";
+import { documentAt, isSpecFile } from "../spec/files";
 import { outlineOf, requestFor } from "../spec/request";
 import { chooseFolder } from "./folder";
 import { review } from "./review";
@@ -15,10 +15,7 @@ async function subjectAt(
   { engine }: Parts,
   address: string | undefined,
 ): Promise<{ request: SpecRequest; last: Report | undefined }> {
-  const document = address
-    ? await vscode.workspace.openTextDocument(vscode.Uri.parse(address))
-    : (vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0])?.document;
-  if (document === undefined) throw new UserError("No document is open. Open the spec or plan first.");
+  const document = await documentAt(address);
   const last = (await outlineOf(engine, document))?.report;
   return { request: requestFor(engine, document, last), last };
 }

@@ -3,6 +3,7 @@ import { type Engine, VERSION } from "../../engine";
 import { announce } from "../../mcp/editors";
 import type { Listener } from "../../mcp/listener";
 import { localBackend } from "../../mcp/local";
+import { SESSION_TOOLS } from "../../mcp/sessions/catalog";
 import { DEFAULT_TOOLS } from "../../mcp/tools";
 import { showError } from "../notices";
 import { userSetting } from "../settings";
@@ -32,7 +33,16 @@ export class EmbeddedServer
 
   async provideMcpServerDefinitions(): Promise<vscode.McpHttpServerDefinition[]> {
     await this.settled;
-    return this.listener ? [new vscode.McpHttpServerDefinition("Cross Review", this.address(), {}, VERSION)] : [];
+    return this.listener
+      ? [
+          new vscode.McpHttpServerDefinition(
+            "Cross Review",
+            this.address(),
+            {},
+            `${VERSION} ${userSetting("mcpTools") ?? "default"}`,
+          ),
+        ]
+      : [];
   }
 
   /** The editor keeps definitions between sessions, so the token and today's port go in only here. */
@@ -59,7 +69,7 @@ export class EmbeddedServer
         const before = this.listener;
         if (userSetting("mcpServer") === true) await this.start();
         else this.stop();
-        if (this.listener !== before) this.changed.fire();
+        if (this.listener || before) this.changed.fire();
       })
       .catch(showError);
   }
@@ -68,7 +78,7 @@ export class EmbeddedServer
     const { engine } = this;
     this.listener ??= await (await import("../../mcp/listener")).listen({
       backend: localBackend(engine),
-      toolSet: () => DEFAULT_TOOLS,
+      toolSet: () => (userSetting("mcpTools") === "sessions" ? SESSION_TOOLS : DEFAULT_TOOLS),
       folders,
       hasPanel: async () => (await engine.panel()).length > 0,
     });

@@ -70,13 +70,10 @@ export async function openPlace(
 }
 
 /** A patch can name any path, so only the document under review and files in the repository are opened. */
-async function openOwnFile(
-  { repository, target, pipeline }: Report,
-  path: string,
-): Promise<vscode.TextDocument | null> {
-  if (target.kind === "document" && path === pipeline?.path)
+async function openOwnFile({ repository, target, files }: Report, path: string): Promise<vscode.TextDocument | null> {
+  if (target.kind === "document" && path === files[0]?.path)
     return vscode.workspace.openTextDocument(uriOf(target.file)).then(undefined, () => null);
-  if (repository === null) return null;
+  if (repository === null || target.kind === "text") return null;
   const file = join(repository, path);
   const inside = relative(repository, file);
   if (inside.split(/[\\/]/)[0] === ".." || isAbsolute(inside)) return null;

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Engine, messageOf, type Report } from "../../engine";
+import { type Engine, editsOf, messageOf, type Report } from "../../engine";
 import type { Author } from "../author";
 import type { Documents } from "../documents";
 import { PANEL_TYPE } from "../names";
@@ -162,10 +162,11 @@ export class ReviewPanel implements vscode.Disposable {
     if (!this.pageReady || !this.panel?.visible) return;
     const message: ToPage = { type: "state", state: this.state() };
     // Accepting a spec's edits changes what its file is compared with.
-    const pending = message.state.report?.pipeline?.diff;
+    const { report } = message.state;
+    const pending = (report && editsOf(report)?.diff) ?? undefined;
     if (pending !== this.pendingEdits) void this.checkStale();
     this.pendingEdits = pending;
-    this.readsDocuments = Boolean(message.state.report?.pipeline ?? message.state.report?.spec);
+    this.readsDocuments = report?.target.kind === "document" || Boolean(report?.spec);
     const text = JSON.stringify(message);
     if (text !== this.lastSent) void this.panel.webview.postMessage(message);
     this.lastSent = text;

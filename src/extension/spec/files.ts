@@ -1,7 +1,7 @@
 // How the engine names the editor's documents.
 import picomatch from "picomatch";
 import * as vscode from "vscode";
-import { realFile } from "../../engine";
+import { realFile, UserError } from "../../engine";
 
 export function isReviewable({ uri }: vscode.TextDocument): boolean {
   return uri.scheme === "file" || uri.scheme === "untitled";
@@ -32,4 +32,13 @@ export function specGlobs(uri?: vscode.Uri): string[] {
 export function isSpecFile(uri: vscode.Uri): boolean {
   const path = vscode.workspace.asRelativePath(uri, false).replaceAll("\\", "/");
   return picomatch(specGlobs(uri), { nocase: true, dot: true })(path);
+}
+
+/** The document that a lens or a menu names, or else the one in view. */
+export async function documentAt(address: string | undefined): Promise<vscode.TextDocument> {
+  const document = address
+    ? await vscode.workspace.openTextDocument(vscode.Uri.parse(address))
+    : (vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0])?.document;
+  if (document === undefined) throw new UserError("No document is open. Open the spec or plan first.");
+  return document;
 }

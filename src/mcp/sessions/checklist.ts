@@ -1,0 +1,67 @@
+// A review's asks as the evidence checklist.
+import { type Ask, type Review, sha256 } from "../../engine";
+
+export interface Item {
+  id: string;
+  peer: string;
+  ask: string;
+  first_round: number;
+  last_round: number;
+  round_count: number;
+  status: string;
+  address_method: string | null;
+}
+
+/** An ask that is made again after it was met is the same item. */
+export function itemIdOf({ peer, target }: Ask): string {
+  return sha256(`${peer}\n${target.trim()}`).slice(0, 16);
+}
+
+export function askOfItem({ asks }: Review, id: string): Ask | undefined {
+  return asks.findLast((ask) => itemIdOf(ask) === id);
+}
+
+/** The rounds, from 1, in which its peer asked it. */
+export function roundsAsking({ drafting }: Review, { peer, target }: Ask): number[] {
+  return (drafting?.rounds ?? []).flatMap(({ peers }, index) =>
+    peers.some((one) => one.peer === peer && one.asked.includes(target.trim())) ? [index + 1] : [],
+  );
+}
+
+export function checklistOf(review: Review): Item[] {
+  const { rounds = [], rulings = [] } = review.drafting ?? {};
+  return [...new Map(review.asks.map((ask) => [itemIdOf(ask), ask]))].map(([id, ask]) => {
+    const asked = roundsAsking(review, ask);
+    const last = asked.at(-1) ?? rounds.length + 1;
+    const ruling = rulings.findLast((known) => known.ask === ask.id);
+    const isJudged = ruling?.effect === "answer" && ruling.round >= last;
+    const isReopened = ruling?.effect === "reopen" && ruling.round >= rounds.length;
+    const [status, method] =
+      ask.state === "waived"
+        ? [ruling?.effect === "waive" ? ruling.label : "deferred", null]
+        : ask.state === "satisfied" || isJudged
+          ? ["addressed", ask.state === "satisfied" ? "requester_reverified" : "judge"]
+          : [last < rounds.length && !isReopened ? "not_resurfaced" : "open", null];
+    return {
+      ...{ id, peer: ask.peer, ask: ask.target, status: status ?? "open", address_method: method ?? null },
+      ...{ first_round: asked[0] ?? last, last_round: last, round_count: Math.max(1, asked.length) },
+    };
+  });
+}
+
+export function isUnresolved({ status }: Item): boolean {
+  return status === "open" || status === "not_resurfaced";
+}
+
+/** Past these limits, the asks no longer converge on anything. */
+export function breaksLimits(review: Review): boolean {
+  const inRound = review.drafting?.rounds.at(-1)?.peers.map(({ asked }) => asked.length) ?? [];
+  const items = checklistOf(review);
+  const total = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
+  return (
+    inRound.some((count) => count > 8) ||
+    total(inRound) > 24 ||
+    items.length > 64 ||
+    total(items.map(({ ask }) => ask.length)) > 64_000
+  );
+}

@@ -1,0 +1,111 @@
+import { inline, UserError } from "../../engine";
+import type { Outcome, Tool } from "../tool";
+import { capabilities, probe, serverInfo } from "./about";
+import { type Context, identify, requireOperator, sessionNamed } from "./access";
+import { type CATALOG, SESSION_TOOLS, type ToolName } from "./catalog";
+import { attach, judge, updateItem } from "./evidence";
+import { cancelJob, contest, escalate, finalize, recover, sweep } from "./lifecycle";
+import { checkConvergence, events, list, poll } from "./reading";
+import type { Args, preflight } from "./schemas";
+import { sessionOf } from "./session";
+import { askPeers, checkClaims, openSession, runUntilUnanimous, startJob } from "./starters";
+import { doctor, metrics, precision, reliability } from "./statistics";
+
+async function checkPreflight({ session_id, caller, ...given }: Args<typeof preflight>, context: Context) {
+  identify(context, caller);
+  const { unsupported, contradictions } = await checkClaims(context, sessionNamed(context, session_id), given);
+  const gates = Object.entries({ evidence: unsupported, truthfulness: contradictions }).filter(
+    ([, problems]) => problems.length > 0,
+  );
+  return {
+    ...{
+      session_id,
+      pass: gates.length === 0,
+      reason: gates.flatMap(([, problems]) => problems).join(" ") || "No unsupported claim was found.",
+    },
+    ...{
+      blocking_gates: gates.map(([gate]) => gate),
+      evidence_pass: unsupported.length === 0,
+      truthfulness_pass: contradictions.length === 0,
+    },
+    ...{ contradictions, unsupported_claims: unsupported },
+  };
+}
+
+const HANDLERS: { [Name in ToolName]: (args: Args<(typeof CATALOG)[Name][2]>, context: Context) => unknown } = {
+  server_info: (_args, context) => serverInfo(context),
+  runtime_capabilities: capabilities,
+  probe_peers: (_args, context) => probe(context),
+  async session_init({ task, review_focus: focus, caller }, context) {
+    identify(context, caller);
+    const [review, probed] = await Promise.all([openSession(context, caller, { task, focus }), probe(context)]);
+    return { ...sessionOf(context.engine.texts, review), capability_snapshot: probed };
+  },
+  session_list: list,
+  session_read: ({ session_id }, context) => sessionOf(context.engine.texts, sessionNamed(context, session_id)),
+  ask_peers: askPeers,
+  session_start_round: startJob,
+  run_until_unanimous: runUntilUnanimous,
+  session_start_unanimous: startJob,
+  session_cancel_job: cancelJob,
+  session_recover_interrupted: recover,
+  session_poll: poll,
+  session_metrics: metrics,
+  session_peer_reliability_report: reliability,
+  session_doctor: doctor,
+  session_events: events,
+  session_report: ({ session_id }, context) => ({
+    session_id,
+    ...context.engine.texts.saveReport(sessionNamed(context, session_id).id),
+  }),
+  session_check_convergence: checkConvergence,
+  session_preflight_check: checkPreflight,
+  session_truthfulness_preflight_check: checkPreflight,
+  session_attach_evidence: attach,
+  session_evidence_checklist_update: updateItem,
+  session_evidence_judge_pass: (args, context) => judge(args, [args.judge_peer], context),
+  session_evidence_judge_consensus_pass: (args, context) => judge(args, args.judge_peers, context),
+  session_judgment_precision_report: precision,
+  contest_verdict: contest,
+  regenerate_caller_tokens({ caller }, context) {
+    requireOperator(context, caller);
+    const { tokens } = context.engine.texts;
+    const { generatedAt, fingerprints } = tokens.regenerate();
+    return { ok: true, file_path: tokens.file, generated_at: generatedAt, token_fingerprints: fingerprints };
+  },
+  escalate_to_operator: escalate,
+  session_sweep: sweep,
+  session_finalize: finalize,
+};
+
+/** The same data as nested lists, in which nothing is markup. */
+function markdownOf(value: unknown, indent = ""): string {
+  if (typeof value !== "object" || value === null) return ` ${inline(String(value))}`;
+  const entries = Object.entries(value).filter(([, inner]) => inner !== undefined);
+  const name = (key: string): string =>
+    Array.isArray(value) ? String(Number(key) + 1) : /^\w+$/.test(key) ? key : inline(key);
+  return (
+    entries.map(([key, inner]) => `\n${indent}- **${name(key)}**:${markdownOf(inner, `${indent}  `)}`).join("") ||
+    " none"
+  );
+}
+
+async function handle(name: ToolName, args: { response_format: string }, context: Context): Promise<Outcome> {
+  try {
+    const result = await (HANDLERS[name] as (args: unknown, context: Context) => unknown)(args, context);
+    if (args.response_format === "json") return { text: JSON.stringify(result) };
+    return {
+      text: name === "session_report" ? (result as { markdown: string }).markdown : `${markdownOf(result).trim()}\n`,
+    };
+  } catch (error) {
+    // Every refusal begins with a code.
+    if (error instanceof UserError && !/^[a-z_]+: /.test(error.message))
+      throw new UserError(`request_refused: ${error.message}`);
+    throw error;
+  }
+}
+
+export const SESSION_HANDLERS: Tool[] = SESSION_TOOLS.tools.map((listed) => ({
+  ...listed,
+  run: (args, context) => handle(listed.name as ToolName, args as { response_format: string }, context),
+}));
