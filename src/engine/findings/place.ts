@@ -1,10 +1,13 @@
-// Where a finding's quote stands in a file as it is now, and what its fix makes of that file. Pure.
+// Where a finding's quote stands in a file as it is now. Pure.
 import { splitLines } from "../bytes";
-import { applyEdits, type Edited, withLineFeeds } from "../document/edits";
+import { lineMap } from "../document/changes";
+import { withLineFeeds } from "../document/edits";
 import { readings } from "../evidence/quotes";
 import { MASK } from "../subject/secrets/masker";
 
 const MOST_PLACES = 1000;
+/** As in the quote check, a shorter quote is a whole line. */
+const SHORTEST_FRAGMENT = 12;
 
 /** Offsets into the text with line feeds, and lines from 1. */
 export interface Span {
@@ -14,9 +17,20 @@ export interface Span {
   endLine: number;
 }
 
-const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
+export interface Place {
+  line: number;
+  endLine: number;
+  /** The quoted code is no longer there. The lines are then those that took its place. */
+  gone: boolean;
+}
 
-/** Finds quotes with the quote check's leniency: line endings, indentation, blank lines and diff markers. */
+/** What the peers saw of a file. Of a patch or a look-up, that is only some of its lines. */
+export interface Seen {
+  text: string;
+  isWhole: boolean;
+}
+
+/** Finds quotes as leniently as the quote check, but never in a part of a word. A mask stands for any text in its line. */
 export function spanFinder(text: string): (quote: string) => Span[] {
   let [offset, packed] = [0, 0];
   const rows = withLineFeeds(text)
@@ -28,25 +42,24 @@ export function spanFinder(text: string): (quote: string) => Span[] {
       return row.text === "" ? [] : [row];
     });
   const haystack = rows.map((row) => row.text).join("\n");
+  const rowAt = (at: number, from: number): number => {
+    let index = from;
+    while ((rows[index + 1]?.packed ?? Number.POSITIVE_INFINITY) <= at) index++;
+    return index;
+  };
   const spansOf = (needle: string): Span[] => {
-    const spans: Span[] = [];
     let first = 0;
-    for (
-      let at = haystack.indexOf(needle);
-      at !== -1 && spans.length < MOST_PLACES;
-      at = haystack.indexOf(needle, at + 1)
-    ) {
-      while ((rows[first + 1]?.packed ?? Number.POSITIVE_INFINITY) <= at) first++;
-      const [from, to] = [rows[first], rows[first + needle.split("\n").length - 1]];
-      if (from && to)
-        spans.push({
-          start: from.start + at - from.packed,
-          end: to.start + at + needle.length - to.packed,
-          line: from.line,
-          endLine: to.line,
-        });
-    }
-    return spans;
+    return matchesIn(haystack, needle).flatMap(([at, end]) => {
+      first = rowAt(at, first);
+      const [from, to] = [rows[first], rows[rowAt(end - 1, first)]];
+      if (!from || !to) return [];
+      return {
+        start: from.start + at - from.packed,
+        end: to.start + end - to.packed,
+        line: from.line,
+        endLine: to.line,
+      };
+    });
   };
   return (quote) =>
     readings(quote)
@@ -54,59 +67,75 @@ export function spanFinder(text: string): (quote: string) => Span[] {
       .find((spans) => spans.length > 0) ?? [];
 }
 
-/** The file with the fix in place of the quote, indented as the file is there. */
-export function withFix(text: string, quote: string, fix: string): Edited {
-  if (quote.includes(MASK) || fix.includes(MASK)) return { refused: "it touches a masked secret" };
-  if (!fix.isWellFormed() || /(?![\t\n\r])[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(fix))
-    return { refused: "it holds a control character" };
-  const [span, other] = spanFinder(text)(quote);
-  if (span === undefined) return { refused: "the code that it replaces has changed or is gone" };
-  if (other !== undefined) return { refused: "the code that it replaces stands in more than one place" };
-
-  const plain = withLineFeeds(text);
-  const lineStart = plain.lastIndexOf("\n", span.start - 1) + 1;
-  const found = plain.slice(lineStart, span.end);
-  const isMarked = !spanFinder(quote)(plain.slice(span.start, span.end)).some(
-    ({ start }) => quote.slice(0, start).trim() === "",
-  );
-  const unmarked = (lines: string[]): string[] =>
-    isMarked && lines.every((line) => /^[+ ]|^$/.test(line)) ? lines.map((line) => line.slice(1)) : lines;
-  const [quoted, actual] = [unmarked(splitLines(quote)), splitLines(found)].map((lines) =>
-    lines.filter((line) => line.trim() !== ""),
-  );
-  if (isMarked && splitLines(fix).some((line) => line.startsWith("-"))) return { refused: "it is written as a diff" };
-
-  const lines = unmarked(splitLines(fix.trimEnd()));
-  const shift = shiftOf(quoted ?? [], actual ?? [], lines);
-  const startsLine = plain.slice(lineStart, span.start).trim() === "";
-  const [head = "", ...rest] = lines.slice(
-    Math.max(
-      0,
-      lines.findIndex((line) => line.trim() !== ""),
-    ),
-  );
-  const isOutdented =
-    startsLine && indentOf(quoted?.[0] ?? "") === indentOf(found) && indentOf(found) !== "" && indentOf(head) !== "";
-  const before = isOutdented ? "" : plain.slice(lineStart, span.start);
-  const replacement = [
-    before + (isOutdented ? head : head.trimStart()),
-    ...rest.map((line) => (line === "" ? line : shift(line))),
-  ].join("\n");
-  // A fix that removes whole lines leaves no empty one behind.
-  const dropsLines = fix.trim() === "" && startsLine && plain[span.end] === "\n";
-  // From the file's start, so that the edit can apply nowhere else.
-  const lead = plain.slice(0, lineStart);
-  return applyEdits(text, [
-    { quote: lead + found + (dropsLines ? "\n" : ""), replacement: lead + (dropsLines ? "" : replacement) },
-  ]);
+function matchesIn(haystack: string, needle: string): [start: number, end: number][] {
+  const [head, ...others] = needle.split(MASK).filter((part) => part.trim() !== "");
+  if (head === undefined) return [];
+  const splitsWord = (at: number): boolean => at > 0 && /^\w\w$/.test(haystack.slice(at - 1, at + 1));
+  const isLineEdge = (at: number): boolean => (haystack[at] ?? "\n") === "\n";
+  const fits = (at: number, end: number): boolean =>
+    needle.includes(MASK) ||
+    (needle.length < SHORTEST_FRAGMENT ? isLineEdge(at - 1) && isLineEdge(end) : !splitsWord(at) && !splitsWord(end));
+  const pastMask = (from: number, part: string): number => {
+    const at = from === -1 ? -1 : haystack.indexOf(part, from);
+    return at === -1 || haystack.slice(from, at).includes("\n") ? -1 : at + part.length;
+  };
+  const matches: [number, number][] = [];
+  for (
+    let at = haystack.indexOf(head);
+    at !== -1 && matches.length < MOST_PLACES;
+    at = haystack.indexOf(head, at + 1)
+  ) {
+    const end = others.reduce(pastMask, at + head.length);
+    if (end !== -1 && fits(at, end)) matches.push([at, end]);
+  }
+  return matches;
 }
 
-/** A peer that quotes lines with less indentation than they have writes its fix that way too. */
-function shiftOf(quoted: string[], actual: string[], fix: string[]): (line: string) => string {
-  const [said, is] = [indentOf(quoted.at(-1) ?? ""), indentOf(actual.at(-1) ?? "")];
-  // After one line quoted from its first letter, the fix's other lines may count from there or from the margin.
-  const isFromMargin = quoted.length === 1 && fix.slice(1).every((line) => line === "" || line.startsWith(is));
-  return said === is || isFromMargin
-    ? (line) => line
-    : (line) => is + (line.startsWith(said) ? line.slice(said.length) : line);
+/** Follows a quote from its line in the file as it was seen into `text`. Removed lines have no quote to follow. */
+export function follower(seen: Seen, text: string): (line: number, quote: string | null) => Place {
+  const [spansThen, spansNow] = [spanFinder(seen.text), spanFinder(text)];
+  const [linesThen, linesNow] = [splitLines(seen.text), splitLines(text)];
+  const moved = seen.isWhole
+    ? lineMap(seen.text, text)
+    : (line: number) => Math.max(1, Math.min(line, linesNow.length));
+
+  return (reviewedLine, quote) => {
+    const line = moved(reviewedLine);
+    const [then, now] = quote === null ? [[], []] : [spansThen(quote), spansNow(quote)];
+    const own = nearest(then, reviewedLine);
+    // A quote of removed and added lines together stands in neither version.
+    if (own === undefined && seen.text !== "") return { line, endLine: line, gone: false };
+
+    const isOwn = (span: Span): boolean => {
+      if (own === undefined) return span.line === line;
+      // Lines that nobody saw can hold another copy, so only its line or its neighbours tell that this is the one.
+      if (!seen.isWhole)
+        return span.line === own.line || shareNeighbour(neighboursOf(linesThen, own), neighboursOf(linesNow, span));
+      if (span.line <= line && line <= span.endLine) return true;
+      // It has moved, unless this is another copy, or there is a copy fewer than there were.
+      return now.length >= then.length && !then.some((other) => other !== own && moved(other.line) === span.line);
+    };
+    const span = nearest(now.filter(isOwn), line);
+    return { line: span?.line ?? line, endLine: span?.endLine ?? line, gone: quote !== null && !span };
+  };
+}
+
+function nearest(spans: Span[], line: number): Span | undefined {
+  return spans.toSorted((a, b) => Math.abs(a.line - line) - Math.abs(b.line - line))[0];
+}
+
+/** The nearest lines above and below that hold a word: a lone bracket is everybody's neighbour. */
+function neighboursOf(lines: string[], { line, endLine }: Span): (string | undefined)[] {
+  const hasWord = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
+  return [
+    lines
+      .slice(0, line - 1)
+      .findLast(hasWord)
+      ?.trim(),
+    lines.slice(endLine).find(hasWord)?.trim(),
+  ];
+}
+
+function shareNeighbour(then: (string | undefined)[], now: (string | undefined)[]): boolean {
+  return then.every((line) => !line) || then.some((line, side) => line !== undefined && line === now[side]);
 }

@@ -1,29 +1,27 @@
 // A review's findings in the user's files as they are now.
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText } from "../bytes";
-import { lineMap } from "../document/changes";
+import { decodeText, splitLines } from "../bytes";
 import { rewriteFile } from "../document/write";
 import { UserError } from "../errors";
-import { spanFinder, withFix } from "../findings/place";
+import { quotableFiles } from "../evidence/items";
+import { CODE_IS_GONE, withFix } from "../findings/fix";
+import { follower, type Place, type Seen } from "../findings/place";
 import type { FindingReport } from "../report/findings";
 import type { Report } from "../report/report";
 import { pathIn, realFile } from "../subject/capture-document";
+import { rowsOf } from "../subject/file-diff";
 import { LIMITS } from "../subject/limits";
 import { readLimited } from "../subject/read-limited";
-import { MASK } from "../subject/secrets/masker";
 import { hasFix } from "../wording";
 import type { Services } from "./host";
 import { readReport, reviewedTexts } from "./reading";
 import type { Revision, Writer } from "./spec-edits";
 
-export interface PlacedFinding {
+export interface PlacedFinding extends Place {
   finding: FindingReport;
   /** Null if the file is gone. */
   file: string | null;
-  line: number;
-  endLine: number;
-  /** The quoted code is no longer there. The lines are then those that took its place. */
-  gone: boolean;
 }
 
 /** A patch can name any path, and a link can lead anywhere. */
@@ -32,9 +30,11 @@ async function readOwnFile(
   { repository }: Report,
   path: string,
 ): Promise<{ file: string; text: string } | null> {
-  const file = repository && realFile(join(repository, path));
-  const inside = file && pathIn(repository, file);
-  if (!file || !inside || inside.toLowerCase().split("/").includes(".git")) return null;
+  const named = repository && join(repository, path);
+  if (!named || !existsSync(named) || !lstatSync(named).isFile()) return null;
+  const file = realFile(named);
+  const inside = pathIn(repository, file);
+  if (!inside || inside.toLowerCase().split("/").includes(".git")) return null;
   const text =
     surroundings.openText(file) ?? (await readLimited(path, file, LIMITS.fileBytes).then(decodeText, () => null));
   return text === null ? null : { file, text };
@@ -45,36 +45,36 @@ function isInCode({ evidence }: Report, finding: FindingReport): boolean {
   return finding.state === "open" && (source === undefined || source.origin === "repository");
 }
 
+/** What the peers saw of each file, in the change and in look-ups. Lines that they did not see are empty. */
+function seenBy(services: Services, { id, target }: Report): (path: string) => Seen {
+  const { store } = services;
+  const reviewed = reviewedTexts(services, id);
+  return (path) => {
+    const text = reviewed(path, "new");
+    if (text !== null && target.kind !== "patch") return { text, isWhole: true };
+    const lines = splitLines(text ?? "");
+    const lookUps = store.load(id).evidence.filter(({ excerpts }) => excerpts?.some((part) => part.path === path));
+    const files = lookUps.flatMap((item) => quotableFiles(item, store.text(item.sha256), null));
+    for (const row of files.filter((file) => file.path === path).flatMap(({ hunks }) => hunks.flatMap(rowsOf)))
+      lines[row.newLine - 1] ||= row.text;
+    return { text: lines.join("\n"), isWhole: false };
+  };
+}
+
 /** The open findings that have a place. One whose quote never checked has none. */
 export async function placeFindings(services: Services, id: string): Promise<PlacedFinding[]> {
   const report = readReport(services, id);
   const findings = report.findings.filter((finding) => finding.line !== null && isInCode(report, finding));
-  const reviewed = findings.length === 0 ? () => null : reviewedTexts(services, report.id);
+  if (findings.length === 0) return [];
+  const seen = seenBy(services, report);
   const placed: PlacedFinding[] = [];
   for (const path of new Set(findings.map((finding) => finding.path))) {
-    const [own, before] = [await readOwnFile(services, report, path), reviewed(path, "new")];
-    const moved = own && before !== null ? lineMap(before, own.text) : (line: number) => line;
-    const [spansNow, spansThen] = [spanFinder(own?.text ?? ""), spanFinder(before ?? "")];
+    const own = await readOwnFile(services, report, path);
+    const follow = own && follower(seen(path), own.text);
     for (const finding of findings.filter((known) => known.path === path)) {
-      const line = moved(finding.line ?? 1);
-      const quote = finding.quote
-        .split(MASK)
-        .reduce((longest, part) => (part.trim().length > longest.trim().length ? part : longest));
-      const spans = finding.side === "new" ? spansNow(quote) : [];
-      // With a copy fewer than there were, another copy is not this finding's code.
-      const isMoved = before === null || spans.length >= spansThen(quote).length;
-      const span =
-        spans.find((candidate) => candidate.line <= line && line <= candidate.endLine) ??
-        (isMoved ? spans.toSorted((a, b) => Math.abs(a.line - line) - Math.abs(b.line - line))[0] : undefined);
-      // A quote of removed and added lines together stands in neither version.
-      const wasThere = finding.side === "new" && (before === null || spansThen(quote).length > 0);
-      placed.push({
-        finding,
-        file: own?.file ?? null,
-        line: span?.line ?? line,
-        endLine: span?.endLine ?? line,
-        gone: wasThere && !span,
-      });
+      const [line, quote] = [finding.line ?? 1, finding.side === "new" ? finding.quote : null];
+      const place = follow?.(line, quote) ?? { line, endLine: finding.endLine ?? line, gone: quote !== null };
+      placed.push({ finding, file: own?.file ?? null, ...place });
     }
   }
   return placed;
@@ -89,21 +89,16 @@ export async function fixRevision(services: Services, id: string, name: string):
   if (report.pipeline) throw new UserError(`${finding.id} is about a spec. Accept it with the auditor's fix instead.`);
   if (!hasFix(finding) || !isInCode(report, finding))
     throw new UserError(`${finding.id} has no fix that can be applied.`);
+  const refusal = (why: string): UserError =>
+    new UserError(`The fix for ${finding.id} does not apply: ${why}. Nothing was changed.`);
+
   const own = await readOwnFile(services, report, finding.path);
-  const placed = (await placeFindings(services, id)).find((known) => known.finding.id === finding.id);
-  const fixed = own && !placed?.gone ? withFix(own.text, finding.quote, finding.fix ?? "") : null;
-  // A fix that holds its own quote would apply again and again.
-  const isIn =
-    own &&
-    spanFinder(finding.fix ?? "")(finding.quote).length > 0 &&
-    spanFinder(own.text)(finding.fix ?? "").length > 0;
-  if (own && fixed && "text" in fixed && !isIn) return { file: own.file, before: own.text, after: fixed.text };
-  const why = isIn
-    ? "the file has it already"
-    : fixed && "refused" in fixed
-      ? fixed.refused
-      : "the code that it replaces has changed or is gone";
-  throw new UserError(`The fix for ${finding.id} does not apply: ${why}. Nothing was changed.`);
+  if (own === null) throw refusal("its file is gone, or is not an ordinary file of the repository");
+  const seen = seenBy(services, report)(finding.path);
+  if (follower(seen, own.text)(finding.line ?? 1, finding.quote).gone) throw refusal(CODE_IS_GONE);
+  const fixed = withFix(own.text, seen.text, { quote: finding.quote, fix: finding.fix ?? "" });
+  if ("refused" in fixed) throw refusal(fixed.refused);
+  return { file: own.file, before: own.text, after: fixed.text };
 }
 
 export async function applyFix(services: Services, id: string, finding: string, write?: Writer): Promise<Revision> {
