@@ -6,7 +6,7 @@ export interface Raise extends Pick<Lack, "ceiling" | "unit"> {
   to: number;
 }
 
-/** Null if no ceiling stopped it, or if the repository's policy would hold that one down. */
+/** Null if no ceiling stopped it, or if the repository's policy allows none that is high enough. */
 export function raiseFor({ stop, turns, ceilings, decision, terms: { policy } }: Review): Raise | null {
   const endings = turns.map(({ endings }) => endings.at(-1));
   const lacks = [stop, ...endings].flatMap((problem) => problem?.lack ?? []);
@@ -19,9 +19,10 @@ export function raiseFor({ stop, turns, ceilings, decision, terms: { policy } }:
   );
   const now = unit === "calls" ? ceilings.calls[ceiling] : ceilings[ceiling];
   // Enough for the calls that were refused, and room for those that follow them.
-  const wanted = Math.max(2 * now, now + missing);
+  const wanted = Math.max(2 * now, now + 2 * missing);
   if (unit === "calls") return { ceiling, unit, to: wanted };
   const to = Math.ceil(toUsd(wanted));
   const most = ceiling === "review" ? policy.maxCostUsd : policy.maxDailyCostUsd;
-  return most !== null && most < to ? null : { ceiling, unit, to };
+  if (most === null || most >= to) return { ceiling, unit, to };
+  return most >= toUsd(now + missing) ? { ceiling, unit, to: most } : null;
 }

@@ -1,6 +1,9 @@
 import { formatMicros } from "../budget/money";
 import type { RecordedEvent } from "./events";
 
+/** A local server can name a model by its file. */
+const withoutFolder = (model: string): string => model.replace(/^.*[\\/]/s, "");
+
 /** A line for a log, or null. It is made of ids, kinds and numbers alone: no key, path, code or model's text. */
 export function logLine(event: RecordedEvent): string | null {
   switch (event.type) {
@@ -9,7 +12,7 @@ export function logLine(event: RecordedEvent): string | null {
     case "step_opened":
       return `stage ${event.step.stage}: ${event.step.kind}`;
     case "call_started":
-      return `calling ${event.key.peer} (${event.model}), round ${event.key.round}, attempt ${event.key.attempt}, ${formatMicros(event.reserved)} reserved`;
+      return `calling ${event.key.peer} (${withoutFolder(event.model)}), round ${event.key.round}, attempt ${event.key.attempt}, ${formatMicros(event.reserved)} reserved`;
     case "call_finished": {
       const { problem, usage, cost } = event.result;
       const tokens = usage ? `${usage.input} tokens in, ${usage.output} out` : "no usage reported";

@@ -38,6 +38,7 @@ export function dayOf(time = new Date()): string {
 
 interface Room {
   ceiling: Lack["ceiling"];
+  /** Below 0 once a ceiling is lowered under what is spent. So is `callsLeft`. */
   left: Micros;
   reserved: Micros;
   callsLeft: number;
@@ -45,8 +46,14 @@ interface Room {
 
 function shortfallIn(rooms: Room[], { amount, subscriptionCalls }: Need): Shortfall | null {
   for (const { ceiling, left, callsLeft } of rooms) {
-    if (amount > left) return { ceiling, unit: "money", left, needed: amount };
-    if (subscriptionCalls > callsLeft) return { ceiling, unit: "calls", left: callsLeft, needed: subscriptionCalls };
+    for (const [unit, room, need] of [
+      ["money", left, amount],
+      ["calls", callsLeft, subscriptionCalls],
+    ] as const) {
+      // A higher ceiling must also cover what is spent beyond this one.
+      if (need > Math.max(0, room))
+        return { ceiling, unit, left: Math.max(0, room), needed: need + Math.max(0, -room) };
+    }
   }
   return null;
 }
@@ -66,7 +73,8 @@ export class Ledger {
   since(day: string): { day: string; peer: string; amount: Micros; calls: number; saved: Micros; estimated: number }[] {
     return this.database.all(
       `SELECT day, peer, sum(amount) AS amount, sum(subscription_calls) AS calls, sum(saved) AS saved,
-       sum(state != 'settled' AND amount > 0) AS estimated FROM charges WHERE day >= ? GROUP BY day, peer`,
+       sum(state != 'settled' AND amount > 0) AS estimated FROM charges WHERE day >= ? GROUP BY day, peer
+       HAVING sum(amount) > 0 OR sum(subscription_calls) > 0`,
       day,
     );
   }
@@ -120,9 +128,9 @@ export class Ledger {
     const spends = { review: this.spendWhere("review_id", reviewId), day: this.spendToday() };
     return (["review", "day"] as const).map((ceiling) => ({
       ceiling,
-      left: Math.max(0, ceilings[ceiling] - spends[ceiling].spent),
+      left: ceilings[ceiling] - spends[ceiling].spent,
       reserved: spends[ceiling].reserved,
-      callsLeft: Math.max(0, ceilings.calls[ceiling] - spends[ceiling].subscriptionCalls),
+      callsLeft: ceilings.calls[ceiling] - spends[ceiling].subscriptionCalls,
     }));
   }
 
