@@ -11,7 +11,7 @@ function load(file: string): unknown {
   const known = loaded.get(file);
   if (known) return known.exports;
   const cachedData = existsSync(`${file}.v8`) ? readFileSync(`${file}.v8`) : undefined;
-  const source = `(function (exports, require, module) {${readFileSync(file, "utf8")}\n})`;
+  const source = `(function (exports, require, module, __dirname) {${readFileSync(file, "utf8")}\n})`;
   const module = { exports: {}, script: new Script(source, { filename: file, cachedData }) };
   const fromNode = createRequire(file);
   loaded.set(file, module);
@@ -19,6 +19,7 @@ function load(file: string): unknown {
     module.exports,
     (name: string) => (name.startsWith(".") ? load(join(dirname(file), name)) : fromNode(name)),
     module,
+    dirname(file),
   );
   return module.exports;
 }

@@ -36,7 +36,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     ...plan.addedSecrets.map((secret) => say(`The change adds a secret (${secret.kind}) at ${formatPlace(secret)}.`)),
     peers.length > 0 && table(format, ["Peer", "Model", "Goes to", "Size", "Usual cost", "At most"], peers),
     plan.peers.some(({ problem }) => problem === null) && say(costSentence(plan)),
-    plan.pipeline && say(pipelineSentence(plan.pipeline)),
+    plan.pipeline && say(plan.cannotStart ? setupLabel(plan.pipeline) : pipelineSentence(plan.pipeline)),
     ...plan.checks.map((command) => say(`Would run: ${command}`)),
     plan.carriedFindings > 0 &&
       `${count(plan.carriedFindings, "open finding")} of this ${plan.pipeline?.kind ?? "branch"} would go along.`,

@@ -1,15 +1,12 @@
-import { readFileSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { sha256 } from "../bytes";
 import { forOthers } from "./hand-over";
 import type { Report } from "./report";
 import { toText } from "./text";
 
-/** Every bundle of ours stands beside the panel's built files. The CLI's launcher gives its bundles no __dirname. */
-function built(name: string): Buffer {
-  const folder = typeof __dirname === "string" ? __dirname : dirname(realpathSync(process.argv[1] ?? ""));
-  return readFileSync(join(folder, "webview", name));
-}
+/** Every bundle of ours stands beside the panel's built files. */
+const built = (name: string): Buffer => readFileSync(join(__dirname, "webview", name));
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 const dataUrl = (type: string, content: Buffer | string): string =>

@@ -12,6 +12,7 @@ import { cancel, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
 import { exportLedger, markFinding, markReal } from "./record";
+import { refine } from "./refine";
 import { raiseCeiling, resume, reviewAgain, secondOpinion } from "./review";
 import { reviewOther, reviewWithFocus } from "./review-other";
 import { copySummary, exportReview, openReport } from "./share";
@@ -73,5 +74,6 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     copySummary,
     deleteReview,
     deleteAllData,
+    refine,
     showLog: async ({ log }) => log.show(),
   };

@@ -10,6 +10,7 @@ import {
   callsOf,
   lanesOf,
   opening,
+  openTurns,
   openUnfinished,
   playRound,
   wasCutShort,
@@ -48,9 +49,7 @@ export async function runPanel(
         message: `The peers had more to hear when the limit of ${run.review.maxRounds} on rounds was reached.`,
       };
 
-    const turns = due.map(({ lane, news }) => opening(context, lane, news));
-    run.record({ type: "turns_opened", turns });
-    const next = turns.map(({ key }) => key);
+    const next = openTurns(context, () => due.map(({ lane, news }) => opening(context, lane, news)));
     const overRound = whyRoundIsTooDear(context, () => callsOf(context, next));
     if (overRound) return overRound;
     await playRound(context, next);

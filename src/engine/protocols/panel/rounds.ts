@@ -26,15 +26,15 @@ export function openUnfinished(context: PanelContext): { keys: TurnKey[]; tooDea
   const isBegun = run.review.calls.some(({ key }) => key.snapshot === id && key.shard >= 0);
   const round =
     run.review.turns.find(({ key }) => key.snapshot === id && key.shard >= 0)?.key.round ?? lastRound(run.review) + 1;
-  const turns = lanesOf(run.review).flatMap((lane): TurnOpening[] => {
-    const last = turnsOf(run.review, lane).at(-1);
-    if (last === undefined) return [opening(context, lane, newsFor(run.review, context.material, lane, round))];
-    return hasAnswered(last)
-      ? []
-      : [{ key: last.key, message: last.message, briefMessage: last.briefMessage, told: last.told }];
-  });
-  run.record({ type: "turns_opened", turns });
-  const keys = turns.map(({ key }) => key);
+  const keys = openTurns(context, () =>
+    lanesOf(run.review).flatMap((lane): TurnOpening[] => {
+      const last = turnsOf(run.review, lane).at(-1);
+      if (last === undefined) return [opening(context, lane, newsFor(run.review, context.material, lane, round))];
+      return hasAnswered(last)
+        ? []
+        : [{ key: last.key, message: last.message, briefMessage: last.briefMessage, told: last.told }];
+    }),
+  );
   return {
     keys,
     tooDear: isBegun
@@ -56,6 +56,16 @@ export function wasCutShort({ turns, checks }: Review): boolean {
     turns.some(({ endings }) => endings.at(-1)?.kind === "cancelled") ||
     checks.some(({ state }) => state === "unfinished")
   );
+}
+
+/** In one transaction with their blobs, so that no deletion of another review can take those in between. */
+export function openTurns({ run }: PanelContext, openings: () => TurnOpening[]): TurnKey[] {
+  let turns: TurnOpening[] = [];
+  run.recordWith(() => {
+    turns = openings();
+    return [{ type: "turns_opened", turns }];
+  });
+  return turns.map(({ key }) => key);
 }
 
 export function opening({ run }: PanelContext, lane: Lane, news: News): TurnOpening {

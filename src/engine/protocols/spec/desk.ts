@@ -43,8 +43,11 @@ export class Desk {
     const found = await lookUps[kind](target);
     if ("declined" in found) return `was declined: ${found.declined}.`;
     if (Buffer.byteLength(found.text) > this.room) return "was declined: there is no room for it. Ask for fewer lines.";
-    const added = addEvidence(run, found, false);
-    run.record(added);
+    const added = run.store.transaction(() => {
+      const event = addEvidence(run, found, false);
+      run.record(event);
+      return event;
+    });
     this.given.push(added.evidence);
     this.room -= added.evidence.bytes;
     return `is answered.\n${evidenceSection({ item: added.evidence, text: found.text })}`;
