@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import { kindOf, parentOf } from "../document/kinds";
-import { UserError } from "../errors";
+import { messageOf, UserError } from "../errors";
+import type { ApiPeerId } from "../peers/catalog";
 import { BY_HAND } from "../protocols/spec/roles";
 import type { Report } from "../report/report";
 import type { Review } from "../review/model";
@@ -8,25 +9,27 @@ import { requestOf } from "../service/again";
 import type { Services } from "../service/host";
 import { prepareReview } from "../service/prepare";
 import { prepareSpec } from "../service/prepare-spec";
-import { type Budget, evidenceText, listReviews, readBudget, showReview } from "../service/reading";
+import type { PreparedReview } from "../service/prepared";
+import { evidenceText, showReview } from "../service/reading";
 import { rootOf } from "../service/record";
-import type { CommonRequest, Reply, ReviewRequest } from "../service/request";
+import type { CommonRequest, Reply, ResumeRequest, ReviewRequest } from "../service/request";
 import { prepareResume } from "../service/resume";
 import { acceptEdits } from "../service/spec-edits";
 import type { SpecRequest } from "../service/spec-request";
 import { type Ruling, settleFindings } from "../service/spec-settle";
-import { siteOf } from "../subject/capture-document";
+import { documentThread, reviewsEnding } from "../service/thread";
+import { realFile, siteOf } from "../subject/capture-document";
 import { gitTargetOf, type Refs } from "../subject/target";
-import { summaryLabel } from "../wording";
-import { type Brief, briefOf } from "./brief";
-import { authorOf, type Caller, isWithin, placeWithin, rootsOf } from "./caller";
-import { follow, startAndFollow, type Waiting } from "./runs";
-
-const RECENT_REVIEWS = 5;
+import { ASK_THE_USER, type Brief, briefOf } from "./brief";
+import { type Caller, isWithin, knownAuthor, peerOfModel, placeWithin, rootsOf } from "./caller";
+import { ceilingOf, requireRebuttalsLeft, standingObjection } from "./limits";
+import { follow, type Patience, startAndFollow, type Waiting } from "./runs";
+import { type AgentStatus, isVisible, statusOf } from "./status";
 
 /** `model` is what the agent says that it is. It counts only where nothing else tells. */
 export type ChangeCall = Pick<ReviewRequest, "opinion" | "paths" | "spec" | "task" | "focus"> &
   Refs & { repo?: string; model?: string };
+type Change = Pick<ReviewRequest, "folder" | "target" | "opinion" | "paths" | "spec" | "task" | "focus">;
 export type SpecCall = Pick<SpecRequest, "file" | "parent" | "mode" | "profile"> & { model?: string };
 
 export interface Answer {
@@ -39,14 +42,6 @@ export interface Answer {
   write?: boolean;
 }
 
-export interface AgentStatus {
-  author: string;
-  roots: string[];
-  panel: string[];
-  budget: Budget;
-  reviews: { id: string; outcome: string; scope: string }[];
-}
-
 /**
  * All that a coding agent may do, for the length of one of its calls. It has no way to name reviewers, a ceiling or a
  * command, or to set a finding aside, and it sees only what lies within its roots.
@@ -56,20 +51,17 @@ export class Agent {
     private readonly services: Services,
     private readonly caller: Caller,
     private readonly roots: string[],
-    private readonly waiting: Waiting,
+    private readonly waiting: Patience,
   ) {}
 
   static async of(services: Services, caller: Caller, waiting: Waiting): Promise<Agent> {
-    return new Agent(services, caller, await rootsOf(services, caller), waiting);
+    const deadline = waiting.since + (caller.waitMs ?? services.settingsWith().agentWaitMs);
+    return new Agent(services, caller, await rootsOf(services, caller), { ...waiting, deadline });
   }
 
-  async reviewChange({ repo = ".", spec, model, opinion, paths, task, focus, ...refs }: ChangeCall): Promise<Brief> {
-    const target = gitTargetOf(refs);
-    const folder = placeWithin(this.roots, repo, "That repository");
-    const root = placeWithin(this.roots, await rootOf(this.services, folder), "The repository's top folder");
-    const specFile = spec === undefined ? undefined : placeWithin([root, ...this.roots], spec, "That spec");
-    const request = { ...this.terms(folder, model), opinion, target, paths, task, focus, spec: specFile };
-    return this.brief(await startAndFollow(this.services, await prepareReview(this.services, request), this.waiting));
+  async reviewChange({ repo = ".", model, opinion, paths, spec, task, focus, ...refs }: ChangeCall): Promise<Brief> {
+    const change = { folder: repo, target: gitTargetOf(refs), opinion, paths, spec, task, focus };
+    return this.startChange(change, peerOfModel(model));
   }
 
   /** The agent is the author, and settles the findings. */
@@ -83,8 +75,13 @@ export class Agent {
         : null;
     const { root } = await siteOf(this.services.surroundings, file, dirname(file));
     if (root !== null) placeWithin(this.roots, root, "The repository's top folder");
-    const request = { ...this.terms(dirname(file), model), file, parent, mode, profile, settler: BY_HAND };
-    return this.brief(await startAndFollow(this.services, await prepareSpec(this.services, request), this.waiting));
+    const last = reviewsEnding(this.services, documentThread(realFile(file))).at(-1);
+    const objection = last && isVisible(this.roots, last) && (await standingObjection(this.services, last));
+    if (objection) return this.brief(objection);
+    // Under another name it would get other auditors, its own vendor among them.
+    const declared = (last?.decision?.verdict === "approved" ? null : last?.terms.author) ?? peerOfModel(model);
+    const request = { ...this.terms(dirname(file), declared), file, parent, mode, profile, settler: BY_HAND };
+    return this.brief(await this.run(() => prepareSpec(this.services, request)));
   }
 
   /** Waits if it is running. Calls nobody. */
@@ -104,7 +101,7 @@ export class Agent {
       throw new UserError("Send fixed alone first. Evidence and rebuttals then go to the review that it starts.");
     if (fixed) return this.again(review);
     const attachments = evidence === undefined ? [] : [{ name: "the agent's evidence", bytes: Buffer.from(evidence) }];
-    return this.brief(await this.resume(review.id, { ask, attachments, replies: rebuttals }));
+    return this.brief(await this.resume(review, { ask, attachments, replies: rebuttals }));
   }
 
   async cancel(named: string): Promise<Brief> {
@@ -115,29 +112,26 @@ export class Agent {
     return this.read(id);
   }
 
-  async status(): Promise<AgentStatus> {
-    const { services, roots } = this;
-    const roster = await services.roster();
-    const panel = this.caller.terms.peers?.split(",") ?? roster.settings.panel ?? roster.byDefault();
-    const isOurs = (root: string | null): boolean => root !== null && isWithin(roots, root);
-    const known = services.store.roots().filter(isOurs);
-    const lists = await Promise.all(known.map((root) => listReviews(services, RECENT_REVIEWS, root)));
-    const reviews = lists.flat().sort((a, b) => b.createdAt.localeCompare(a.createdAt));
-    return {
-      author: authorOf(services, this.caller, undefined),
-      roots,
-      panel,
-      budget: readBudget(services),
-      reviews: reviews
-        .slice(0, RECENT_REVIEWS)
-        .map((review) => ({ id: review.id, outcome: summaryLabel(review), scope: review.scope })),
-    };
+  status(): Promise<AgentStatus> {
+    return statusOf(this.services, this.caller, this.roots);
+  }
+
+  private async startChange(change: Change, declared: ApiPeerId | null): Promise<Brief> {
+    const { target, opinion, paths } = change;
+    const folder = placeWithin(this.roots, change.folder, "That repository");
+    const root = placeWithin(this.roots, await rootOf(this.services, folder), "The repository's top folder");
+    const spec = change.spec === undefined ? undefined : placeWithin([root, ...this.roots], change.spec, "That spec");
+    // A person's focus lets lesser defects outside it pass. An agent's is only a wish.
+    const task = [change.task, change.focus && `Look hardest at: ${change.focus}`].filter(Boolean).join("\n\n");
+    const request = { ...this.terms(folder, declared), opinion, target, paths, task, spec };
+    return this.brief(await this.run(() => prepareReview(this.services, request)));
   }
 
   private async answerOnSpec(
-    { id }: Review,
+    review: Review,
     { fixed, evidence, rebuttals = [], settle = [], write }: Answer,
   ): Promise<Report> {
+    const { id } = review;
     if (evidence !== undefined || rebuttals.length > 0)
       throw new UserError(
         "A spec's findings are answered in settle: accept each with edits, or reject it with a reason.",
@@ -146,50 +140,57 @@ export class Agent {
       throw new UserError("Send fixed alone first, and settle what is still waiting after it.");
     if (settle.length > 0) await settleFindings(this.services, id, settle, true);
     const isOnlyWrite = write && !fixed && settle.length === 0;
-    const report = await (isOnlyWrite ? showReview(this.services, id) : this.resume(id, { takeChanges: fixed }));
+    const report = await (isOnlyWrite ? showReview(this.services, id) : this.resume(review, { takeChanges: fixed }));
     const isWritable = report.pipeline?.verified && report.pipeline.diff !== "" && report.state !== "running";
     return write && isWritable ? acceptEdits(this.services, id) : report;
   }
 
-  private again(review: Review): Promise<Brief> {
-    const request = requestOf(this.services, review.id);
+  private again({ id, terms: { author }, byAgent }: Review): Promise<Brief> {
+    const request = requestOf(this.services, id);
     if (request === null || "file" in request) throw new UserError("That review was of a patch. Call review_diff.");
-    const { folder: repo, opinion, target, paths, spec, task, focus } = request;
-    const refs = target.kind === "commit" ? { commit: target.ref } : { ...target, staged: target.kind === "staged" };
-    return this.reviewChange({
-      repo,
-      opinion,
-      ...refs,
-      paths,
-      spec,
-      task,
-      focus,
-      model: review.terms.author ?? undefined,
+    if (!byAgent && author === null && knownAuthor(this.services, this.caller) === null)
+      throw new UserError("The user started that review. Call review_diff, and name your model: its findings follow.");
+    return this.startChange(request, author);
+  }
+
+  private async resume(review: Review, request: ResumeRequest): Promise<Report> {
+    const { services } = this;
+    const hasNews = request.attachments?.length || request.replies?.length || request.takeChanges;
+    if (hasNews && services.store.leases.isHeld(review.id))
+      throw new UserError("The review is still running. Call get_review first.");
+    const maxCostUsd = ceilingOf(services, this.caller);
+    return this.run(async () => {
+      try {
+        requireRebuttalsLeft(services, review, request.replies ?? []);
+        return await prepareResume(services, review.id, { ...request, maxCostUsd, byAgent: true });
+      } catch (error) {
+        if (messageOf(error).endsWith(ASK_THE_USER)) services.tellPerson({ kind: "dispute", review: review.id });
+        throw error;
+      }
     });
   }
 
-  private async resume(id: string, request: Parameters<typeof prepareResume>[2]): Promise<Report> {
-    const { maxCostUsd } = this.caller.terms;
-    const prepared = await prepareResume(this.services, id, { ...request, maxCostUsd, byAgent: true });
-    const hasNews = request.attachments?.length || request.replies?.length || request.takeChanges;
-    if (hasNews && this.services.store.leases.isHeld(id))
-      throw new UserError("The review is still running. Call get_review first.");
-    return startAndFollow(this.services, prepared, this.waiting);
+  private run(prepare: () => Promise<PreparedReview>): Promise<Report> {
+    return startAndFollow(this.services, prepare, this.waiting);
   }
 
-  private terms(folder: string, model: string | undefined): CommonRequest {
-    return { ...this.caller.terms, folder, author: authorOf(this.services, this.caller, model), byAgent: true };
+  private terms(folder: string, declared: ApiPeerId | null): CommonRequest {
+    const { services, caller } = this;
+    const { peers, maxRounds } = caller.terms;
+    const author = knownAuthor(services, caller) ?? declared ?? "none";
+    return { folder, author, peers, maxRounds, maxCostUsd: ceilingOf(services, caller), byAgent: true };
   }
 
   /** A review of something outside the roots is no review at all. */
   private load(id: string): Review {
     const { store } = this.services;
-    const review = store.load(store.resolveId(id));
-    const { root, target } = review.subject;
-    const places = [root, review.terms.spec?.file, ...(target.kind === "document" ? [target.file, target.parent] : [])];
-    const known = places.filter((place) => typeof place === "string");
-    if (known.length > 0 && known.every((place) => isWithin(this.roots, place))) return review;
-    throw new UserError("No such review. List the reviews to find its id.");
+    try {
+      const review = store.load(store.resolveId(id));
+      if (isVisible(this.roots, review)) return review;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+    }
+    throw new UserError("No such review. Call status for the ids of recent ones.");
   }
 
   private brief(report: Report, skip = 0): Brief {

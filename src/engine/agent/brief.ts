@@ -10,6 +10,8 @@ const MOST_REASONS = 8;
 const LONGEST = { title: 200, detail: 700, quote: 400, fix: 800, diff: 4000, output: 1500 };
 /** After a peer has failed this many runs, trying again is for the user to decide. */
 const MOST_FAILED_RUNS = 2;
+/** Models give in to being told the same often enough. */
+export const MOST_REBUTTALS = 2;
 
 export interface BriefFinding {
   id: string;
@@ -74,15 +76,22 @@ function agentsMove(report: Report): string | null {
   if (state === "interrupted") return "It was interrupted. Call answer with this id alone: paid replies are kept.";
   if (state === "cancelled") return "It was cancelled. Do not go on unless the user asks you to.";
   if (verdict === "approved") return "Nothing. Any further edit makes this approval stale.";
-  if (opinion) return offers(...ONLY_FOR_A_PERSON) ? null : "This is advice, and approves nothing. Weigh it yourself.";
+  if (opinion && files.length > 0) {
+    if (offers(...ONLY_FOR_A_PERSON)) return null;
+    return opinion.status === "absent"
+      ? "The peer gave no opinion. Go on without one, and tell the user so."
+      : "This is advice, and approves nothing. Weigh it yourself.";
+  }
   if (pipeline?.status === "edits_to_accept")
     return "The edits are verified. Call answer with write: true to put them into the file.";
   if (pipeline?.status === "blockers_stand")
     return "The auditor stands by a blocker that was rejected. Accept it with an edit in answer's settle, or leave it to the user.";
   if (pipeline?.status === "awaiting_settlement")
     return "Call answer with settle: accept each finding with edits, or reject it with a reason. Leave the file itself alone.";
+  if (report.findings.some(({ blocking, labels }) => blocking && labels.includes("outside this review's scope")))
+    return "A blocking finding lies outside this scope. Fix it, then call review_diff with no refs and no paths.";
   if (!pipeline && offers("fix", "dismiss", "review_again"))
-    return "Fix the blocking findings and any failed check, then call answer with fixed: true. If a finding is wrong, send a rebuttal.";
+    return `Fix the blocking findings and any failed check, then call answer with fixed: true. If a finding is wrong, send a rebuttal; after ${MOST_REBUTTALS}, leave it to the user.`;
   if (files.length === 0) return "There is nothing to review. Make a change, or name another base.";
   if (offers(...ONLY_FOR_A_PERSON)) return null;
   if (asks.some((ask) => ask.state === "open"))
@@ -103,6 +112,9 @@ export function briefOf(report: Report, skip: number, outputOf: (evidence: strin
   const summary = [
     `${headline}${stale ? " (stale)" : ""}. Scope: ${scope}.`,
     ...(stale ? [STALE_NOTICE] : []),
+    ...(report.reused
+      ? ["Nothing in that scope has changed, so this is the stored verdict. Asking again repeats it."]
+      : []),
     ...(state === "running" ? [] : reasons.slice(0, MOST_REASONS).map((reason) => cut(reason, LONGEST.detail))),
     ...asks
       .filter((ask) => ask.state === "open" && ask.kind === "other")

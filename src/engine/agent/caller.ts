@@ -1,12 +1,13 @@
 // Who an agent is, and where it may look. None of this comes from a tool's arguments but the model's name.
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../errors";
 import { type ApiPeerId, PEER_IDS, PEERS } from "../peers/catalog";
-import { makerOf } from "../peers/models";
+import { canonicalVendor, makerOf } from "../peers/models";
 import type { Services } from "../service/host";
 import { rootOf } from "../service/record";
-import { pathIn, realFile } from "../subject/capture-document";
+import { isUntitled, pathIn, realFile } from "../subject/capture-document";
 
 export interface Caller {
   /** The name that its MCP client gives. */
@@ -17,6 +18,8 @@ export interface Caller {
   home: string | null;
   /** What the user wrote on the server's command line. */
   terms: { author?: string; peers?: string; maxCostUsd?: string; maxRounds?: string };
+  /** How long its calls wait for a review, if its server was told. */
+  waitMs?: number;
 }
 
 /** Real paths. */
@@ -27,8 +30,13 @@ export async function rootsOf(services: Services, { roots, home }: Caller): Prom
   return folder === realFile(homedir()) || folder === dirname(folder) ? [] : [folder];
 }
 
+/** Links are followed as far as the path exists. */
+function realPlace(path: string): string {
+  return existsSync(path) || path === dirname(path) ? realFile(path) : join(realPlace(dirname(path)), basename(path));
+}
+
 export function isWithin(roots: readonly string[], path: string): boolean {
-  return roots.some((root) => pathIn(root, realFile(path)) !== null);
+  return !isUntitled(path) && roots.some((root) => pathIn(root, realPlace(path)) !== null);
 }
 
 /** `named` may be relative to the first root. Whether something outside exists is not told. */
@@ -36,20 +44,27 @@ export function placeWithin(roots: readonly string[], named: string, what: strin
   const [first] = roots;
   if (first === undefined)
     throw new UserError(
-      "This server has no folder to review. The user must start it in the repository, or with --repo.",
+      "This server has no folder to review. Do not retry: the user must open the repository, or start the server with --repo.",
     );
   const path = resolve(first, named);
   if (isWithin(roots, path)) return path;
   throw new UserError(
-    `${what} lies outside your roots (${roots.join(", ")}). Only the user can grant more, with the server's --repo.`,
+    `${what} lies outside your roots (${roots.join(", ")}). Only the user can grant more, by opening that folder or with the server's --repo.`,
   );
 }
 
-/** The user's word for this server, else the client's name, else the user's setting, else what the agent says it is. */
-export function authorOf(services: Services, { client, terms }: Caller, model: string | undefined): string {
-  const words = client?.toLowerCase().split(/[^a-z]+/) ?? [];
-  const byName = PEER_IDS.find((peer) => words.includes(peer));
-  const declared: ApiPeerId | undefined = PEER_IDS.find((peer) => PEERS[peer].vendor === makerOf(model ?? ""));
+const wordsOf = (name: string | null): string[] => name?.toLowerCase().match(/[a-z]+/g) ?? [];
+
+/** Models name themselves loosely: "claude-opus-4.7", "GPT 5", "Sonnet". */
+export function peerOfModel(model: string | undefined): ApiPeerId | null {
+  const words = wordsOf(model ?? null).map((word) => word.replace(/^(opus|sonnet|haiku|fable)$/, "claude"));
+  const vendors = [makerOf(model ?? ""), ...words.flatMap((word) => [makerOf(`${word}-`), canonicalVendor(word)])];
+  return vendors.flatMap((vendor) => PEER_IDS.filter((peer) => PEERS[peer].vendor === vendor))[0] ?? null;
+}
+
+/** The user's word for this server, else the client's name, else the user's setting. Null if none of them tells. */
+export function knownAuthor(services: Services, { client, terms }: Caller): string | null {
+  const byName = PEER_IDS.find((peer) => wordsOf(client).includes(peer));
   const set = services.defaultAuthor;
-  return terms.author ?? byName ?? (set === "none" ? undefined : set) ?? declared ?? "none";
+  return terms.author ?? byName ?? (set === "none" ? null : set);
 }

@@ -11,9 +11,10 @@ import { ASK_THE_USER } from "./brief";
 const POLL_MS = 25;
 const PROGRESS_MS = 500;
 
-/** What a person must do before an agent's review can start. */
+/** What only a person can clear, where no review's result tells of it. `prepare` reads the agent's request anew. */
 export type Hindrance =
-  { kind: "reviewers"; message: string } | { kind: "questions"; message: string; prepared: PreparedReview };
+  | { kind: "reviewers" | "questions"; message: string; prepare(): Promise<PreparedReview> }
+  | { kind: "dispute"; review: string };
 
 export interface Waiting {
   /** When the agent's call came, in milliseconds since 1970. */
@@ -22,33 +23,31 @@ export interface Waiting {
   onProgress(message: string): void;
 }
 
-function hindranceTo({ asksConsent }: Services, prepared: PreparedReview): Hindrance | null {
-  const { cannotStart } = prepared.plan;
+export type Patience = Omit<Waiting, "since"> & { deadline: number };
+
+/** Null if it can start. */
+function whyNot({ asksConsent }: Services, prepared: PreparedReview): string | null {
+  if (prepared.plan.cannotStart !== null) return prepared.plan.cannotStart;
+  if (prepared.needsCeiling) return "No cost ceiling is set (in the editor, or as CROSS_REVIEW_MAX_SESSION_COST_USD).";
   const unconfirmed = asksConsent ? prepared.unconfirmedRecipients() : [];
-  if (cannotStart !== null) return { kind: "reviewers", message: cannotStart };
-  if (prepared.needsCeiling)
-    return {
-      kind: "questions",
-      prepared,
-      message: "No cost ceiling is set (in the editor, or as CROSS_REVIEW_MAX_SESSION_COST_USD).",
-    };
   return unconfirmed.length === 0
     ? null
-    : {
-        kind: "questions",
-        prepared,
-        message: `The user has not yet agreed in the editor to send code to ${listed(unconfirmed)}.`,
-      };
+    : `The user has not yet agreed in the editor to send code to ${listed(unconfirmed)}.`;
 }
 
 /** A review of the same thing that is running already is followed. Cancelling the call cancels only one that it started. */
-export async function startAndFollow(services: Services, prepared: PreparedReview, waiting: Waiting): Promise<Report> {
+export async function startAndFollow(
+  services: Services,
+  prepare: () => Promise<PreparedReview>,
+  waiting: Patience,
+): Promise<Report> {
+  const prepared = await prepare();
   const { resumedId } = prepared;
   if (resumedId !== null && services.store.leases.isHeld(resumedId)) return follow(services, resumedId, waiting);
-  const hindrance = hindranceTo(services, prepared);
-  if (hindrance) {
-    services.tellPerson(hindrance);
-    throw new UserError(`${hindrance.message} Nothing was sent. ${ASK_THE_USER}`);
+  const message = whyNot(services, prepared);
+  if (message !== null) {
+    services.tellPerson({ kind: prepared.plan.cannotStart === null ? "questions" : "reviewers", message, prepare });
+    throw new UserError(`${message} Nothing was sent. ${ASK_THE_USER}`);
   }
   if (waiting.signal.aborted) throw new UserError("The call was cancelled, and nothing was sent.");
   const { id, done } = await prepared.start(null, { byAgent: true });
@@ -61,8 +60,11 @@ export async function startAndFollow(services: Services, prepared: PreparedRevie
   return report;
 }
 
-export async function follow(services: Services, id: string, { since, signal, onProgress }: Waiting): Promise<Report> {
-  const deadline = since + services.settingsWith().agentWaitMs;
+export async function follow(
+  services: Services,
+  id: string,
+  { deadline, signal, onProgress }: Patience,
+): Promise<Report> {
   let [told, toldAt] = ["", 0];
   while (services.store.leases.isHeld(id) && Date.now() < deadline && !signal.aborted) {
     if (Date.now() - toldAt >= PROGRESS_MS) {

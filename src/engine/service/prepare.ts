@@ -21,7 +21,16 @@ import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
 import { checkChangeRequest, type ReviewRequest, readChoices, readRunRequest } from "./request";
 import { prepareResume } from "./resume";
 import { sourcesFor } from "./sources";
-import { earlierReviews, isAbout, isWorthResuming, lastLook, storedAnswer, threadOf } from "./thread";
+import {
+  earlierReviews,
+  isAbout,
+  isWorthResuming,
+  lastLook,
+  objectionElsewhere,
+  storedAnswer,
+  taskOf,
+  threadOf,
+} from "./thread";
 
 /** Captures and masks the subject, seats the panel, and takes over what is open on the branch. Nothing is sent or stored. */
 export async function prepareReview(services: Services, request: ReviewRequest): Promise<PreparedReview> {
@@ -69,7 +78,8 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
   const thread = opinion || (isEmpty && snapshot.addedSecrets.length === 0) ? null : threadOf(captured);
-  const earlier = thread === null ? [] : earlierReviews(services, thread, captured);
+  const before = thread === null ? [] : earlierReviews(services, thread, captured);
+  const earlier = request.byAgent && thread ? [...before, ...objectionElsewhere(services, before, captured)] : before;
   const last = earlier.at(-1);
   const attachedBytes = attached.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   const material = materialFor(
@@ -93,27 +103,23 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const evidence = [...attached, ...files];
 
   const { id, scope, branch, manifest, maskedSecrets, task } = snapshot;
-  const fingerprint = sha256(
-    JSON.stringify([
-      id,
-      base,
-      manifest.filter(({ unread }) => unread),
-      task,
-      terms,
-      maxRounds,
-      seats.map(seatIdentity),
-      attached,
-      checks,
-    ]),
-  );
+  const unread = manifest.filter((entry) => entry.unread);
+  const fingerprintWith = (intent: string | null, under: Terms): string =>
+    sha256(JSON.stringify([id, base, unread, intent, under, maxRounds, seats.map(seatIdentity), attached, checks]));
+  const fingerprint = fingerprintWith(task, terms);
   // Files outside --path can change what a check says.
   const mayReuse = !request.fresh && (checks.length === 0 || subject.paths.length === 0);
   const own = earlier.filter((review) => review.thread === thread);
-  // An agent gets no second draw on the same code, nor a second ceiling for it.
+  // An agent gets no second draw on the same code, nor a second ceiling for it, by other words or under another name.
   const [asked] =
     request.byAgent && mayReuse && own.length === 1 ? own.filter((review) => isAbout(review, id, base)) : [];
-  if (asked && isWorthResuming(asked, fingerprint)) return prepareResume(services, asked.id, request);
-  const objection = asked?.decision?.verdict === "changes_requested" ? asked.fingerprint : null;
+  const isNewSpec = spec !== undefined && spec.term.identity !== asked?.terms.spec?.identity;
+  if (asked && !isNewSpec) {
+    const asBefore = fingerprintWith(taskOf(services, asked), { ...terms, author: asked.terms.author ?? author });
+    if (isWorthResuming(asked, asBefore)) return prepareResume(services, asked.id, request);
+  }
+  const stands = asked?.decision?.verdict === "changes_requested" && !(await hasSpecChanged(services, asked));
+  const objection = stands ? asked.fingerprint : null;
   const start: ReviewStarted = {
     type: "review_started",
     id: newReviewId(),

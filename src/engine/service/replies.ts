@@ -1,5 +1,4 @@
 // What the user or their agent says to a finding's raisers.
-import { ASK_THE_USER } from "../agent/brief";
 import { UserError } from "../errors";
 import { stateOf } from "../findings/support";
 import { findingNamed } from "../protocols/panel/overrides";
@@ -8,9 +7,6 @@ import type { Review } from "../review/model";
 import { LIMITS, requireLength } from "../subject/limits";
 import type { Masker } from "../subject/secrets/masker";
 import type { ResumeRequest } from "./request";
-
-/** Models give in to being told the same often enough. */
-const MOST_AGENT_REPLIES = 2;
 
 export async function replyEvents(
   review: Review,
@@ -36,10 +32,6 @@ export async function replyEvents(
     if (!canAnswer)
       throw new UserError(
         `No peer of this review can answer for ${finding.id}. It is fixed, or dismissed by a person.`,
-      );
-    if (byAgent && (finding.replies ?? []).filter(({ by }) => by === "agent").length >= MOST_AGENT_REPLIES)
-      throw new UserError(
-        `${finding.id} stands after ${MOST_AGENT_REPLIES} rebuttals. Fix it. If it is wrong: ${ASK_THE_USER}`,
       );
     events.push({
       type: "finding_replied",

@@ -41,6 +41,20 @@ export function earlierReviews(services: Services, thread: string, { subject, br
   return twin ? [store.load(twin.id)] : [];
 }
 
+/**
+ * The objection to the very same change in another thread, which an agent would otherwise shake off by committing the
+ * change and naming the commit, or the other way round.
+ */
+export function objectionElsewhere(services: Services, earlier: readonly Review[], { subject, id }: Capture): Review[] {
+  if (!services.hasStore || subject.root === null) return [];
+  if (earlier.some((review) => currentSnapshot(review).id === id)) return [];
+  const twin = services.store
+    .summaries(RECENT_REVIEWS, subject.root)
+    .find((other) => other.snapshot === id && other.opinion === null);
+  const isStanding = twin?.verdict === "changes_requested" && services.store.continuedBy(twin.id) === null;
+  return isStanding ? [services.store.load(twin.id)] : [];
+}
+
 /** What the peers last saw. Null if one of them is new: code that the user has since deleted is not for its eyes. */
 export function lastLook({ store }: Services, review: Review, seats: readonly Seat[]): Earlier | null {
   const answered = review.calls.findLast(({ result }) => result?.problem === null);
@@ -72,6 +86,10 @@ export function requireNewest({ store }: Services, id: string): void {
 
 export function isAbout(review: Review, snapshot: string, base: string | null): boolean {
   return currentSnapshot(review).id === snapshot && currentSnapshot(review).base === base;
+}
+
+export function taskOf({ store }: Services, review: Review): string | null {
+  return store.blob<Material>(currentSnapshot(review).blob).snapshot.task;
 }
 
 /** It has not come to a verdict of its own, and the same peers would be asked, or its ceiling stopped it. */
