@@ -21,6 +21,8 @@ export interface Editor {
 /** The lines of an answer to POST /calls/ID. */
 export type Relayed = { progress: string } | { outcome: Outcome };
 
+export const RELAYED_TYPE = "application/x-ndjson";
+
 /** An editor that has no reviewers answers so, unless the call insists. */
 export const NO_PANEL = 409;
 
@@ -83,7 +85,7 @@ export async function relay(editor: Editor, call: Call, waiting: Waiting, insist
   const response = await send(editor, "POST", `${path}${insists ? "?insists" : ""}`, JSON.stringify(call)).catch(
     () => null,
   );
-  if (response?.statusCode !== 200) {
+  if (response?.headers["content-type"] !== RELAYED_TYPE) {
     response?.resume();
     return response?.statusCode === 413 ? { text: "The arguments are too large. Send less.", isError: true } : null;
   }

@@ -1,5 +1,5 @@
 // The editor's server: MCP for the editor's own agent, and calls that a server on stdio hands on.
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -7,17 +7,26 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { NO_PANEL, type Relayed } from "./editors";
+import type { Caller } from "../engine";
+import { NO_PANEL, RELAYED_TYPE, type Relayed } from "./editors";
 import { createServer } from "./server";
 import type { Backend, Call, ToolSet } from "./tool";
 
 const LARGEST_REQUEST_BYTES = 10_000_000;
 
+// In the older protocol each request meets a new server, and a client repeats only its session's id. So that id holds
+// the client's name, and keeps its request ids apart from another client's.
+const SESSION = "mcp-session-id";
+const newSession = (client: unknown): string =>
+  `${randomUUID()}.${Buffer.from(String(client).slice(0, 200)).toString("base64url")}`;
+const clientIn = (session: string): string | null =>
+  Buffer.from(session.split(".")[1] ?? "", "base64url").toString() || null;
+
 export interface Listening {
   backend: Backend;
   toolSet(): ToolSet;
   folders(): string[];
-  hasPanel(): Promise<boolean>;
+  hasReviewers(caller: Caller): Promise<boolean>;
 }
 
 export interface Listener {
@@ -27,7 +36,7 @@ export interface Listener {
 }
 
 /** On loopback only, for those who have the token, and never for a web page. */
-export async function listen({ backend, toolSet, folders, hasPanel }: Listening): Promise<Listener> {
+export async function listen({ backend, toolSet, folders, hasReviewers }: Listening): Promise<Listener> {
   const token = randomBytes(32).toString("base64url");
   const calls = new Map<string, AbortController>();
   const cancellable = (key: string, response: ServerResponse): AbortSignal => {
@@ -36,21 +45,26 @@ export async function listen({ backend, toolSet, folders, hasPanel }: Listening)
     response.on("close", () => calls.get(key) === controller && calls.delete(key));
     return controller.signal;
   };
-  const mcp = createMcpHandler(({ era }) =>
-    createServer({
+  const mcp = createMcpHandler(({ era, requestInfo }) => {
+    const session = requestInfo?.headers.get(SESSION) ?? "";
+    return createServer({
       toolSet: toolSet(),
       backend,
       asksForRoots: false,
-      callerOf: (client) => ({ client, roots: folders(), home: null, terms: {} }),
-      // The older protocol cancels in a request of its own, which another instance of the server gets.
-      ...(era === "legacy" && { cancellationOf: (id) => (calls.get(`mcp ${id}`) ?? new AbortController()).signal }),
-    }),
-  );
+      callerOf: (client) => ({ client: client ?? clientIn(session), roots: folders(), home: null, terms: {} }),
+      // The older protocol cancels in a request of its own.
+      ...(era === "legacy" && {
+        cancellationOf: (id) => (calls.get(`${session} ${id}`) ?? new AbortController()).signal,
+      }),
+    });
+  });
 
   async function serveMcp(request: IncomingMessage, response: ServerResponse, url: URL, body: string): Promise<void> {
     const { id, method, params } = body.trimStart().startsWith("{") ? JSON.parse(body) : ({} as Record<string, never>);
-    if (method === "tools/call") cancellable(`mcp ${id}`, response);
-    if (method === "notifications/cancelled") calls.get(`mcp ${params?.requestId}`)?.abort();
+    const session = request.headers[SESSION] ?? "";
+    if (method === "initialize") response.setHeader(SESSION, newSession(params?.clientInfo?.name));
+    if (method === "tools/call") cancellable(`${session} ${id}`, response);
+    if (method === "notifications/cancelled") calls.get(`${session} ${params?.requestId}`)?.abort();
     const gone = new AbortController();
     response.on("close", () => response.writableFinished || gone.abort());
     const headers = request.headers as Record<string, string>;
@@ -65,10 +79,10 @@ export async function listen({ backend, toolSet, folders, hasPanel }: Listening)
     const since = Date.now();
     const call = JSON.parse(body) as Call;
     const signal = cancellable(url.pathname, response);
-    if (!url.searchParams.has("insists") && !call.caller.terms.peers && !(await hasPanel()))
+    if (!url.searchParams.has("insists") && !(await hasReviewers(call.caller)))
       return void response.writeHead(NO_PANEL).end();
     const say = (message: Relayed): boolean => response.write(`${JSON.stringify(message)}\n`);
-    response.writeHead(200).flushHeaders();
+    response.writeHead(200, { "content-type": RELAYED_TYPE }).flushHeaders();
     say({ outcome: await backend(call, { since, signal, onProgress: (progress) => say({ progress }) }) });
     response.end();
   }

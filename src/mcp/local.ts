@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Engine, messageOf, UserError } from "../engine";
+import { type Caller, Engine, messageOf, PEER_IDS, UserError } from "../engine";
 import type { Backend } from "./tool";
 import { DEFAULT_TOOLS } from "./tools";
 
@@ -22,8 +22,23 @@ export function localBackend(engine: Engine): Backend {
   };
 }
 
+/** Whether it has a panel, or the keys of those that --peers names. Faulty settings are for the call itself to report. */
+export async function hasReviewers(engine: Engine, { terms: { peers } }: Caller): Promise<boolean> {
+  try {
+    if (peers === undefined) return (await engine.panel()).length > 0;
+    const [named, withKeys] = [peers.split(",").map((peer) => peer.trim()), await engine.peersWithKeys()];
+    return PEER_IDS.every((peer) => !named.includes(peer) || withKeys.includes(peer));
+  } catch {
+    return true;
+  }
+}
+
 /** For a server that is a process of its own. */
-export function ownEngine(env: NodeJS.ProcessEnv): { engine: Engine; backend: Backend } {
+export function ownEngine(env: NodeJS.ProcessEnv) {
   const engine = new Engine({ env });
-  return { engine, backend: localBackend(engine) };
+  return {
+    dataDir: engine.dataDir,
+    backend: localBackend(engine),
+    hasReviewers: (caller: Caller) => hasReviewers(engine, caller),
+  };
 }

@@ -16,14 +16,14 @@ function editorOrOwn(): Backend {
   return async (call, waiting) => {
     own ??= (await import("./local")).ownEngine(process.env);
     const { roots, home } = call.caller;
-    const editors = openEditors(own.engine.dataDir, home === null ? roots : [home]);
+    const editors = openEditors(own.dataDir, home === null ? roots : [home]);
     for (const editor of editors) {
       const outcome = await relay(editor, call, waiting, false);
       if (outcome) return outcome;
     }
     // If nobody has reviewers, the editor is where a person can be told.
     const [nearest] = editors;
-    const isHelpless = nearest && (await own.engine.panel().catch(() => [])).length === 0;
+    const isHelpless = nearest && !(await own.hasReviewers(call.caller));
     return (isHelpless && (await relay(nearest, call, waiting, true))) || own.backend(call, waiting);
   };
 }
@@ -36,7 +36,11 @@ function serve(args: string[]): void {
     maxCostUsd: values["max-cost"],
     maxRounds: values["max-rounds"],
   };
+  // The wait belongs to this client, so it goes along to an editor.
+  const waitMs = Number(process.env.CROSS_REVIEW_MCP_WAIT_MS);
   const backend = editorOrOwn();
+  // Only an exit ends the checks and agent CLIs that a review has started. The review can be resumed.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit());
   serveStdio(() =>
     createServer({
       toolSet: DEFAULT_TOOLS,
@@ -47,6 +51,7 @@ function serve(args: string[]): void {
         roots: roots ?? [],
         home: roots ? null : resolve(values.repo ?? "."),
         terms,
+        ...(waitMs > 0 && { waitMs }),
       }),
     }),
   );

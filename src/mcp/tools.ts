@@ -4,7 +4,7 @@ import { asJson, type ToolSet, tool } from "./tool";
 
 const id = z.string();
 const text = (description: string) => z.string().describe(description).optional();
-const model = text("Your own model's name");
+const model = z.string().min(1).describe("Your own model's name");
 
 const refs = {
   repo: text("Default: your root"),

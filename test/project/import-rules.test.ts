@@ -15,6 +15,8 @@ const FORBIDDEN = {
   "src/cli/f.ts": "vscode",
   "src/extension/panel/g.ts": "../../engine/peers/send",
   "webview/h.ts": "../src/engine",
+  "src/mcp/i.ts": "../engine/agent/agent",
+  "src/mcp/j.ts": "vscode",
 };
 
 test("the linter refuses each import that crosses a layer", (t) => {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { type Engine, VERSION } from "../../engine";
 import { announce } from "../../mcp/editors";
 import type { Listener } from "../../mcp/listener";
-import { localBackend } from "../../mcp/local";
+import { hasReviewers, localBackend } from "../../mcp/local";
 import { DEFAULT_TOOLS } from "../../mcp/tools";
 import { showError } from "../notices";
 import { userSetting } from "../settings";
@@ -70,7 +70,7 @@ export class EmbeddedServer
       backend: localBackend(engine),
       toolSet: () => DEFAULT_TOOLS,
       folders,
-      hasPanel: async () => (await engine.panel()).length > 0,
+      hasReviewers: (caller) => hasReviewers(engine, caller),
     });
     const { port, token } = this.listener;
     this.retract = announce(engine.dataDir, { port, token, folders: folders() });

@@ -1,6 +1,6 @@
 // What the user sees of their agents' reviews, whichever process runs them.
 import * as vscode from "vscode";
-import { type Hindrance, needsPerson, type ReviewSummary } from "../../engine";
+import { type Hindrance, needsPerson, type ReviewSummary, UserError } from "../../engine";
 import { setUpPanel } from "../commands/first-run";
 import { askFirstQuestions } from "../commands/review";
 import { asText, showError } from "../notices";
@@ -9,53 +9,68 @@ import { isInWorkspace } from "../repositories";
 
 const WATCHED = 20;
 
-/** The panel turns to an agent's review as it starts, without taking the focus. */
+function callUser(panel: Parts["panel"], id: string, reason: string): void {
+  void vscode.window
+    .showWarningMessage(asText(`Your agent's review needs you. ${reason}`), "Open the review")
+    .then((answer) => answer && panel.show(id));
+}
+
+/** The panel turns to an agent's review of this workspace as it starts, without taking the focus. */
 export function followAgents({ engine, panel }: Parts, onChange: vscode.Event<void>): vscode.Disposable {
   const openedAt = new Date().toISOString();
   const states = new Map<string, string>();
-  const notice = ({ id, state, updatedAt }: ReviewSummary): void => {
+  // This window also serves agents in folders that no window has open.
+  const runHere = new Set<string>();
+  const notice = ({ id, state, updatedAt, repository }: ReviewSummary, recent: ReviewSummary[]): void => {
     const [before, now] = [states.get(id), state === "running" ? state : updatedAt];
-    states.set(id, now);
     if (before === now) return;
-    const isBusy =
-      panel.reviewId !== null &&
-      panel.reviewId !== id &&
-      engine.recent(WATCHED).some((other) => other.id === panel.reviewId && other.state === "running");
-    if ((before === undefined || state === "running") && !isBusy) panel.show(id, { preserveFocus: true });
+    const isBusy = recent.some((other) => other.id !== id && other.id === panel.reviewId && other.state === "running");
+    if ((before === undefined || state === "running") && !isBusy && isInWorkspace(repository))
+      panel.show(id, { preserveFocus: true });
     // A change that no run made is the user's own doing.
     const report = state === "finished" && (before === undefined || before === "running") ? engine.report(id) : null;
-    if (report === null || !needsPerson(report)) return;
-    void vscode.window
-      .showWarningMessage(asText(`Your agent's review needs you. ${report.reasons[0] ?? ""}`), "Open the review")
-      .then((answer) => answer && panel.show(id));
+    // Another process lets go of a review a moment after its verdict.
+    states.set(id, report?.state === "running" ? report.state : now);
+    if (report && needsPerson(report)) callUser(panel, id, report.reasons[0] ?? "");
   };
-  return onChange(() => {
-    try {
-      const recent = engine.recent(WATCHED).filter(({ byAgent, repository }) => byAgent && isInWorkspace(repository));
-      for (const review of recent.reverse())
-        if (review.updatedAt >= openedAt || review.state === "running") notice(review);
-    } catch {
-      // The meter reports a store that cannot be read.
-    }
-  });
+  return vscode.Disposable.from(
+    { dispose: engine.onChange((id) => runHere.add(id)) },
+    onChange(() => {
+      try {
+        const recent = engine.recent(WATCHED);
+        for (const review of recent.toReversed()) {
+          const isNews = review.byAgent && (review.updatedAt >= openedAt || review.state === "running");
+          if (isNews && (runHere.has(review.id) || isInWorkspace(review.repository))) notice(review, recent);
+        }
+      } catch {
+        // The meter reports a store that cannot be read.
+      }
+    }),
+  );
 }
 
-const showing = new Set<string>();
-
-/** An agent's review could not start, and the user can clear the way. */
+/** An agent cannot go on, and the user can clear the way. The editor shows a repeated notification once. */
 export async function tellOfHindrance(parts: Parts, hindrance: Hindrance): Promise<void> {
-  const { kind, message } = hindrance;
-  if (showing.has(message)) return;
-  showing.add(message);
-  const said =
-    kind === "reviewers" ? message : "Nothing is sent until you agree to who gets the code, and to a ceiling.";
+  if (hindrance.kind === "dispute")
+    return callUser(parts.panel, hindrance.review, "The agent has had its say, and the peers are not convinced.");
+  const lacksReviewers = hindrance.kind === "reviewers";
+  const said = lacksReviewers
+    ? "No reviewer is ready to take it."
+    : "Nothing is sent until you agree to who gets the code, and to a ceiling.";
   const answer = await vscode.window.showWarningMessage(
-    asText(`Your agent asked for a review. ${said}`),
-    kind === "reviewers" ? "Set up reviewers" : "Decide",
+    `Your agent asked for a review. ${said}`,
+    lacksReviewers ? "Set up reviewers" : "Decide",
   );
-  showing.delete(message);
   if (answer === undefined) return;
-  const work = hindrance.kind === "reviewers" ? setUpPanel(parts) : askFirstQuestions(parts.engine, hindrance.prepared);
-  if ((await work.catch(showError)) !== undefined)
-    void vscode.window.showInformationMessage("Tell your agent to ask again.");
+  try {
+    const way = lacksReviewers ? await setUpPanel(parts) : "other";
+    if (way === undefined) return;
+    const prepared = await hindrance.prepare();
+    if (prepared.plan.cannotStart !== null) throw new UserError(prepared.plan.cannotStart);
+    if (way === "proposal") prepared.confirmRecipients();
+    if (await askFirstQuestions(parts.engine, prepared))
+      void vscode.window.showInformationMessage("Tell your agent to ask again.");
+  } catch (error) {
+    showError(error);
+  }
 }
