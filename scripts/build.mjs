@@ -47,6 +47,7 @@ await Promise.all([
     bundle(OWN_ENTRIES[name] ?? name, `dist/lib/${out}.js`, { plugins: [] }),
   ),
   bundle("src/cli/launch.ts", "dist/cli.js", { banner: { js: "#!/usr/bin/env node" } }),
+  bundle("src/action/main.ts", "dist/action.js"),
   bundle("src/cli/main.ts", "dist/cli-main.js"),
   bundle("src/extension/extension.ts", "dist/extension.js", { plugins: apart({ "./app": "./extension-app.js" }) }),
   bundle("src/extension/app.ts", "dist/extension-app.js", {

@@ -27,6 +27,8 @@ const OPTIONS = {
   suggested: { type: "boolean" },
   all: { type: "boolean" },
   lead: { type: "string" },
+  "from-history": { type: "boolean" },
+  "allow-empty": { type: "boolean" },
   choose: { type: "string" },
   file: { type: "string" },
   reason: { type: "string" },
@@ -100,4 +102,10 @@ export function checkInvocation(name: string, syntax: Syntax, words: string[], o
   if (format === undefined)
     throw usageError(`--format is "${options.format}". It must be one of ${FORMATS.join(", ")}`);
   return { operands: words, options, format };
+}
+
+export function limitOf({ limit }: Options, byDefault: number): number {
+  if (limit === undefined) return byDefault;
+  if (/^[1-9]\d{0,8}$/.test(limit)) return Number(limit);
+  throw usageError(`--limit is "${limit}". It must be a whole number above 0`);
 }

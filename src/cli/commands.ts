@@ -5,12 +5,14 @@ import {
   formatCost,
   type Override,
   plain,
+  readBundle,
   renderDiagnosis,
   summaryLabel,
   table,
   toJson,
 } from "../engine";
-import { type Invocation, type Options, type Syntax, usageError } from "./arguments";
+import { type Invocation, limitOf, type Options, type Syntax, usageError } from "./arguments";
+import { evaluate } from "./evaluate";
 import { EXIT, plainFormat, print, printReport } from "./output";
 import { ledger, mark, reviewers, spend, stats } from "./record";
 import { answer, diff, opinion, reply, resume } from "./review";
@@ -25,7 +27,7 @@ const OF_A_CHANGE = ["base", "head", "staged", "commit", "patch", "dry-run", "pr
 const OF_A_SPEC = ["profile", "mode", "kind", "parent", "no-parent", "settler", "write"] as const;
 
 export const COMMANDS = new Map<string, Command>([
-  ["diff", { operands: [], options: [...OF_A_CHANGE, "check", "no-checks", "fresh"], run: diff }],
+  ["diff", { operands: [], options: [...OF_A_CHANGE, "check", "no-checks", "fresh", "allow-empty"], run: diff }],
   ["opinion", { operands: [], options: OF_A_CHANGE, run: opinion }],
   ["spec", { operands: ["FILE"], options: [...OF_A_SPEC, "dry-run", "print-prompt", "fresh"], run: spec }],
   [
@@ -52,6 +54,9 @@ export const COMMANDS = new Map<string, Command>([
   ["mark", { operands: ["ID", "FINDING", "MARK"], options: ["reason"], run: mark }],
   ["apply", { operands: ["ID", "FINDING"], options: ["dry-run"], run: apply }],
   ["delete", { operands: ["[ID]"], options: ["all"], run: erase }],
+  ["export", { operands: ["ID"], options: [], run: exportReview }],
+  ["import", { operands: ["FILE"], options: [], run: importReview }],
+  ["eval", { operands: ["DIR"], options: ["from-history", "limit", "dry-run", "fresh"], run: evaluate }],
   ["spend", { operands: [], options: [], run: spend }],
   ["stats", { operands: [], options: [], run: stats }],
   ["ledger", { operands: [], options: ["file"], run: ledger }],
@@ -61,9 +66,7 @@ export const COMMANDS = new Map<string, Command>([
 
 async function list(engine: Engine, invocation: Invocation): Promise<number> {
   const format = plainFormat(invocation.format);
-  const { limit = "50", repo } = invocation.options;
-  if (!/^[1-9]\d{0,8}$/.test(limit)) throw usageError(`--limit is "${limit}". It must be a whole number above 0`);
-  const reviews = await engine.list({ limit: Number(limit), folder: repo });
+  const reviews = await engine.list({ limit: limitOf(invocation.options, 50), folder: invocation.options.repo });
   const rows = reviews.map((review) => [
     review.id,
     new Date(review.createdAt).toLocaleString("sv").slice(0, 16),
@@ -108,6 +111,16 @@ async function erase(engine: Engine, { operands: [id], options }: Invocation): P
   if (id === undefined) engine.deleteAll();
   else engine.deleteReview(id);
   print(id === undefined ? "All stored data is deleted, but for today's spend.\n" : "The review is deleted.\n");
+  return 0;
+}
+
+async function exportReview(engine: Engine, { operands: [id = ""] }: Invocation): Promise<number> {
+  print(engine.exportReview(id));
+  return 0;
+}
+
+async function importReview(engine: Engine, { operands: [file = ""], options }: Invocation): Promise<number> {
+  print(`${await engine.importReview(options.repo ?? ".", await readBundle(file === "-" ? process.stdin : file))}\n`);
   return 0;
 }
 

@@ -19,6 +19,10 @@ Usage
   cross-review mark ID FINDING real|noise|wont-fix [--reason TEXT]
   cross-review apply ID FINDING          put its fix into the file; --dry-run only shows it
   cross-review delete ID | --all         delete a review, or all that is stored
+  cross-review export ID                 print a review as a file for another store
+  cross-review import FILE|-             take such a file into this repository's reviews
+  cross-review eval DIR                  score the panel on cases with known defects
+  cross-review eval DIR --from-history   build such cases from this repository's bug fixes
   cross-review spend                     the last 30 days, by day and peer
   cross-review stats                     each peer's track record
   cross-review ledger [--file FILE]      write the reviews into the repository's receipts file
@@ -44,6 +48,7 @@ Options
   --no-checks        leave out the checks in your settings
   --attach FILE      give the peers a log or another text file; may be repeated
   --spec FILE        hold the change to this spec
+  --allow-empty      exit 0 if there is nothing to review
   --fresh            ask the peers again though nothing has changed
   --max-rounds N     the most rounds
   --max-cost USD     the ceiling for this review

@@ -53,7 +53,8 @@ export async function runToEnd(
   // An opinion that a ceiling kept from being asked for is no opinion.
   if (report.opinion && report.rounds === 0 && report.nextSteps.some(({ action }) => action === "raise_ceiling"))
     throw new UserError(`${report.reasons.at(-1)} Raise the ceiling.`);
-  return printReport(options.write ? await written(engine, report) : report, format);
+  const code = printReport(options.write ? await written(engine, report) : report, format);
+  return options["allow-empty"] && report.nothingToReview && !report.stale ? 0 : code;
 }
 
 /** Edits that no auditor has verified are never written. A refusal must not hide the review that was paid for. */

@@ -56,6 +56,8 @@ export const COMMAND_NAMES = [
   "deleteReview",
   "deleteAllData",
   "showLog",
+  "evaluatePanel",
+  "importReview",
 ] as const;
 
 export type CommandName = (typeof COMMAND_NAMES)[number];

@@ -147,7 +147,8 @@ export class Agent {
 
   private again({ id, terms: { author }, byAgent }: Review): Promise<Brief> {
     const request = requestOf(this.services, id);
-    if (request === null || !("target" in request)) throw new UserError("That review was of a patch. Call review_diff.");
+    if (request === null || !("target" in request))
+      throw new UserError("That review was of a patch. Call review_diff.");
     if (!byAgent && author === null && knownAuthor(this.services, this.caller) === null)
       throw new UserError("The user started that review. Call review_diff, and name your model: its findings follow.");
     return this.startChange(request, author);

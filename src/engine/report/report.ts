@@ -100,6 +100,9 @@ export interface Report extends Decision, Cost {
   snapshot: string;
   author: PeerId | null;
   byAgent: boolean;
+  imported: boolean;
+  /** The change is empty, or all of it is harmless to leave unread, and nothing stands against it. The verdict is "undecided". */
+  nothingToReview: boolean;
   focus: string | null;
   /** The stored verdict on the same question was returned, and nothing was paid. */
   reused: boolean;
@@ -171,6 +174,8 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     repository: review.subject.root,
     snapshot: snapshot.id,
     author: review.terms.author,
+    imported: review.imported === true,
+    nothingToReview: isEmpty(review, decision),
     byAgent: review.byAgent === true,
     focus: review.terms.focus,
     reused: false,
@@ -211,6 +216,13 @@ export function asReused(report: Report): Report {
     rounds: peer.rounds.map((round) => ({ ...round, ...free })),
   }));
   return { ...report, ...free, peers, reused: true, reasons: [...report.reasons, note] };
+}
+
+function isEmpty(review: Review, { verdict }: Decision): boolean {
+  const { shards, manifest } = currentSnapshot(review);
+  return (
+    review.protocol === "panel" && shards === 0 && verdict === "undecided" && !manifest.some(({ unread }) => unread)
+  );
 }
 
 function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {

@@ -41,6 +41,7 @@ export function footer(report: Report): string {
     `cost ${formatCost(report, report.ceilingUsd)}`,
     report.opinion?.selfReview && "reviewed by the author's own vendor",
     report.continuedBy && `continued by ${report.continuedBy}`,
+    report.imported && "imported",
     report.author && `author ${report.author}`,
     report.maskedSecrets > 0 && `${count(report.maskedSecrets, "secret")} masked`,
   ]

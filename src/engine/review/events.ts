@@ -35,6 +35,7 @@ export interface ReviewStarted
     | "pipeline"
     | "byAgent"
     | "drafting"
+    | "imported"
     | "subject"
     | "thread"
     | "continues"

@@ -38,7 +38,9 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
   }
   if (root === null || target.kind === "patch") return null;
   const { task, focus } = store.blob<Material>(currentSnapshot(review).blob).snapshot;
-  const checks = review.checks.map(({ command }) => command).filter((command) => !command.includes(MASK));
+  const checks = (review.imported ? [] : review.checks)
+    .map(({ command }) => command)
+    .filter((command) => !command.includes(MASK));
   return {
     opinion: review.protocol === "opinion",
     folder: resolve(root, prefix),

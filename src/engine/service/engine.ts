@@ -1,6 +1,8 @@
 import { Agent } from "../agent/agent";
 import type { Caller } from "../agent/caller";
 import type { Waiting } from "../agent/runs";
+import { Evaluation } from "../evaluation/evaluation";
+import { buildCases } from "../evaluation/history";
 import { type ApiPeerId, PEER_IDS } from "../peers/catalog";
 import type { Override } from "../protocols/panel/overrides";
 import type { TrackRecord } from "../record/stats";
@@ -32,7 +34,7 @@ import {
   showReview,
 } from "./reading";
 import { exportLedger, type LedgerExport, readStats, rootOf } from "./record";
-import type { ResumeRequest, ReviewRequest } from "./request";
+import type { CommonRequest, ResumeRequest, ReviewRequest } from "./request";
 import { prepareResume } from "./resume";
 import {
   type Choice,
@@ -49,6 +51,7 @@ import { type Outline, outlineOf } from "./spec-outline";
 import type { SpecRequest } from "./spec-request";
 import { type Ruling, settleFindings } from "./spec-settle";
 import { readSpending, type Spending } from "./spending";
+import { exportReview, importReview } from "./transfer";
 
 /** Throws a UserError that says what the amount must look like. */
 export function parseAmount(text: string, unit: "money" | "calls" = "money"): number {
@@ -205,6 +208,25 @@ export class Engine {
   /** Without `write`, the fix goes into the file on the disk. */
   applyFix(id: string, finding: string, write?: Writer): Promise<Revision> {
     return applyFix(this.services, id, finding, write);
+  }
+
+  /** The review as a file for another store. */
+  exportReview(id: string): string {
+    return exportReview(this.services, id);
+  }
+
+  /** Returns its id. The file is taken at its word, verdict and all. */
+  importReview(folder: string, bytes: Uint8Array): Promise<string> {
+    return importReview(this.services, folder, bytes);
+  }
+
+  /** Writes cases from the bug fixes of `folder`'s repository. Returns how many fixes it used. */
+  buildCases(folder: string, into: string, limit: number): Promise<number> {
+    return buildCases(this.services, folder, into, limit);
+  }
+
+  prepareEvaluation(cases: string, request: CommonRequest): Promise<Evaluation> {
+    return Evaluation.of(this.services, cases, request);
   }
 
   /** Every repository that has a review. */

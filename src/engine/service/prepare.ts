@@ -27,6 +27,7 @@ import {
   isWorthResuming,
   lastLook,
   objectionElsewhere,
+  reviewsEnding,
   storedAnswer,
   taskOf,
   threadOf,
@@ -44,7 +45,8 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     capture(services.surroundings, resolve(request.folder), request.target, request.paths ?? []),
     services.roster(),
   ]);
-  const { subject, policy, base } = captured;
+  const { subject, policy } = captured;
+  const base = request.asCase ? null : captured.base;
   const panel = seatPanel(roster, chosen, opinion ? { ...policy, requiredPeers: [] } : policy);
   const seats = opinion ? opinionSeat(panel, request.peers === undefined ? null : chosen, author) : panel;
 
@@ -77,8 +79,14 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   };
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
-  const thread = opinion || (isEmpty && snapshot.addedSecrets.length === 0) ? null : threadOf(captured);
-  const before = thread === null ? [] : earlierReviews(services, thread, captured);
+  const isThreadless = opinion || (isEmpty && snapshot.addedSecrets.length === 0);
+  const caseThread =
+    request.asCase &&
+    sha256(JSON.stringify([subject.root, snapshot.id, snapshot.task, terms, maxRounds, seats.map(seatIdentity)]));
+  const [sameCase] = caseThread && !request.fresh ? reviewsEnding(services, caseThread).slice(-1) : [];
+  if (sameCase) return prepareResume(services, sameCase.id, request);
+  const thread = caseThread || (isThreadless ? null : threadOf(captured));
+  const before = thread === null || caseThread ? [] : earlierReviews(services, thread, captured);
   const earlier = request.byAgent && thread ? [...before, ...objectionElsewhere(services, before, captured)] : before;
   const last = earlier.at(-1);
   const attachedBytes = attached.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
@@ -112,7 +120,9 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const own = earlier.filter((review) => review.thread === thread);
   // An agent gets no second draw on the same code, nor a second ceiling for it, by other words or under another name.
   const [asked] =
-    request.byAgent && mayReuse && own.length === 1 ? own.filter((review) => isAbout(review, id, base)) : [];
+    (request.byAgent || request.noSecondDraw) && mayReuse && own.length === 1
+      ? own.filter((review) => isAbout(review, id, base))
+      : [];
   const isNewSpec = spec !== undefined && spec.term.identity !== asked?.terms.spec?.identity;
   if (asked && !isNewSpec) {
     const asBefore = fingerprintWith(taskOf(services, asked), { ...terms, author: asked.terms.author ?? author });

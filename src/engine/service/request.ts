@@ -36,6 +36,10 @@ export interface ReviewRequest extends CommonRequest {
   checks?: string[];
   /** Leaves out those in the settings. */
   noChecks?: boolean;
+  /** The same code gets its standing objection again, or goes on where it stopped. An agent's request always does. */
+  noSecondDraw?: boolean;
+  /** A case of an evaluation: the repository, which holds the answer, is not looked into, and other panels' findings are not shown. */
+  asCase?: boolean;
 }
 
 export interface Reply {

@@ -13,7 +13,7 @@ const CACHE_MS = 30 * 60_000;
 const RECENT_REVIEWS = 50;
 
 /** Findings follow a branch. Without one, as for a commit or a patch, they follow the very same change. */
-export function threadOf({ subject, branch, id }: Capture): string {
+export function threadOf({ subject, branch, id }: Pick<Capture, "subject" | "branch" | "id">): string {
   return sha256(JSON.stringify([subject.root, branch === null ? ["snapshot", id] : ["branch", branch]]));
 }
 

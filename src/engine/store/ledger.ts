@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Ceilings, Lack, Micros } from "../budget/money";
+import type { Review } from "../review/model";
 import type { Database } from "./database";
 import type { Leases } from "./leases";
 
@@ -117,6 +118,18 @@ export class Ledger {
       saved,
       id,
     );
+  }
+
+  /** What another store has paid counts against that review's ceiling, and against no day's of this one. */
+  noteImported({ id, calls }: Review): void {
+    for (const { charge, key, model, reserved, subscription, result } of calls) {
+      const [amount, counted] = [
+        Math.max(0, Math.round(result?.cost ?? reserved)),
+        Number(subscription && !result?.free),
+      ];
+      const sql = "INSERT OR IGNORE INTO charges VALUES (?, ?, '', '', ?, ?, ?, ?, 'settled', 0)";
+      this.database.run(sql, charge, id, key.peer, model, amount, counted);
+    }
   }
 
   /** For a request that never reached a model. */

@@ -54,6 +54,13 @@ export class Store {
     return rows.map(({ event }) => JSON.parse(event) as RecordedEvent);
   }
 
+  /** Every blob that the review names. */
+  textsOf(id: string): string[] {
+    return this.database
+      .all<{ hash: string }>("SELECT hash FROM blob_uses WHERE review_id = ? ORDER BY hash", id)
+      .map(({ hash }) => this.text(hash));
+  }
+
   has(id: string): boolean {
     return this.database.one("SELECT 1 FROM reviews WHERE id = ?", id) !== undefined;
   }

@@ -4,6 +4,7 @@ import { formatBytes } from "../wording";
 export const LIMITS = {
   fileBytes: 16_000_000,
   changeBytes: 64_000_000,
+  bundleBytes: 250_000_000,
   files: 5000,
   documentBytes: 300_000,
   attachmentBytes: 100_000,

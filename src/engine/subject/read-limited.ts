@@ -30,3 +30,7 @@ export async function readLimited(
 export function readPatch(source: Source): Promise<Buffer> {
   return readLimited("The patch", source, LIMITS.changeBytes);
 }
+
+export function readBundle(source: Source): Promise<Buffer> {
+  return readLimited("The file", source, LIMITS.bundleBytes);
+}

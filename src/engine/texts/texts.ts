@@ -83,7 +83,7 @@ export class Texts {
   awaitedConsent(prepared: PreparedReview): string | null {
     const recipients = this.services.asksConsent ? prepared.unconfirmedRecipients() : [];
     const message = `The user has not yet agreed in the editor to send text to ${recipients.join(", ")}.`;
-    if (recipients.length > 0) this.services.tellPerson({ kind: "questions", message, prepared });
+    if (recipients.length > 0) this.services.tellPerson({ kind: "questions", message, prepare: async () => prepared });
     return recipients.length > 0 ? message : null;
   }
 

@@ -6,6 +6,7 @@ import { setCeiling } from "./ceiling";
 import { checkPeers } from "./check-peers";
 import { chooseReviewers } from "./choose-reviewers";
 import { deleteAllData, deleteReview } from "./erase";
+import { evaluatePanel } from "./evaluate";
 import { answerAsk, attach, replyToFinding } from "./evidence";
 import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepToFinding } from "./findings";
 import { cancel, openReview, showPanel } from "./history";
@@ -15,7 +16,7 @@ import { exportLedger, markFinding, markReal } from "./record";
 import { refine } from "./refine";
 import { raiseCeiling, resume, reviewAgain, secondOpinion } from "./review";
 import { reviewOther, reviewWithFocus } from "./review-other";
-import { copySummary, exportReview, openReport } from "./share";
+import { copySummary, exportReview, importReview, openReport } from "./share";
 import { reviewAgainstSpec, reviewSpec, reviewSpecWith } from "./spec";
 import { acceptEdits, settleFinding, showEdits, takeChanges } from "./spec-edits";
 import { reviewFiles, reviewOf } from "./targets";
@@ -75,5 +76,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     deleteReview,
     deleteAllData,
     refine,
+    evaluatePanel,
+    importReview,
     showLog: async ({ log }) => log.show(),
   };

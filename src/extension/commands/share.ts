@@ -1,9 +1,11 @@
 // A review for people and programs outside the panel.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { type Format, renderReport } from "../../engine";
+import { type Format, readBundle, renderReport } from "../../engine";
 import type { Parts } from "../parts";
+import { chooseFolder } from "./folder";
 import { currentReview } from "./history";
 
 const FILES: { label: string; format: Format; ending: string; description?: string }[] = [
@@ -13,6 +15,8 @@ const FILES: { label: string; format: Format; ending: string; description?: stri
   { label: "SARIF", format: "sarif", ending: "sarif", description: "for code scanning" },
   { label: "Text", format: "text", ending: "txt" },
 ];
+
+const BUNDLE = { label: "For another store", format: null, ending: "review.json", description: "to be imported there" };
 
 export async function openReport(parts: Parts, target?: string): Promise<void> {
   const report = await parts.engine.show(await currentReview(parts, target));
@@ -30,12 +34,15 @@ export async function openReport(parts: Parts, target?: string): Promise<void> {
 
 export async function exportReview(parts: Parts, target?: string): Promise<void> {
   const report = await parts.engine.show(await currentReview(parts, target));
-  const file = await vscode.window.showQuickPick(FILES, { title: "Export the review as" });
+  const file = await vscode.window.showQuickPick([...FILES, BUNDLE], { title: "Export the review as" });
   // Inside the repository, the file would become part of the change.
   const defaultUri = vscode.Uri.file(join(homedir(), `review-${report.id}.${file?.ending}`));
   const uri = file && (await vscode.window.showSaveDialog({ title: "Export the review", defaultUri }));
   if (!file || !uri) return;
-  await vscode.workspace.fs.writeFile(uri, Buffer.from(renderReport(report, file.format)));
+  await vscode.workspace.fs.writeFile(
+    uri,
+    Buffer.from(file.format === null ? parts.engine.exportReview(report.id) : renderReport(report, file.format)),
+  );
   void vscode.window.showInformationMessage("The review is exported. It quotes your code.");
 }
 
@@ -44,4 +51,12 @@ export async function copySummary(parts: Parts, target?: string): Promise<void> 
     renderReport(await parts.engine.show(await currentReview(parts, target)), "summary"),
   );
   void vscode.window.showInformationMessage("The summary is copied, as Markdown for a pull request.");
+}
+
+export async function importReview({ engine, panel }: Parts): Promise<void> {
+  const folder = await chooseFolder();
+  const [file] =
+    (folder && (await vscode.window.showOpenDialog({ title: "An exported review, from a source that you trust" }))) ||
+    [];
+  if (folder && file) panel.show(await engine.importReview(folder, await readBundle(file.fsPath)));
 }

@@ -74,7 +74,7 @@ async function lookUp(context: PanelContext, ask: Ask): Promise<Found | Declined
 /** One after another, since tests and builds share a working tree. Only a resume runs one again, if it did not pass. */
 export async function runChecks({ run, runCheck }: PanelContext): Promise<void> {
   for (const [index, check] of run.review.checks.entries()) {
-    if (check.state === "passed") continue;
+    if (check.state === "passed" || run.review.imported) continue;
     run.record({ type: "check_updated", index, check: { ...check, state: "running", detail: "", evidence: null } });
     const { output, ...result } = await runCheck(check, index, run.signal);
     run.recordWith(() => {

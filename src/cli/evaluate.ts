@@ -1,0 +1,40 @@
+import { count, type Engine, oneLine, pipelineCost, renderEvaluation, toJson, UserError } from "../engine";
+import { type Invocation, limitOf } from "./arguments";
+import { EXIT, plainFormat, print } from "./output";
+import { askFirstQuestions, isInteractive } from "./questions";
+import { commonRequest } from "./run";
+
+export async function evaluate(
+  engine: Engine,
+  { operands: [folder = ""], options, format: named }: Invocation,
+): Promise<number> {
+  const format = plainFormat(named);
+  if (options["from-history"]) {
+    const fixes = await engine.buildCases(options.repo ?? ".", folder, limitOf(options, 20));
+    if (fixes === 0)
+      throw new UserError("No small commit says that it fixes a bug, so there are no cases. Write some by hand.");
+    print(
+      format === "json"
+        ? toJson({ fixes })
+        : `${oneLine(`${count(2 * fixes, "case")} are in ${folder}. Read them, delete those that mislead, and run cross-review eval ${folder}`)}\n`,
+    );
+    return 0;
+  }
+  const evaluation = await engine.prepareEvaluation(folder, await commonRequest(options));
+  const { first, plan } = evaluation;
+  const outlook = `${count(plan.cases, "case")}, ${plan.faulty} with a defect. Their first rounds should cost about ${pipelineCost(plan)}.\n`;
+  if (options["dry-run"]) {
+    print(format === "json" ? toJson(plan) : outlook);
+    return 0;
+  }
+  if (first.plan.cannotStart !== null) throw new UserError(first.plan.cannotStart);
+  process.stderr.write(outlook);
+  const answeredUsd = isInteractive() ? await askFirstQuestions(engine, first) : null;
+  const stopper = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
+  const onCase = (name: string, index: number): boolean =>
+    process.stderr.write(`${index + 1} of ${plan.cases}: ${oneLine(name)}\n`);
+  const result = await evaluation.run({ answeredUsd, signal: stopper.signal, onCase });
+  print(renderEvaluation(result, format));
+  return result.stopped === null ? 0 : EXIT.undecided;
+}

@@ -1,0 +1,55 @@
+// A folder of cases: NAME.patch, and beside it NAME.json with the places of its defects.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { decodeText } from "../bytes";
+import { codeOf, UserError } from "../errors";
+import { parseSettingsFile } from "../settings/json-file";
+import { readValue } from "../settings/values";
+import { LIMITS } from "../subject/limits";
+import { readLimited } from "../subject/read-limited";
+
+const MOST_CASES = 1000;
+
+const place = z.strictObject({ path: z.string().min(1), line: z.int().min(1), endLine: z.int().min(1).optional() });
+const LABEL = {
+  schema: z.strictObject({
+    defects: z.array(z.strictObject({ places: z.array(place).min(1), note: z.string().optional() })),
+    task: z.string().optional(),
+    source: z.string().optional(),
+  }),
+  expected: '{ "defects": [{ "places": [{ "path": "src/a.ts", "line": 12 }] }] }, with no defects for a clean case',
+};
+
+export type Label = z.output<typeof LABEL.schema>;
+
+export interface Case extends Label {
+  name: string;
+  patch: Buffer;
+}
+
+export async function readCases(folder: string): Promise<Case[]> {
+  let files: string[];
+  try {
+    files = readdirSync(folder).sort();
+  } catch (error) {
+    throw new UserError(
+      `${folder} cannot be read (${codeOf(error)}). Name a folder of cases, or build one with --from-history.`,
+    );
+  }
+  const patches = files.filter((file) => /\.(patch|diff)$/i.test(file));
+  if (patches.length === 0) throw new UserError(`${folder} holds no .patch file. Build cases with --from-history.`);
+  if (patches.length > MOST_CASES) throw new UserError(`${folder} holds more than ${MOST_CASES} cases. Use fewer.`);
+  const cases: Case[] = [];
+  for (const file of patches) {
+    const name = file.replace(/\.\w+$/, "");
+    const labelFile = files.find((other) => other.toLowerCase() === `${name}.json`.toLowerCase());
+    // A missing label must not pass for a clean case.
+    if (labelFile === undefined)
+      throw new UserError(`${file} has no ${name}.json. For a clean case, write { "defects": [] } into it.`);
+    const text = decodeText(await readLimited(labelFile, join(folder, labelFile), LIMITS.attachmentBytes));
+    const label = readValue(LABEL, parseSettingsFile(labelFile, text), labelFile);
+    cases.push({ name, ...label, patch: await readLimited(file, join(folder, file), LIMITS.changeBytes) });
+  }
+  return cases;
+}
