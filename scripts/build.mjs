@@ -1,8 +1,9 @@
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
 import { nodeOrExit, ROOT } from "./common.mjs";
+import { licencesOf } from "./licences.mjs";
 
 const dist = join(ROOT, "dist");
 
@@ -19,7 +20,14 @@ const LIBRARIES = {
 };
 const OWN_ENTRIES = { "./secretlint": "./src/engine/subject/secrets/secretlint.ts" };
 
-const common = { absWorkingDir: ROOT, bundle: true, minify: true, legalComments: "external", logLevel: "warning" };
+const common = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  minify: true,
+  legalComments: "external",
+  logLevel: "warning",
+  metafile: true,
+};
 const forNode = {
   ...common,
   platform: "node",
@@ -42,7 +50,7 @@ const bundle = (entry, outfile, options) =>
   build({ ...forNode, entryPoints: [entry], outfile, plugins: apart(libraryFiles), ...options });
 
 rmSync(dist, { recursive: true, force: true });
-await Promise.all([
+const builds = await Promise.all([
   ...Object.entries(LIBRARIES).map(([name, out]) =>
     bundle(OWN_ENTRIES[name] ?? name, `dist/lib/${out}.js`, { plugins: [] }),
   ),
@@ -67,6 +75,8 @@ chmodSync(join(dist, "cli.js"), 0o755);
 for (const name of ["codicon.css", "codicon.ttf"]) {
   cpSync(join(ROOT, "node_modules/@vscode/codicons/dist", name), join(dist, "webview", name));
 }
+
+writeFileSync(join(dist, "THIRD-PARTY-LICENCES.txt"), licencesOf(builds, ["node_modules/@vscode/codicons"]));
 
 // A dry run of the example shows V8 which code a review needs. See src/cli/launch.ts.
 const env = {

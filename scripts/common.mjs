@@ -33,7 +33,9 @@ export function installAndBuild() {
     // npm names its own script in this variable, which spares Windows a shell for npm.cmd.
     if (!process.env.npm_execpath) throw new Error("Run npm ci first, or start this script through npm.");
     console.error("Installing dependencies…");
-    nodeOrExit([process.env.npm_execpath, "ci", "--include=dev", "--loglevel=error"], TO_STDERR);
+    // A global install from a git URL hands its own settings down, and the build follows below.
+    const flags = ["--include=dev", "--ignore-scripts", "--global=false", `--prefix=${ROOT}`, "--loglevel=error"];
+    nodeOrExit([process.env.npm_execpath, "ci", ...flags], TO_STDERR);
   }
   nodeOrExit(["scripts/build.mjs"], TO_STDERR);
 }
