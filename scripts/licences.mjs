@@ -10,7 +10,7 @@ function noticeOf(folder) {
   const files = readdirSync(join(ROOT, folder)).filter((file) => LICENCE_FILE.test(file));
   const texts = files.map((file) => readFileSync(join(ROOT, folder, file), "utf8").trim());
   if (texts.length === 0 && !license) throw new Error(`${name} states no licence, and so cannot be bundled.`);
-  const unstated = `Its package holds no licence text. Author: ${author?.name ?? author ?? "not named"}.`;
+  const unstated = `Its package holds no licence text. Its author is ${author?.name ?? author ?? "not named"}; the terms are at https://spdx.org/licenses/${license}.html`;
   return [`${RULE}\n${name} ${version} (${license})`, ...(texts.length > 0 ? texts : [unstated])].join("\n\n");
 }
 
