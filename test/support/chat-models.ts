@@ -18,13 +18,24 @@ const MANIFEST = {
   main: "main.js",
   files: ["main.js"],
   activationEvents: ["*"],
-  contributes: { languageModelChatProviders: [{ vendor: PROVIDER, displayName: "Test plan" }] },
+  contributes: {
+    languageModelChatProviders: [{ vendor: PROVIDER, displayName: "Test plan" }],
+    commands: [{ command: "plan.callTool", category: "Test plan", title: "Call the status tool" }],
+  },
 };
 
 const source = (scriptFile: string, logFile: string): string => `const fs = require("node:fs");
 const vscode = require("vscode");
 const script = () => JSON.parse(fs.readFileSync(${JSON.stringify(scriptFile)}, "utf8"));
 exports.activate = () => {
+  // What the editor's own agent does with an MCP tool.
+  vscode.commands.registerCommand("plan.callTool", async () => {
+    await vscode.commands.executeCommand("workbench.mcp.startServer", "*", { waitForLiveTools: true });
+    const find = () => vscode.lm.tools.find(({ name }) => /^mcp_cross.*_status$/.test(name));
+    while (!find()) await new Promise((again) => setTimeout(again, 50));
+    const { content } = await vscode.lm.invokeTool(find().name, { input: {} });
+    vscode.window.showInformationMessage("Tool result: " + content.map(({ value }) => value).join(""));
+  });
   const changed = new vscode.EventEmitter();
   fs.watchFile(${JSON.stringify(scriptFile)}, { interval: 50 }, () => changed.fire());
   vscode.lm.registerLanguageModelChatProvider(${JSON.stringify(PROVIDER)}, {

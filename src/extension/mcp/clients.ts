@@ -25,10 +25,8 @@ const forCodex = (launch: Launch): string =>
   ].join("");
 
 /** The Gemini CLI holds back variables that look like keys, unless they are named. */
-function forGemini(launch: Launch): string {
-  const keys = Object.values(PEERS).flatMap(({ keyVariables }) => keyVariables);
-  return asJson({ ...launch, env: Object.fromEntries(keys.map((name) => [name, `$${name}`])) });
-}
+const forGemini = (launch: Launch): string =>
+  asJson({ ...launch, env: Object.fromEntries(VARIABLES.map((name) => [name, `$${name}`])) });
 
 export const CLIENTS = [
   { label: "Claude Code", description: "~/.claude.json", write: asJson },
