@@ -28,6 +28,7 @@ const forNode = {
   mainFields: ["module", "main"],
   supported: { "dynamic-import": false },
   external: ["vscode", "@photostructure/sqlite"],
+  alias: { "@modelcontextprotocol/server/_shims": "./src/mcp/sdk-shims.ts" },
 };
 
 /** Leaves these imports of our own source to be loaded, at run time, from the files that they map to. */
@@ -52,8 +53,8 @@ await Promise.all([
   bundle("src/extension/app.ts", "dist/extension-app.js", {
     plugins: apart({ ...libraryFiles, "../../mcp/listener": "./mcp-listener.js" }),
   }),
-  bundle("src/mcp/stdio.ts", "dist/mcp-stdio.js", { plugins: apart({ "./local": "./mcp-local.js" }) }),
-  bundle("src/mcp/local.ts", "dist/mcp-local.js"),
+  bundle("src/mcp/stdio.ts", "dist/mcp-stdio.js", { plugins: apart({ "./editor-or-own": "./mcp-calls.js" }) }),
+  bundle("src/mcp/editor-or-own.ts", "dist/mcp-calls.js"),
   bundle("src/mcp/listener.ts", "dist/mcp-listener.js"),
   build({ ...common, entryPoints: ["webview/main.tsx"], outdir: "dist/webview", target: "chrome130" }),
 ]);

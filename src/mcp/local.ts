@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Caller, Engine, messageOf, PEER_IDS, UserError } from "../engine";
+import { type Caller, type Engine, messageOf, PEER_IDS, UserError } from "../engine";
 import type { Backend } from "./tool";
 import { DEFAULT_TOOLS } from "./tools";
 
@@ -31,14 +31,4 @@ export async function hasReviewers(engine: Engine, { terms: { peers } }: Caller)
   } catch {
     return true;
   }
-}
-
-/** For a server that is a process of its own. */
-export function ownEngine(env: NodeJS.ProcessEnv) {
-  const engine = new Engine({ env });
-  return {
-    dataDir: engine.dataDir,
-    backend: localBackend(engine),
-    hasReviewers: (caller: Caller) => hasReviewers(engine, caller),
-  };
 }

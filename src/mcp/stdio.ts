@@ -2,7 +2,6 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { openEditors, relay } from "./editors";
 import { createServer } from "./server";
 import type { Backend } from "./tool";
 import { DEFAULT_TOOLS } from "./tools";
@@ -10,23 +9,11 @@ import { DEFAULT_TOOLS } from "./tools";
 const text = { type: "string" } as const;
 const OPTIONS = { repo: text, peers: text, author: text, "max-cost": text, "max-rounds": text };
 
-/** An open editor makes the call, with its keys and models. Without one that has reviewers, this process does. */
-function editorOrOwn(): Backend {
-  let own: ReturnType<typeof import("./local").ownEngine> | undefined;
-  return async (call, waiting) => {
-    own ??= (await import("./local")).ownEngine(process.env);
-    const { roots, home } = call.caller;
-    const editors = openEditors(own.dataDir, home === null ? roots : [home]);
-    for (const editor of editors) {
-      const outcome = await relay(editor, call, waiting, false);
-      if (outcome) return outcome;
-    }
-    // If nobody has reviewers, the editor is where a person can be told.
-    const [nearest] = editors;
-    const isHelpless = nearest && !(await own.hasReviewers(call.caller));
-    return (isHelpless && (await relay(nearest, call, waiting, true))) || own.backend(call, waiting);
-  };
-}
+let loaded: Promise<Backend> | undefined;
+const backend: Backend = async (call, waiting) => {
+  loaded ??= import("./editor-or-own").then(({ editorOrOwn }) => editorOrOwn(process.env));
+  return (await loaded)(call, waiting);
+};
 
 function serve(args: string[]): void {
   const { values } = parseArgs({ args, options: OPTIONS });
@@ -38,7 +25,6 @@ function serve(args: string[]): void {
   };
   // The wait belongs to this client, so it goes along to an editor.
   const waitMs = Number(process.env.CROSS_REVIEW_MCP_WAIT_MS);
-  const backend = editorOrOwn();
   // Only an exit ends the checks and agent CLIs that a review has started. The review can be resumed.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit());
   serveStdio(() =>
