@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { columns } from "../src/engine";
 import { activation, activationInEditor } from "./activation";
 import { cacheFigures } from "./cache";
+import { mcpStart } from "./mcp";
 import { type Figure, type Scope, scoped } from "./measure";
 import { reviewTime } from "./review";
 import { specFigures } from "./spec";
@@ -10,6 +11,7 @@ const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
   review: reviewTime,
   cache: cacheFigures,
   spec: specFigures,
+  mcp: mcpStart,
   activation,
   editor: activationInEditor,
 };

@@ -96,7 +96,9 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
         <span>{formatCost(report)}</span>
         <span>
           Author: {report.author ?? "not named"}
-          {nextAuthor !== report.author && ` (next review: ${nextAuthor ?? "not named"})`}{" "}
+          {nextAuthor !== report.author &&
+            !(report.byAgent && report.author) &&
+            ` (next review: ${nextAuthor ?? "not named"})`}{" "}
           {isInEditor && <Link onClick={run("setAuthor")}>Change</Link>}
         </span>
       </p>

@@ -1,15 +1,8 @@
 import * as z from "zod";
-import { type Caller, Engine, messageOf, PEER_IDS, UserError } from "../engine";
+import { type Caller, type Engine, messageOf, PEER_IDS, UserError } from "../engine";
 import { SESSION_HANDLERS } from "./sessions/handlers";
 import type { Backend } from "./tool";
 import { DEFAULT_TOOLS } from "./tools";
-
-/** What keeps it from doing so is said by the first call that needs a token. */
-export function writeTokens(env: NodeJS.ProcessEnv): void {
-  try {
-    new Engine({ env }).texts.tokens.ensure();
-  } catch {}
-}
 
 /** Makes calls on an engine of this process. */
 export function localBackend(engine: Engine): Backend {
@@ -42,14 +35,4 @@ export async function hasReviewers(engine: Engine, { terms: { peers } }: Caller)
   } catch {
     return true;
   }
-}
-
-/** For a server that is a process of its own. */
-export function ownEngine(env: NodeJS.ProcessEnv) {
-  const engine = new Engine({ env });
-  return {
-    dataDir: engine.dataDir,
-    backend: localBackend(engine),
-    hasReviewers: (caller: Caller) => hasReviewers(engine, caller),
-  };
 }

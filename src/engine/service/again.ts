@@ -15,6 +15,8 @@ import type { SpecRequest } from "./spec-request";
 export function requestOf({ store }: Services, id: string): ReviewRequest | SpecRequest | RefineRequest | null {
   const review = store.load(store.resolveId(id));
   const { root, prefix, target, paths } = review.subject;
+  // An agent is the author of its change, whoever asks for the next review.
+  const author = (review.byAgent && review.terms.author) || undefined;
   if (target.kind === "text") return null;
   if (target.kind === "document" && review.drafting) {
     const { task } = materialOf(store, review).subject;
@@ -29,7 +31,7 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
   if (target.kind === "document") {
     const { kind, profile, mode, settler } = pipelineOf(review);
     return {
-      ...{ folder: root ?? dirname(target.file), file: target.file, parent: target.parent, kind, mode },
+      ...{ folder: root ?? dirname(target.file), file: target.file, parent: target.parent, kind, mode, author },
       profile: profile ?? undefined,
       settler: settler === null && vendorsOf(review).length > 1 ? BY_HAND : undefined,
       task: draftOf(store, review).task ?? undefined,
@@ -49,6 +51,7 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
     task: task ?? undefined,
     focus: focus ?? undefined,
     checks,
+    author,
     spec: review.terms.spec?.file,
   };
 }

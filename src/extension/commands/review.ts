@@ -48,7 +48,9 @@ export async function raiseCeiling(parts: Parts, named?: string): Promise<void> 
 
 export function prepare({ engine, author }: Parts, request: AnyRequest): Thenable<PreparedReview> {
   const options = { location: vscode.ProgressLocation.Window, title: "Cross Review: reading" };
-  return vscode.window.withProgress(options, () => engine.prepare({ ...request, author: author.current }));
+  return vscode.window.withProgress(options, () =>
+    engine.prepare({ ...request, author: request.author ?? author.current }),
+  );
 }
 
 export async function review(parts: Parts, request: AnyRequest): Promise<void> {
