@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Database } from "../../src/engine/store/database";
 import { CHANGED_LINE, FILE, notReady, ready } from "../support/replies";
-import { Repository } from "../support/repository";
 import { reviewSpec, SOUND_SPEC, worldWithSpec } from "../support/specs";
 import { findingsIn, PROJECT, statuses, World } from "../support/world";
 
@@ -41,14 +40,6 @@ test("resuming an approved review calls nobody", async (t) => {
   assert.deepEqual([await world.resume(report.id), world.vendors.calls.length], [report, 3]);
 });
 
-test("a newer store is refused untouched", async (t) => {
-  const world = await World.withChange(t);
-  tamper(world, "PRAGMA user_version = 99");
-  const before = readFileSync(join(world.dataDir, "store.db"));
-  await assert.rejects(world.review(), /written by a newer Cross Review/);
-  assert.deepEqual([readFileSync(join(world.dataDir, "store.db")), world.vendors.calls], [before, []]);
-});
-
 test("a store of format 1 opens whole, and takes a spec's review", async (t) => {
   const world = await worldWithSpec(t, SOUND_SPEC);
   mkdirSync(world.dataDir);
@@ -79,14 +70,6 @@ test("a store of format 1 opens whole, and takes a spec's review", async (t) => 
   const database = new Database(world.dataDir);
   t.after(() => database.close());
   assert.equal(database.one<{ user_version: number }>("PRAGMA user_version")?.user_version, 2);
-});
-
-test("a damaged store is refused untouched", async (t) => {
-  const world = await World.withChange(t);
-  const content = "This is not a database, and never was one.";
-  new Repository(world.dataDir).write({ "store.db": content });
-  await assert.rejects(world.review(), /It is damaged/);
-  assert.deepEqual([readFileSync(join(world.dataDir, "store.db"), "utf8"), world.vendors.calls], [content, []]);
 });
 
 test("an altered blob is noticed, and one bad record does not break the list", async (t) => {

@@ -30,6 +30,8 @@ export class World {
   readonly repo = Repository.create(join(this.folder, "repo"));
   readonly env: Record<string, string | undefined>;
   readonly engine: Engine;
+  /** A command that starts the CLI. */
+  cliWrapper: string[] = [];
 
   private constructor(
     readonly vendors: Vendors,
@@ -88,10 +90,8 @@ export class World {
   }
 
   spawnCli(args: string[], input: string | Buffer = ""): { child: ChildProcess; exit: Promise<Exit> } {
-    const child = spawn(process.execPath, [join(PROJECT, "dist", "cli.js"), ...args], {
-      cwd: this.repo.root,
-      env: this.env,
-    });
+    const [program, ...words] = [...this.cliWrapper, process.execPath, join(PROJECT, "dist", "cli.js"), ...args];
+    const child = spawn(program as string, words, { cwd: this.repo.root, env: this.env });
     child.stdin.on("error", () => {}).end(input);
     const code = new Promise<number | null>((resolve) => child.on("close", resolve));
     const exit = Promise.all([code, text(child.stdout), text(child.stderr)]).then(([code, stdout, stderr]) => ({

@@ -4,6 +4,7 @@ import type { ReviewEvent, ReviewStarted } from "../review/events";
 import type { CallKey, Review } from "../review/model";
 import { reduce } from "../review/reduce";
 import type { Settings } from "../settings/settings";
+import { TakenOver } from "../store/leases";
 import type { Store } from "../store/store";
 
 const LEASE_POLL_MS = 200;
@@ -68,11 +69,14 @@ export class Run {
     this.stopper.abort();
   }
 
-  /** Lets go of the review. If the store cannot be written, the lease runs out by itself. */
   close(): void {
     clearInterval(this.heartbeat);
     this.cancel();
-    this.store.leases.release(this.id, this.owner);
+    try {
+      this.store.leases.release(this.id, this.owner);
+    } catch {
+      // The lease runs out by itself, and this fault must not hide the verdict or an earlier fault.
+    }
     this.onChange(this.id);
   }
 
@@ -86,9 +90,9 @@ export class Run {
   private keepLease(): void {
     try {
       if (this.store.leases.renew(this.id, this.owner).cancelled) this.cancel();
-    } catch {
-      // The calls end, and the next write reports the cause.
-      this.cancel();
+    } catch (error) {
+      // A fault of the store may pass before the replies come, and they are paid for. If not, the next write reports it.
+      if (error instanceof TakenOver) this.cancel();
     }
   }
 }

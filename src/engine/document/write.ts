@@ -1,6 +1,7 @@
-import { accessSync, chmodSync, constants, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { codeOf, UserError } from "../errors";
+import { replaceFile } from "../replace-file";
 
 /** The encodings that a byte order mark can name, and UTF-8 without one. */
 const ENCODERS: ((text: string) => Buffer)[] = [
@@ -12,7 +13,6 @@ const ENCODERS: ((text: string) => Buffer)[] = [
 
 /** Replaces a file that still holds `before`, in its own encoding, and whole or not at all. */
 export function rewriteFile(file: string, before: string, after: string): void {
-  const draft = `${file}.${process.pid}.tmp`;
   try {
     const bytes = readFileSync(file);
     const encode = ENCODERS.find((candidate) => candidate(before).equals(bytes));
@@ -20,13 +20,9 @@ export function rewriteFile(file: string, before: string, after: string): void {
       throw new UserError(
         `${basename(file)} is not UTF-8 or UTF-16, or has just changed, so nothing was written. Save it as UTF-8, and try again.`,
       );
-    accessSync(file, constants.W_OK);
-    writeFileSync(draft, encode(after), { flag: "wx", mode: 0o600 });
-    chmodSync(draft, statSync(file).mode);
-    renameSync(draft, file);
+    replaceFile(file, encode(after));
   } catch (error) {
     if (error instanceof UserError) throw error;
-    if (codeOf(error) !== "EEXIST") rmSync(draft, { force: true });
     throw new UserError(`${basename(file)} cannot be written (${codeOf(error)}). The edits stay in the review.`);
   }
 }

@@ -1,10 +1,11 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { codeOf, UserError } from "../errors";
 import { RECEIPTS_FILE, receiptsOf, withReceipts } from "../record/receipts";
 import { type TrackRecord, trackRecords } from "../record/stats";
+import { replaceFile } from "../replace-file";
 import type { Review } from "../review/model";
 import { openRepository } from "../subject/git";
 import type { Services } from "./host";
@@ -58,9 +59,7 @@ export async function exportLedger(
     const { text, added, updated } = withReceipts(bytes.toString(), receipts);
     if (added + updated > 0) {
       mkdirSync(dirname(file), { recursive: true });
-      const draft = `${file}.${process.pid}.tmp`;
-      writeFileSync(draft, text, { flag: "wx" });
-      renameSync(draft, file);
+      replaceFile(file, text);
     }
     return { file: wanted, added, updated };
   } catch (error) {

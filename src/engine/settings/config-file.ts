@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { applyEdits, modify } from "jsonc-parser";
 import { decodeText } from "../bytes";
 import { codeOf, UserError } from "../errors";
+import { replaceFile } from "../replace-file";
 import { isRecord, parseSettingsFile } from "./json-file";
 
 export function dataDirOf(env: NodeJS.ProcessEnv): string {
@@ -53,7 +54,7 @@ export function writeConfig(path: string, key: readonly string[], value: unknown
   const edits = modify(text, asWritten, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } });
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(path, applyEdits(text, edits), { mode: 0o600 });
+    replaceFile(path, applyEdits(text, edits), 0o600);
   } catch (error) {
     throw new UserError(
       `${path} cannot be written (${codeOf(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,

@@ -5,6 +5,14 @@ import { codeOf, messageOf, UserError } from "../errors";
 import { MIGRATIONS } from "./schema";
 
 const BUSY_TIMEOUT_MS = 10_000;
+const DAMAGED = "It is damaged: move it away to start a new one.";
+
+function stepFor(fault: string): string {
+  if (/not a database|malformed|file format|no such (table|column)|(table|index) \w+ already exists/.test(fault))
+    return DAMAGED;
+  if (fault.includes("is locked")) return "Close the program that holds it, and try again.";
+  return "Check the disk's space and the folder's permissions, or set CROSS_REVIEW_DATA_DIR.";
+}
 
 function loadSqlite(): typeof import("node:sqlite") {
   // Node 22 announces node:sqlite as experimental on stderr.
@@ -65,6 +73,8 @@ export class Database {
     this.run("BEGIN IMMEDIATE");
     this.inTransaction = true;
     try {
+      // A newer Cross Review may have raised the store since this process opened it.
+      this.version();
       const result = work();
       this.run("COMMIT");
       return result;
@@ -87,12 +97,15 @@ export class Database {
   }
 
   private version(): number {
-    const version = this.one<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+    // One statement, since another process may be creating the store.
+    const sql = "SELECT user_version AS version, EXISTS (SELECT 1 FROM sqlite_master) AS used FROM pragma_user_version";
+    const { version, used } = this.one(sql) as { version: number; used: number };
     if (version > MIGRATIONS.length) {
       throw new UserError(
         `The store ${this.path} was written by a newer Cross Review. Update this one; the store is untouched.`,
       );
     }
+    if (version < 0 || (version === 0 && used)) throw this.unusable("its format is unknown", DAMAGED);
     return version;
   }
 
@@ -124,11 +137,12 @@ export class Database {
     } catch (error) {
       if (error instanceof UserError) throw error;
       const message = messageOf(error);
-      const step = /not a database|malformed/.test(message)
-        ? "It is damaged: move it away to start a new one."
-        : "Check the disk's space and the folder's permissions, or set CROSS_REVIEW_DATA_DIR.";
-      throw new UserError(`The store ${this.path} cannot be used (${message}). ${step}`);
+      throw this.unusable(message, stepFor(message));
     }
+  }
+
+  private unusable(cause: string, step: string): UserError {
+    return new UserError(`The store ${this.path} cannot be used (${cause}). ${step}`);
   }
 }
 

@@ -26,6 +26,8 @@ function isLive({ machine, pid, expires_at }: LeaseRow): boolean {
   }
 }
 
+export class TakenOver extends UserError {}
+
 /** Who runs which review. */
 export class Leases {
   constructor(private readonly database: Database) {}
@@ -59,7 +61,7 @@ export class Leases {
   renew(reviewId: string, owner: string): { cancelled: boolean } {
     const row = this.row(reviewId);
     if (row?.owner !== owner)
-      throw new UserError(`Another process has taken over review ${reviewId}. Follow it with show.`);
+      throw new TakenOver(`Another process has taken over review ${reviewId}. Follow it with show.`);
     if (row.expires_at - Date.now() < LEASE_MS - RENEW_AFTER_MS) {
       this.database.run(
         "UPDATE leases SET expires_at = ? WHERE review_id = ? AND owner = ?",
