@@ -16,3 +16,8 @@ export function splitLines(text: string): string[] {
   if (lines.at(-1) === "") lines.pop();
   return lines;
 }
+
+/** Makes a pattern's leading ^ match at the start of each of git's lines. Its own would also match after a CR or U+2028. */
+export function byLine({ source, flags }: RegExp): RegExp {
+  return new RegExp(`(?<![^\\n])${source}`, `${flags}m`);
+}

@@ -10,7 +10,8 @@ export const text = z.preprocess((value) => value ?? "", z.string());
 export const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
 export const oneOf = <const T extends readonly [string, ...string[]]>(names: T) =>
   z.preprocess(
-    (value) => names.find((name) => name.toLowerCase() === String(value).trim().toLowerCase()) ?? value,
+    (value) =>
+      names.find((name) => typeof value === "string" && name.toLowerCase() === value.trim().toLowerCase()) ?? value,
     z.enum(names),
   );
 

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { parsePatch, type StructuredPatch } from "diff";
-import { sha256 } from "../bytes";
+import { byLine, sha256 } from "../bytes";
 import { messageOf, UserError } from "../errors";
 import { gitHeader } from "./file-diff";
 import { asideByName, binaryReason, hasBinaryName } from "./file-kinds";
@@ -53,19 +53,23 @@ function parseEntries(patch: string): StructuredPatch[] {
     // The parser takes an empty line for blank context where one is due, and passes over it elsewhere.
     .replace(/(?<=\n)[ \t]+(?=\n|$)/g, "")
     // It finds the names in a header only behind a/ and b/.
-    .replace(/^diff --git ("?)(.+)\1 \1\2\1$/gm, "diff --git $1a/$2$1 $1b/$2$1")
+    .replace(byLine(/^diff --git ("?)(.+)\1 \1\2\1$/g), "diff --git $1a/$2$1 $1b/$2$1")
     // The parser passes over these lines, and the files would drop out of the manifest.
-    .replace(/^GIT binary patch$/gm, "Binary files differ")
+    .replace(byLine(/^GIT binary patch$/g), "Binary files differ")
     .replace(
-      /^(diff --git .*\n(?:(?!diff |Binary )[a-z].*\n)*)?Binary files (.+) and (.+) differ$/gm,
+      byLine(/^(diff --git .*\n(?:(?!diff |Binary )[a-z].*\n)*)?Binary files (.+) and (.+) differ$/g),
       (line, gitHeaderLines, from, to) =>
         gitHeaderLines
           ? line
           : `diff --git a/${dropFolder(to === NO_FILE ? from : to)} b/${dropFolder(to === NO_FILE ? from : to)}\n${line}`,
     )
-    .replace(/^Submodule (.+?) (?:\w+\.{2,3}\w+|contains ).*$/gm, `diff --git a/$1 b/$1\nnew mode ${SUBMODULE_MODE}`);
-  if (/^(diff --(cc|combined) |@@@ )/m.test(text)) throw new Error("it is the combined diff of a merge");
-  if (/^Only in .+: /m.test(text)) throw new Error('it names files without their content ("Only in"; diff needs -N)');
+    .replace(
+      byLine(/^Submodule (.+?) (?:\w+\.{2,3}\w+|contains ).*$/g),
+      `diff --git a/$1 b/$1\nnew mode ${SUBMODULE_MODE}`,
+    );
+  if (byLine(/^(diff --(cc|combined) |@@@ )/).test(text)) throw new Error("it is the combined diff of a merge");
+  if (byLine(/^Only in .+: /).test(text))
+    throw new Error('it names files without their content ("Only in"; diff needs -N)');
 
   const entries = parsePatch(text).filter((entry) => entry.isGit || entry.newFileName || entry.hunks.length > 0);
   for (const entry of entries) {

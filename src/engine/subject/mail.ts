@@ -1,4 +1,4 @@
-import { decodeText } from "../bytes";
+import { byLine, decodeText } from "../bytes";
 
 export interface PatchPart {
   /** The commit message, if the part has one. */
@@ -6,7 +6,7 @@ export interface PatchPart {
   patch: string;
 }
 
-const MBOX_SEPARATOR = /^From \S+ +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}\r?\n/m;
+const MBOX_SEPARATOR = byLine(/^From \S+ +\w{3} \w{3} +\d+ [\d:]+ .*\d{4}\r?\n/);
 const MAIL_HEADERS = /^(?:[\w-]+:.*\r?\n(?:[ \t].*\r?\n)*)+\r?\n/;
 
 /** Takes patches out of the e-mails that carry them. Other input is one part. */
