@@ -1,4 +1,4 @@
 import { installAndBuild, runTests } from "./common.mjs";
 
 installAndBuild();
-runTests(["test/engine", "test/cli", "test/project"], { concurrency: 3 });
+runTests(["test/engine", "test/cli", "test/faults", "test/project"], { concurrency: 3 });

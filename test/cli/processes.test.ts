@@ -54,18 +54,3 @@ test("Ctrl+C cancels, and still prints the result", { skip: process.platform ===
   const { code, stdout } = await exit;
   assert.deepEqual([code, statuses(JSON.parse(stdout))], [2, { codex: "READY", claude: "FAILED" }]);
 });
-
-test("processes that open a new store together share one day's ceiling", async (t) => {
-  const world = await World.withChange(t, ["codex"]);
-  Object.assign(world.env, {
-    CROSS_REVIEW_MAX_DAILY_COST_USD: "0.70",
-    CROSS_REVIEW_OPENAI_INPUT_USD_PER_MILLION: "0",
-    CROSS_REVIEW_OPENAI_OUTPUT_USD_PER_MILLION: "10",
-  });
-  world.vendors.scripts.all = { ...ready(), tokens: { input: 1, output: 32_000 } };
-  const exits = await Promise.all([1, 2, 3, 4].map((n) => world.cli("diff", "--focus", `look ${n}`)));
-  assert.deepEqual(
-    [exits.map(({ code }) => code), world.vendors.calls.length, world.engine.budget().spentTodayUsd],
-    [[2, 2, 2, 2], 2, 0.64],
-  );
-});

@@ -4,8 +4,8 @@ import { test } from "node:test";
 import fc from "fast-check";
 import type { Report, Ruling } from "../../src/engine";
 import { applyEdits } from "../../src/engine/document/edits";
-import { type Asked, amended, asked, audited, outcome, REJECTION, reviewSpec } from "../support/specs";
-import type { Behaviour } from "../support/vendors";
+import { DOCUMENT, Table } from "../support/spec-table";
+import { asked, outcome, reviewSpec } from "../support/specs";
 import { World } from "../support/world";
 
 test("an edit applies exactly where its quote stands once, and leaves all other bytes alone", () => {
@@ -31,88 +31,6 @@ test("an edit applies exactly where its quote stands once, and leaves all other 
   assert.ok(applied > 1000);
 });
 
-// Each rule's line ends in a version, which every edit raises. So the servers can tell which text an auditor saw.
-const TOPICS = ["quota", "retention", "locale", "cursor"];
-const ruleLine = (topic: string): string => `The ${topic} rule holds`;
-const DOCUMENT = `# Rules\n${TOPICS.map((topic) => `\n## ${topic}\n\n${ruleLine(topic)} in version 0.\n`).join("")}`;
-const versionIn = (text: string, topic: string): string =>
-  new RegExp(`${topic} rule holds in version \\d+\\.`).exec(text)?.[0] ?? "";
-
-/** Scripted peers that act on a list of dice, and a record of what they said that owes nothing to the engine. */
-class Table {
-  /** Topics with a blocker that has been neither confirmed fixed, withdrawn nor dismissed. */
-  readonly open = new Set<string>();
-  readonly dismissed = new Set<string>();
-  readonly confirmed = new Set<string>();
-  readonly audited = new Set<string>();
-  private readonly raised = new Set<string>();
-  private version = 0;
-  calls = 0;
-
-  constructor(private readonly dice: number[]) {}
-
-  /** The same call gets the same roll, in whichever order the slices arrive. */
-  private roll({ task, slice, replies }: Asked, salt: number, sides: number): number {
-    const seed = task.length * 7 + (slice ?? 0) * 3 + replies + this.version * 5 + salt * 11;
-    return (this.dice[seed % this.dice.length] as number) % sides;
-  }
-
-  edit(text: string, topic: string): { quote: string; replacement: string }[] {
-    return [{ quote: versionIn(text, topic), replacement: `${topic} rule holds in version ${++this.version}.` }];
-  }
-
-  answer(task: Asked): Behaviour {
-    // Without a refusal here, a pipeline that never ends would hang the test.
-    if (++this.calls > 200) return { status: 401 };
-    const mishap = this.roll(task, 1, 50);
-    if (mishap < 2) return mishap === 0 ? { status: 401 } : { reply: "Not JSON." };
-    const topicOf = (id: string): string =>
-      new RegExp(`^${id} \\(.*\\): (\\w+)`, "m").exec(task.call.prompt)?.[1] ?? "";
-    if (task.task === "settle") {
-      const dispositions = task.findings
-        .toSorted((a, b) => topicOf(a).localeCompare(topicOf(b)))
-        .map((finding) => {
-          const edits = this.edit(task.document, topicOf(finding));
-          const accepted = { verdict: "accept", edits, criterion: "It holds.", alsoAffects: [] };
-          return { finding, ...(this.roll(task, 2, 3) === 0 ? REJECTION : accepted) };
-        });
-      return { reply: { dispositions } };
-    }
-    if (task.task !== "appeal" && task.task !== "self review") this.audited.add(task.document.trim());
-    const cast = task.findings.map((finding) => {
-      const topic = topicOf(finding);
-      const closing = task.task === "appeal" ? "reject" : "fixed";
-      const vote = [closing, closing, closing, "uphold", "unsure"][this.roll(task, 3 + topic.length, 5)];
-      const line = versionIn(task.document, topic);
-      const isQuoted = this.roll(task, 4, 8) > 0;
-      if (vote === closing && isQuoted) {
-        this.open.delete(topic);
-        this.confirmed.add(line);
-      } else if (task.call.prompt.includes(`${topic} blocks`)) this.open.add(topic);
-      return { finding, vote, reason: "", path: task.path, quote: isQuoted ? line : "Not in the document at all." };
-    });
-    // Each slice has one topic to raise, so that the record needs no ids.
-    const topic = TOPICS[((task.slice ?? 1) - 1) % TOPICS.length] as string;
-    const isNews = task.task !== "appeal" && task.slice !== 5 && task.replies === 0 && !this.raised.has(topic);
-    const severity = isNews ? ["high", "high", "medium"][this.roll(task, 5, 9)] : undefined;
-    const title = `${topic} ${severity === "high" ? "blocks" : "lacks"}`;
-    const findings = severity ? [{ severity, title, detail: title, path: task.path, quote: ruleLine(topic) }] : [];
-    if (severity) this.raised.add(topic);
-    if (severity === "high") this.open.add(topic);
-    return amended(audited(task), { status: severity === "high" ? "NOT_READY" : "READY", findings, votes: cast });
-  }
-
-  requireApprovable(text: string): void {
-    assert.ok(this.audited.has(text.trim()), "no auditor has read the approved text");
-    for (const topic of TOPICS) {
-      const line = versionIn(text, topic);
-      if (this.dismissed.has(topic)) continue;
-      assert.ok(!this.open.has(topic), `the blocker on ${topic} is open`);
-      assert.ok(line.endsWith(" 0.") || this.confirmed.has(line), `nobody has verified "${line}"`);
-    }
-  }
-}
-
 const ACTS = ["resume", "write", "dismiss", "edit", "agent rejects", "agent edits", "type"] as const;
 
 test("whatever peers and user do, the pipeline ends, and approves no open blocker or unverified edit", async (t) => {
@@ -131,7 +49,7 @@ test("whatever peers and user do, the pipeline ends, and approves no open blocke
       const path = `specs/${run++}.md`;
       const file = world.repo.path(path);
       world.repo.write({ [path]: DOCUMENT });
-      world.vendors.scripts.all = (call) => table.answer(asked(call));
+      world.vendors.scripts.all = (call) => table.mishap(asked(call)) ?? table.answer(asked(call));
       let report = await reviewSpec(world, { file, mode, settler, profile: "patch" });
       const { id } = report;
       const onDisk = (): string => readFileSync(file, "utf8");
@@ -163,7 +81,7 @@ test("whatever peers and user do, the pipeline ends, and approves no open blocke
           return world.engine.show(id);
         });
         assert.ok(table.calls <= 200 && report.state === "finished");
-        if (report.verdict === "approved" && !report.stale) table.requireApprovable(onDisk());
+        if (report.verdict === "approved" && !report.stale) assert.equal(table.whyNotApprovable(onDisk()), null);
         else assert.ok(report.stale || report.nextSteps.length > 0, `no way out of ${outcome(report)}`);
       }
     }),
