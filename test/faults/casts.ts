@@ -71,7 +71,9 @@ function opinion(world: World, dice: Dice, name: string): Cast {
 function spec(world: World, dice: Dice, name: string): Cast {
   const file = world.repo.path(`specs/${name}.md`);
   world.repo.write({ [`specs/${name}.md`]: DOCUMENT });
-  const table = new Table(Array.from({ length: 97 }, (_, n) => dice.below(`table ${n}`, 9999)));
+  const rolls = Array.from({ length: 97 }, (_, n) => dice.below(`table ${n}`, 9999));
+  // With nothing but ones, every blocker is mended and confirmed, so only a mishap stands before approval.
+  const table = new Table(dice.pick("table", [rolls, [1]]));
   const [settler, mode] = [dice.pick("settler", PANEL), dice.pick("mode", ["fast", "fast", "thorough"])];
   return {
     request: { folder: world.repo.root, file, settler, mode, profile: "patch" },

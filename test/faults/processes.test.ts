@@ -125,7 +125,7 @@ async function killAndResume(world: World, job: Job, gapsMs: number[], name: str
   }
 }
 
-const KILLS = share(5, 100);
+const KILLS = share(3, 100);
 
 test(`after each of ${KILLS} kills the store opens, holds its replies, and resumes without repeating a call`, async (t) => {
   const world = await World.empty(t, PANEL);

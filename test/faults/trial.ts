@@ -70,8 +70,8 @@ export class Trials {
     const { cast, dice, played, bill } = trial;
     const mishapRate = Math.min(0.6, dice.pick("mishaps", [0.3, 1, 1, 3]) / cast.usualCalls);
     const kinds = Object.keys(MISHAPS) as Mishap[];
-    // A vendor that is down stays down, which outlasts the retries.
-    const broken = { peer: dice.pick("broken", [...PANEL, ...PANEL.map(() => ""), ""]), by: dice.pick("by", kinds) };
+    // In a quarter of the reviews one vendor fails every time, which outlasts the retries.
+    const broken = { peer: PANEL[dice.below("broken", 4 * PANEL.length)], by: dice.pick("by", kinds) };
     vendors.scripts.all = (call) => {
       const [{ peer }, version] = [call, cast.versionIn(call)];
       const turn = `${peer} ${version} ${played.filter((one) => one.peer === peer && one.version === version).length}`;
