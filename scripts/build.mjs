@@ -62,7 +62,10 @@ const builds = await Promise.all([
   bundle("src/extension/app.ts", "dist/extension-app.js", {
     plugins: apart({ ...libraryFiles, "../../mcp/listener": "./mcp-listener.js" }),
   }),
-  bundle("src/mcp/stdio.ts", "dist/mcp-stdio.js", { plugins: apart({ "./editor-or-own": "./mcp-calls.js" }) }),
+  bundle("src/mcp/stdio.ts", "dist/mcp-stdio.js", {
+    plugins: apart({ "./editor-or-own": "./mcp-calls.js", "./sessions/catalog": "./mcp-sessions.js" }),
+  }),
+  bundle("src/mcp/sessions/catalog.ts", "dist/mcp-sessions.js"),
   bundle("src/mcp/editor-or-own.ts", "dist/mcp-calls.js"),
   bundle("src/mcp/listener.ts", "dist/mcp-listener.js"),
   build({
