@@ -54,7 +54,7 @@ export { MASK } from "./subject/secrets/masker";
 export { gitTargetOf } from "./subject/target";
 export type { Judged } from "./texts/judge";
 export type { RefineRequest } from "./texts/refine";
-export type { TextSubmission } from "./texts/submit";
+export { SUBMITTED_EVIDENCE, type TextSubmission } from "./texts/submit";
 export type { TextReview, Texts } from "./texts/texts";
 export type { Identity } from "./texts/tokens";
 export { VERSION } from "./version";

@@ -67,6 +67,8 @@ export interface Settings {
     truthfulnessPreflight: boolean;
     staleHours: number;
     maxRounds: number;
+    /** The user believes that calls are simulated. */
+    expectsStubs: boolean;
   };
   /** Keys and variables that are set and have no meaning here. */
   ignored: string[];
@@ -133,12 +135,19 @@ export function loadSettings(sources: SettingSources): Settings {
   const settings = readAll(read, sources);
   for (const peer of PEER_IDS) {
     const own = settings.peers[peer];
+    // In the file, a model's own rate beats its peer's.
     const rate = (kind: string): number | null =>
-      read(DOLLARS, `model_cost_rates.${peer}.${own.model}.${kind}_per_million`.toLowerCase(), null);
-    const [input, output] = [rate("input"), rate("output")];
-    own.inputRate ??= input;
-    own.outputRate ??= output;
+      read(
+        DOLLARS,
+        `model_cost_rates.${peer}.${own.model}.${kind}_per_million`.toLowerCase(),
+        `${PEERS[peer].variablePart}_${kind.toUpperCase()}_USD_PER_MILLION`,
+        `${kind}UsdPerMillion.${peer}`,
+      );
+    own.inputRate = rate("input") ?? own.inputRate;
+    own.outputRate = rate("output") ?? own.outputRate;
   }
+  const stub = sources.env.CROSS_REVIEW_STUB?.trim() || config.get("stub");
+  settings.sessions.expectsStubs = ON_OFF.schema.safeParse(stub).data === true;
   settings.ignored = [...unused, ...unreadVariables(sources.env, variables)];
   const unknown = [...unused].find((key) => !isForeignKey(key));
   if (unknown !== undefined)
@@ -169,6 +178,7 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
   const otherKeys = [
     "CODEX_API_KEY",
     "CLAUDE_CODE_OAUTH_TOKEN",
+    "CROSS_REVIEW_CALLER_TOKEN",
     ...endpoints.map(({ key_variable }) => key_variable ?? ""),
   ].flatMap((name) => env[name]?.trim() || []);
   return {
@@ -189,6 +199,7 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
     maxRotations: read(ROUNDS, "budget.circular_max_rotations", "CIRCULAR_MAX_ROTATIONS") ?? 3,
     sessions: {
       maxRounds: maxRounds ?? 8,
+      expectsStubs: false,
       tokensFile: read(FILE, "sessions.tokens_file", "TOKENS_FILE"),
       requireToken: read(ON_OFF, "sessions.require_token", "REQUIRE_TOKEN") ?? false,
       evidencePreflight: read(ON_OFF, "sessions.evidence_preflight", "EVIDENCE_PREFLIGHT") ?? true,

@@ -9,11 +9,13 @@ import { seatFor } from "../peers/seats";
 import { judgePrompt, parseJudgment } from "../prompts/draft";
 import { draftingOf, roomFor } from "../protocols/draft/material";
 import { withoutAuthor } from "../protocols/draft/roles";
+import { allOrCancel } from "../protocols/panel/rounds";
 import { JUDGING, type Judgment } from "../review/drafting";
 import type { Ask } from "../review/model";
 import { currentSnapshot, lastRound } from "../review/queries";
 import type { Services } from "../service/host";
 import { Masker } from "../subject/secrets/masker";
+import { rosterUnder, type ServerTerms } from "./terms";
 
 export interface Judging {
   judges: PeerId[];
@@ -25,6 +27,7 @@ export interface Judging {
   /** How many judges, the asker's vendor aside, must all be sure. */
   quorum: number;
   signal: AbortSignal;
+  terms: ServerTerms;
 }
 
 export interface Judged {
@@ -36,12 +39,14 @@ export interface Judged {
 }
 
 export async function judgeAsks(services: Services, id: string, judging: Judging): Promise<Judged[]> {
-  const [roster, network] = await Promise.all([services.roster(), services.network()]);
+  const [roster, network] = await Promise.all([rosterUnder(services, judging.terms), services.network()]);
   const { settings } = roster;
-  const { terms } = services.store.load(id);
+  const { terms, seats: seated } = services.store.load(id);
   const ceilings = ceilingsFor(settings, null, terms.policy);
   if (ceilings === null)
     throw new UserError("No cost ceiling is set, so nothing was sent. Set CROSS_REVIEW_MAX_SESSION_COST_USD.");
+  if (settings.sessions.expectsStubs)
+    throw new UserError("The stub setting is on, and judges cost money. Turn it off.");
   const panel = settings.panel ?? roster.byDefault();
   const seats = withoutAuthor(
     [...new Set(judging.judges)]
@@ -51,6 +56,10 @@ export async function judgeAsks(services: Services, id: string, judging: Judging
   );
   const stranger = judging.judges.find((peer) => !seats.some((seat) => seat.peer === peer));
   if (stranger) throw new UserError(`${stranger} cannot judge: it is not on the panel, or it asked for this review.`);
+  // Consent is given for a panel, before its round.
+  const unknown = seats.find(({ peer, host }) => !seated.some((seat) => seat.peer === peer && seat.host === host));
+  if (unknown && services.asksConsent)
+    throw new UserError(`${unknown.peer} cannot judge before it has sat in a round.`);
   const masker = await Masker.create(settings.allKeys, terms.policy.falseSecrets);
   const [draft, focus] = [
     await masker.maskAtOnce(judging.draft, null),
@@ -60,6 +69,7 @@ export async function judgeAsks(services: Services, id: string, judging: Judging
   const quotes = quotesIn([{ path: "draft", text: draft }]);
 
   const run = new Run(services.store, id, (changed) => services.notify(changed));
+  const context = { run, settings, ceilings, network };
   const cancel = (): void => run.cancel();
   const round = draftingOf(run.review).rounds.length;
   // Each call has a key of its own, so that no stored reply is taken for it.
@@ -77,10 +87,7 @@ export async function judgeAsks(services: Services, id: string, judging: Judging
         shard: JUDGING,
         stage: stage++,
       };
-      const answer = await callPeer(
-        { run, settings, ceilings: ceilings as NonNullable<typeof ceilings>, network },
-        { key, seat, prompt: judgePrompt(draft, ask, focus || null) },
-      );
+      const answer = await callPeer(context, { key, seat, prompt: judgePrompt(draft, ask, focus || null) });
       const parsed = "text" in answer ? parseJudgment(answer.text) : { unreadable: answer.problem.message };
       if ("unreadable" in parsed) return void result.problems.push(`${seat.peer}: ${parsed.unreadable}`);
       const { satisfied, confidence, rationale, quote } = parsed.reply;
@@ -97,7 +104,7 @@ export async function judgeAsks(services: Services, id: string, judging: Judging
       result.judgments.push(judgment);
       run.record({ type: "ask_judged", judgment });
     };
-    await Promise.all(others.map(hear));
+    await allOrCancel(context, others.map(hear));
     if (result.problems.length > 0) return { ...result, outcome: "failed" };
     if (!result.judgments.every(({ satisfied, confidence }) => satisfied && confidence === "verified"))
       return { ...result, outcome: "unanswered" };
@@ -110,6 +117,7 @@ export async function judgeAsks(services: Services, id: string, judging: Judging
   try {
     run.keepAlive();
     judging.signal.addEventListener("abort", cancel);
+    if (judging.signal.aborted) cancel();
     const judged: Judged[] = [];
     for (const ask of run.review.asks.filter((known) => judging.asks.includes(known.id))) judged.push(await judge(ask));
     return judged;

@@ -1,27 +1,31 @@
 // A text that a program hands in, with no file behind it.
 import { randomUUID } from "node:crypto";
-import { Run } from "../calls/run";
+import { type CallContext, Run } from "../calls/run";
 import { withLineFeeds } from "../document/edits";
 import { UserError } from "../errors";
 import { tidyOutput } from "../evidence/attachments";
 import type { Found } from "../evidence/items";
 import type { ApiPeerId, Effort, PeerId } from "../peers/catalog";
-import { seatPanel, whyNoPanel } from "../peers/seats";
+import { type Seat, seatPanel, whyNoPanel } from "../peers/seats";
 import { decideDraft } from "../protocols/draft/gate";
 import { draftingOf, materialFor, materialOf, replacement, roomFor } from "../protocols/draft/material";
 import { chooseLead, withoutAuthor } from "../protocols/draft/roles";
 import type { Closure, Submission } from "../review/drafting";
 import type { ReviewEvent } from "../review/events";
-import type { Review } from "../review/model";
-import { currentSnapshot } from "../review/queries";
+import type { Review, Stop } from "../review/model";
+import { currentSnapshot, openClaims } from "../review/queries";
 import type { Services } from "../service/host";
-import { PreparedReview } from "../service/prepared";
+import { PreparedReview, type Work } from "../service/prepared";
 import { NO_POLICY } from "../settings/policy";
 import { repositoryAt } from "../subject/capture";
 import { Masker } from "../subject/secrets/masker";
 import { openingOf } from "./opening";
+import { rosterUnder, type ServerTerms } from "./terms";
 import { draftWork } from "./work";
 
+export const SUBMITTED_EVIDENCE = "submitted evidence";
+const CORROBORATE =
+  "the text's claim of work done rests on it: if it bears that claim out, quote it as well as the text";
 const DRAFT_PATH = "draft";
 const LONGEST_SCOPE = 60;
 
@@ -44,17 +48,23 @@ export interface TextSubmission extends Omit<Submission, "lead"> {
   evidence?: string;
   byPerson: boolean;
   lead: PeerId | null;
-  maxRounds: number;
+  /** Without a `lead`, it leads if it can be spared from the vote. */
+  preferredLead: PeerId | null;
+  /** Left out, the user's limit holds: on rounds, or for a circle on full turns. */
+  maxRounds?: number;
+  terms: ServerTerms;
   /** It can only lower the user's ceiling. */
   maxCostUsd?: number;
   /** No limit on rounds, and the user's own ceiling for that. */
   untilStopped: boolean;
   efforts: Partial<Record<ApiPeerId, Effort>>;
+  /** Asked as each round ends. A reason stops the run before it pays for more. */
+  whyHalt(review: Review): string | null;
   /** Closes the review with the run, if it returns something. */
   conclude(review: Review): Closure | null;
 }
 
-async function maskTogether(masker: Masker, texts: string[]): Promise<string[]> {
+export async function maskTogether(masker: Masker, texts: string[]): Promise<string[]> {
   const scanned = await Promise.all(texts.map((text) => masker.scan(withLineFeeds(text).toWellFormed(), null)));
   return scanned.map((text) => masker.mask(text));
 }
@@ -92,13 +102,40 @@ export async function openText(services: Services, opening: Opening): Promise<Re
   });
 }
 
+function canBeSpared(seats: readonly Seat[], peer: PeerId | null, review: Review): boolean {
+  const objectors = [
+    ...openClaims(review).map(({ by }) => by),
+    ...review.asks.flatMap((ask) => (ask.state === "open" ? ask.peer : [])),
+  ];
+  return seats.some((seat) => seat.peer === peer && !seat.barred && !seat.required && !objectors.includes(seat.peer));
+}
+
+async function playUntilHalted(
+  { listeners }: Services,
+  work: Work,
+  context: CallContext,
+  whyHalt: TextSubmission["whyHalt"],
+): Promise<Stop | null> {
+  const { run } = context;
+  let [seen, message] = [draftingOf(run.review).rounds.length, null as string | null];
+  const watch = (): void => {
+    const { length } = draftingOf(run.review).rounds;
+    if (length > seen) message ??= whyHalt(run.review);
+    if (message !== null) run.cancel();
+    seen = length;
+  };
+  listeners.add(watch);
+  const stop = await work.play(context).finally(() => listeners.delete(watch));
+  return message !== null && stop?.kind === "cancelled" ? { kind: "rounds", message } : stop;
+}
+
 export async function prepareSubmission(
   services: Services,
   review: Review,
   given: TextSubmission,
 ): Promise<PreparedReview> {
   const { store } = services;
-  const roster = await services.roster(given.efforts);
+  const roster = await rosterUnder(services, given.terms, given.efforts);
   const { settings } = roster;
   const { author, policy } = review.terms;
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
@@ -107,10 +144,12 @@ export async function prepareSubmission(
   const [task = "", text = "", proof = "", focus = ""] = await maskTogether(masker, texts);
   if (given.mode === "vote" && text.trim() === "") throw new UserError("The draft is empty. Send the text to review.");
   const origin = given.byPerson ? "user" : "agent";
+  const note = given.claimsWork && !given.byPerson ? CORROBORATE : "";
   const evidence: Found[] =
-    proof.trim() === "" ? [] : [{ origin, name: "submitted evidence", note: "", text: proof, excerpts: null }];
-  const replaced =
-    evidence.length === 0 ? [] : review.evidence.filter(({ name, forAll }) => forAll && name === evidence[0]?.name);
+    proof.trim() === "" ? [] : [{ origin, name: SUBMITTED_EVIDENCE, note, text: proof, excerpts: null }];
+  const replaced = review.evidence.filter(
+    (item) => evidence.length > 0 && item.forAll && item.name === SUBMITTED_EVIDENCE && item.origin === origin,
+  );
   const kept = review.evidence.filter((item) => item.forAll && !replaced.includes(item));
 
   const seats = withoutAuthor(seatPanel(roster, settings.panel, policy), author);
@@ -129,22 +168,36 @@ export async function prepareSubmission(
     material.snapshot.id === current.id && earlier.revisions.some(({ edits }) => edits.length > 0)
       ? earlier.lead
       : null;
-  const lead =
-    mode === "circular" ? null : (writer ?? (mode === "vote" ? null : chooseLead(seats, given.lead, review)));
+  const named = given.lead ?? (canBeSpared(seats, given.preferredLead, review) ? given.preferredLead : null);
+  const lead = mode === "circular" ? null : (writer ?? (mode === "vote" ? null : chooseLead(seats, named, review)));
   const ceiling = given.untilStopped ? settings.untilStoppedUsd : settings.maxCostUsd;
   const events: ReviewEvent[] = [
     ...replaced.map((item): ReviewEvent => ({ type: "evidence_added", evidence: { ...item, forAll: false } })),
+    ...kept
+      .filter((item) => given.claimsWork && item.origin === "agent")
+      .map((item): ReviewEvent => ({ type: "evidence_added", evidence: { ...item, note: CORROBORATE } })),
     {
       type: "text_submitted",
       submission: { mode, lead, callerStatus, claimsWork, spareRounds, job },
       focus: focus || review.terms.focus,
     },
   ];
+  const work = draftWork(services, {
+    roster,
+    seats,
+    material,
+    mode,
+    lead,
+    cannotStart: whyNoPanel(roster, seats, null),
+  });
+  const limit =
+    mode === "circular"
+      ? Math.min(given.maxRounds ?? Number.POSITIVE_INFINITY, settings.maxRotations * seats.length)
+      : (given.maxRounds ?? settings.sessions.maxRounds);
   return PreparedReview.of(services, {
-    ...draftWork(services, { roster, seats, material, mode, lead, cannotStart: whyNoPanel(roster, seats, null) }),
-    maxRounds: given.untilStopped
-      ? Number.MAX_SAFE_INTEGER
-      : Math.min(given.maxRounds, mode === "circular" ? settings.maxRotations * seats.length : given.maxRounds),
+    ...work,
+    play: (context) => playUntilHalted(services, work, context, given.whyHalt),
+    maxRounds: given.untilStopped ? Number.MAX_SAFE_INTEGER : limit,
     askedUsd: ceiling === null ? null : Math.min(ceiling, given.maxCostUsd ?? ceiling),
     evidence,
     conclude: given.conclude,

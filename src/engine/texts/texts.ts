@@ -2,11 +2,14 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { addEvidence } from "../calls/add-evidence";
 import { Run } from "../calls/run";
-import { applyEdits } from "../document/edits";
+import { applyEdits, withLineFeeds } from "../document/edits";
 import { UserError } from "../errors";
 import { tidyOutput } from "../evidence/attachments";
+import type { Problem } from "../peers/problem";
+import { seatPanel } from "../peers/seats";
 import { decideDraft, isCorroborated } from "../protocols/draft/gate";
-import { draftingOf, materialOf } from "../protocols/draft/material";
+import { draftingOf, materialOf, roomFor } from "../protocols/draft/material";
+import { withoutAuthor } from "../protocols/draft/roles";
 import { toMarkdown } from "../report/markdown";
 import type { AskRuling, Closure, Drafting, Note } from "../review/drafting";
 import type { RecordedEvent, ReviewEvent } from "../review/events";
@@ -15,11 +18,13 @@ import type { Evidence, Review } from "../review/model";
 import type { Services } from "../service/host";
 import type { PreparedReview } from "../service/prepared";
 import { readReport } from "../service/reading";
+import { NO_POLICY } from "../settings/policy";
 import type { Settings } from "../settings/settings";
 import { MASK, Masker } from "../subject/secrets/masker";
 import { type Judged, type Judging, judgeAsks } from "./judge";
 import { saveReport } from "./saved-reports";
-import { type Opening, openText, prepareSubmission, type TextSubmission } from "./submit";
+import { maskTogether, type Opening, openText, prepareSubmission, type TextSubmission } from "./submit";
+import { applyTerms, rosterUnder, type ServerTerms } from "./terms";
 import { Tokens } from "./tokens";
 
 export interface TextReview extends Review {
@@ -27,10 +32,22 @@ export interface TextReview extends Review {
   state: "running" | "cancelling" | "interrupted" | "idle";
 }
 
+interface Row {
+  id: string;
+  createdAt: number;
+}
+
 /** The settings that a program may know. None is secret. */
 export type PublicSettings = Pick<
   Settings,
-  "maxCostUsd" | "maxDailyCostUsd" | "maxRoundUsd" | "untilStoppedUsd" | "maxRotations" | "sessions" | "ignored"
+  | "maxCostUsd"
+  | "maxDailyCostUsd"
+  | "maxRoundUsd"
+  | "untilStoppedUsd"
+  | "maxRotations"
+  | "sessions"
+  | "ignored"
+  | "agentWaitMs"
 > & { models: Record<string, string> };
 
 /** Reviews of texts that programs hand in. Whether a program may do a thing is for its front end to check. */
@@ -41,11 +58,31 @@ export class Texts {
     return new Tokens(this.settings().sessions.tokensFile ?? join(this.services.dataDir, "host-tokens.json"));
   }
 
-  settings(): PublicSettings {
-    const { maxCostUsd, maxDailyCostUsd, maxRoundUsd, untilStoppedUsd, maxRotations, sessions, ignored, peers } =
-      this.services.settingsWith();
-    const models = Object.fromEntries(Object.entries(peers).map(([peer, { model }]) => [peer, model]));
-    return { maxCostUsd, maxDailyCostUsd, maxRoundUsd, untilStoppedUsd, maxRotations, sessions, ignored, models };
+  settings(terms: ServerTerms = {}): PublicSettings {
+    const all = applyTerms(this.services.settingsWith(), terms);
+    const { maxCostUsd, maxDailyCostUsd, maxRoundUsd, untilStoppedUsd, maxRotations, sessions, ignored, agentWaitMs } =
+      all;
+    const models = Object.fromEntries(Object.entries(all.peers).map(([peer, { model }]) => [peer, model]));
+    return {
+      maxCostUsd,
+      maxDailyCostUsd,
+      maxRoundUsd,
+      untilStoppedUsd,
+      maxRotations,
+      sessions,
+      ignored,
+      agentWaitMs,
+      models,
+    };
+  }
+
+  async panel(terms: ServerTerms): Promise<{ peer: string; model: string; problem: Problem | null }[]> {
+    const roster = await rosterUnder(this.services, terms);
+    return seatPanel(roster, roster.settings.panel, NO_POLICY).map(({ peer, model, barred }) => ({
+      peer,
+      model,
+      problem: barred,
+    }));
   }
 
   async open(opening: Opening): Promise<TextReview> {
@@ -61,13 +98,26 @@ export class Texts {
     return review?.subject.target.kind === "text" ? this.withState(review, lease) : null;
   }
 
-  /** Last changed first, and the ids of those that cannot be read. */
-  async all(): Promise<{ reviews: TextReview[]; damaged: { id: string; createdAt: number }[] }> {
-    const [reviews, damaged]: [TextReview[], { id: string; createdAt: number }[]] = [[], []];
-    for (const [index, row] of this.services.store.textReviews().entries()) {
+  runsHere(id: string): boolean {
+    return this.services.runs.has(id);
+  }
+
+  /** Last changed first, without reading them. */
+  newestFirst(): Row[] {
+    return this.services.store
+      .summaries(Number.MAX_SAFE_INTEGER)
+      .filter(({ subject }) => subject?.target?.kind === "text")
+      .sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0));
+  }
+
+  /** Last changed first, and apart those that cannot be read. */
+  async all(rows: Row[] = this.services.store.textReviews()): Promise<{ reviews: TextReview[]; damaged: Row[] }> {
+    const [reviews, damaged]: [TextReview[], Row[]] = [[], []];
+    for (const [index, row] of rows.entries()) {
       if (index % 10 === 9) await setImmediate();
       try {
-        reviews.push(...[this.load(row.id) ?? []].flat());
+        const review = this.load(row.id);
+        if (review && this.subjectOf(review)) reviews.push(review);
       } catch {
         damaged.push(row);
       }
@@ -96,13 +146,10 @@ export class Texts {
   finalText(review: TextReview, handedIn = ""): string {
     const { text } = this.subjectOf(review);
     const { revisions, since } = review.drafting;
-    const edited =
-      text.includes(MASK) && handedIn !== ""
-        ? applyEdits(
-            handedIn,
-            revisions.slice(since.revisions).flatMap(({ edits }) => edits),
-          )
-        : null;
+    const edits = revisions.slice(since.revisions).flatMap((revision) => revision.edits);
+    if (handedIn.trim() === "") return text;
+    if (edits.length === 0) return handedIn;
+    const edited = text.includes(MASK) ? applyEdits(withLineFeeds(handedIn), edits) : null;
     return edited && "text" in edited ? edited.text : text;
   }
 
@@ -128,8 +175,13 @@ export class Texts {
   }
 
   /** A person's, and so verified. */
-  async attach(id: string, name: string, content: string): Promise<Evidence> {
+  async attach(id: string, name: string, content: string, terms: ServerTerms): Promise<Evidence> {
     const [label = "", text = ""] = await this.masked(name, tidyOutput(content));
+    const [roster, review] = [await rosterUnder(this.services, terms), this.services.store.load(id)];
+    const seats = withoutAuthor(seatPanel(roster, roster.settings.panel, review.terms.policy), review.terms.author);
+    const bytes = review.evidence.reduce((sum, item) => sum + (item.forAll ? item.bytes : 0), Buffer.byteLength(text));
+    // It cannot be taken back, so what no round could hold is refused now.
+    roomFor(seats, this.subjectOf(review).task, bytes);
     let attached: Evidence | undefined;
     this.amend(id, (run) => {
       const added = addEvidence(run, { origin: "user", name: label, note: "", text, excerpts: null }, true);
@@ -140,11 +192,15 @@ export class Texts {
   }
 
   /** For a person only. */
-  async rule(id: string, ruling: Omit<AskRuling, "round">): Promise<TextReview> {
+  async rule(id: string, asks: string[], ruling: Omit<AskRuling, "round" | "ask">): Promise<TextReview> {
     const [note = ""] = await this.masked(ruling.note);
     return this.amend(
       id,
-      (run) => [{ type: "ask_ruled", ruling: { ...ruling, note, round: draftingOf(run.review).rounds.length } }],
+      (run) =>
+        asks.map((ask) => ({
+          type: "ask_ruled",
+          ruling: { ...ruling, ask, note, round: draftingOf(run.review).rounds.length },
+        })),
       true,
     );
   }
@@ -184,9 +240,9 @@ export class Texts {
     return { path: saveReport(this.services.dataDir, id, markdown), markdown };
   }
 
-  private async masked(...texts: string[]): Promise<string[]> {
+  async masked(...texts: string[]): Promise<string[]> {
     const masker = await Masker.create((await this.services.settings()).allKeys, []);
-    return Promise.all(texts.map((text) => masker.maskAtOnce(text.toWellFormed(), null)));
+    return maskTogether(masker, texts);
   }
 
   private amend(id: string, change: (run: Run) => ReviewEvent[], decidesAgain = false): TextReview {

@@ -1,6 +1,6 @@
 // The tools that tell of the server itself.
 import { existsSync } from "node:fs";
-import { VERSION } from "../../engine";
+import { PEERS, type Problem, VERSION } from "../../engine";
 import type { Context } from "./access";
 import { TOOL_NAMES } from "./catalog";
 import { SIX_PEERS } from "./schemas";
@@ -17,13 +17,25 @@ export function capabilities() {
   return { name: "cross-review", version: VERSION, tools: TOOL_NAMES, capabilities: CAPABILITIES };
 }
 
+/** Those that would let a barred peer be called. */
+function variablesFor(name: string, problem: Problem | null): string[] {
+  const peer = SIX_PEERS.find((known) => known === name);
+  if (peer === undefined || problem === null) return [];
+  const { keyVariables, variablePart } = PEERS[peer];
+  const rates = ["INPUT", "OUTPUT"].map((kind) => `CROSS_REVIEW_${variablePart}_${kind}_USD_PER_MILLION`);
+  return problem.kind === "price" ? rates : keyVariables.slice(0, 1);
+}
+
 export async function serverInfo({ engine, caller }: Context) {
   const { texts, dataDir } = engine;
-  const [settings, panel] = [texts.settings(), await engine.panel()];
+  const [settings, panel] = [texts.settings(caller.terms), await texts.panel(caller.terms)];
   const missing = [
     ...(settings.maxCostUsd === null ? ["CROSS_REVIEW_MAX_SESSION_COST_USD"] : []),
-    ...panel.flatMap(({ peer, problem }) => (problem === null ? [] : [`${peer} ${problem}`])),
+    ...(panel.length === 0 ? SIX_PEERS.map((peer) => PEERS[peer].keyVariables[0]) : []),
+    ...panel.flatMap(({ peer, problem }) => variablesFor(peer, problem)),
   ];
+  const isReady =
+    settings.maxCostUsd !== null && !settings.sessions.expectsStubs && panel.some(({ problem }) => problem === null);
   return {
     ...capabilities(),
     data_dir: dataDir,
@@ -36,7 +48,7 @@ export async function serverInfo({ engine, caller }: Context) {
     peer_enabled: Object.fromEntries(SIX_PEERS.map((peer) => [peer, panel.some((seated) => seated.peer === peer)])),
     // Settings are read for each call.
     config_load: { reload_required: false, ignored: settings.ignored },
-    financial_controls: { paid_calls_ready: missing.length === 0, missing_variables: missing },
+    financial_controls: { paid_calls_ready: isReady, missing_variables: missing },
     caller_tokens: {
       ...{
         loaded: existsSync(texts.tokens.file),

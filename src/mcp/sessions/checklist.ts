@@ -5,6 +5,7 @@ export interface Item {
   id: string;
   peer: string;
   ask: string;
+  reason: string;
   first_round: number;
   last_round: number;
   round_count: number;
@@ -17,8 +18,14 @@ export function itemIdOf({ peer, target }: Ask): string {
   return sha256(`${peer}\n${target.trim()}`).slice(0, 16);
 }
 
-export function askOfItem({ asks }: Review, id: string): Ask | undefined {
-  return asks.findLast((ask) => itemIdOf(ask) === id);
+/** A peer can ask one thing of each part of a long text. Those that are still open come last. */
+export function asksOfItem(review: Review, id: string): Ask[] {
+  return openLast(review).filter((ask) => itemIdOf(ask) === id);
+}
+
+function openLast({ asks }: Review): Ask[] {
+  const rank = ({ state }: Ask): number => ["satisfied", "waived", "open"].indexOf(state);
+  return asks.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** The rounds, from 1, in which its peer asked it. */
@@ -30,7 +37,7 @@ export function roundsAsking({ drafting }: Review, { peer, target }: Ask): numbe
 
 export function checklistOf(review: Review): Item[] {
   const { rounds = [], rulings = [] } = review.drafting ?? {};
-  return [...new Map(review.asks.map((ask) => [itemIdOf(ask), ask]))].map(([id, ask]) => {
+  return [...new Map([...review.asks, ...openLast(review)].map((ask) => [itemIdOf(ask), ask]))].map(([id, ask]) => {
     const asked = roundsAsking(review, ask);
     const last = asked.at(-1) ?? rounds.length + 1;
     const ruling = rulings.findLast((known) => known.ask === ask.id);
@@ -43,7 +50,14 @@ export function checklistOf(review: Review): Item[] {
           ? ["addressed", ask.state === "satisfied" ? "requester_reverified" : "judge"]
           : [last < rounds.length && !isReopened ? "not_resurfaced" : "open", null];
     return {
-      ...{ id, peer: ask.peer, ask: ask.target, status: status ?? "open", address_method: method ?? null },
+      ...{
+        id,
+        peer: ask.peer,
+        ask: ask.target,
+        reason: ask.reason,
+        status: status ?? "open",
+        address_method: method ?? null,
+      },
       ...{ first_round: asked[0] ?? last, last_round: last, round_count: Math.max(1, asked.length) },
     };
   });

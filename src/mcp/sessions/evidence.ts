@@ -2,7 +2,7 @@
 import type { Judged } from "../../engine";
 import { type Context, refusal, requireOpenAndIdle, requireOperator, sessionNamed } from "./access";
 import type { CATALOG } from "./catalog";
-import { askOfItem, checklistOf, isUnresolved, itemIdOf } from "./checklist";
+import { asksOfItem, checklistOf, isUnresolved, itemIdOf } from "./checklist";
 import { iso } from "./rounds";
 import type { Args, judging } from "./schemas";
 import { sessionOf } from "./session";
@@ -16,7 +16,7 @@ export async function attach(
   requireOperator(context, caller);
   const { texts } = context.engine;
   requireOpenAndIdle(sessionNamed(context, session_id));
-  const { id } = await texts.attach(session_id, label, content);
+  const { id } = await texts.attach(session_id, label, content, context.caller.terms);
   return { path: `evidence/${id}`, meta: sessionOf(texts, sessionNamed(context, session_id)) };
 }
 
@@ -26,15 +26,18 @@ export async function updateItem(
 ) {
   requireOperator(context, caller);
   const review = requireOpenAndIdle(sessionNamed(context, session_id), "evidence_checklist_update_in_flight");
-  const ask = askOfItem(review, item_id);
-  if (ask === undefined)
+  const asks = asksOfItem(review, item_id);
+  if (asks.length === 0)
     throw refusal("evidence_checklist_item_not_found", "the session has no such item. See its evidence_checklist.");
-  const ruled = await context.engine.texts.rule(session_id, {
-    ask: ask.id,
-    label: status,
-    effect: status === "open" ? "reopen" : "waive",
-    note,
-  });
+  const ruled = await context.engine.texts.rule(
+    session_id,
+    asks.map(({ id }) => id),
+    {
+      label: status,
+      effect: status === "open" ? "reopen" : "waive",
+      note,
+    },
+  );
   const [before, item] = [review, ruled].map((state) => checklistOf(state).find(({ id }) => id === item_id));
   const entry = ruled.drafting.rulings.at(-1);
   return {
@@ -55,14 +58,19 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
   requireOperator(context, caller);
   const review = requireOpenAndIdle(sessionNamed(context, session_id));
   const wanted = checklistOf(review).filter((item) => isUnresolved(item) && (item_ids?.includes(item.id) ?? true));
-  const asks = wanted.slice(0, ITEMS_A_PASS).flatMap(({ id }) => askOfItem(review, id) ?? []);
+  const quorum = Math.min(2, judges.length);
+  // An item that these judges may not judge takes no place in the pass.
+  const theirs = wanted.filter(({ peer }) => new Set(judges.filter((judge) => judge !== peer)).size >= quorum);
+  const later = theirs.slice(ITEMS_A_PASS);
+  const asks = wanted.filter((item) => !later.includes(item)).flatMap(({ id }) => asksOfItem(review, id).slice(-1));
   const judging = {
     judges,
     draft,
     focus,
     shadow,
     asks: asks.map(({ id }) => id),
-    quorum: Math.min(2, judges.length),
+    quorum,
+    terms: context.caller.terms,
     signal: context.waiting.signal,
   };
   const judged = (await context.engine.texts.judge(session_id, judging)).map((result) => ({
@@ -70,7 +78,8 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
     item_id: asks.filter(({ id }) => id === result.ask).map(itemIdOf)[0],
   }));
   const reasonOf = ({ outcome, judgments }: Judged): string => {
-    if (outcome !== "unanswered") return outcome === "own" ? "self_judgment_forbidden" : "judge_failed";
+    if (outcome === "own") return quorum === 1 ? "self_judgment_forbidden" : "too_few_independent_judges";
+    if (outcome === "failed") return "judge_failed";
     const satisfied = judgments.filter((judgment) => judgment.satisfied).length;
     return satisfied === judgments.length
       ? "satisfied_but_unverified"
@@ -83,13 +92,18 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
     promoted: judged
       .filter(({ outcome }) => outcome === "answered" && !shadow)
       .map(({ item_id, judgments }) => ({ item_id, rationale: judgments[0]?.rationale })),
-    skipped: judged
-      .filter(({ outcome }) => outcome !== "answered")
-      .map((result) => ({
-        item_id: result.item_id,
-        reason: reasonOf(result),
-        message: result.problems.join(" ") || undefined,
-      })),
+    skipped: [
+      ...judged
+        .filter(({ outcome }) => outcome !== "answered")
+        .map((result) => ({
+          item_id: result.item_id,
+          reason: reasonOf(result),
+          message: result.problems.join(" ") || undefined,
+        })),
+      ...(item_ids ?? [])
+        .filter((id) => !wanted.some((item) => item.id === id))
+        .map((item_id) => ({ item_id, reason: "not_open" })),
+    ],
     shadow_decisions: (shadow ? heard : []).flatMap(({ item_id, outcome, judgments }) =>
       judgments.map(({ judge, satisfied, confidence, rationale }) => ({
         item_id,
@@ -101,7 +115,7 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
       })),
     ),
     judged_count: heard.length,
-    capped: wanted.length > asks.length,
+    capped: later.length > 0,
   };
   if (judges.length === 1) return { ...common, mode: shadow ? "shadow" : "active" };
   const verdictOf = ({ satisfied, confidence }: Judged["judgments"][number]): string =>

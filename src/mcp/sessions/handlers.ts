@@ -3,34 +3,16 @@ import type { Outcome, Tool } from "../tool";
 import { capabilities, probe, serverInfo } from "./about";
 import { type Context, identify, requireOperator, sessionNamed } from "./access";
 import { type CATALOG, SESSION_TOOLS, type ToolName } from "./catalog";
+import { checkPreflight } from "./claims";
 import { attach, judge, updateItem } from "./evidence";
 import { cancelJob, contest, escalate, finalize, recover, sweep } from "./lifecycle";
 import { checkConvergence, events, list, poll } from "./reading";
-import type { Args, preflight } from "./schemas";
+import type { Args } from "./schemas";
 import { sessionOf } from "./session";
-import { askPeers, checkClaims, openSession, runUntilUnanimous, startJob } from "./starters";
+import { openSession } from "./start";
+import { askPeers, runUntilUnanimous, startJob } from "./starters";
 import { doctor, metrics, precision, reliability } from "./statistics";
-
-async function checkPreflight({ session_id, caller, ...given }: Args<typeof preflight>, context: Context) {
-  identify(context, caller);
-  const { unsupported, contradictions } = await checkClaims(context, sessionNamed(context, session_id), given);
-  const gates = Object.entries({ evidence: unsupported, truthfulness: contradictions }).filter(
-    ([, problems]) => problems.length > 0,
-  );
-  return {
-    ...{
-      session_id,
-      pass: gates.length === 0,
-      reason: gates.flatMap(([, problems]) => problems).join(" ") || "No unsupported claim was found.",
-    },
-    ...{
-      blocking_gates: gates.map(([gate]) => gate),
-      evidence_pass: unsupported.length === 0,
-      truthfulness_pass: contradictions.length === 0,
-    },
-    ...{ contradictions, unsupported_claims: unsupported },
-  };
-}
+import { scheduleUpkeep } from "./upkeep";
 
 const HANDLERS: { [Name in ToolName]: (args: Args<(typeof CATALOG)[Name][2]>, context: Context) => unknown } = {
   server_info: (_args, context) => serverInfo(context),
@@ -91,6 +73,7 @@ function markdownOf(value: unknown, indent = ""): string {
 }
 
 async function handle(name: ToolName, args: { response_format: string }, context: Context): Promise<Outcome> {
+  scheduleUpkeep(context.engine);
   try {
     const result = await (HANDLERS[name] as (args: unknown, context: Context) => unknown)(args, context);
     if (args.response_format === "json") return { text: JSON.stringify(result) };

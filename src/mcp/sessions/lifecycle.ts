@@ -1,4 +1,5 @@
 // Cancelling, contesting, recovering and closing sessions.
+import { setTimeout } from "node:timers/promises";
 import {
   type Context,
   identify,
@@ -13,7 +14,10 @@ import type { CATALOG, ToolName } from "./catalog";
 import { controlOf } from "./reading";
 import type { Args } from "./schemas";
 import { closureOf, jobOf, notesOf, outcomeOf, sessionOf } from "./session";
-import { openSession } from "./starters";
+import { openSession } from "./start";
+import { closeIdle, reopenInterrupted } from "./upkeep";
+
+const POLL_MS = 100;
 
 type ArgsOf<Name extends ToolName> = Args<(typeof CATALOG)[Name][2]>;
 
@@ -52,15 +56,8 @@ export function cancelJob({ session_id, caller, job_id }: ArgsOf<"session_cancel
 export async function recover({ caller }: ArgsOf<"session_recover_interrupted">, context: Context) {
   requireOperator(context, caller);
   const { texts } = context.engine;
-  const recovered = [];
-  for (const { id } of (await texts.all()).reviews.filter(({ state }) => state === "interrupted")) {
-    const review = texts.recover(id);
-    const isUnanimous = review.decision?.verdict === "approved";
-    recovered.push(
-      sessionOf(texts, isUnanimous ? await texts.close(id, closureOf("converged", "recovered_unanimity")) : review),
-    );
-  }
-  return { recovered };
+  const recovered = await reopenInterrupted(texts, (await texts.all()).reviews);
+  return { recovered: recovered.map((review) => sessionOf(texts, review)) };
 }
 
 export async function contest(args: ArgsOf<"contest_verdict">, context: Context) {
@@ -78,9 +75,9 @@ export async function contest(args: ArgsOf<"contest_verdict">, context: Context)
   const { id } = await openSession(context, new_caller, { task, draft });
   const noted = await texts
     .note(session_id, { kind: "contest", by: caller, text: reason, facts: { session: id } }, true)
-    .catch(() => {
+    .catch((error: unknown) => {
       context.engine.deleteReview(id);
-      throw contested;
+      throw notesOf(sessionNamed(context, session_id), "contest").length > 0 ? contested : error;
     });
   await texts.note(id, { kind: "contests", by: caller, text: reason, facts: { session: session_id } });
   return { contested_meta: sessionOf(texts, noted), new_session_id: id };
@@ -92,7 +89,16 @@ export async function escalate(
 ) {
   identify(context, caller);
   const { texts } = context.engine;
-  sessionNamed(context, session_id);
+  // Only the process that runs a session can write to it.
+  const deadline = Date.now() + texts.settings().agentWaitMs;
+  while (isBusy(sessionNamed(context, session_id)) && !texts.runsHere(session_id)) {
+    if (Date.now() > deadline || context.waiting.signal.aborted)
+      throw refusal(
+        "background_job_already_running",
+        "another host runs this session. Escalate there, or once it ends.",
+      );
+    await setTimeout(POLL_MS);
+  }
   return sessionOf(
     texts,
     await texts.note(session_id, { kind: "escalation", by: caller, text: reason, facts: { severity } }),
@@ -114,15 +120,13 @@ export async function sweep(args: ArgsOf<"session_sweep">, context: Context) {
   requireOperator(context, args.caller);
   const { engine } = context;
   const { reviews, damaged } = await engine.texts.all();
-  const idle = reviews.filter(
-    (review) =>
-      review.drafting.closure === null &&
-      !isBusy(review) &&
-      review.updatedAt <= Date.now() - args.idle_minutes * 60_000,
+  const closed = await closeIdle(
+    engine.texts,
+    reviews,
+    args.idle_minutes * 60_000,
+    closureOf(args.outcome, args.reason),
   );
-  const swept = [];
-  for (const { id } of idle)
-    swept.push(sessionOf(engine.texts, await engine.texts.close(id, closureOf(args.outcome, args.reason))));
+  const swept = closed.map((review) => sessionOf(engine.texts, review));
   if (!args.prune_corrupt) return swept;
   const pruned = damaged
     .filter(({ createdAt }) => createdAt <= Date.now() - args.corrupt_min_age_days * 86_400_000)

@@ -2,7 +2,7 @@
 import type { TextReview, Texts } from "../../engine";
 import { type Context, isBusy, sessionNamed } from "./access";
 import { convergenceOf, iso, roundOf } from "./rounds";
-import { failedAttemptsOf, healthOf, jobOf, notesOf, outcomeOf, scopeOf, sessionOf } from "./session";
+import { alarmOf, failedAttemptsOf, healthOf, jobOf, outcomeOf, scopeOf, sessionOf } from "./session";
 
 const LONGEST_PREVIEW = 200;
 
@@ -21,12 +21,11 @@ export async function list(
   { limit, offset, outcome_filter, detail }: { limit: number; offset: number; outcome_filter: string; detail: string },
   { engine: { texts } }: Context,
 ) {
-  const matching = (await texts.all()).reviews.filter((review) =>
-    ["all", outcomeOf(review).outcome ?? "open"].includes(outcome_filter),
-  );
-  const sessions = matching
-    .slice(offset, offset + limit)
-    .map((review) => (detail === "full" ? sessionOf : summaryOf)(texts, review));
+  const isWanted = (review: TextReview): boolean => (outcomeOf(review).outcome ?? "open") === outcome_filter;
+  // Without a filter, only the page is read.
+  const matching = outcome_filter === "all" ? texts.newestFirst() : (await texts.all()).reviews.filter(isWanted);
+  const { reviews } = await texts.all(matching.slice(offset, offset + limit));
+  const sessions = reviews.map((review) => (detail === "full" ? sessionOf : summaryOf)(texts, review));
   return {
     sessions,
     pagination: {
@@ -52,6 +51,7 @@ export function poll({ session_id, detail }: { session_id: string; detail: strin
   const review = sessionNamed(context, session_id);
   const { rounds, jobs, closure } = review.drafting;
   const health = healthOf(review);
+  const alarm = alarmOf(review);
   const waitingFor = review.turns.filter(({ ended }) => !ended).map(({ key }) => key.peer);
   const hasFinalText = detail === "full" && review.drafting.revisions.length > 0;
   return {
@@ -64,9 +64,7 @@ export function poll({ session_id, detail }: { session_id: string; detail: strin
     ...(hasFinalText && { final_text: texts.finalText(review) }),
     jobs: jobs.map((job) => jobOf(review, job)),
     needs_attention: closure === null && (health.state === "blocked" || health.state === "stale"),
-    notices: notesOf(review, "refusal")
-      .slice(-1)
-      .map(({ text }) => text),
+    notices: alarm ? [alarm.text] : [],
   };
 }
 

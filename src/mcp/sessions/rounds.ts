@@ -1,5 +1,13 @@
 // A review's rounds and calls in the shapes that the clients read.
-import { type DraftRound, type PeerCall, type Problem, type TextReview, type Texts, toUsd } from "../../engine";
+import {
+  type DraftRound,
+  type PeerCall,
+  type Problem,
+  type TextReview,
+  type Texts,
+  toUsd,
+  WRITING,
+} from "../../engine";
 
 export const iso = (time: number): string => new Date(time).toISOString();
 
@@ -103,8 +111,9 @@ function sourceOf(
 /** Without `texts`, the peers' full replies are left out. */
 export function roundOf(review: TextReview, index: number, texts: Texts | null) {
   const round = review.drafting.rounds[index] as DraftRound;
-  const callsOf = (peer: string): PeerCall[] =>
-    review.calls.slice(...round.calls).filter(({ key }) => key.peer === peer);
+  // A judge's calls between two rounds belong to neither.
+  const callsOf = (peer: string, from = round.calls[0]): PeerCall[] =>
+    review.calls.slice(from, round.calls[1]).filter(({ key }) => key.peer === peer && key.shard >= WRITING);
   const answered = round.peers.filter(
     ({ status }) => status === "READY" || status === "NOT_READY" || status === "NEEDS_EVIDENCE",
   );
@@ -115,9 +124,7 @@ export function roundOf(review: TextReview, index: number, texts: Texts | null) 
     caller_status: round.callerStatus,
     peers: answered.map(({ peer, status, said, replies, summary, flaws, citations, findings, asked }) => {
       const calls = callsOf(peer);
-      const served = review.calls
-        .slice(0, round.calls[1])
-        .findLast(({ key, result }) => key.peer === peer && result?.problem === null)?.result;
+      const served = callsOf(peer, 0).findLast(({ result }) => result?.problem === null)?.result;
       const sources = [...new Set(citations.flatMap((citation) => sourceOf(review, round, citation)))];
       return {
         ...seatOf(review, peer, calls),

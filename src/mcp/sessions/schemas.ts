@@ -44,7 +44,8 @@ export const loop = {
   ...starter,
   initial_draft: z.string().max(200_000).optional(),
   lead_peer: peer.optional(),
-  max_rounds: z.int().min(1).max(1000).optional(),
+  // The default is only listed: left out, the user's setting applies.
+  max_rounds: z.int().min(1).max(1000).optional().meta({ default: 8 }),
   allow_auto_extension: z.boolean().default(false),
   until_stopped: z.boolean().default(false),
   max_cost_usd: z.number().positive().optional(),

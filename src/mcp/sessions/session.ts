@@ -22,22 +22,29 @@ export function notesOf({ drafting }: TextReview, kind: string): TextReview["dra
   return drafting.notes.filter((note) => note.kind === kind);
 }
 
+/** The last escalation or refusal, until the peers are next at work. */
+export function alarmOf({ drafting: { notes, rounds }, calls }: TextReview) {
+  const since = Math.max(rounds.at(-1)?.endedAt ?? 0, calls.at(-1)?.startedAt ?? 0);
+  return notes.findLast(({ kind, at }) => (kind === "escalation" || kind === "refusal") && at >= since);
+}
+
 export function healthOf(review: TextReview): { state: string; detail: string } {
   const { state, decision, drafting } = review;
   const { closure, rounds } = drafting;
-  const alarm = drafting.notes.findLast(
-    ({ kind, at }) => (kind === "escalation" || kind === "refusal") && at >= (rounds.at(-1)?.endedAt ?? 0),
-  );
+  const alarm = alarmOf(review);
   if (closure)
     return {
       state:
         closure.outcome === "approved" ? "converged" : closure.reason === "session_cancelled" ? "cancelled" : "blocked",
       detail: closure.reason,
     };
-  if (isBusy(review)) return { state: "running", detail: `Round ${rounds.length + 1} is running.` };
+  if (isBusy(review) && alarm?.kind !== "escalation")
+    return { state: "running", detail: `Round ${rounds.length + 1} is running.` };
   if (state === "interrupted")
     return { state: "stale", detail: "Its process died. Send the draft again: paid replies are kept." };
   if (alarm) return { state: "blocked", detail: alarm.text };
+  if (decision?.verdict === "approved")
+    return { state: "idle", detail: "Nothing blocks it now. Send the draft again, or finalize it." };
   return rounds.length === 0 && review.stop === null
     ? { state: "idle", detail: "No round has run." }
     : { state: "blocked", detail: decision?.reasons.join(" ") ?? "" };

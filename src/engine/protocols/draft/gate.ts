@@ -106,7 +106,8 @@ export function decideText(review: Review): Decision {
       nextSteps: [...failed.nextSteps, ...verdict.nextSteps],
     };
   }
-  const unproven = claimsWork && !review.evidence.some((item) => item.forAll && isCorroborated(review, item));
+  const shown = review.evidence.filter(({ forAll }) => forAll);
+  const unproven = claimsWork && !(shown.length > 0 && shown.every((item) => isCorroborated(review, item)));
   const reasons = [
     callerStatus !== "READY" && `Its submitter says ${callerStatus}.`,
     unproven && "The text claims work done, and no two reviewers have quoted the submitter's evidence for it.",
