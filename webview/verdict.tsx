@@ -56,7 +56,7 @@ function buttonsFor({
   if (raise) offered.unshift(["raiseCeiling", raiseLabel(raise)]);
   if (drafting?.closed) return [];
   if (drafting)
-    return [...new Set([...offered, ...(drafting.diff ? [SHOW_EDITS] : [])])].filter(
+    return [...new Set([...offered, ...(drafting.diff ? [SHOW_EDITS] : []), ...(stale ? [AGAIN] : [])])].filter(
       (button) => target.kind !== "text" || button !== AGAIN,
     );
   if (!pipeline && findings.some((finding) => finding.state === "open"))

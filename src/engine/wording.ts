@@ -147,7 +147,7 @@ export function exchangeOf(finding: FindingReport): { who: string; words: string
     })),
     ...finding.replies.map(({ by, text, round }) => ({
       at: round + 0.5,
-      who: by === "user" ? "You replied" : "Your agent replied",
+      who: { user: "You replied", agent: "Your agent replied", lead: "The lead replied" }[by],
       words: text,
       citation: null,
     })),

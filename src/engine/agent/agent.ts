@@ -4,6 +4,7 @@ import { UserError } from "../errors";
 import { BY_HAND } from "../protocols/spec/roles";
 import type { Report } from "../report/report";
 import type { Review } from "../review/model";
+import { acceptEdits } from "../service/accept";
 import { requestOf } from "../service/again";
 import type { Services } from "../service/host";
 import { prepareReview } from "../service/prepare";
@@ -12,7 +13,6 @@ import { type Budget, evidenceText, listReviews, readBudget, showReview } from "
 import { rootOf } from "../service/record";
 import type { CommonRequest, Reply, ReviewRequest } from "../service/request";
 import { prepareResume } from "../service/resume";
-import { acceptEdits } from "../service/spec-edits";
 import type { SpecRequest } from "../service/spec-request";
 import { type Ruling, settleFindings } from "../service/spec-settle";
 import { siteOf } from "../subject/capture-document";

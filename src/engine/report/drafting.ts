@@ -5,6 +5,7 @@ import type { Blobs } from "../protocols/spec/context";
 import type { Drafting } from "../review/drafting";
 import type { Review } from "../review/model";
 import { currentSnapshot } from "../review/queries";
+import { count } from "../wording";
 import { remembered } from "./pipeline";
 
 export interface DraftingReport extends Pick<Drafting, "mode" | "lead"> {
@@ -15,6 +16,15 @@ export interface DraftingReport extends Pick<Drafting, "mode" | "lead"> {
   /** The panel is unanimous on the revised text. */
   verified: boolean;
   closed: boolean;
+}
+
+/** How far the text has come, for the headline. */
+export function draftingLabel({ revisions, diff, verified }: DraftingReport, isRunning: boolean): string {
+  const made = revisions.filter(({ changed }) => changed).length;
+  if (isRunning) return made === 0 ? "the text as written" : `revision ${made}`;
+  const after = made === 0 ? "" : ` after ${count(made, "revision")}`;
+  if (!verified) return `not unanimous${after}`;
+  return diff === "" ? `unanimous${after || " as written"}` : `edits to accept, unanimous${after}`;
 }
 
 export function draftingReport(review: Review, blobs: Pick<Blobs, "blob">): DraftingReport {

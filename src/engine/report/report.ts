@@ -20,7 +20,7 @@ import { reduce } from "../review/reduce";
 import { pipelineLabel } from "../spec-wording";
 import type { ManifestEntry, Target } from "../subject/model";
 import { count, outcomeLabel } from "../wording";
-import { type DraftingReport, draftingReport } from "./drafting";
+import { type DraftingReport, draftingLabel, draftingReport } from "./drafting";
 import { type CitationReport, citationReport, type FindingReport, findingReports } from "./findings";
 import { type PipelineReport, pipelineReport, withLineage } from "./pipeline";
 
@@ -158,7 +158,7 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     headline: headline(
       state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, opinion?.status ?? null),
       findings,
-      pipeline ?? drafting ?? snapshot.manifest,
+      pipeline ? pipelineLabel(pipeline) : drafting ? draftingLabel(drafting, state === "running") : snapshot.manifest,
       overrides,
     ),
     opinion,
@@ -222,7 +222,7 @@ function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {
 function headline(
   verdict: string,
   findings: FindingReport[],
-  subject: ManifestEntry[] | PipelineReport | DraftingReport,
+  subject: ManifestEntry[] | string,
   overrides: string[],
 ): string {
   const inState = (wanted: string): number => findings.filter(({ state }) => state === wanted).length;
@@ -230,9 +230,7 @@ function headline(
   const files = (sent: number, all: number) => [count(sent, "file"), all > sent && `${all - sent} set aside`];
   const counts = Array.isArray(subject)
     ? [...tally, ...files(subject.filter(({ sent }) => sent).length, subject.length)]
-    : "revisions" in subject
-      ? [...tally, count(subject.revisions.filter(({ changed }) => changed).length, "revision")]
-      : [pipelineLabel(subject), ...tally.slice(inState("open") === 0 ? 1 : 0)];
+    : [subject, ...tally.slice(inState("open") === 0 ? 1 : 0)];
   return `${verdict}: ${[...counts, overrides.length > 0 && count(overrides.length, "override")].filter(Boolean).join(", ")}`;
 }
 

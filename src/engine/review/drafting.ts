@@ -56,6 +56,8 @@ export interface DraftRevision {
   round: number;
   /** The version that it was given. */
   snapshot: string;
+  /** Names what it was told beside the text. */
+  brief: string[];
   note: string;
   edits: Edit[];
 }

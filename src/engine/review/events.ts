@@ -124,7 +124,7 @@ export type ReviewEvent =
   | { type: "check_updated"; index: number; check: Check }
   | { type: "finding_dismissed"; finding: string; reason: string }
   | { type: "finding_marked"; finding: string; kind: Mark; reason: string }
-  | { type: "finding_replied"; finding: string; by: "user" | "agent"; text: string }
+  | { type: "finding_replied"; finding: string; by: "user" | "agent" | "lead"; text: string }
   | { type: "ask_waived"; ask: string }
   | { type: "peer_excused"; peer: PeerId }
   | { type: "run_stopped"; stop: Stop }

@@ -88,8 +88,8 @@ export interface Finding {
   /** One for each reporter. */
   claims: Claim[];
   votes: Vote[];
-  /** What the user or their agent has said to its raisers, each after the round named. */
-  replies?: { by: "user" | "agent"; text: string; round: number }[];
+  /** What the user, their agent or a text's lead has said to its raisers, each after the round named. */
+  replies?: { by: "user" | "agent" | "lead"; text: string; round: number }[];
   /** The reason that a person gave. */
   dismissal: string | null;
   /** What the user made of it. It goes into the track record, and changes no verdict. */

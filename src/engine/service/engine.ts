@@ -9,8 +9,9 @@ import { writeConfig } from "../settings/config-file";
 import { CALLS, CEILING_KEYS } from "../settings/settings";
 import { DOLLARS, readValue } from "../settings/values";
 import { dayOf } from "../store/ledger";
-import { acceptRefined, prepareRefine, type RefineRequest, refinedRevision } from "../texts/refine";
+import { prepareRefine, type RefineRequest } from "../texts/refine";
 import { Texts } from "../texts/texts";
+import { acceptEdits, type Revision, revisionOf, type Writer } from "./accept";
 import { requestOf } from "./again";
 import { type Diagnosis, diagnoseSetup } from "./doctor";
 import { type Host, Services } from "./host";
@@ -44,7 +45,6 @@ import {
   type Reviewers,
   saveReviewers,
 } from "./reviewers";
-import { acceptEdits, loadSpecReview, type Revision, revisionOf, type Writer } from "./spec-edits";
 import { type Outline, outlineOf } from "./spec-outline";
 import type { SpecRequest } from "./spec-request";
 import { type Ruling, settleFindings } from "./spec-settle";
@@ -99,18 +99,12 @@ export class Engine {
   /** What accepting a document's edits would make of the user's file. */
   revision(id: string): Promise<Revision> {
     const { store } = this.services;
-    const review = store.load(store.resolveId(id));
-    return review.drafting
-      ? refinedRevision(this.services, review)
-      : revisionOf(this.services, loadSpecReview(this.services, id));
+    return revisionOf(this.services, store.load(store.resolveId(id)));
   }
 
   /** Without `write`, the edits go into the file on the disk. */
-  async acceptEdits(id: string, write?: Writer): Promise<Report> {
-    const { id: fullId, drafting } = this.report(id);
-    if (drafting === null) return acceptEdits(this.services, id, write);
-    await acceptRefined(this.services, fullId, write);
-    return this.show(fullId);
+  acceptEdits(id: string, write?: Writer): Promise<Report> {
+    return acceptEdits(this.services, id, write);
   }
 
   /** Null if the document has had no review. */

@@ -14,9 +14,9 @@ import { rowsOf } from "../subject/file-diff";
 import { LIMITS } from "../subject/limits";
 import { readLimited } from "../subject/read-limited";
 import { hasFix } from "../wording";
+import type { Revision, Writer } from "./accept";
 import type { Services } from "./host";
 import { readReport, reviewedTexts } from "./reading";
-import type { Revision, Writer } from "./spec-edits";
 
 export interface PlacedFinding extends Place {
   finding: FindingReport;

@@ -19,7 +19,7 @@ import type { Services } from "./host";
 import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
 import { readChoices, readRunRequest } from "./request";
 import { prepareResume } from "./resume";
-import { noteAcceptance } from "./spec-edits";
+import { noteSpecAcceptance } from "./spec-edits";
 import { readSpecChoices, type SpecChoices, type SpecRequest } from "./spec-request";
 import { specWork } from "./spec-work";
 import { documentThread, reviewsEnding } from "./thread";
@@ -52,7 +52,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
   const mode = choices.mode ?? "thorough";
   const thread = documentThread(target.file);
   const fingerprint = sha256(JSON.stringify([kind, target.parent, draft.task, terms, seats.map(seatIdentity)]));
-  const earlier = reviewsEnding(services, thread).map((review) => noteAcceptance(services, review, draft, read));
+  const earlier = reviewsEnding(services, thread).map((review) => noteSpecAcceptance(services, review, draft, read));
   const last = earlier.at(-1);
   const isSameText =
     last && pipelineOf(last).original.document === read.document && pipelineOf(last).original.parent === read.parent;

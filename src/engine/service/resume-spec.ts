@@ -13,7 +13,7 @@ import { readDraft } from "./documents";
 import type { Services } from "./host";
 import type { Resumption, Work } from "./prepared";
 import type { ResumeRequest } from "./request";
-import { noteAcceptance } from "./spec-edits";
+import { noteSpecAcceptance } from "./spec-edits";
 import { specWork } from "./spec-work";
 
 /** The same roles. With `takeChanges`, the pending edits move onto the text that the user's files hold now. */
@@ -34,7 +34,7 @@ export async function resumeSpec(
     if (request.takeChanges || !(error instanceof UserError)) throw error;
     return null;
   });
-  const review = now ? noteAcceptance(services, stored, now.draft, now.read) : stored;
+  const review = now ? noteSpecAcceptance(services, stored, now.draft, now.read) : stored;
   const { original } = pipelineOf(review);
   const hasChanged = now !== null && (now.read.document !== original.document || now.read.parent !== original.parent);
   const takeIn = (run: Run): void => {

@@ -13,7 +13,7 @@ import { LIMITS } from "../subject/limits";
 import { isGitTarget, type Subject } from "../subject/model";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
-import { resumeDraft } from "../texts/refine";
+import { rereadRefined, resumeDraft } from "../texts/refine";
 import type { Services } from "./host";
 import { panelWork } from "./panel-work";
 import { PreparedReview } from "./prepared";
@@ -48,6 +48,7 @@ export async function prepareResume(services: Services, id: string, request: Res
     run.askedUsd ?? (ceilings?.review ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null);
   const { blob, base, maskedSecrets } = currentSnapshot(review);
   if (maskedSecrets > 0) await learnSecretsAgain(services, subject, masker);
+  if (review.drafting) await rereadRefined(services, review, masker);
   const replies = await replyEvents(review, request, masker);
   if (review.protocol === "spec") {
     const work = await resumeSpec(services, review, { roster, masker }, request);

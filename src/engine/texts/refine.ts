@@ -1,27 +1,21 @@
-// Refining a document: its review's start, a resume, and bringing the result into the file.
+// Refining a document: its review's start, and a resume.
 import { resolve } from "node:path";
-import { Run } from "../calls/run";
 import { textIdentity } from "../document/draft";
-import { applyEdits } from "../document/edits";
-import { rewriteFile } from "../document/write";
 import { UserError } from "../errors";
 import { scanAttachments } from "../evidence/attachments";
 import { itemsOf } from "../evidence/items";
 import type { Roster } from "../peers/roster";
 import { seatFor, seatPanel, whyNoPanel } from "../peers/seats";
-import { decideDraft, hasUnacceptedRevisions } from "../protocols/draft/gate";
 import { draftingOf, materialFor, materialOf, roomFor } from "../protocols/draft/material";
 import { chooseLead, withoutAuthor } from "../protocols/draft/roles";
-import { interruptionEvents } from "../review/interruption";
 import type { Review } from "../review/model";
+import { noteAcceptance } from "../service/accept";
 import { absolute, readDraft } from "../service/documents";
 import type { Services } from "../service/host";
 import { newReviewId, PreparedReview, type Work } from "../service/prepared";
 import { type CommonRequest, optional, readChoices, readRunRequest } from "../service/request";
-import type { Revision, Writer } from "../service/spec-edits";
 import { oneOf, PEER_LIST } from "../settings/values";
-import { readDocument, realFile, siteOf } from "../subject/capture-document";
-import type { DocumentTarget } from "../subject/model";
+import { realFile, siteOf } from "../subject/capture-document";
 import { Masker } from "../subject/secrets/masker";
 import { openingOf } from "./opening";
 import { draftWork } from "./work";
@@ -62,12 +56,12 @@ export async function prepareRefine(services: Services, request: RefineRequest):
   const panel = seatPanel(roster, chosen, policy);
   const seats = withoutAuthor(panel, author);
   const cannotStart = whyNoPanel(roster, panel, chosen);
-  const lead = mode === "ship" && cannotStart === null ? chooseLead(seats, named, null) : null;
   const subject = {
     task: draft.task ?? DEFAULT_TASK,
     path: draft.path === "task" ? "./task" : draft.path,
     text: draft.text,
   };
+  const lead = mode === "ship" && cannotStart === null ? chooseLead(seats, named, null, subject) : null;
   const room = roomFor(
     seats,
     subject.task,
@@ -111,39 +105,17 @@ export function resumeDraft(services: Services, review: Review, roster: Roster):
   });
 }
 
-/** The revisions are made on what the file holds now, so whatever the user has written since stays. */
-export async function refinedRevision(services: Services, review: Review): Promise<Revision> {
-  if (!hasUnacceptedRevisions(review)) throw new UserError("This review has no edits that your file lacks.");
-  const { revisions, since } = draftingOf(review);
-  const { file } = review.subject.target as DocumentTarget;
-  const before = await readDocument(services.surroundings, file);
-  if (textIdentity(before) === textIdentity(materialOf(services.store, review).subject.text))
-    return { file, before, after: before };
-  const edited = applyEdits(
-    before,
-    revisions.slice(since.accepted).flatMap(({ edits }) => edits),
-  );
-  if ("text" in edited) return { file, before, after: edited.text };
-  throw new UserError(
-    "You have changed text that the revisions replace, so nothing was written. Refine the file again.",
-  );
-}
-
-export async function acceptRefined(services: Services, id: string, write?: Writer): Promise<void> {
-  const run = new Run(services.store, id, (changed) => services.notify(changed));
-  try {
-    run.keepAlive();
-    const revision = await refinedRevision(services, run.review);
-    const { file, before, after } = revision;
-    if (before !== after) await (write ? write(revision) : rewriteFile(file, before, after));
-    // With changes of the user's own in it, the file is not what the panel read, and must read as stale.
-    const isAsRead = before === after || textIdentity(before) === draftingOf(run.review).original?.document;
-    run.store.transaction(() => {
-      if (run.review.decision === null) run.record(...interruptionEvents(run.review));
-      run.record({ type: "text_accepted", document: isAsRead ? textIdentity(after) : "" });
-      run.record({ type: "run_ended", decision: decideDraft(run.review) });
-    });
-  } finally {
-    run.close();
-  }
+/** Reading the file teaches the masker its secrets again, and shows whether it was given the revisions by hand. */
+export async function rereadRefined(services: Services, review: Review, masker: Masker): Promise<void> {
+  const { root, target } = review.subject;
+  if (target.kind !== "document") return;
+  const site = { root, policy: review.terms.policy, rules: [], task: null };
+  const now = await readDraft(services, target, site, masker).catch((error: unknown) => {
+    if (error instanceof UserError) return null;
+    throw error;
+  });
+  if (now === null) return;
+  const isInFile = (stored: Review): boolean =>
+    textIdentity(materialOf(services.store, stored).subject.text) === textIdentity(now.draft.text);
+  noteAcceptance(services, review, now.read.document, isInFile);
 }

@@ -6,7 +6,7 @@ import type { Seat } from "../peers/seats";
 import { revisionPrompt } from "../prompts/draft";
 import { panelPrompt } from "../prompts/panel";
 import { runDraft } from "../protocols/draft/draft";
-import { type DraftMaterial, draftingOf, roomFor } from "../protocols/draft/material";
+import { canRevise, type DraftMaterial, draftingOf } from "../protocols/draft/material";
 import { revisingOf } from "../protocols/draft/revise";
 import { independentVendors } from "../protocols/panel/gate";
 import type { Submission } from "../review/drafting";
@@ -53,7 +53,7 @@ function planOf(
   const writers = seats.filter(
     ({ peer, barred }) => barred === null && (mode === "circular" || (mode !== "vote" && peer === lead)),
   );
-  const cramped = writers.find((seat) => Buffer.byteLength(subject.text) > roomFor([seat], subject.task, 0));
+  const cramped = writers.find((seat) => !canRevise(seat, subject));
   if (cramped)
     throw new UserError(
       `The text is too long for ${cramped.peer} to revise as a whole. Leave that peer out, or split the text.`,
@@ -78,6 +78,8 @@ function planOf(
     review.terms.author,
   );
   const lacking = `This panel cannot approve: that takes two vendors besides the author's${lead ? " and the lead's" : ""}, and it has ${vendors.length === 0 ? "none" : `only ${listed(vendors)}`}.`;
+  const callable = seats.flatMap(({ barred, vendor }) => (barred === null ? [vendor] : []));
+  const isEnoughForCircle = lead !== null && independentVendors(callable, review.terms.author).length >= 2;
   const isHopeless = mode === "circular" ? writers.length < 2 : deciding.length === 0;
   return {
     ...priceOf(roster.settings, seats, calls, ceilings),
@@ -95,7 +97,10 @@ function planOf(
       carriedFindings: 0,
       pipeline: null,
     },
-    warnings: vendors.length < 2 && !isHopeless ? [lacking] : [],
+    warnings:
+      vendors.length < 2 && !isHopeless
+        ? [`${lacking}${isEnoughForCircle ? " Circular mode can, since it has no lead." : ""}`]
+        : [],
     cannotStart: cannotStart ?? (isHopeless ? `${lacking} Seat another peer.` : null),
     prompts: (mode === "circular" ? [writing] : voting).map(({ system, messages }) => ({ system, messages })),
   };

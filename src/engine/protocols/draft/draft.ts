@@ -1,11 +1,15 @@
 import type { PeerId } from "../../peers/catalog";
 import type { Seat } from "../../peers/seats";
+import { WRITING } from "../../review/drafting";
 import type { Review, Stop } from "../../review/model";
-import { currentSnapshot, isBlocking, lastRound, openClaims, votersOf } from "../../review/queries";
+import { answerOf, currentSnapshot, findTurn, lastRound, votersOf } from "../../review/queries";
+import { newsFor } from "../panel/briefing";
 import { runPanel } from "../panel/panel";
-import { CANCELLED, whyNotBegin } from "../panel/rounds";
+import { CANCELLED, lanesOf, whyNotBegin } from "../panel/rounds";
+import { isInvalidReply } from "../spec/converse";
 import { awaitedPeers, decideText } from "./gate";
 import { type DraftContext, draftingOf, materialOf, NO_LOOK_UPS } from "./material";
+import { hasWorkForLead, stallOf, whyNoMoreRounds } from "./progress";
 import { promptToRevise, revise } from "./revise";
 import { roundRecord } from "./rounds";
 import { draftStanding, isAway, lastWriting } from "./standing";
@@ -13,71 +17,84 @@ import { draftStanding, isAway, lastWriting } from "./standing";
 /** Takes a text as far as its mode goes, and returns what stopped it early, if anything did. Run again, it goes on. */
 export async function runDraft(context: DraftContext): Promise<Stop | null> {
   const { run } = context;
-  const { mode, lead } = draftingOf(run.review);
+  const { mode, lead, due } = draftingOf(run.review);
   if (mode === "circular") return passAround(context);
+  let isLeadsTurn =
+    currentSnapshot(run.review).shards === 0 ||
+    (due === "revise" && isWorthRevising(run.review) && !hasWordForVoters(context));
   for (;;) {
     if (run.signal.aborted) return CANCELLED;
-    if (currentSnapshot(run.review).shards === 0 || draftingOf(run.review).due === "revise") {
+    if (isLeadsTurn) {
       if (lead === null) return null;
-      const stop = whyNoMoreRounds(run.review) ?? (await write(context, lead, lastRound(run.review)));
+      const stop = whyNoMoreRounds(run.review) ?? (await write(context, lead, writingRound(run.review)));
       if (stop !== "written") return stop;
     }
     const stop = await vote(context);
-    if (stop !== null || draftingOf(run.review).due === "vote") return stop;
+    if (stop !== null && stop.kind !== "rounds") return stop;
+    isLeadsTurn = draftingOf(run.review).due === "revise";
+    if (isLeadsTurn) continue;
+    // With nothing for the lead to do, the voters go on only while they have more to hear from each other.
+    if (stop === null || !mayGoOn(run.review)) return null;
+    const limit = whyNoMoreRounds(run.review);
+    if (limit) return limit;
   }
 }
 
+function mayGoOn(review: Review): boolean {
+  const lacksMoney = votersOf(review).some(({ peer }) => draftStanding(review, peer).problem?.kind === "budget");
+  return draftingOf(review).mode !== "vote" && decideText(review).verdict !== "approved" && !lacksMoney;
+}
+
+function isWorthRevising(review: Review): boolean {
+  return mayGoOn(review) && hasWorkForLead(review) && stallOf(review) === undefined;
+}
+
+/** A reply or an answer is heard by the voter that it is meant for, before the lead changes the text. */
+function hasWordForVoters({ run: { review, store } }: DraftContext): boolean {
+  const material = materialOf(store, review);
+  return lanesOf(review).some((lane) => {
+    const { findings, asks, evidence } = newsFor(review, material, lane, lastRound(review) + 1);
+    return asks.length + evidence.length > 0 || findings.some(({ replies }) => replies.length > 0);
+  });
+}
+
+/** The lead writes in the round that it answers, unless it has answered that one already. */
+function writingRound(review: Review): number {
+  const round = lastRound(review);
+  return draftingOf(review).revisions.at(-1)?.round === round ? round + 1 : round;
+}
+
 async function write(context: DraftContext, peer: PeerId, round: number): Promise<Stop | null | "written"> {
+  const { review, signal } = context.run;
   const seat = context.seats.find((known) => known.peer === peer) as Seat;
-  const tooDear = whyNotBegin(context, [{ seat, prompt: promptToRevise(context) }]);
-  // A reply that is paid for already needs no money.
-  if (tooDear && !lastWriting(context.run.review, peer, round)) return tooDear;
-  return (await revise(context, peer, round)) ? "written" : context.run.signal.aborted ? CANCELLED : null;
+  const key = { snapshot: currentSnapshot(review).id, round, peer, shard: WRITING };
+  const isPaidFor =
+    answerOf(review, { ...key, stage: 0 }) !== null && !findTurn(review, key)?.endings.some(isInvalidReply);
+  const tooDear = isPaidFor ? null : whyNotBegin(context, [{ seat, prompt: promptToRevise(context) }]);
+  if (tooDear) return tooDear;
+  return (await revise(context, peer, round)) ? "written" : signal.aborted ? CANCELLED : null;
 }
 
 /** One round. The next is the panel's cross-examination, since all then see what is open. */
 async function vote(context: DraftContext): Promise<Stop | null> {
   const { run } = context;
   const startedAt = Date.now();
-  const { rounds, mode } = draftingOf(run.review);
-  const callsBefore = run.review.calls.length;
   const runCheck = (): never => {
     throw new Error("A text has no checks.");
   };
   const panel = { ...context, material: materialOf(run.store, run.review), lookUps: NO_LOOK_UPS, runCheck };
-  const stop = await runPanel(panel, (rounds.at(-1)?.lastTurn ?? 0) + 1);
+  const ended = Math.max(
+    draftingOf(run.review).rounds.at(-1)?.lastTurn ?? 0,
+    ...run.review.turns.flatMap(({ key }) => (key.shard === WRITING ? key.round : [])),
+  );
+  const stop = await runPanel(panel, whyNoMoreRounds(run.review) ? ended : ended + 1);
   if (stop !== null && stop.kind !== "rounds") return stop;
 
   const { review } = run;
-  const round = roundRecord(
-    run.store,
-    review,
-    votersOf(review).map(({ peer }) => peer),
-    startedAt,
-  );
-  const hasStalled = review.calls.length === callsBefore && draftingOf(review).revisions.at(-1)?.edits.length === 0;
-  const lacksMoney = round.peers.some(({ problem }) => problem?.kind === "budget");
-  const isWorthRevising = round.decision.verdict !== "approved" && hasWorkForLead(review) && !hasStalled && !lacksMoney;
-  run.record({ type: "round_ended", round, next: mode !== "vote" && isWorthRevising ? "revise" : "vote" });
-  return null;
-}
-
-function hasWorkForLead(review: Review): boolean {
-  const isHeldTo = (peer: PeerId): boolean => draftStanding(review, peer).status === "NOT_READY";
-  return (
-    review.asks.some(({ state }) => state === "open") ||
-    openClaims(review).some((claim) => isBlocking(review, claim) || isHeldTo(claim.by))
-  );
-}
-
-function whyNoMoreRounds(review: Review): Stop | null {
-  const { rounds, since, spareRounds } = draftingOf(review);
-  const [before, last] = [rounds.at(-2), rounds.at(-1)].map((round) =>
-    round?.peers.flatMap(({ asked }) => asked).join(),
-  );
-  const areAsksMoving = last !== before && !openClaims(review).some((claim) => isBlocking(review, claim));
-  if (rounds.length - since.rounds < review.maxRounds + (areAsksMoving ? spareRounds : 0)) return null;
-  return { kind: "rounds", message: `The panel was not unanimous within the limit of ${review.maxRounds} on rounds.` };
+  const voters = votersOf(review).map(({ peer }) => peer);
+  const round = roundRecord(run.store, review, voters, startedAt);
+  run.record({ type: "round_ended", round, next: isWorthRevising(review) ? "revise" : "vote" });
+  return stop;
 }
 
 /** Each peer in its turn, until a full turn leaves the text unchanged. */
@@ -86,13 +103,12 @@ async function passAround(context: DraftContext): Promise<Stop | null> {
   const asked = new Set<PeerId>();
   for (;;) {
     const { review } = run;
-    // One who was away in an earlier run is asked again, if the others are not enough.
-    const missed =
-      decideText(review).verdict === "approved"
-        ? []
-        : review.seats
-            .map(({ peer }) => peer)
-            .filter((peer) => !asked.has(peer) && isAway(review, lastWriting(review, peer)));
+    if (decideText(review).verdict === "approved" || stallOf(review)) return null;
+    const order = review.seats.map(({ peer }) => peer);
+    // One who was away in an earlier run is asked again, since the others are not enough.
+    const missed = order.filter(
+      (peer) => !asked.has(peer) && !review.excused.includes(peer) && isAway(review, lastWriting(review, peer)),
+    );
     const awaited = [...awaitedPeers(review), ...missed];
     if (awaited.length === 0) return null;
     if (run.signal.aborted) return CANCELLED;
@@ -100,19 +116,14 @@ async function passAround(context: DraftContext): Promise<Stop | null> {
     if (limit) return limit;
 
     const { rounds, revisions } = draftingOf(review);
-    const order = review.seats.map(({ peer }) => peer);
     const next = order.indexOf(revisions.at(-1)?.by ?? "") + 1;
     const peer = [...order.slice(next), ...order.slice(0, next)].find((seated) => awaited.includes(seated)) as PeerId;
     asked.add(peer);
     const startedAt = Date.now();
-    const outcome = await write(context, peer, (rounds.at(-1)?.lastTurn ?? 0) + 1);
+    const round = Math.max(rounds.at(-1)?.lastTurn ?? 0, revisions.at(-1)?.round ?? 0) + 1;
+    const outcome = await write(context, peer, round);
     if (outcome === "written")
       run.record({ type: "round_ended", round: roundRecord(run.store, run.review, [peer], startedAt), next: "vote" });
-    else if (
-      outcome !== null ||
-      !isAway(run.review, lastWriting(run.review, peer)) ||
-      awaitedPeers(run.review).includes(peer)
-    )
-      return outcome;
+    else if (outcome !== null || awaitedPeers(run.review).includes(peer)) return outcome;
   }
 }

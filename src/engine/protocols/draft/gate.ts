@@ -1,13 +1,17 @@
 // The verdict on a text. Pure.
 import type { PeerId } from "../../peers/catalog";
+import { isStopped } from "../../peers/problem";
 import { WRITING } from "../../review/drafting";
-import type { Decision, Evidence, Review } from "../../review/model";
+import type { Decision, Evidence, NextStep, Review } from "../../review/model";
 import { currentSnapshot, votersOf } from "../../review/queries";
 import { listed } from "../../wording";
-import { decide, decision, independentVendors, mention } from "../panel/gate";
-import { doubts, type Obstacle, objections, RAISE, RESUME, stepsFor } from "../panel/obstacles";
+import { decide, decision, independentVendors, mention, overridesIn } from "../panel/gate";
+import { doubts, EXCUSE, type Obstacle, objections, RAISE, RESUME, stepsFor } from "../panel/obstacles";
 import { draftingOf } from "./material";
+import { hasWorkForLead, stallOf, standingRevisions } from "./progress";
 import { isAway, lastWriting } from "./standing";
+
+const ADD_PEER: NextStep = { action: "add_peer", text: "Seat a peer of another vendor." };
 
 /** A submitter's evidence counts once reviewers of two other vendors have quoted it. */
 export function isCorroborated(review: Review, { id, origin }: Evidence): boolean {
@@ -23,11 +27,9 @@ export function isCorroborated(review: Review, { id, origin }: Evidence): boolea
   return origin !== "agent" || independentVendors(vendors, review.terms.author).length >= 2;
 }
 
-/** Those who have left the current text as it is, one after another. */
+/** Those who have left the current text as it is. */
 export function contentPeers(review: Review): PeerId[] {
-  const { revisions, since } = draftingOf(review);
-  const own = revisions.slice(since.revisions);
-  return own.slice(own.findLastIndex(({ edits }) => edits.length > 0) + 1).map(({ by }) => by);
+  return standingRevisions(review).flatMap(({ by, edits }) => (edits.length === 0 ? by : []));
 }
 
 /** Those of the circle who have yet to leave it so. One who cannot be reached is passed over, unless it is required. */
@@ -45,13 +47,36 @@ export function awaitedPeers(review: Review): PeerId[] {
     .map(({ peer }) => peer);
 }
 
-/** The writer whose turn failed, if that is the last thing that happened. */
-function failedWriter(review: Review): Obstacle[] {
-  const turn = review.turns.at(-1);
-  const problem = turn?.key.shard === WRITING && turn.ended ? turn.endings.at(-1) : null;
-  if (!turn || !problem || problem.kind === review.stop?.kind) return [];
-  const { peer } = turn.key;
-  return [{ reason: `${peer}, whose turn it was to write, ${problem.message}.`, steps: stepsFor({ peer, problem }) }];
+/** The vendors whose models answered a peer's calls to write. */
+function writingVendors({ calls }: Review, peer: PeerId | null, snapshot?: string): (string | null)[] {
+  return calls
+    .filter(({ key }) => key.peer === peer && key.shard === WRITING && (snapshot ?? key.snapshot) === key.snapshot)
+    .flatMap(({ result }) => (result?.problem === null ? [result.vendor] : []));
+}
+
+/** A writer's failed turn at the current text. */
+function failedWriter(review: Review, peer: PeerId, wayOut: NextStep): Obstacle[] {
+  const turn = lastWriting(review, peer);
+  const problem = turn?.key.snapshot === currentSnapshot(review).id && turn.ended ? turn.endings.at(-1) : null;
+  if (!problem || problem.kind === review.stop?.kind) return [];
+  const steps = [...stepsFor({ peer, problem }), ...(isStopped(problem) ? [] : [wayOut])];
+  return [{ reason: `${peer}, whose turn it was to write, ${problem.message}.`, steps }];
+}
+
+function failedLead(review: Review): Obstacle[] {
+  const { lead } = draftingOf(review);
+  const again = { action: "review_again", text: "If it cannot finish, refine again with another lead." } as const;
+  return lead === null ? [] : failedWriter(review, lead, again);
+}
+
+function stalled(review: Review): Obstacle[] {
+  const turn = stallOf(review);
+  if (turn === undefined) return [];
+  if (turn.edits.length === 0)
+    return [mention(`${turn.by} has left the text as it is, and has nothing new to hear, so it was not asked again.`)];
+  const text = "Settle the disputed passage yourself, or say in the task what you want, and refine again.";
+  const reason = `The text is back at a version that ${turn.by} has changed before, so more rounds would go in circles.`;
+  return [{ reason, steps: [{ action: "review_again", text }] }];
 }
 
 function halted({ stop }: Review): Obstacle[] {
@@ -63,49 +88,57 @@ function halted({ stop }: Review): Obstacle[] {
 
 function decideCircle(review: Review): Decision {
   const against = objections(review, []);
-  const awaited = awaitedPeers(review);
-  const content = contentPeers(review);
-  const served = content.map(
-    (peer) =>
-      review.calls.findLast(({ key, result }) => key.peer === peer && result?.problem === null)?.result?.vendor ?? null,
-  );
+  const [awaited, content] = [awaitedPeers(review), contentPeers(review)];
+  const failed = review.seats
+    .filter(({ peer }) => !review.excused.includes(peer))
+    .flatMap(({ peer }) => failedWriter(review, peer, EXCUSE));
+  const overridden = overridesIn(review).map(mention);
   const open = [
     ...doubts(review, []),
     ...(awaited.length > 0
       ? [mention(`${listed(awaited)} ${awaited.length === 1 ? "has" : "have"} not left this version unchanged.`)]
       : []),
   ];
-  if (against.length + open.length > 0)
-    return decision(against.length > 0 ? "changes_requested" : "undecided", [
-      ...against,
-      ...open,
-      ...halted(review),
-      ...failedWriter(review),
-    ]);
-  return independentVendors(served, review.terms.author).length < 2
-    ? decision("undecided", [
-        {
-          reason: "A full turn takes two vendors besides the author's.",
-          steps: [{ action: "add_peer", text: "Seat a peer of another vendor." }],
-        },
-      ])
-    : decision("approved", [mention(`${listed(content)} each read the whole text, and left it unchanged.`)]);
+  if (against.length + open.length > 0) {
+    const obstacles = [...against, ...open, ...stalled(review), ...halted(review), ...failed, ...overridden];
+    return decision(against.length > 0 ? "changes_requested" : "undecided", obstacles);
+  }
+  const served = content.map((peer) => writingVendors(review, peer, currentSnapshot(review).id).at(-1) ?? null);
+  if (independentVendors(served, review.terms.author).length < 2) {
+    const reason = "A full turn takes two vendors besides the author's.";
+    const steps = failed.map(({ steps, ...rest }) => ({ ...rest, steps: steps.filter((step) => step !== EXCUSE) }));
+    return decision("undecided", [{ reason, steps: failed.length > 0 ? [] : [ADD_PEER] }, ...steps, ...overridden]);
+  }
+  return decision("approved", [
+    mention(`${listed(content)} each read the whole text, and left it unchanged.`),
+    ...failed.map(({ reason }) => mention(reason)),
+    ...overridden,
+  ]);
+}
+
+function decideVote(review: Review): Decision {
+  // A fallback or a router can have another vendor's model write for the lead.
+  const writers = writingVendors(review, draftingOf(review).lead);
+  const voters = votersOf(review);
+  const verdict = decide({ ...review, seats: voters });
+  if (verdict.verdict === "approved") {
+    const seats = voters.filter(({ vendor }) => vendor === null || !writers.includes(vendor));
+    return seats.length === voters.length ? verdict : decide({ ...review, seats });
+  }
+  const own = decision("undecided", hasWorkForLead(review) ? [...failedLead(review), ...stalled(review)] : []);
+  const steps = new Map([...own.nextSteps, ...verdict.nextSteps].map((step) => [step.text, step]));
+  return { ...verdict, reasons: [...verdict.reasons, ...own.reasons], nextSteps: [...steps.values()] };
 }
 
 /** About the current version, wherever that is kept. */
 export function decideText(review: Review): Decision {
   const { mode, callerStatus, claimsWork } = draftingOf(review);
-  if (currentSnapshot(review).shards === 0)
-    return decision("undecided", [mention("There is no text yet."), ...halted(review), ...failedWriter(review)]);
-  const verdict = mode === "circular" ? decideCircle(review) : decide({ ...review, seats: votersOf(review) });
-  if (verdict.verdict !== "approved") {
-    const failed = decision("undecided", mode === "circular" ? [] : failedWriter(review));
-    return {
-      ...verdict,
-      reasons: [...verdict.reasons, ...failed.reasons],
-      nextSteps: [...failed.nextSteps, ...verdict.nextSteps],
-    };
+  if (currentSnapshot(review).shards === 0) {
+    const failed = review.seats.flatMap(({ peer }) => failedWriter(review, peer, RESUME));
+    return decision("undecided", [mention("There is no text yet."), ...halted(review), ...failed]);
   }
+  const verdict = mode === "circular" ? decideCircle(review) : decideVote(review);
+  if (verdict.verdict !== "approved") return verdict;
   const unproven = claimsWork && !review.evidence.some((item) => item.forAll && isCorroborated(review, item));
   const reasons = [
     callerStatus !== "READY" && `Its submitter says ${callerStatus}.`,

@@ -3,11 +3,12 @@ import { sha256, splitLines } from "../../bytes";
 import { fileOf, manifestOf, textIdentity } from "../../document/draft";
 import { UserError } from "../../errors";
 import { carryOver } from "../../findings/carry";
+import { stateOf } from "../../findings/support";
 import type { Seat } from "../../peers/seats";
-import { draftMessage, type ShownEvidence, type Subject, TASK_PATH } from "../../prompts/draft";
+import { draftMessage, type Subject, TASK_PATH } from "../../prompts/draft";
 import type { Drafting } from "../../review/drafting";
 import type { ReviewEvent } from "../../review/events";
-import type { Review, SnapshotRecord } from "../../review/model";
+import type { Claim, Review, SnapshotRecord } from "../../review/model";
 import { currentSnapshot } from "../../review/queries";
 import { formatBytes } from "../../wording";
 import type { PanelContext } from "../panel/context";
@@ -21,6 +22,8 @@ const SMALLEST_PART_BYTES = 2000;
 /** `subject` is masked, and has line feeds. */
 export interface DraftMaterial extends Material {
   subject: Subject;
+  /** The line on which each shard begins. */
+  firstLines: number[];
 }
 
 export type DraftContext = Omit<PanelContext, "material" | "lookUps" | "runCheck">;
@@ -35,14 +38,23 @@ export function materialOf(blobs: Pick<Blobs, "blob">, review: Review, id = curr
   );
 }
 
-export function shownEvidence({ evidence }: Review, textOf: (hash: string) => string): ShownEvidence {
-  return evidence.filter(({ forAll }) => forAll).map((item) => ({ item, text: textOf(item.sha256) }));
+function roomLeft(seats: readonly Seat[], task: string, evidenceBytes: number): number {
+  return windowBytes(seats) * TEXT_SHARE - Buffer.byteLength(task) - evidenceBytes;
+}
+
+export function canRevise(seat: Seat, { task, text }: Subject): boolean {
+  return Buffer.byteLength(text) <= roomLeft([seat], task, 0);
+}
+
+/** A revision is paid for, so evidence that came since the start must not make it fail. */
+export function roomForRevision(seats: readonly Seat[], task: string, evidenceBytes: number): number {
+  return Math.max(SMALLEST_PART_BYTES, roomLeft(seats, task, evidenceBytes));
 }
 
 /** What is left of the smallest window for the text. */
 export function roomFor(seats: readonly Seat[], task: string, evidenceBytes: number): number {
   const beside = Buffer.byteLength(task) + evidenceBytes;
-  const room = windowBytes(seats) * TEXT_SHARE - beside;
+  const room = roomLeft(seats, task, evidenceBytes);
   if (room >= SMALLEST_PART_BYTES) return room;
   throw new UserError(
     `The task and the evidence take ${formatBytes(beside)}, which leaves the peer with the smallest window no room for the text. Nothing is ever cut short: send less.`,
@@ -50,17 +62,19 @@ export function roomFor(seats: readonly Seat[], task: string, evidenceBytes: num
 }
 
 /** At line breaks where it can. Nothing is dropped. */
-function partsOf(text: string, room: number): string[] {
-  if (Buffer.byteLength(text) <= room) return text.trim() === "" ? [] : [text];
+function partsOf(text: string, room: number): { text: string; line: number }[] {
+  if (Buffer.byteLength(text) <= room) return text.trim() === "" ? [] : [{ text, line: 1 }];
   // A character takes at most four bytes.
   const pieces = text.match(new RegExp(`[^\\n]{1,${Math.floor(room / 4) - 1}}\\n?|\\n`, "gu")) ?? [];
-  const parts = [{ text: "", bytes: 0 }];
+  const parts = [{ text: "", bytes: 0, line: 1 }];
+  let line = 1;
   for (const piece of pieces) {
     const [last, bytes] = [parts.at(-1) as (typeof parts)[number], Buffer.byteLength(piece)];
-    if (last.bytes + bytes > room) parts.push({ text: piece, bytes });
+    if (last.bytes + bytes > room) parts.push({ text: piece, bytes, line });
     else Object.assign(last, { text: last.text + piece, bytes: last.bytes + bytes });
+    if (piece.endsWith("\n")) line++;
   }
-  return parts.map((part) => part.text).filter((part) => part.trim() !== "");
+  return parts.filter((part) => part.text.trim() !== "");
 }
 
 export function materialFor(
@@ -70,10 +84,12 @@ export function materialFor(
 ): DraftMaterial {
   const texts = [subject, { path: TASK_PATH, text: subject.task }];
   const { scope, maskedSecrets } = like;
+  const parts = partsOf(subject.text, room);
   return {
     subject,
     update: null,
-    shards: partsOf(subject.text, room).map((text, index, all) => ({
+    firstLines: parts.map(({ line }) => line),
+    shards: parts.map(({ text }, index, all) => ({
       paths: [subject.path],
       messages: [draftMessage({ ...subject, text }, { index, of: all.length })],
     })),
@@ -95,26 +111,50 @@ const declined = async (): Promise<{ declined: string }> => ({
 });
 export const NO_LOOK_UPS = { file: declined, search: declined, wholeFile: declined };
 
+/** Where a line went: just after the nearest one above it that stands once in the new text. */
+function lineNow(line: number, before: string, after: string): number {
+  const places = new Map<string, number | null>();
+  for (const [index, text] of splitLines(after).entries()) places.set(text, places.has(text) ? null : index + 1);
+  const above = splitLines(before).slice(0, line - 1);
+  const kept = above.findLastIndex((text) => places.get(text));
+  return (places.get(above[kept] as string) ?? 0) + above.length - kept;
+}
+
 /** The events that put a new version before the panel, with all that is open. Empty if it is the same text. */
-export async function replacement(review: Review, material: DraftMaterial): Promise<(blobs: Blobs) => ReviewEvent[]> {
-  const { snapshot, shards, subject } = material;
-  if (snapshot.id === currentSnapshot(review).id) return () => [];
-  const { findings } = await carryOver([review], {
-    snapshot,
-    subject: review.subject,
-    shardOf: () => 0,
-    lookUps: NO_LOOK_UPS,
-  });
-  const shardOf = (quote: string): number =>
-    Math.max(
-      0,
-      shards.findIndex(({ messages }) => messages[0]?.includes(splitLines(quote.trim())[0] ?? subject.path)),
-    );
-  const placed = findings.map((finding) => ({
-    ...finding,
-    claims: finding.claims.map((claim) => ({ ...claim, shard: shardOf(claim.citation.quote) })),
-  }));
-  return (blobs) => [
-    { type: "text_replaced", snapshot: snapshotRecord(material, blobs.putBlob(material)), findings: placed },
-  ];
+export async function replacement(review: Review, given: DraftMaterial): Promise<(blobs: Blobs) => ReviewEvent[]> {
+  const { snapshot } = given;
+  const current = currentSnapshot(review);
+  // Votes are kept by shard, so a version that has been voted on keeps its cut.
+  const wasRead = review.turns.some(({ key }) => key.snapshot === snapshot.id && key.shard >= 0);
+  if (snapshot.id === current.id && (wasRead || current.shards === given.shards.length)) return () => [];
+  const to = { snapshot, subject: review.subject, shardOf: () => 0, lookUps: NO_LOOK_UPS };
+  const carried = (await carryOver([review], to)).findings;
+  return (blobs) => {
+    const material = wasRead ? materialOf(blobs, review, snapshot.id) : given;
+    const before = materialOf(blobs, review);
+    // Whoever is to confirm a fix must be shown the part that holds it.
+    const shardOf = (id: string, { by, citation }: Claim): number => {
+      const old = review.findings.find((finding) => finding.id === id)?.claims.find((claim) => claim.by === by);
+      const was = old?.citation.anchor?.line;
+      if (citation.anchor === null && was === undefined)
+        return Math.max(0, Math.min(old?.shard ?? 0, material.shards.length - 1));
+      const line = citation.anchor?.line ?? lineNow(was as number, before.subject.text, material.subject.text);
+      return Math.max(
+        0,
+        material.firstLines.findLastIndex((first) => first <= line),
+      );
+    };
+    // What was fixed or withdrawn is part of this review's story, and keeps its id.
+    const findings = review.findings.flatMap((old) => {
+      const finding = carried.find(({ origin }) => origin === old.origin);
+      if (finding === undefined) return stateOf(old) === "withdrawn" ? [{ ...old, votes: [] }] : [];
+      const claims = finding.claims.map((claim) => ({
+        ...claim,
+        shard: shardOf(old.id, claim),
+        dormant: claim.dormant && claim.state !== "fixed",
+      }));
+      return [{ ...finding, claims }];
+    });
+    return [{ type: "text_replaced", snapshot: snapshotRecord(material, blobs.putBlob(material)), findings }];
+  };
 }

@@ -12,15 +12,8 @@ import { MASK } from "../../subject/secrets/masker";
 import { listed } from "../../wording";
 import { converse, invalidReply } from "../spec/converse";
 import { inventedIn, looksLikeReview } from "./invention";
-import {
-  type DraftContext,
-  draftingOf,
-  materialFor,
-  materialOf,
-  replacement,
-  roomFor,
-  shownEvidence,
-} from "./material";
+import { type DraftContext, draftingOf, materialFor, materialOf, replacement, roomForRevision } from "./material";
+import { briefOf, evidenceForWriter } from "./progress";
 
 /** How a refused revision's flaw begins, so that a front end can tell the kinds apart. */
 export const REFUSALS = {
@@ -36,7 +29,7 @@ export function revisingOf(review: Review, subject: Subject, textOf: (hash: stri
     focus: review.terms.focus,
     findings: openClaims(review),
     asks: review.asks.filter(({ state }) => state === "open"),
-    evidence: shownEvidence(review, textOf),
+    evidence: evidenceForWriter(review).map((item) => ({ item, text: textOf(item.sha256) })),
   };
 }
 
@@ -46,12 +39,13 @@ export function promptToRevise({ run }: DraftContext): Prompt {
   );
 }
 
-/** The edits and the text that a reply makes, or why it is refused. Pure. */
+/** The edits and the text that a reply makes, or why it is refused. `handedIn` is the text before any revision. Pure. */
 export function checkRevision(
   reply: RevisionReply,
   revising: Revising,
+  handedIn = "",
 ): { edits: Edit[]; text: string } | { refused: string } {
-  const { text: before, path, task, mode, evidence } = revising;
+  const { text: before, path, task, mode, focus, evidence } = revising;
   const whole =
     reply.text === null || (reply.text === "" && reply.edits.length > 0) ? null : withLineFeeds(reply.text).trim();
   if (whole === "" || (whole === null && before === "")) return { refused: `${REFUSALS.empty}.` };
@@ -74,7 +68,7 @@ export function checkRevision(
     return { refused: "The revision is too long." };
   if (mode !== "review" && looksLikeReview(text) && !looksLikeReview(before))
     return { refused: `${REFUSALS.review}, where the text itself is due.` };
-  const invented = inventedIn(text, [task, before, ...evidence.map((piece) => piece.text)]);
+  const invented = inventedIn(text, [task, focus ?? "", before, handedIn, ...evidence.map((piece) => piece.text)]);
   if (invented.length > 0)
     return { refused: `${REFUSALS.invented}: ${listed(invented.map((words) => JSON.stringify(words)))}.` };
   if (text.trimEnd() !== before.trimEnd()) return { edits, text };
@@ -92,11 +86,15 @@ export async function revise(context: DraftContext, peer: PeerId, round: number)
   const revising = revisingOf(run.review, subject, (hash) => run.store.text(hash));
   const current = currentSnapshot(run.review);
   const key = { snapshot: current.id, round, peer, shard: WRITING };
+  const { revisions, since } = draftingOf(run.review);
+  const handedIn = materialOf(run.store, run.review, revisions[since.revisions]?.snapshot).subject.text;
+  const brief = briefOf(run.review);
   let made = null as (RevisionReply & { result: string }) | null;
   let flaws: string[] = [];
   const failure = await converse(context, key, revisionPrompt(revising), (raw) => {
     const parsed = parseRevision(raw);
-    const checked = "unreadable" in parsed ? { refused: parsed.unreadable } : checkRevision(parsed.reply, revising);
+    const checked =
+      "unreadable" in parsed ? { refused: parsed.unreadable } : checkRevision(parsed.reply, revising, handedIn);
     flaws = "refused" in checked ? [checked.refused] : [];
     if ("reply" in parsed && "edits" in checked) made = { ...parsed.reply, edits: checked.edits, result: checked.text };
     return { flaws };
@@ -112,17 +110,15 @@ export async function revise(context: DraftContext, peer: PeerId, round: number)
   const evidenceBytes = revising.evidence.reduce((sum, { item }) => sum + item.bytes, 0);
   const replace = await replacement(
     run.review,
-    materialFor({ ...subject, text: result }, roomFor(seats, subject.task, evidenceBytes), current),
+    materialFor({ ...subject, text: result }, roomForRevision(seats, subject.task, evidenceBytes), current),
   );
-  const replies = rebuttals.map(
-    ({ finding, reason }): ReviewEvent => ({
-      type: "finding_replied",
-      finding: finding.trim().toUpperCase(),
-      by: "agent",
-      text: reason.slice(0, LIMITS.reasonChars),
-    }),
+  const reasons = new Map(rebuttals.map(({ finding, reason }) => [finding.trim().toUpperCase(), reason.trim()]));
+  const replies = [...reasons].flatMap(([finding, reason]): ReviewEvent[] =>
+    reason !== "" && brief.includes(finding)
+      ? [{ type: "finding_replied", finding, by: "lead", text: reason.slice(0, LIMITS.reasonChars).toWellFormed() }]
+      : [],
   );
-  const revision = { by: peer, round, snapshot: current.id, note, edits };
+  const revision = { by: peer, round, snapshot: current.id, brief, note, edits };
   run.recordWith(() => [ended, ...replace(run.store), ...replies, { type: "text_revised", revision }]);
   return true;
 }

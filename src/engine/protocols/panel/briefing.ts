@@ -43,7 +43,7 @@ export function newsFor(review: Review, material: Material, lane: Lane, round: n
     const own = finding.claims.find(({ by, state }) => by === peer && state === "open");
     const atStake = finding.claims.some((claim) => holdsUp(review, claim));
     const hasHadItsSay = finding.claims.some(({ by }) => by === peer);
-    const isUnseen = isNew(`finding ${finding.id}`, atStake && !hasHadItsSay);
+    const isUnseen = isNew(`finding ${finding.id}`, atStake && (!hasHadItsSay || own?.codeChanged === true));
     const against = own
       ? rebuttals(finding).filter((vote) =>
           isNew(`rebuttal ${finding.id} ${vote.peer} ${vote.citation.anchor?.sha256}`, holdsUp(review, own)),

@@ -101,7 +101,7 @@ export function whyRoundIsTooDear(
     (sum, { seat, prompt }) => sum + estimateTurn(seat, prompt, settings.timeoutMs).worst,
     0,
   );
-  const message = `A round was not begun: it could cost ${formatMicros(worst)}, over the ceiling of ${formatUsd(settings.maxRoundUsd)} for one round.`;
+  const message = `A round was not begun: it could cost ${formatMicros(worst)}, over the ceiling of ${formatUsd(settings.maxRoundUsd)} for one round (CROSS_REVIEW_PREFLIGHT_MAX_ROUND_COST_USD).`;
   return worst > fromUsd(settings.maxRoundUsd) ? { kind: "budget", message } : null;
 }
 
