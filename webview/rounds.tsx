@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { count, formatBusyTime, formatCost, formatTokens, STATUS_LABELS } from "../src/engine/wording";
+import { count, formatBusyTime, formatCost, formatTokens, statusLabel } from "../src/engine/wording";
 import type { PeerReport, Report, RoundReport } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Code, Icon, isChangeable, Link, PlaceLink, Scroller, Section, STATUS_LOOKS } from "./parts";
@@ -45,7 +45,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
                   </div>
                 </th>
                 {rounds.map((round) => (
-                  <Cell key={round} round={peer.rounds.find((played) => played.round === round)} />
+                  <Cell key={round} peer={peer} round={peer.rounds.find((played) => played.round === round)} />
                 ))}
               </tr>
               <Words peer={peer} columns={rounds.length + 1} changeable={isChangeable(report)} />
@@ -57,7 +57,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
   );
 }
 
-function Cell({ round }: { round: RoundReport | undefined }): VNode {
+function Cell({ peer, round }: { peer: PeerReport; round: RoundReport | undefined }): VNode {
   if (round === undefined) return <td class="small">not called</td>;
   const { status, tokens, streamingTokens, calls } = round;
   const [icon, tone] = STATUS_LOOKS[status];
@@ -72,7 +72,7 @@ function Cell({ round }: { round: RoundReport | undefined }): VNode {
     <td>
       <span class="status">
         <Icon name={icon} tone={tone} />
-        {status === "PENDING" && calls === 0 ? "Waiting" : STATUS_LABELS[status]}
+        {status === "PENDING" && calls === 0 ? "Waiting" : statusLabel(peer, status)}
       </span>
       <div class="small">{facts.filter(Boolean).join(" · ")}</div>
     </td>

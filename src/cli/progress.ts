@@ -9,7 +9,7 @@ import {
   oneLine,
   type PeerReport,
   STAGE_TITLES,
-  STATUS_LABELS,
+  statusLabel,
 } from "../engine";
 
 const REFRESH_MS = 150;
@@ -22,7 +22,7 @@ function peerCells(peer: PeerReport): string[] {
     peer.id,
     peer.model,
     round ? `round ${round.round}` : "",
-    STATUS_LABELS[peer.status],
+    statusLabel(peer, peer.status),
     time,
     tokens > 0 ? `${formatTokens(tokens)} tokens` : "",
     peer.costUsd ? formatCost(peer) : "",
@@ -55,7 +55,7 @@ export function showProgress(engine: Engine, id: string): () => void {
         : peers.flatMap((peer) =>
             peer.status === "PENDING"
               ? []
-              : [`${peer.id}, round ${peer.rounds.at(-1)?.round ?? 1}: ${STATUS_LABELS[peer.status]}`],
+              : [`${peer.id}, round ${peer.rounds.at(-1)?.round ?? 1}: ${statusLabel(peer, peer.status)}`],
           )),
       ...checks.flatMap(({ command, state }) => (state === "waiting" ? [] : [`Check ${state}: ${command}`])),
       ...findings

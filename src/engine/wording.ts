@@ -22,6 +22,16 @@ export const STATUS_LABELS: Record<PeerStatus, string> = {
   PENDING: "Reviewing",
 };
 
+/** A text's lead does not vote, so it is never called ready. */
+export function statusLabel({ leads, problem }: Report["peers"][number], status: PeerStatus): string {
+  const own: Partial<typeof STATUS_LABELS> = {
+    READY: "Wrote",
+    PENDING: "Writing",
+    ...(!problem && { ABSENT: "Leads" }),
+  };
+  return (leads && own[status]) || STATUS_LABELS[status];
+}
+
 export const STALE_NOTICE = "The files have changed since this review, so its verdict is not about them.";
 
 /** Small amounts keep four decimals, so that a paid call never reads as free. */

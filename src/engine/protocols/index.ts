@@ -1,7 +1,7 @@
 import type { PeerId } from "../peers/catalog";
 import type { Decision, Review } from "../review/model";
 import { decideDraft } from "./draft/gate";
-import { draftStanding } from "./draft/standing";
+import { draftStanding, mayBeExcusedFromText } from "./draft/standing";
 import { decideOpinion } from "./opinion/gate";
 import { decide } from "./panel/gate";
 import { mayBeExcused } from "./panel/overrides";
@@ -22,8 +22,7 @@ export const PROTOCOLS: Record<Review["protocol"], Protocol> = {
   draft: {
     decide: decideDraft,
     standing: draftStanding,
-    mayBeExcused: (review, peer) =>
-      draftStanding(review, peer).problem !== null && peer !== review.drafting?.lead && !review.excused.includes(peer),
+    mayBeExcused: mayBeExcusedFromText,
   },
   spec: { decide: decideSpec, standing: specStanding, mayBeExcused: hasFailed },
 };

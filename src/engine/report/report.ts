@@ -61,6 +61,8 @@ export interface PeerReport extends Omit<Cost, "costUsd"> {
   /** It answered, and its route did not say with which model. */
   modelUnconfirmed: boolean;
   status: PeerStatus;
+  /** It revises a text, and has no vote. */
+  leads: boolean;
   excused: boolean;
   mayBeExcused: boolean;
   /** How many runs in a row it has not finished its turn. */
@@ -251,6 +253,7 @@ function peerReport(review: Review, seat: SeatRecord, streamed: Liveness["stream
     vendor: answered.at(-1)?.result?.vendor ?? seat.vendor,
     model: calls.at(-1)?.model ?? seat.model,
     status,
+    leads: review.drafting?.lead === seat.peer,
     excused: review.excused.includes(seat.peer),
     mayBeExcused: mayBeExcused(review, seat.peer),
     failedRuns: Math.max(

@@ -10,7 +10,7 @@ import {
   formatPlace,
   formatTokens,
   ORIGIN_LABELS,
-  STATUS_LABELS,
+  statusLabel,
 } from "../wording";
 import type { FindingReport } from "./findings";
 import type { PeerReport, Report } from "./report";
@@ -25,7 +25,7 @@ export function peerRow(peer: PeerReport): string[] {
   return [
     peer.id,
     peer.modelUnconfirmed ? `${peer.model} (unconfirmed)` : peer.model,
-    (peer.rounds.length === 0 && peer.status === "ABSENT" ? "Not called" : STATUS_LABELS[peer.status]) +
+    (peer.rounds.length === 0 && peer.status === "ABSENT" ? "Not called" : statusLabel(peer, peer.status)) +
       (peer.excused ? " (excused)" : ""),
     time > 0 ? formatDuration(time) : "-",
     input > 0 ? `${formatTokens(input)} in, ${formatTokens(output)} out` : "-",
