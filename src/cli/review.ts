@@ -16,6 +16,7 @@ async function review(engine: Engine, invocation: Invocation, opinion: boolean):
     spec: options.spec,
     checks: options.check,
     noChecks: options["no-checks"],
+    allowEmpty: options["allow-empty"],
   });
   return runToEnd(engine, prepared, invocation);
 }

@@ -6,7 +6,10 @@ import { decodeText } from "../bytes";
 import { codeOf, UserError } from "../errors";
 import { parseSettingsFile } from "../settings/json-file";
 import { readValue } from "../settings/values";
+import { capturePatch } from "../subject/capture-patch";
+import { rowsOf } from "../subject/file-diff";
 import { LIMITS } from "../subject/limits";
+import type { FileDiff } from "../subject/model";
 import { readLimited } from "../subject/read-limited";
 
 const MOST_CASES = 1000;
@@ -21,11 +24,32 @@ const LABEL = {
   expected: '{ "defects": [{ "places": [{ "path": "src/a.ts", "line": 12 }] }] }, with no defects for a clean case',
 };
 
+export type Place = z.output<typeof place>;
 export type Label = z.output<typeof LABEL.schema>;
 
 export interface Case extends Label {
   name: string;
   patch: Buffer;
+}
+
+export async function diffsOf(name: string, patch: Buffer): Promise<FileDiff[]> {
+  const { files } = await capturePatch(
+    name,
+    patch,
+    { root: null, target: { kind: "patch", name }, paths: [], prefix: "" },
+    [],
+  );
+  return files.flatMap(({ diff }) => diff ?? []);
+}
+
+/** No peer could be credited with a defect that is said to lie where the patch shows nothing. */
+async function requirePlacesShown({ name, patch, defects }: Case): Promise<void> {
+  const diffs = await diffsOf(name, patch);
+  for (const { path, line, endLine = line } of defects.flatMap(({ places }) => places)) {
+    const rows = diffs.filter((file) => file.path === path).flatMap(({ hunks }) => hunks.flatMap(rowsOf));
+    if (!rows.some(({ newLine }) => line <= newLine && newLine <= endLine))
+      throw new UserError(`${name}.json names ${path}:${line}, which its patch does not show. Correct it.`);
+  }
 }
 
 export async function readCases(folder: string): Promise<Case[]> {
@@ -49,7 +73,9 @@ export async function readCases(folder: string): Promise<Case[]> {
       throw new UserError(`${file} has no ${name}.json. For a clean case, write { "defects": [] } into it.`);
     const text = decodeText(await readLimited(labelFile, join(folder, labelFile), LIMITS.attachmentBytes));
     const label = readValue(LABEL, parseSettingsFile(labelFile, text), labelFile);
-    cases.push({ name, ...label, patch: await readLimited(file, join(folder, file), LIMITS.changeBytes) });
+    const one = { name, ...label, patch: await readLimited(file, join(folder, file), LIMITS.changeBytes) };
+    await requirePlacesShown(one);
+    cases.push(one);
   }
   return cases;
 }

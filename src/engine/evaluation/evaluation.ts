@@ -1,4 +1,9 @@
+import { toUsd } from "../budget/money";
 import { UserError } from "../errors";
+import { isStopped, isTurnedAway } from "../peers/problem";
+import { standingOf } from "../protocols/panel/standing";
+import type { Review } from "../review/model";
+import { spentOn } from "../review/queries";
 import type { Services } from "../service/host";
 import { prepareReview } from "../service/prepare";
 import type { PreparedReview } from "../service/prepared";
@@ -43,20 +48,23 @@ export class Evaluation {
       usualUsd: 0,
       subscriptionCalls: 0,
     };
-    let first: PreparedReview | undefined;
+    const firsts: { any?: PreparedReview; unpaid?: PreparedReview } = {};
     for (const one of cases) {
       const prepared = await prepareCase(services, request, one);
-      const { files, usualUsd, subscriptionCalls } = prepared.plan;
+      const { files, shards, usualUsd, subscriptionCalls } = prepared.plan;
       const stray = one.defects
         .flatMap(({ places }) => places)
         .find(({ path }) => !files.some((file) => file.path === path && file.sent));
       if (stray)
         throw new UserError(`${one.name}.json names ${stray.path}, which its patch does not send. Correct it.`);
+      if (shards === 0) throw new UserError(`The patch of ${one.name} holds nothing to review. Delete that case.`);
+      firsts.any ??= prepared;
+      if (finishedId(services, prepared) !== null) continue;
+      firsts.unpaid ??= prepared;
       plan.usualUsd += usualUsd;
       plan.subscriptionCalls += subscriptionCalls;
-      first ??= prepared;
     }
-    return new Evaluation(services, request, cases, first as PreparedReview, plan);
+    return new Evaluation(services, request, cases, (firsts.unpaid ?? firsts.any) as PreparedReview, plan);
   }
 
   async run({ answeredUsd, signal, onCase }: Running): Promise<EvaluationResult> {
@@ -66,38 +74,54 @@ export class Evaluation {
       if (signal.aborted) result.stopped = "It was cancelled.";
       if (result.stopped !== null) break;
       onCase(one.name, index);
-      const { id, done } = await (await prepareCase(services, this.request, one)).start(answeredUsd);
-      const cancel = (): void => services.runs.get(id)?.cancel();
-      signal.addEventListener("abort", cancel);
-      const { peers, costUsd, state, nextSteps } = await done.finally(() =>
-        signal.removeEventListener("abort", cancel),
-      );
-      result.costUsd += costUsd;
-      // What a ceiling kept a peer from reading says nothing of that peer.
-      if (state === "cancelled") result.stopped = "It was cancelled.";
-      else if (nextSteps.some(({ action }) => action === "raise_ceiling"))
-        result.stopped = `A ceiling stopped ${one.name}. Raise it and run again: finished cases are not paid for twice.`;
-      else
-        result.cases.push({
-          name: one.name,
-          review: id,
-          defects: one.defects.length,
-          outcomes: outcomesOf(services.store.events(id), one),
-        });
-      for (const peer of peers) result.models[peer.id] = peer.model;
+      const prepared = await prepareCase(services, this.request, one);
+      const id = finishedId(services, prepared) ?? (await this.play(prepared, answeredUsd, signal));
+      const review = services.store.load(id);
+      result.costUsd += toUsd(spentOn(review.calls).cost);
+      for (const { peer, model } of review.seats) result.models[peer] = model;
+      const hindrance = hindranceIn(review);
+      if (hindrance === null) {
+        const outcomes = outcomesOf(services.store.events(id), one);
+        result.cases.push({ name: one.name, review: id, defects: one.defects.length, outcomes });
+      } else result.stopped = `${one.name}: ${hindrance} Run it again to go on: no reply is paid for twice.`;
     }
     const outcomesFor = (name: string) =>
       result.cases.flatMap(({ defects, outcomes }) => (outcomes[name] ? [{ defects, outcome: outcomes[name] }] : []));
     const scores = Object.keys(result.cases[0]?.outcomes ?? {}).map((name) => scoreOf(name, outcomesFor(name)));
     return { ...result, scores, left: this.cases.length - result.cases.length };
   }
+
+  private async play(prepared: PreparedReview, answeredUsd: number | null, signal: AbortSignal): Promise<string> {
+    const { id, done } = await prepared.start(answeredUsd);
+    const cancel = (): void => this.services.runs.get(id)?.cancel();
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel);
+    await done.finally(() => signal.removeEventListener("abort", cancel));
+    return id;
+  }
+}
+
+/** What kept a peer from reading, such as a ceiling or a wrong key. That says nothing of the peer, and is not scored. */
+function hindranceIn(review: Review): string | null {
+  if (review.decision === null) return "It was interrupted.";
+  if (review.stop !== null && review.stop.kind !== "rounds") return review.stop.message;
+  for (const { peer } of review.seats) {
+    const { problem } = standingOf(review, peer);
+    if (problem && (isTurnedAway(problem) || isStopped(problem))) return `${peer} ${problem.message}.`;
+  }
+  return null;
+}
+
+/** A peer's own failure is a result. To resume such a review would pay for a second draw. */
+function finishedId(services: Services, { resumedId }: PreparedReview): string | null {
+  return resumedId !== null && hindranceIn(services.store.load(resumedId)) === null ? resumedId : null;
 }
 
 /** The case's name could give its answer away, and so stays out of the patch's. */
 function prepareCase(services: Services, request: CommonRequest, { name, patch, task }: Case): Promise<PreparedReview> {
   return prepareReview(services, {
     ...request,
-    task,
+    task: task ?? request.task,
     target: { kind: "patch", name: "of a case", bytes: patch },
     asCase: true,
   }).catch((error: unknown) => {

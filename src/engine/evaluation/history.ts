@@ -1,54 +1,74 @@
 // Cases from a repository's own bug fixes: a fix reversed brings its defect back, and the fix itself is the clean control.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { UserError } from "../errors";
+import { codeOf, UserError } from "../errors";
 import type { Services } from "../service/host";
-import { NO_POLICY } from "../settings/policy";
+import { NO_POLICY, type Policy } from "../settings/policy";
 import { capture, repositoryAt } from "../subject/capture";
 import { rowsOf } from "../subject/file-diff";
 import { pathMatcher } from "../subject/file-kinds";
-import { openRepository } from "../subject/git";
+import { openRepository, type Repository } from "../subject/git";
 import type { FileDiff } from "../subject/model";
-import { renderFile } from "../subject/render";
-import { Masker } from "../subject/secrets/masker";
+import { CONTEXT_LINES } from "../subject/render";
+import { MASK, Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
-import type { Label } from "./cases";
+import { diffsOf, type Label, type Place } from "./cases";
 
 const MOST_COMMITS = 5000;
 const MOST_FILES = 3;
 const MOST_CHANGED_LINES = 60;
 
-const FIX = /\b(fix(e[sd])?|bug(fix)?|regression|crash(es)?)\b/i;
+const FIX = /\b(fix(e[sd]|ing)?|bug(fix)?|regression|crash(es)?)\b/i;
 const NO_DEFECT =
   /\b(typos?|spelling|docs?|documentation|readme|comments?|lint(ing|er)?|format(ting)?|style|whitespace|tests?|ci|warnings?|bump|changelog|revert|links?)\b/i;
 /** Taking a fix's test away would give the answer away. */
-const NOT_SOURCE =
-  /(^|\/)(tests?|__tests__|specs?|docs?|examples?|\.github)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|\.(md|mdx|rst|txt|snap|lock)$|(^|\/)(changelog|history|package\.json)[^/]*$/i;
+const NOT_SOURCE = [
+  /(^|\/)(tests?|__tests__|testdata|specs?|docs?|examples?|\.github)\/|(^|[/._-])(test|spec)s?[._-][^/]*$/i,
+  /[a-z](Tests?|Spec)\.\w+$/,
+  /\.(mdx?|rst|adoc|txt|snap|lock)$|(^|\/)(changelog|changes|history|news|package\.json)$/i,
+];
+/** So would taking away a line that speaks of the fix, or names its issue. */
+const TELLS = new RegExp(`${FIX.source}|\\bworkaround\\b|\\s#\\d{1,5}\\b|/(issues|pull)/\\d`, "i");
 
-function reversed(file: FileDiff): FileDiff {
-  const swap = (line: string): string => ({ "+": "-", "-": "+" })[line.charAt(0)]?.concat(line.slice(1)) ?? line;
-  // Within a run of changed lines, the removed ones come first.
-  const ordered = (lines: string[]): string[] => {
-    const runs = lines.join("\n").split(/(^ .*$)/m);
-    return runs.flatMap((run) =>
-      run
-        .split("\n")
-        .filter(Boolean)
-        .sort((a, b) => Number(a.startsWith("+")) - Number(b.startsWith("+"))),
-    );
-  };
-  return {
-    ...file,
-    hunks: file.hunks.map(({ oldStart, newStart, lines }) => ({
-      oldStart: newStart,
-      newStart: oldStart,
-      lines: ordered(lines.map(swap)),
-    })),
-  };
+interface Fix {
+  subject: string;
+  paths: string[];
 }
 
-function changedPlaces(file: FileDiff): Label["defects"][number]["places"] {
-  const places: { path: string; line: number; endLine: number }[] = [];
+/** Null unless the commit is a small edit of source files that hold no secret. */
+async function smallFix(services: Services, root: string, commit: string, subject: string, policy: Policy) {
+  const captured = await capture(services.surroundings, root, { kind: "commit", ref: commit }, []).catch(
+    (error: unknown) => {
+      // A commit past the limits is no small fix.
+      if (error instanceof UserError) return null;
+      throw error;
+    },
+  );
+  if (captured === null) return null;
+  const masker = await Masker.create((await services.settings()).allKeys, policy.falseSecrets);
+  const snapshot = await takeSnapshot(captured, { task: subject, focus: null }, masker);
+  const isExcluded = pathMatcher(policy.exclude);
+  const files = snapshot.files.filter(({ path }) => !NOT_SOURCE.some((name) => name.test(path)) && !isExcluded(path));
+  const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+  const changed = lines.filter((line) => !line.startsWith(" "));
+  const isFit =
+    changed.length > 0 &&
+    changed.length <= MOST_CHANGED_LINES &&
+    files.length <= MOST_FILES &&
+    files.every(({ change, path }) => change === "modified" && !path.includes(MASK)) &&
+    !lines.some((line) => line.includes(MASK)) &&
+    !changed.some((line) => line.startsWith("+") && TELLS.test(line));
+  return isFit ? ({ subject: snapshot.task ?? "", paths: files.map(({ path }) => path) } satisfies Fix) : null;
+}
+
+/** Git's own bytes, so that the patch applies whatever the files' encoding and line endings. */
+function patchOf(repository: Repository, from: string, to: string, { paths }: Fix): Promise<Buffer> {
+  const flags = ["--patch", `--unified=${CONTEXT_LINES}`, "--text", "--no-ext-diff", "--no-textconv"];
+  return repository.bytes(["diff-tree", ...flags, from, to, "--", ...paths.map((path) => `:(literal)${path}`)]);
+}
+
+function changedPlaces(file: FileDiff): Place[] {
+  const places: Required<Place>[] = [];
   for (const { marker, newLine } of file.hunks.flatMap(rowsOf)) {
     const last = places.at(-1);
     if (marker === " ") continue;
@@ -58,56 +78,41 @@ function changedPlaces(file: FileDiff): Label["defects"][number]["places"] {
   return places;
 }
 
-/** Writes two cases for each of the newest small fixes, masked. Returns how many fixes it used. No file is overwritten. */
+function writeCase(into: string, name: string, patch: Buffer, label: Label): void {
+  const stem = join(into, name);
+  if (existsSync(`${stem}.patch`) || existsSync(`${stem}.json`)) return;
+  try {
+    mkdirSync(into, { recursive: true });
+    writeFileSync(`${stem}.patch`, patch);
+    writeFileSync(`${stem}.json`, `${JSON.stringify(label, null, 2)}\n`);
+  } catch (error) {
+    throw new UserError(`${into} cannot be written to (${codeOf(error)}). Name another folder.`);
+  }
+}
+
+/** Writes two cases for each of the newest small fixes. Returns how many fixes it used. No file is overwritten. */
 export async function buildCases(services: Services, folder: string, into: string, limit: number): Promise<number> {
-  const { surroundings } = services;
-  const repository = await openRepository(surroundings.git, resolve(folder));
-  const format = [
-    "--no-merges",
-    "--min-parents=1",
-    `--max-count=${MOST_COMMITS}`,
-    "--encoding=UTF-8",
-    "--format=%s%x00",
-  ];
-  const records = await repository.fields(["rev-list", ...format, "HEAD", "--"]);
-  const { allKeys } = await services.settings();
-  const policy = (await repositoryAt(surroundings, repository.root))?.policy ?? NO_POLICY;
-  const isExcluded = pathMatcher(policy.exclude);
+  const repository = await openRepository(services.surroundings.git, resolve(folder));
+  const { head = null, policy = NO_POLICY } = (await repositoryAt(services.surroundings, repository.root)) ?? {};
+  const flags = ["--no-merges", "--min-parents=1", `--max-count=${MOST_COMMITS}`, "--encoding=UTF-8"];
+  const records = head === null ? [] : await repository.fields(["rev-list", ...flags, "--format=%s%x00", head, "--"]);
   let built = 0;
   for (const record of records) {
     const [, commit = "", subject = ""] = /^\s*commit (\w+)\n(.*)$/s.exec(record) ?? [];
     if (built === limit) break;
     if (!FIX.test(subject) || NO_DEFECT.test(subject)) continue;
-    const masker = await Masker.create(allKeys, policy.falseSecrets);
-    const captured = await capture(surroundings, repository.root, { kind: "commit", ref: commit }, []).catch(
-      (error: unknown) => {
-        // A commit past the limits is no small fix.
-        if (error instanceof UserError) return null;
-        throw error;
-      },
-    );
-    const snapshot = captured && (await takeSnapshot(captured, { task: subject, focus: null }, masker));
-    const files = snapshot?.files.filter(({ path }) => !NOT_SOURCE.test(path) && !isExcluded(path)) ?? [];
-    const changed = files
-      .flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines))
-      .filter((line) => !line.startsWith(" ")).length;
-    const isSmallFix =
-      changed > 0 &&
-      changed <= MOST_CHANGED_LINES &&
-      files.length <= MOST_FILES &&
-      files.every(({ change }) => change === "modified");
-    if (!isSmallFix) continue;
+    const fix = await smallFix(services, repository.root, commit, subject, policy);
+    if (fix === null) continue;
+    const [forth, back] = await Promise.all([
+      patchOf(repository, `${commit}^`, commit, fix),
+      patchOf(repository, commit, `${commit}^`, fix),
+    ]);
+    // UTF-16 has no patch that is text.
+    if (back.includes(0)) continue;
 
-    const write = (kind: string, diffs: FileDiff[], defects: Label["defects"]): void => {
-      const stem = join(into, `${commit.slice(0, 10)}-${kind}`);
-      if (existsSync(`${stem}.patch`) || existsSync(`${stem}.json`)) return;
-      mkdirSync(into, { recursive: true });
-      writeFileSync(`${stem}.patch`, `${diffs.map((file) => renderFile({ ...file, header: [] })).join("\n")}\n`);
-      writeFileSync(`${stem}.json`, `${JSON.stringify({ source: commit, defects }, null, 2)}\n`);
-    };
-    const faulty = files.map(reversed);
-    write("reversed", faulty, [{ note: snapshot?.task ?? "", places: faulty.flatMap(changedPlaces) }]);
-    write("fix", files, []);
+    const [name, places] = [commit.slice(0, 10), (await diffsOf(commit, back)).flatMap(changedPlaces)];
+    writeCase(into, `${name}-reversed`, back, { source: commit, defects: [{ note: fix.subject, places }] });
+    writeCase(into, `${name}-fix`, forth, { source: commit, defects: [] });
     built++;
   }
   return built;

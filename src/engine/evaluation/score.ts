@@ -3,14 +3,16 @@ import { toUsd } from "../budget/money";
 import { mergeFindings } from "../findings/merge";
 import { standingOf } from "../protocols/panel/standing";
 import type { RecordedEvent } from "../review/events";
-import type { Call, Claim, Review } from "../review/model";
-import { busyTime, isBlocking, spentOn } from "../review/queries";
+import type { Claim, Finding, Review } from "../review/model";
+import { busyTime, isBlocking, isVerified, openClaims, spentOn } from "../review/queries";
 import { reduce, replay } from "../review/reduce";
 import type { Label } from "./cases";
 
 /** A reviewer often quotes the line beside the faulty one. */
 const NEAR_LINES = 3;
 const Z_95 = 1.96;
+/** Student's t for 1 to 10 degrees of freedom. Past those, the formula in `meanOf` is within 1%. */
+const T_95 = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
 
 /** What one peer, the union or the panel made of one case. */
 export interface Outcome {
@@ -34,7 +36,7 @@ export interface Share {
 
 export interface Mean {
   mean: number;
-  /** 95%, by the normal approximation; null with one case. */
+  /** 95%, by Student's t; null with one case. */
   interval: [low: number, high: number] | null;
 }
 
@@ -51,22 +53,15 @@ export interface Score {
   ms: Mean;
 }
 
-export const UNION = "union";
-export const CROSS_EXAMINED = "cross-examined";
+const UNMERGED = { origin: "", votes: [], dismissal: null, mark: null, settled: false, carried: false };
+const UNION = "union";
+const CROSS_EXAMINED = "cross-examined";
 
-function outcomeOf(
-  review: Review,
-  { defects }: Label,
-  isOf: (claim: Claim) => boolean,
-  calls: Call[],
-): Omit<Outcome, "approved"> {
-  const findings = review.findings
-    .map(({ claims }) =>
-      claims.filter(
-        (claim) => claim.state === "open" && claim.by !== "engine" && isBlocking(review, claim) && isOf(claim),
-      ),
-    )
-    .filter((claims) => claims.length > 0);
+/** `statuses` are those of the peers whose findings and calls the review holds. */
+function outcomeOf(review: Review, { defects }: Label, statuses: string[]): Outcome {
+  const counts = (claim: Claim): boolean =>
+    claim.state === "open" && claim.by !== "engine" && isBlocking(review, claim);
+  const findings = review.findings.map(({ claims }) => claims.filter(counts)).filter((claims) => claims.length > 0);
   const isAt = ({ places }: Label["defects"][number], claims: Claim[]): boolean =>
     claims.some(({ citation: { anchor } }) =>
       places.some(
@@ -74,46 +69,61 @@ function outcomeOf(
           anchor?.path === path && anchor.line <= endLine + NEAR_LINES && anchor.endLine >= line - NEAR_LINES,
       ),
     );
-  const { cost, subscriptionCalls } = spentOn(calls);
+  const { cost, subscriptionCalls } = spentOn(review.calls);
   return {
-    objected: findings.some((claims) => claims.some(({ citation }) => citation.anchor !== null)),
+    approved: findings.length === 0 && statuses.every((status) => status === "READY"),
+    objected: findings.some((claims) => claims.some(isVerified)),
     defectsFound: defects.filter((defect) => findings.some((claims) => isAt(defect, claims))).length,
     findings: findings.length,
     hits: findings.filter((claims) => defects.some((defect) => isAt(defect, claims))).length,
-    ...{ costUsd: toUsd(cost), subscriptionCalls, ms: busyTime(calls).ms },
+    ...{ costUsd: toUsd(cost), subscriptionCalls, ms: busyTime(review.calls).ms },
   };
+}
+
+/** The review until the peer heard of the others. One that was absent at first answers after their later rounds. */
+function blindTo(peer: string, events: RecordedEvent[]): Review {
+  const later = events.findIndex(
+    (event) => event.type === "turns_opened" && event.turns.some(({ key }) => key.peer === peer && key.round > 1),
+  );
+  return replay(later === -1 ? events : events.slice(0, later));
 }
 
 /** Each peer and their union as of the blind round, and the panel as of the end. One review gives them all. */
 export function outcomesOf(events: RecordedEvent[], label: Label): Record<string, Outcome> {
-  const later = events.findIndex(
-    (event) => event.type === "turns_opened" && event.turns.some(({ key }) => key.round > 1),
-  );
-  const [early, final] = [replay(later === -1 ? events : events.slice(0, later)), replay(events)];
-  const merge = mergeFindings(early);
-  const blind = merge ? reduce(early, { ...merge, at: 0 }) : early;
-  const approves = (review: Review, peers: string[], { objected }: Pick<Outcome, "objected">): boolean => {
-    const statuses = peers.map((peer) => standingOf(review, peer).status).filter((status) => status !== "ABSENT");
-    return !objected && statuses.length > 0 && statuses.every((status) => status === "READY");
-  };
-  const of = (review: Review, peers: string[]): Outcome => {
-    const outcome = outcomeOf(
-      review,
+  const final = replay(events);
+  const alone = final.seats.map(({ peer }) => {
+    const review = blindTo(peer, events);
+    return {
+      peer,
+      status: standingOf(review, peer).status,
+      claims: openClaims(review).filter(({ by }) => by === peer),
+    };
+  });
+  const blindOutcome = (some: typeof alone): Outcome => {
+    const findings = some
+      .flatMap(({ claims }) => claims)
+      .map((claim, index): Finding => ({ ...UNMERGED, id: `F${index + 1}`, claims: [claim] }));
+    const calls = final.calls.filter(({ key }) => key.round === 1 && some.some(({ peer }) => peer === key.peer));
+    const review = { ...final, findings, calls };
+    const merge = mergeFindings(review);
+    return outcomeOf(
+      merge ? reduce(review, { ...merge, at: 0 }) : review,
       label,
-      ({ by }) => peers.includes(by),
-      review.calls.filter(({ key }) => peers.includes(key.peer)),
+      some.map(({ status }) => status),
     );
-    return { ...outcome, approved: approves(review, peers, outcome) };
   };
-  const peers = final.seats.map(({ peer }) => peer);
   return {
-    ...Object.fromEntries(peers.map((peer) => [peer, of(blind, [peer])])),
-    [UNION]: of(blind, peers),
-    [CROSS_EXAMINED]: of(final, peers),
+    ...Object.fromEntries(alone.map((one) => [one.peer, blindOutcome([one])])),
+    [UNION]: blindOutcome(alone),
+    [CROSS_EXAMINED]: outcomeOf(
+      final,
+      label,
+      final.seats.map(({ peer }) => standingOf(final, peer).status),
+    ),
   };
 }
 
-export function share(count: number, of: number): Share {
+function share(count: number, of: number): Share {
   if (of === 0) return { count, of, interval: null };
   const [centre, spread] = [count + Z_95 ** 2 / 2, Z_95 * Math.sqrt((count * (of - count)) / of + Z_95 ** 2 / 4)];
   const bound = (value: number): number => Math.min(1, Math.max(0, value / (of + Z_95 ** 2)));
@@ -125,7 +135,8 @@ function meanOf(values: number[]): Mean {
   const error = Math.sqrt(
     values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (values.length - 1) / values.length,
   );
-  return { mean, interval: values.length < 2 ? null : [Math.max(0, mean - Z_95 * error), mean + Z_95 * error] };
+  const margin = error * (T_95[values.length - 2] ?? Z_95 + 2.5 / (values.length - 1));
+  return { mean, interval: values.length < 2 ? null : [Math.max(0, mean - margin), mean + margin] };
 }
 
 export function scoreOf(name: string, cases: { defects: number; outcome: Outcome }[]): Score {

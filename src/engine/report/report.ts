@@ -15,7 +15,7 @@ import type { Blobs } from "../protocols/spec/context";
 import type { ReviewEvent } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
 import type { Ask, Call, Check, Decision, Evidence, PeerStatus, Review, SeatRecord } from "../review/model";
-import { busyTime, currentSnapshot, isSelfReview, scopeOf, spentOn } from "../review/queries";
+import { busyTime, currentSnapshot, isBlocking, isSelfReview, openClaims, scopeOf, spentOn } from "../review/queries";
 import { reduce } from "../review/reduce";
 import { pipelineLabel } from "../spec-wording";
 import type { ManifestEntry, Target } from "../subject/model";
@@ -220,9 +220,9 @@ export function asReused(report: Report): Report {
 
 function isEmpty(review: Review, { verdict }: Decision): boolean {
   const { shards, manifest } = currentSnapshot(review);
-  return (
-    review.protocol === "panel" && shards === 0 && verdict === "undecided" && !manifest.some(({ unread }) => unread)
-  );
+  const isInDoubt =
+    manifest.some(({ unread }) => unread) || openClaims(review).some((claim) => isBlocking(review, claim));
+  return review.protocol === "panel" && shards === 0 && verdict === "undecided" && !isInDoubt;
 }
 
 function stateOf({ decision, stop }: Review, abandoned: boolean): ReviewState {

@@ -131,4 +131,8 @@ export type ReviewEvent =
   | { type: "run_stopped"; stop: Stop }
   | { type: "run_ended"; decision: Decision };
 
-export type RecordedEvent = ReviewEvent & { at: number };
+export type RecordedEvent = ReviewEvent & {
+  at: number;
+  /** It came from a file, and from then on the whole review counts as imported. */
+  imported?: boolean;
+};

@@ -26,7 +26,8 @@ export function reduce(review: Review | null, event: RecordedEvent): Review {
     return { ...start, ...empty, snapshots: [snapshot], createdAt: at, updatedAt: at, events: 1 };
   }
   if (review === null) throw new Error(`${event.type} came before review_started.`);
-  return { ...review, ...changes(review, event), updatedAt: event.at, events: review.events + 1 };
+  const origin = event.imported && { imported: true };
+  return { ...review, ...changes(review, event), ...origin, updatedAt: event.at, events: review.events + 1 };
 }
 
 function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_started" }>): Partial<Review> {

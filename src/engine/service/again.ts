@@ -49,6 +49,6 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
     task: task ?? undefined,
     focus: focus ?? undefined,
     checks,
-    spec: review.terms.spec?.file,
+    spec: review.terms.spec?.file || undefined,
   };
 }

@@ -215,9 +215,9 @@ export class Engine {
     return exportReview(this.services, id);
   }
 
-  /** Returns its id. The file is taken at its word, verdict and all. */
-  importReview(folder: string, bytes: Uint8Array): Promise<string> {
-    return importReview(this.services, folder, bytes);
+  /** Returns its id. The file is taken at its word, verdict and all, and held to the policy at `policyRef`. */
+  importReview(folder: string, bytes: Uint8Array, policyRef = "HEAD"): Promise<string> {
+    return importReview(this.services, folder, bytes, policyRef);
   }
 
   /** Writes cases from the bug fixes of `folder`'s repository. Returns how many fixes it used. */

@@ -79,7 +79,8 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   };
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
-  const isThreadless = opinion || (isEmpty && snapshot.addedSecrets.length === 0);
+  const mayHideCode = request.allowEmpty && snapshot.manifest.length > 0;
+  const isThreadless = opinion || (isEmpty && snapshot.addedSecrets.length === 0 && !mayHideCode);
   const caseThread =
     request.asCase &&
     sha256(JSON.stringify([subject.root, snapshot.id, snapshot.task, terms, maxRounds, seats.map(seatIdentity)]));

@@ -38,6 +38,8 @@ export interface ReviewRequest extends CommonRequest {
   noChecks?: boolean;
   /** The same code gets its standing objection again, or goes on where it stopped. An agent's request always does. */
   noSecondDraw?: boolean;
+  /** A change with nothing to review may pass, so it must answer for the findings that are open on its branch. */
+  allowEmpty?: boolean;
   /** A case of an evaluation: the repository, which holds the answer, is not looked into, and other panels' findings are not shown. */
   asCase?: boolean;
 }

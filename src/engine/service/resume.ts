@@ -23,6 +23,7 @@ import { type ResumeRequest, readRunRequest } from "./request";
 import { resumeSpec } from "./resume-spec";
 import { sourcesFor } from "./sources";
 import { requireNewest } from "./thread";
+import { requireSendable } from "./transfer";
 
 /** For the peers to read new evidence, and to answer each other on it. */
 const ROUNDS_FOR_EVIDENCE = 3;
@@ -45,7 +46,8 @@ export async function prepareResume(services: Services, id: string, request: Res
   } = review;
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
   const askedUsd =
-    run.askedUsd ?? (ceilings?.review ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null);
+    run.askedUsd ??
+    (ceilings?.review && !review.imported ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null);
   const { blob, base, maskedSecrets } = currentSnapshot(review);
   if (maskedSecrets > 0) await learnSecretsAgain(services, subject, masker);
   const replies = await replyEvents(review, request, masker);
@@ -66,6 +68,7 @@ export async function prepareResume(services: Services, id: string, request: Res
 
   const seats = review.seats.map(({ peer }) => seatFor(roster, peer, policy));
   const material = store.blob<Material>(blob);
+  if (review.imported) requireSendable(review, material, seats, [...roster.byDefault(), ...(settings.panel ?? [])]);
   const sources = sourcesFor(services, settings, { subject, base, policy, snapshot: material.snapshot }, masker, []);
   const seating = { roster, material, seats, cannotStart: whyNoPanel(roster, seats, null) };
   return PreparedReview.of(services, {

@@ -135,17 +135,18 @@ async function fromPatch(
   };
 }
 
-/** The repository around a folder, as of HEAD; null if there is none. */
+/** The repository around a folder, as of `ref`; null if there is none. */
 export async function repositoryAt(
   around: Surroundings,
   folder: string,
+  ref = "HEAD",
 ): Promise<{ repository: Repository; head: string | null; tree: TreeEntry[]; policy: Policy } | null> {
   const repository = await openRepository(around.git, folder).catch((error: unknown) => {
     if (error instanceof UserError) return null;
     throw error;
   });
   if (repository === null) return null;
-  const head = await findCommit(repository, "HEAD");
+  const head = await findCommit(repository, ref);
   const tree = head ? await listTree(repository, head) : [];
   return { repository, head, tree, policy: await readPolicy(repository, tree) };
 }

@@ -2,7 +2,7 @@ import { type Row, rowsOf, showPath } from "./file-diff";
 import type { FileDiff } from "./model";
 
 /** Unchanged lines shown on each side of a change. */
-const CONTEXT_LINES = 20;
+export const CONTEXT_LINES = 20;
 
 export function renderHeader({ path, oldPath, header }: FileDiff): string {
   return [`diff --git a/${showPath(oldPath ?? path)} b/${showPath(path)}`, ...header].join("\n");
