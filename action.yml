@@ -42,9 +42,10 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-node@v4
+    - uses: actions/setup-node@v5
       with:
         node-version: 22
+        package-manager-cache: false
     # In an empty environment, so that the install sees no key.
     - name: Build Cross Review
       shell: bash

@@ -1,7 +1,7 @@
 # Copy to .github/workflows/, name the action's repository and commit below, and require the status "cross-review".
 name: Cross Review
 
-# Both events run this file as it is on your own branch, so a pull request cannot change its gate.
+# Both events run this file as it is on your default branch, so a pull request cannot change its gate.
 on:
   pull_request_target:
     types: [opened, reopened, synchronize, edited]
@@ -13,6 +13,7 @@ permissions:
   statuses: write
   pull-requests: read
   security-events: write # only for the SARIF upload
+  actions: read # only for that upload, in a private repository
 
 jobs:
   review:
@@ -21,8 +22,8 @@ jobs:
     timeout-minutes: 45
     concurrency: cross-review-${{ github.event.pull_request.number || github.event.issue.number }}
     steps:
-      # Your own branch. Never check out the pull request in this job: it holds the keys.
-      - uses: actions/checkout@v4
+      # Your default branch. Never check out the pull request in this job: it holds the keys.
+      - uses: actions/checkout@v5
       - id: review
         uses: OWNER/cross-review@COMMIT
         with:
@@ -31,6 +32,7 @@ jobs:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
       - if: ${{ !cancelled() && steps.review.outputs.sarif }}
+        continue-on-error: true # code scanning may be off
         uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: ${{ steps.review.outputs.sarif }}

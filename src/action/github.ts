@@ -1,4 +1,4 @@
-// The three things that the gate asks of GitHub's REST API.
+// What the gate asks of GitHub's REST API.
 import { UserError } from "../engine";
 
 const TIMEOUT_MS = 30_000;
@@ -9,8 +9,13 @@ export interface PullRequest {
   title: string;
   state: string;
   user: { login: string };
-  base: { ref: string; repo: { full_name: string } };
+  base: { ref: string; repo: { full_name: string; default_branch: string } };
   head: { sha: string; repo: { full_name: string } | null };
+}
+
+/** A status belongs to a commit, and a verdict to its diff against one branch. It must not count for another. */
+function contextOf({ base }: PullRequest): string {
+  return base.ref === base.repo.default_branch ? "cross-review" : `cross-review (${base.ref})`;
 }
 
 export class GitHub {
@@ -28,16 +33,23 @@ export class GitHub {
     return permission === "admin" || permission === "write";
   }
 
+  async hasStatus(pull: PullRequest): Promise<boolean> {
+    const { statuses } = await this.ask<{ statuses: { context: string }[] }>(
+      `commits/${pull.head.sha}/status?per_page=100`,
+    );
+    return statuses.some(({ context }) => context === contextOf(pull));
+  }
+
   /** A run that a comment started is no check of the pull request, so the gate is a commit status. */
   async setStatus(
-    commit: string,
+    pull: PullRequest,
     state: "pending" | "success" | "failure" | "error",
     description: string,
   ): Promise<void> {
     const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_RUN_ID } = this.env;
-    await this.ask(`statuses/${commit}`, {
+    await this.ask(`statuses/${pull.head.sha}`, {
       state,
-      context: "cross-review",
+      context: contextOf(pull),
       // GitHub takes no character of four bytes here.
       description: description.replace(/[^\u0020-\uffff]/gu, "").slice(0, LONGEST_DESCRIPTION),
       target_url: `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`,

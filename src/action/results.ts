@@ -1,6 +1,7 @@
 // A review as a job's summary, annotations, SARIF file and outputs.
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Log } from "sarif";
 import { plain, type Report, renderReport } from "../engine";
 
 /** GitHub drops a step's summary past 1 MiB. */
@@ -28,6 +29,13 @@ export function annotate(
   process.stdout.write(`::${level}${named.length > 0 ? ` ${named.join(",")}` : ""}::${data(message)}\n`);
 }
 
+/** Code scanning refuses the whole file over one result without a location. */
+function sarifForGitHub(report: Report): string {
+  const log: Log = JSON.parse(renderReport(report, "sarif"));
+  for (const run of log.runs) run.results = run.results?.filter(({ locations }) => locations);
+  return JSON.stringify(log);
+}
+
 export function publish(report: Report, env: NodeJS.ProcessEnv): void {
   const open = report.findings.filter(({ state }) => state === "open");
   for (const { id, severity, title, detail, blocking, verified, path, line, endLine, raisedBy } of open) {
@@ -42,7 +50,7 @@ export function publish(report: Report, env: NodeJS.ProcessEnv): void {
   const how = open.length === 0 ? "" : "\nA maintainer can comment `/cross-review dismiss F1 REASON`.\n";
   const summary = Buffer.byteLength(whole) < LARGEST_SUMMARY_BYTES ? whole : renderReport(report, "summary");
   const sarif = join(env.RUNNER_TEMP ?? "", "cross-review.sarif");
-  writeFileSync(sarif, renderReport(report, "sarif"));
+  writeFileSync(sarif, sarifForGitHub(report));
   appendFileSync(env.GITHUB_STEP_SUMMARY ?? "", summary + how);
   setOutputs(env, { outcome: outcomeOf(report), sarif });
 }

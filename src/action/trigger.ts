@@ -5,28 +5,34 @@ import type { GitHub, PullRequest } from "./github";
 const COMMAND = /^\/cross-review(?:[ \t]+(dismiss|waive|excuse)[ \t]+(\S+)(?:\s+([\s\S]*))?)?$/i;
 
 export interface GitHubEvent {
+  action?: string;
   pull_request?: { number: number };
   issue?: { number: number; pull_request?: object };
-  comment?: { body: string; html_url: string; user: { login: string; type: string } };
+  comment?: { body: string; html_url: string; created_at: string; user: { login: string; type: string } };
+}
+
+/** A maintainer's comment. */
+export interface Command {
+  by: string;
+  at: string;
+  override: Override | null;
 }
 
 export interface Trigger {
   pull: PullRequest;
-  /** Set if a maintainer asked, in a comment. */
-  maintainer: string | null;
-  override: Override | null;
+  command: Command | null;
 }
 
 /** Null if the event is none of ours. The pull request's own text and commits are never read for a command. */
 export async function triggerOf(
-  { pull_request, issue, comment }: GitHubEvent,
+  { action, pull_request, issue, comment }: GitHubEvent,
   github: GitHub,
   authorMayOverride: boolean,
 ): Promise<Trigger | null> {
-  if (pull_request && !comment)
-    return { pull: await github.pullRequest(pull_request.number), maintainer: null, override: null };
+  if (pull_request && !comment) return { pull: await github.pullRequest(pull_request.number), command: null };
   const body = comment?.body.trim() ?? "";
-  if (!issue?.pull_request || !comment || !/^\/cross-review(\s|$)/i.test(body)) return null;
+  // Others can edit a comment, and it keeps its writer's name.
+  if (action !== "created" || !issue?.pull_request || !comment || !/^\/cross-review(\s|$)/i.test(body)) return null;
   const { login, type } = comment.user;
   if (type !== "User" || !(await github.mayWrite(login)))
     throw new UserError(`Only a maintainer can command the review, and ${login} is none.`);
@@ -36,7 +42,8 @@ export async function triggerOf(
       "The commands are /cross-review, and /cross-review dismiss F1 REASON, waive A1 or excuse PEER.",
     );
   const pull = await github.pullRequest(issue.number);
-  if (verb === undefined) return { pull, maintainer: login, override: null };
+  const given = { by: login, at: comment.created_at };
+  if (verb === undefined) return { pull, command: { ...given, override: null } };
   // A coding agent often acts under the author's name.
   if (login.toLowerCase() === pull.user.login.toLowerCase() && !authorMayOverride)
     throw new UserError("A pull request's author cannot overrule its review. Ask another maintainer.");
@@ -47,5 +54,5 @@ export async function triggerOf(
     : /^waive$/i.test(verb)
       ? { kind: "waive", ask: target }
       : { kind: "excuse", peer: target };
-  return { pull, maintainer: login, override };
+  return { pull, command: { ...given, override } };
 }

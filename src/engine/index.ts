@@ -45,6 +45,7 @@ export type { Outline } from "./service/spec-outline";
 export type { SpecRequest } from "./service/spec-request";
 export type { Ruling } from "./service/spec-settle";
 export type { PeerSpend, Spending } from "./service/spending";
+export { POLICY_FILE } from "./settings/policy";
 export * from "./spec-wording";
 export type { TargetRequest } from "./subject/capture";
 export { realFile } from "./subject/capture-document";

@@ -27,8 +27,8 @@ const NOT_SOURCE = [
   /[a-z](Tests?|Spec)\.\w+$/,
   /\.(mdx?|rst|adoc|txt|snap|lock)$|(^|\/)(changelog|changes|history|news|package\.json)$/i,
 ];
-/** So would taking away a line that speaks of the fix, or names its issue. */
-const TELLS = new RegExp(`${FIX.source}|\\bworkaround\\b|\\s#\\d{1,5}\\b|/(issues|pull)/\\d`, "i");
+/** So would taking away a comment that explains the fix, or a line that speaks of it. */
+const TELLS = [/(^\+|\s)(\/\/|\/\*|#\s|--\s|<!--|""")|^\+\s*\*\s/, FIX];
 
 interface Fix {
   subject: string;
@@ -57,7 +57,7 @@ async function smallFix(services: Services, root: string, commit: string, subjec
     files.length <= MOST_FILES &&
     files.every(({ change, path }) => change === "modified" && !path.includes(MASK)) &&
     !lines.some((line) => line.includes(MASK)) &&
-    !changed.some((line) => line.startsWith("+") && TELLS.test(line));
+    !changed.some((line) => line.startsWith("+") && TELLS.some((tell) => tell.test(line)));
   return isFit ? ({ subject: snapshot.task ?? "", paths: files.map(({ path }) => path) } satisfies Fix) : null;
 }
 
