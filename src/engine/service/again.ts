@@ -52,6 +52,6 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
     focus: focus ?? undefined,
     checks,
     author,
-    spec: review.terms.spec?.file,
+    spec: review.terms.spec?.file || undefined,
   };
 }
