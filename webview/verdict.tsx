@@ -43,13 +43,12 @@ function buttonsFor({ state, stale, nextSteps, continuedBy, opinion, pipeline, r
   if (state === "running") return [["cancel", "Cancel"]];
   const offered = nextSteps.flatMap(({ action }) => (action === "raise_ceiling" && raise ? [] : BUTTONS[action]));
   if (raise) offered.unshift(["raiseCeiling", raiseLabel(raise)]);
-  if (!pipeline && findings.some((finding) => finding.state === "open"))
-    offered.push(["fixWithAgent", "Fix with agent"]);
+  const handOver: Button[] = findings.some(({ state }) => state === "open") ? [["fixWithAgent", "Fix with agent"]] : [];
   if (pipeline) {
     const usable = stale ? (mayTakeChanges({ stale, pipeline }) ? [TAKE_CHANGES, AGAIN] : [AGAIN]) : offered;
     return [...new Set([...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
   }
-  return [...new Set(stale ? [AGAIN] : [...offered, AGAIN, ...(opinion ? [] : [ATTACH])])];
+  return [...new Set(stale ? [AGAIN, ...handOver] : [...offered, ...handOver, AGAIN, ...(opinion ? [] : [ATTACH])])];
 }
 
 /** A spec's own next steps are about the text that was reviewed. */

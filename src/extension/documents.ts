@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { parse } from "node:path/posix";
 import * as vscode from "vscode";
 
 const SCHEME = "cross-review";
@@ -18,6 +19,12 @@ export class Documents implements vscode.Disposable {
     const query = createHash("sha256").update(text).digest("hex").slice(0, 16);
     this.texts.set(query, text);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name.replace(/^\/+/, "")}`, query });
+  }
+
+  /** One side of a reviewed change. */
+  version(path: string, side: "old" | "new", text: string): vscode.Uri {
+    const { dir, name, ext } = parse(path);
+    return this.add(`${dir}/${name} (${side === "old" ? "before the change" : "as reviewed"})${ext}`, text);
   }
 
   async preview(title: string, markdown: string): Promise<void> {

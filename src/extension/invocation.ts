@@ -8,6 +8,11 @@ export interface Given {
   uris: vscode.Uri[];
 }
 
+/** A file, a repository or a group of files. */
+type InSourceControl = Partial<
+  vscode.SourceControlResourceState & vscode.SourceControl & vscode.SourceControlResourceGroup
+>;
+
 /** A review's id, "id/F1", the id of a finding, ask or peer of the panel's review, or a document's address. */
 export function targetIn([first]: unknown[]): string | undefined {
   if (typeof first === "string" || first instanceof vscode.Uri) return first.toString();
@@ -17,8 +22,8 @@ export function targetIn([first]: unknown[]): string | undefined {
 
 export function givenIn(args: unknown[]): Given {
   const uris = args.flat().flatMap((item) => {
-    const { resourceUri, rootUri } = (item ?? {}) as { resourceUri?: vscode.Uri; rootUri?: vscode.Uri };
-    return item instanceof vscode.Uri ? [item] : (resourceUri ?? rootUri ?? []);
+    const { resourceUri, rootUri, resourceStates } = (item ?? {}) as InSourceControl;
+    return item instanceof vscode.Uri ? [item] : (resourceUri ?? rootUri ?? resourceStates?.[0]?.resourceUri ?? []);
   });
   return { text: (args[0] as { text?: string } | undefined)?.text?.trim() || undefined, uris };
 }

@@ -17,6 +17,7 @@ const QUIET_SETTINGS = {
   "editor.lightbulb.enabled": "off",
   "editor.autoClosingBrackets": "never",
   "files.autoSave": "off",
+  "security.workspace.trust.startupPrompt": "never",
   "git.openRepositoryInParentFolders": "never",
   "typescript.validate.enable": false,
   "json.schemaDownload.enable": false,
@@ -29,7 +30,11 @@ export interface EditorSetup {
   settings?: object;
   /** Paths of further .vsix files. */
   extensions?: string[];
+  /** Starts in Restricted Mode. */
+  untrusted?: boolean;
 }
+
+const exactly = (text: string): RegExp => new RegExp(`^\\s*${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}\\s*$`);
 
 /** The packaged extension in a fresh profile of code-server, driven through Chromium. */
 export class Editor {
@@ -50,7 +55,7 @@ export class Editor {
 
   static async start(
     t: { after(release: () => unknown): void },
-    { folder, env, settings, extensions = [] }: EditorSetup,
+    { folder, env, settings, extensions = [], untrusted = false }: EditorSetup,
   ): Promise<Editor> {
     const prefix = process.env.CODE_SERVER_PREFIX as string;
     const profile = scratchFolder();
@@ -83,7 +88,7 @@ export class Editor {
 
     const server = spawn(
       node,
-      [...args, "--bind-addr", "127.0.0.1:0", "--disable-proxy", "--disable-workspace-trust"],
+      [...args, "--bind-addr", "127.0.0.1:0", "--disable-proxy", ...(untrusted ? [] : ["--disable-workspace-trust"])],
       { ...options, detached: true },
     );
     let log = "";
@@ -105,19 +110,26 @@ export class Editor {
     const address = (): string | undefined => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0];
     await until(address, "code-server to listen");
 
-    const context = await (await launching).newContext({ viewport: { width: 1440, height: 900 } });
+    const context = await (await launching).newContext({
+      viewport: { width: 1440, height: 900 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
     await context.route(
       (url) => url.hostname !== "127.0.0.1" && !url.hostname.endsWith(".vscode-cdn.net"),
       (route) => route.abort(),
     );
     const editor = new Editor(await context.newPage(), profile);
     await editor.page.goto(`${address()}/?folder=${encodeURIComponent(folder)}`);
-    await editor.meter.waitFor({ timeout: 90_000 });
+    await (untrusted ? editor.activityIcon : editor.meter).waitFor({ timeout: 90_000 });
     return editor;
   }
 
   get meter(): Locator {
     return this.page.locator('[id="cross-review.cross-review.budget"]');
+  }
+
+  get activityIcon(): Locator {
+    return this.page.locator(".activitybar").getByRole("tab", { name: /^Cross Review/ });
   }
 
   get quickInput(): Locator {
@@ -154,7 +166,11 @@ export class Editor {
   }
 
   async pick(label: string): Promise<void> {
-    await this.quickInput.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
+    // The whole label: its highlighted part is an element of its own, and can be another's whole label.
+    await this.quickInput
+      .locator(".quick-input-list .label-name", { hasText: exactly(label) })
+      .first()
+      .click();
   }
 
   /** Answers the input box whose title matches. */

@@ -1,4 +1,3 @@
-import { parse } from "node:path";
 import * as vscode from "vscode";
 import type { Engine, PlacedFinding, Report } from "../../engine";
 import type { Documents } from "../documents";
@@ -16,6 +15,8 @@ export interface Marker extends PlacedFinding {
   report: Report;
   uri: vscode.Uri;
   range: vscode.Range;
+  /** Its place in the reviewed change, if it is about removed lines. */
+  inDiff?: { uri: vscode.Uri; range: vscode.Range };
 }
 
 interface Needs {
@@ -45,6 +46,7 @@ export class FindingsInCode implements vscode.Disposable {
       this.problems,
       needs.onShow((id) => this.follow(id)),
       needs.onChange(() => this.signature() !== this.drawn && this.redraw()),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.drawThreads()),
       onFilesChanged(
         () => this.markers.length > 0 && this.redraw(),
         ({ uri }) => this.markers.some((marker) => marker.uri.path === uri.path),
@@ -109,27 +111,43 @@ export class FindingsInCode implements vscode.Disposable {
       this.drawn = this.signature(reports);
       const placed = await Promise.all(reports.map((report) => this.markersOf(report).catch(() => [])));
       this.markers = placed.flat().sort((a, b) => a.uri.path.localeCompare(b.uri.path) || a.line - b.line);
-      this.threads.draw(this.markers);
+      this.drawThreads();
       this.problems.clear();
       this.problems.set(this.markers.map((marker) => [marker.uri, [diagnosticOf(marker)]]));
     });
     return this.work;
   }
 
+  /** A finding on removed lines has a second thread in the diff editor, while that is open. */
+  private drawThreads(): void {
+    const diffs = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .flatMap(({ input }) => (input instanceof vscode.TabInputTextDiff ? input.modified.toString() : []));
+    const inDiffs = this.markers.flatMap(({ inDiff, ...marker }) =>
+      inDiff && diffs.includes(inDiff.uri.toString()) ? { ...marker, ...inDiff } : [],
+    );
+    this.threads.draw([...this.markers, ...inDiffs]);
+  }
+
+  private version({ id }: Report, path: string, side: "old" | "new"): vscode.Uri {
+    return this.needs.documents.version(path, side, this.needs.engine.reviewedText(id, path, side) ?? "");
+  }
+
   private async markersOf(report: Report): Promise<Marker[]> {
-    const { engine, documents } = this.needs;
-    return (await engine.place(report.id)).map((placed): Marker => {
+    return (await this.needs.engine.place(report.id)).map((placed): Marker => {
       const { finding, file } = placed;
       // A file that is gone is shown as it was reviewed.
       const side = finding.oldLine === null ? "new" : "old";
-      const { dir, name, ext } = parse(finding.path);
-      const uri = file
-        ? uriOf(file)
-        : documents.add(`${dir}/${name} (as reviewed)${ext}`, engine.reviewedText(report.id, finding.path, side) ?? "");
+      const uri = file ? uriOf(file) : this.version(report, finding.path, side);
       const first = file ? placed.line : (finding.oldLine ?? finding.line ?? 1);
       const last = file ? placed.endLine : first;
       const range = new vscode.Range(first - 1, 0, last - 1, 10_000);
-      return { ...placed, target: findingTarget(report.id, finding.id), report, uri, range };
+      const below = (finding.line ?? 1) - 1;
+      const inDiff =
+        file && side === "old"
+          ? { uri: this.version(report, finding.path, "new"), range: new vscode.Range(below, 0, below, 0) }
+          : undefined;
+      return { ...placed, target: findingTarget(report.id, finding.id), report, uri, range, inDiff };
     });
   }
 }

@@ -6,6 +6,8 @@ import { placeNote } from "./problems";
 /** With more than this, open threads would bury the code. */
 const MOST_EXPANDED = 10;
 
+const { Expanded } = vscode.CommentThreadCollapsibleState;
+
 type Thread = vscode.CommentThread & { target: string; drawn?: string };
 
 /** Neither trusted nor HTML, and the text in it is escaped: nothing that a model wrote becomes a link or an image. */
@@ -23,7 +25,11 @@ function commentsOf({ finding, gone }: Marker): vscode.Comment[] {
   return [
     comment(finding.raisedBy.join(", "), findingMarkdown(finding, gone || finding.side === "old"), finding.severity),
     ...others.map(({ by, title, detail, severity }) => comment(by, proseMarkdown(`${title}\n\n${detail}`), severity)),
-    ...exchangeOf(finding).map(({ who, words }) => comment(who, proseMarkdown(words))),
+    ...exchangeOf(finding).map(({ who, words }) => {
+      // Such as "claude upheld it in round 2".
+      const [, name = who, deed] = /^(Your agent|\S+) (.*)$/.exec(who) ?? [];
+      return comment(name, proseMarkdown(words), deed);
+    }),
   ];
 }
 
@@ -40,19 +46,21 @@ export class Threads implements vscode.Disposable {
   }
 
   draw(markers: readonly Marker[]): void {
-    const wanted = new Map(markers.map((marker) => [marker.target, marker]));
-    for (const [target, thread] of this.threads) {
-      if (wanted.get(target)?.uri.toString() === thread.uri.toString()) continue;
+    const wanted = new Map(markers.map((marker) => [`${marker.target} ${marker.uri}`, marker]));
+    for (const [key, thread] of this.threads) {
+      if (wanted.has(key)) continue;
       thread.dispose();
-      this.threads.delete(target);
+      this.threads.delete(key);
     }
-    for (const marker of markers)
-      this.update(this.threads.get(marker.target) ?? this.open(marker, markers.length), marker);
+    for (const [key, marker] of wanted) {
+      const thread = this.threads.get(key) ?? this.open(marker, markers.length);
+      this.threads.set(key, thread);
+      this.update(thread, marker);
+    }
   }
 
   expand(target: string): void {
-    const thread = this.threads.get(target);
-    if (thread) thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    for (const thread of this.threads.values()) if (thread.target === target) thread.collapsibleState = Expanded;
   }
 
   dispose(): void {
@@ -61,8 +69,8 @@ export class Threads implements vscode.Disposable {
 
   private open({ target, uri, range, finding }: Marker, total: number): Thread {
     const thread = Object.assign(this.controller.createCommentThread(uri, range, []), { target });
-    this.threads.set(target, thread);
-    if (finding.blocking && total <= MOST_EXPANDED) this.expand(target);
+    // A reviewed version is opened for its finding alone.
+    if (uri.scheme !== "file" || (finding.blocking && total <= MOST_EXPANDED)) thread.collapsibleState = Expanded;
     return thread;
   }
 
@@ -81,7 +89,7 @@ export class Threads implements vscode.Disposable {
     // The manifest's menus look for these words.
     thread.contextValue = [
       hasFix(finding) && !gone && "fixable",
-      finding.side === "old" && "removed",
+      finding.side === "old" && thread.uri.scheme === "file" && "removed",
       isChangeable(report) && "changeable",
       finding.mark !== "real" && report.state !== "running" && "markable",
     ]

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { hasFix, renderReport } from "../../engine";
 import type { Marker } from "../code/findings-in-code";
 import { findingTarget, splitTarget } from "../invocation";
+import { codeColumn } from "../panel/column";
 import { openPlace } from "../panel/open-place";
 import type { Parts } from "../parts";
 import { ProposedEdits } from "../spec/proposed-edits";
@@ -16,24 +17,28 @@ let lastVisited: string | undefined;
 async function visit(parts: Parts, marker: Marker): Promise<void> {
   const { finding, report, uri, range, target, file } = marker;
   lastVisited = target;
-  if (finding.side === "old" && file !== null) return openPlace(parts, report, finding, vscode.ViewColumn.One);
-  await vscode.window.showTextDocument(uri, {
-    selection: new vscode.Range(range.start, range.start),
-    viewColumn: vscode.ViewColumn.One,
-  });
   parts.inCode.expand(target);
+  if (finding.side === "old" && file !== null) return openPlace(parts, report, finding);
+  const editor = await vscode.window.showTextDocument(uri, {
+    selection: new vscode.Range(range.start, range.start),
+    viewColumn: codeColumn(),
+  });
+  // The thread hangs below its lines, and needs the room.
+  editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
 }
 
-/** From the cursor, and round again at the end. */
-export async function stepToFinding(parts: Parts, step: 1 | -1): Promise<void> {
+/** From a thread or else the cursor, and round again at the end. */
+export async function stepToFinding(parts: Parts, step: 1 | -1, from?: string): Promise<void> {
   const markers = await parts.inCode.all();
   if (markers.length === 0) return void vscode.window.showInformationMessage("No open finding is in the code.");
   const editor = vscode.window.activeTextEditor;
   const order = ({ uri, range }: Marker): number =>
     editor ? uri.path.localeCompare(editor.document.uri.path) || range.start.line - editor.selection.active.line : step;
   // Two findings can share a line, and one on removed lines is shown in another document.
-  const last = markers.findIndex(
-    (marker) => marker.target === lastVisited && (order(marker) === 0 || editor?.document.uri.scheme !== "file"),
+  const last = markers.findIndex((marker) =>
+    from
+      ? marker.target === from
+      : marker.target === lastVisited && (order(marker) === 0 || editor?.document.uri.scheme !== "file"),
   );
   const nearest =
     step === 1
@@ -47,7 +52,7 @@ export async function stepToFinding(parts: Parts, step: 1 | -1): Promise<void> {
 
 export async function showRemovedLines(parts: Parts, target?: string): Promise<void> {
   const chosen = await chooseFinding(parts, target, "finding on removed lines", ({ side }) => side === "old");
-  if (chosen) await openPlace(parts, chosen.report, chosen.finding, vscode.ViewColumn.One);
+  if (chosen) await openPlace(parts, chosen.report, chosen.finding);
 }
 
 export async function previewFix(parts: Parts, target?: string): Promise<void> {

@@ -58,7 +58,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     reviewBranch: reviewOf("A branch against a base"),
     reviewCommit: reviewOf("One commit"),
     reviewFiles,
-    nextFinding: (parts) => stepToFinding(parts, 1),
+    nextFinding: (parts, from) => stepToFinding(parts, 1, from),
     previousFinding: (parts) => stepToFinding(parts, -1),
     showRemovedLines,
     previewFix,

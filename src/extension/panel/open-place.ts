@@ -1,8 +1,9 @@
-import { isAbsolute, join, parse, relative } from "node:path";
+import { basename, isAbsolute, join, relative } from "node:path";
 import * as vscode from "vscode";
 import { type Engine, MASK, type Report, UserError } from "../../engine";
 import type { Documents } from "../documents";
 import { uriOf } from "../spec/files";
+import { codeColumn } from "./column";
 import type { Place } from "./messages";
 
 interface Needs {
@@ -15,52 +16,56 @@ export async function openEvidence(
   report: Report,
   id: string,
   line: number,
-  viewColumn: vscode.ViewColumn,
 ): Promise<void> {
   const { name, text } = engine.evidenceText(report.id, id);
   const selection = new vscode.Range(line - 1, 0, line - 1, 0);
   await vscode.window.showTextDocument(documents.add(`${id} ${name.replace(/[\\/]/g, " ")}.txt`, text), {
     selection,
-    viewColumn,
+    viewColumn: codeColumn(),
   });
 }
 
-/** Opens the user's file while it still has the cited lines at that place, and otherwise the text that was reviewed. Removed lines open in the diff editor. */
-export async function openPlace(
-  needs: Needs,
-  report: Report,
-  place: Place,
-  viewColumn: vscode.ViewColumn,
-): Promise<void> {
+/** Opens the user's file while it still has the cited lines, and otherwise the text that was reviewed. Removed lines open in the diff editor. */
+export async function openPlace(needs: Needs, report: Report, place: Place): Promise<void> {
   const { engine, documents } = needs;
   const source = report.evidence.find(({ id }) => id === place.evidence);
-  if (source && source.origin !== "repository")
-    return openEvidence(needs, report, source.id, place.line ?? 1, viewColumn);
+  if (source && source.origin !== "repository") return openEvidence(needs, report, source.id, place.line ?? 1);
 
   const side =
     place.oldLine !== null || report.files.some(({ path, change }) => path === place.path && change === "deleted")
       ? "old"
       : "new";
-  const first = (place.line ?? 1) - 1;
-  const last = (place.endLine ?? first + 1) - 1;
+  // A finding follows its code through the user's edits.
+  const followed = (report.pipeline || side === "old" ? [] : await engine.place(report.id)).find(
+    ({ finding: { path, line, endLine }, file, gone }) =>
+      file !== null && !gone && path === place.path && line === place.line && endLine === place.endLine,
+  );
+  const first = ((followed ?? place).line ?? 1) - 1;
+  const last = ((followed ?? place).endLine ?? first + 1) - 1;
   const reviewed = engine.reviewedText(report.id, place.path, side);
 
-  const { dir, name, ext } = parse(place.path);
+  const viewColumn = codeColumn();
   if (side === "old" && reviewed !== null) {
     const [before, after] = [
-      documents.add(`${dir}/${name} (before the change)${ext}`, reviewed),
-      documents.add(`${dir}/${name} (as reviewed)${ext}`, engine.reviewedText(report.id, place.path, "new") ?? ""),
+      documents.version(place.path, "old", reviewed),
+      documents.version(place.path, "new", engine.reviewedText(report.id, place.path, "new") ?? ""),
     ];
     const selection = new vscode.Range((place.line ?? 1) - 1, 0, (place.line ?? 1) - 1, 0);
-    return vscode.commands.executeCommand("vscode.diff", before, after, `${name}${ext} (the reviewed change)`, {
-      selection,
-      viewColumn,
-    });
+    return vscode.commands.executeCommand(
+      "vscode.diff",
+      before,
+      after,
+      `${basename(place.path)} (the reviewed change)`,
+      {
+        selection,
+        viewColumn,
+      },
+    );
   }
 
   let document = await openOwnFile(report, place.path);
-  if (reviewed !== null && (document === null || !stillHas(document, reviewed, first, last))) {
-    document = await vscode.workspace.openTextDocument(documents.add(`${dir}/${name} (as reviewed)${ext}`, reviewed));
+  if (reviewed !== null && (document === null || !(followed || stillHas(document, reviewed, first, last)))) {
+    document = await vscode.workspace.openTextDocument(documents.version(place.path, "new", reviewed));
   }
   if (document === null) throw new UserError(`${place.path} cannot be opened as text, or is no longer there.`);
   const selection = document.validateRange(

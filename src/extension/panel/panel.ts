@@ -134,11 +134,9 @@ export class ReviewPanel implements vscode.Disposable {
       case "openEvidence": {
         if (this.id === null) return;
         const report = this.needs.engine.report(this.id);
-        // What opens must not cover the panel.
-        const column = this.panel?.viewColumn === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One;
         return message.type === "open"
-          ? openPlace(this.needs, report, message.place, column)
-          : openEvidence(this.needs, report, message.id, 1, column);
+          ? openPlace(this.needs, report, message.place)
+          : openEvidence(this.needs, report, message.id, 1);
       }
     }
   }

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { type Engine, editsOf, messageOf, type Revision, UserError } from "../../engine";
 import { splitTarget } from "../invocation";
+import { codeColumn } from "../panel/column";
 import { uriOf } from "./files";
 
 /** The manifest shows the diff editor's button by these. */
@@ -48,7 +49,7 @@ export class ProposedEdits implements vscode.Disposable {
     const proposed = vscode.Uri.from({ scheme: item ? SCHEMES.fix : SCHEMES.spec, path: `/${name}`, query: target });
     this.refresh();
     await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ ${title}`, {
-      viewColumn: vscode.ViewColumn.One,
+      viewColumn: codeColumn(),
       preview: false,
     });
   }
@@ -106,7 +107,7 @@ export class ProposedEdits implements vscode.Disposable {
 /** One edit of the open document, and so one step to undo. The editor keeps its line endings and encoding. */
 async function writeIntoEditor({ file, ...texts }: Revision): Promise<void> {
   const editor = await vscode.window.showTextDocument(uriOf(file), {
-    viewColumn: vscode.ViewColumn.One,
+    viewColumn: codeColumn(),
     preview: false,
   });
   const { document } = editor;

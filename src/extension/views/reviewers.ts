@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
-import { type Engine, oneLine, type PeerState, recordFigures, type TrackRecord } from "../../engine";
+import { count, type Engine, oneLine, type PeerState, recordFigures, type TrackRecord } from "../../engine";
 
 type Reviewer = Pick<PeerState, "peer" | "model"> & { seat: PeerState | undefined; record: TrackRecord | undefined };
 type Node = Reviewer | [name: string, figure: string];
@@ -10,7 +10,8 @@ const SEATS_MS = 1000;
 function itemOf({ peer, model, seat, record }: Reviewer): vscode.TreeItem {
   const state = seat === undefined ? "not on the panel" : (seat.problem ?? seat.lastProblem);
   // The side bar is short, so closed rows must be enough to compare peers.
-  const tally = record && (record.findings === 0 ? "no findings" : `${record.real} real of ${record.findings}`);
+  const tally =
+    record && (record.real === 0 ? count(record.findings, "finding") : `${record.real} real of ${record.findings}`);
   const description = oneLine([state, tally, !peer.endsWith(model) && model].filter(Boolean).join(" · "));
   const [icon, colour] = !seat
     ? ["circle-slash", "disabledForeground"]

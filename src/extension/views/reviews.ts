@@ -37,9 +37,11 @@ function itemOf(review: ReviewSummary): vscode.TreeItem {
   ];
   return {
     id,
-    label: summaryLabel(review),
-    description: [when(createdAt), byAgent && "agent", oneLine(scope)].filter(Boolean).join(" · "),
+    // The side bar is narrow, and the icon has the verdict: what tells two reviews apart comes first.
+    label: oneLine(scope).replace(/^working tree of | \([0-9a-f]{7,}\)/g, ""),
+    description: [when(createdAt), byAgent && "agent", summaryLabel(review)].filter(Boolean).join(" · "),
     tooltip: facts.filter(Boolean).join("\n"),
+    accessibilityInformation: { label: facts.filter(Boolean).join(", ") },
     iconPath: new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour)),
     contextValue: state,
     command: { title: "Open the review", command: "crossReview.openReview", arguments: [id] },
