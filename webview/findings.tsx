@@ -58,6 +58,8 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
         {labels.map((label) => (
           <vscode-badge key={label}>{label}</vscode-badge>
         ))}
+      </p>
+      <p class="facts">
         {isInEditor && !report.pipeline && hasFix(finding) && <Link onClick={run("previewFix", id)}>Preview fix</Link>}
         {isChangeable(report) && !report.pipeline && state === "open" && !raisedBy.includes("engine") && (
           <Link onClick={run("replyToFinding", id)}>Reply…</Link>

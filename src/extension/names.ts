@@ -45,6 +45,8 @@ export const COMMAND_NAMES = [
   "previewFix",
   "applyFix",
   "markReal",
+  "replyInThread",
+  "dismissInThread",
   "fixWithAgent",
   "copyPrompt",
   "hideFindings",

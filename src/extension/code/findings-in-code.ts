@@ -8,6 +8,8 @@ import { diagnosticOf } from "./problems";
 import { Threads } from "./threads";
 
 const REMEMBERED = "reviewsInCode";
+/** More than the lists that a review is opened from hold. */
+const MOST_WATCHED = 200;
 
 /** An open finding at its place in the editor. */
 export interface Marker extends PlacedFinding {
@@ -61,8 +63,8 @@ export class FindingsInCode implements vscode.Disposable {
     return this.markers;
   }
 
-  expand(target: string): void {
-    this.threads.expand(target);
+  expandOnly(target: string): void {
+    this.threads.expandOnly(target);
   }
 
   clear(): Promise<void> {
@@ -97,8 +99,14 @@ export class FindingsInCode implements vscode.Disposable {
     });
   }
 
-  private signature(reports = this.reports()): string {
-    return JSON.stringify(reports.map(({ id, state, findings }) => [id, state, findings]));
+  /** Asked every second or two, so it reads the list's rows: a large review takes long to replay. */
+  private signature(): string {
+    try {
+      const rows = Object.keys(this.shown).flatMap((root) => this.needs.engine.recent(MOST_WATCHED, root));
+      return JSON.stringify(rows.map(({ id, state, updatedAt, findings }) => [id, state, updatedAt, findings]));
+    } catch {
+      return "";
+    }
   }
 
   /** One at a time, and at most one waiting. */
@@ -107,8 +115,8 @@ export class FindingsInCode implements vscode.Disposable {
     this.isWaiting = true;
     this.work = this.work.then(async () => {
       this.isWaiting = false;
+      this.drawn = this.signature();
       const reports = this.reports();
-      this.drawn = this.signature(reports);
       const placed = await Promise.all(reports.map((report) => this.markersOf(report).catch(() => [])));
       this.markers = placed.flat().sort((a, b) => a.uri.path.localeCompare(b.uri.path) || a.line - b.line);
       this.drawThreads();

@@ -6,7 +6,7 @@ import { placeNote } from "./problems";
 /** With more than this, open threads would bury the code. */
 const MOST_EXPANDED = 10;
 
-const { Expanded } = vscode.CommentThreadCollapsibleState;
+const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 
 type Thread = vscode.CommentThread & { target: string; drawn?: string };
 
@@ -59,8 +59,12 @@ export class Threads implements vscode.Disposable {
     }
   }
 
-  expand(target: string): void {
-    for (const thread of this.threads.values()) if (thread.target === target) thread.collapsibleState = Expanded;
+  /** Others that are open above it would push it out of view. */
+  expandOnly(target: string): void {
+    for (const thread of this.threads.values()) {
+      const state = thread.target === target ? Expanded : Collapsed;
+      if (thread.collapsibleState !== state) thread.collapsibleState = state;
+    }
   }
 
   dispose(): void {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { type Attachment, readAttachment } from "../../engine";
 import type { Given } from "../invocation";
+import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { chooseAsk, chooseFinding } from "./choose";
 import { currentReview } from "./history";
@@ -45,8 +46,12 @@ export async function replyToFinding(parts: Parts, target: string | undefined, g
   const text =
     given.text ??
     (await vscode.window.showInputBox({ title: `Your reply to ${finding}`, prompt, ignoreFocusOut: true }));
-  if (text)
-    await runToEnd(parts, await parts.engine.prepareResume(chosen.report.id, { replies: [{ finding, text }] }), {
-      preserveFocus: true,
-    });
+  if (!text) return;
+  const prepared = await parts.engine.prepareResume(chosen.report.id, { replies: [{ finding, text }] });
+  await runToEnd(parts, prepared, { preserveFocus: true });
+  // Its thread has gone with it, so the last word is given here.
+  const after = parts.engine.report(chosen.report.id).findings.find(({ id }) => id === finding);
+  const last = after?.votes.findLast(({ peer }) => after.raisedBy.includes(peer));
+  if (after?.state === "withdrawn" && last)
+    void vscode.window.showInformationMessage(asText(`${last.peer} withdrew ${finding}: ${last.reason}`));
 }

@@ -64,6 +64,8 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     previewFix,
     applyFix,
     markReal,
+    replyInThread: replyToFinding,
+    dismissInThread: dismissFinding,
     fixWithAgent,
     copyPrompt,
     hideFindings: ({ inCode }) => inCode.clear(),
