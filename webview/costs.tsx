@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { formatCost, formatTokens } from "../src/engine/wording";
 import type { Report, RoundReport } from "../src/extension/panel/messages";
-import { Section } from "./parts";
+import { Scroller, Section } from "./parts";
 
 const COLUMNS: [heading: string, kind: keyof RoundReport["tokens"]][] = [
-  ["In", "input"],
+  ["Tokens in", "input"],
   ["Cached", "cacheRead"],
   ["Out", "output"],
   ["Reasoning", "reasoning"],
@@ -14,33 +14,35 @@ export function Costs({ report }: { report: Report }): VNode | null {
   if (report.rounds === 0) return null;
   return (
     <Section title="Cost" note={formatCost(report, report.ceilingUsd)}>
-      <table class="costs">
-        <thead>
-          <tr>
-            <th scope="col">Tokens</th>
-            {[...COLUMNS.map(([heading]) => heading), "Cost"].map((heading) => (
-              <th scope="col" class="number" key={heading}>
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {report.peers.map((peer) => (
-            <tr key={peer.id}>
-              <th scope="row">{peer.id}</th>
-              {COLUMNS.map(([, kind]) => (
-                <td class="number" key={kind}>
-                  {peer.rounds.some(({ tokens }) => tokens.input > 0)
-                    ? formatTokens(peer.rounds.reduce((sum, { tokens }) => sum + tokens[kind], 0))
-                    : "–"}
-                </td>
+      <Scroller label="Cost by peer">
+        <table class="costs">
+          <thead>
+            <tr>
+              <th scope="col">Peer</th>
+              {["Cost", ...COLUMNS.map(([heading]) => heading)].map((heading) => (
+                <th scope="col" class="number" key={heading}>
+                  {heading}
+                </th>
               ))}
-              <td class="number">{formatCost(peer)}</td>
             </tr>
-          ))}
-        </tbody>
-      </table>
+          </thead>
+          <tbody>
+            {report.peers.map((peer) => (
+              <tr key={peer.id}>
+                <th scope="row">{peer.id}</th>
+                <td class="number">{formatCost(peer)}</td>
+                {COLUMNS.map(([, kind]) => (
+                  <td class="number" key={kind}>
+                    {peer.rounds.some(({ tokens }) => tokens.input > 0)
+                      ? formatTokens(peer.rounds.reduce((sum, { tokens }) => sum + tokens[kind], 0))
+                      : "–"}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
       {report.costEstimated && (
         <p class="small">A call that ended without a usage report is counted at its worst case.</p>
       )}

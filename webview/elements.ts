@@ -1,7 +1,6 @@
 import "@vscode-elements/elements/dist/vscode-badge/index.js";
 import "@vscode-elements/elements/dist/vscode-button/index.js";
 import "@vscode-elements/elements/dist/vscode-collapsible/index.js";
-import "@vscode-elements/elements/dist/vscode-icon/index.js";
 import type { ComponentChildren } from "preact";
 
 type Tag<Own> = Own & {
@@ -18,7 +17,6 @@ declare module "preact" {
       "vscode-badge": Tag<{ variant?: "counter" }>;
       "vscode-button": Tag<{ secondary?: boolean; icon?: string }>;
       "vscode-collapsible": Tag<{ heading: string; description?: string; open?: boolean }>;
-      "vscode-icon": Tag<{ name: string; size?: number; spin?: boolean; title?: string }>;
     }
   }
 }

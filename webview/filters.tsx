@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { FindingReport } from "../src/extension/panel/messages";
-import { Link } from "./parts";
+import { PageLink, useIsPainted } from "./parts";
 
 /** Fewer are taken in at a glance. */
 const LEAST_TO_FILTER = 4;
 /** Drawing hundreds at once would hold up the verdict. */
 const PAGE = 25;
+const FIRST_SCREEN = 5;
 
 const FIELDS = { severity: "All severities", support: "Any support", path: "All files" } as const;
 const LABELS = { severity: "Severity", support: "Support", path: "File" } as const;
@@ -53,14 +54,15 @@ export function useFilters(findings: FindingReport[]): [passing: FindingReport[]
 /** The first of many items, and the link that shows more. */
 export function usePages<T>(items: T[]): [shown: T[], more: VNode | null] {
   const [most, setMost] = useState(PAGE);
+  const isPainted = useIsPainted();
   const left = items.length - most;
   return [
-    items.slice(0, most),
+    items.slice(0, isPainted ? most : FIRST_SCREEN),
     left > 0 ? (
       <p class="facts row">
         <span>{left} more</span>
-        {left > PAGE && <Link onClick={() => setMost(most + PAGE)}>Show the next {PAGE}</Link>}
-        <Link onClick={() => setMost(Number.POSITIVE_INFINITY)}>Show all</Link>
+        {left > PAGE && <PageLink onClick={() => setMost(most + PAGE)}>Show the next {PAGE}</PageLink>}
+        <PageLink onClick={() => setMost(Number.POSITIVE_INFINITY)}>Show all</PageLink>
       </p>
     ) : null,
   ];

@@ -20,7 +20,7 @@ export function Findings({ report, closed }: { report: Report; closed: boolean }
     <>
       {!closed && bar}
       {findingGroups(passing).map(({ title, findings }) => (
-        <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3}>
+        <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3} atOnce>
           <FindingList findings={findings} report={report} />
         </Section>
       ))}

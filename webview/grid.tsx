@@ -31,7 +31,7 @@ export function Grid({ report: { findings, peers } }: { report: Report }): VNode
   return (
     <Section title="Who says what">
       <Scroller label="Who says what">
-        <table class="grid">
+        <table class={peers.length > 3 ? "grid crowded" : "grid"}>
           <thead>
             <tr>
               {["Finding", ...peers.map(({ id }) => id)].map((heading) => (
@@ -51,7 +51,7 @@ export function Grid({ report: { findings, peers } }: { report: Report }): VNode
                   const [word, icon, tone] = lookOf(finding, id) ?? ["–", null, "quiet"];
                   return (
                     <td key={id}>
-                      <span class="status">
+                      <span class="status" title={icon ? word : undefined}>
                         {icon && <Icon name={icon} tone={tone} />}
                         <span class="word">{word}</span>
                       </span>

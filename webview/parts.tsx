@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { formatPlace, isChangeable as takesChanges } from "../src/engine/wording";
 import type { CitationReport, PeerReport, Report } from "../src/extension/panel/messages";
 import { isInEditor, send } from "./bridge";
@@ -15,11 +16,19 @@ export const STATUS_LOOKS: Record<PeerReport["status"], [icon: string, tone: Ton
 };
 
 export function Icon({ name, tone, size, label }: { name: string; tone: Tone; size?: number; label?: string }): VNode {
-  return <vscode-icon class={tone} name={name} size={size ?? 16} spin={name === "loading"} title={label} />;
+  // Not vscode-icon: each of those loads the icons' stylesheet anew, and a panel has hundreds.
+  const meaning = label ? ({ role: "img", "aria-label": label, title: label } as const) : { "aria-hidden": true };
+  return <span class={`icon codicon codicon-${name} ${tone}`} style={{ fontSize: size && `${size}px` }} {...meaning} />;
 }
 
-export function Link({ onClick, children }: { onClick(): void; children: ComponentChildren }): VNode {
-  if (!isInEditor) return <span>{children}</span>;
+type LinkProps = { onClick(): void; children: ComponentChildren };
+
+/** What it does takes the editor, so an exported page shows it as text. */
+export function Link(props: LinkProps): VNode {
+  return isInEditor ? <PageLink {...props} /> : <span>{props.children}</span>;
+}
+
+export function PageLink({ onClick, children }: LinkProps): VNode {
   return (
     <button type="button" class="link" onClick={onClick}>
       {children}
@@ -51,10 +60,27 @@ export function Code({ text, kind }: { text: string; kind?: "fix" | "removed" })
   return <pre class={kind ? `code code-${kind}` : "code"}>{text}</pre>;
 }
 
-export function Section(props: { title: string; note?: string; open?: boolean; children: ComponentChildren }): VNode {
+/** False until the page has been painted. What lies below the first screen waits for it. */
+export function useIsPainted(): boolean {
+  const [isPainted, setPainted] = useState(false);
+  useEffect(() => setPainted(true), []);
+  return isPainted;
+}
+
+interface SectionProps {
+  title: string;
+  note?: string;
+  open?: boolean;
+  /** It is on the first screen. */
+  atOnce?: boolean;
+  children: ComponentChildren;
+}
+
+export function Section(props: SectionProps): VNode {
+  const isPainted = useIsPainted();
   return (
     <vscode-collapsible heading={props.title} description={props.note} open={props.open ?? true}>
-      <div class="section">{props.children}</div>
+      <div class="section">{(props.atOnce || isPainted) && props.children}</div>
     </vscode-collapsible>
   );
 }

@@ -23,7 +23,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
   return (
     <Section title="Peers" note={report.shards > 1 ? `the change went in ${report.shards} shards` : undefined}>
       <Scroller label="Peers">
-        <table class="rounds">
+        <table class={rounds.length > 2 ? "rounds crowded" : "rounds"}>
           <thead>
             <tr>
               <th scope="col">Peer</th>
@@ -45,7 +45,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
                   </div>
                 </th>
                 {rounds.map((round) => (
-                  <Cell key={round} round={peer.rounds.find((played) => played.round === round)} />
+                  <Cell key={round} number={round} round={peer.rounds.find((played) => played.round === round)} />
                 ))}
               </tr>
               <Words peer={peer} columns={rounds.length + 1} changeable={isChangeable(report)} />
@@ -57,8 +57,13 @@ export function Rounds({ report }: { report: Report }): VNode | null {
   );
 }
 
-function Cell({ round }: { round: RoundReport | undefined }): VNode {
-  if (round === undefined) return <td class="small">not called</td>;
+function Cell({ number, round }: { number: number; round: RoundReport | undefined }): VNode {
+  if (round === undefined)
+    return (
+      <td data-round={number}>
+        <span class="small">not called</span>
+      </td>
+    );
   const { status, tokens, streamingTokens, calls } = round;
   const [icon, tone] = STATUS_LOOKS[status];
   const output = tokens.output + streamingTokens;
@@ -69,12 +74,12 @@ function Cell({ round }: { round: RoundReport | undefined }): VNode {
     calls > 1 && count(calls, "call"),
   ];
   return (
-    <td>
+    <td data-round={number}>
       <span class="status">
         <Icon name={icon} tone={tone} />
         {status === "PENDING" && calls === 0 ? "Waiting" : STATUS_LABELS[status]}
       </span>
-      <div class="small">{facts.filter(Boolean).join(" · ")}</div>
+      <div class="small">{facts.flatMap((fact) => (fact ? fact.replaceAll(" ", "\u00a0") : [])).join(" · ")}</div>
     </td>
   );
 }

@@ -2,7 +2,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { basename, join } from "node:path";
 import type { TestContext } from "node:test";
-import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import axe, { type AxeResults } from "axe-core";
+import { chromium, type Frame, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { Repository, removeFolder, scratchFolder } from "./repository";
 import { PROJECT, until } from "./world";
 
@@ -22,6 +23,12 @@ const QUIET_SETTINGS = {
   "typescript.validate.enable": false,
   "json.schemaDownload.enable": false,
   "typescript.disableAutomaticTypeAcquisition": true,
+};
+
+const THEMES = {
+  "Light Modern": "vscode-light",
+  "Dark High Contrast": "vscode-high-contrast",
+  "Dark Modern": "vscode-dark",
 };
 
 export interface EditorSetup {
@@ -161,6 +168,20 @@ export class Editor {
     await this.pick(basename(path));
   }
 
+  /** The open comment thread that holds this text. */
+  thread(text: string): Locator {
+    return this.page.locator(".review-widget:visible", { hasText: text }).last();
+  }
+
+  /** A row of a list in the side bar. */
+  row(text: string | RegExp): Locator {
+    return this.page.locator(".sidebar .monaco-list-row", { hasText: text });
+  }
+
+  async cursorAt(line: number): Promise<void> {
+    await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+  }
+
   lens(text: RegExp): Locator {
     return this.page.locator(".codelens-decoration a", { hasText: text }).first();
   }
@@ -209,11 +230,33 @@ export class Editor {
     await this.panel.locator("h1 > span", { hasText: text }).waitFor();
   }
 
+  /** Runs `look` in a light, a high-contrast and a dark theme. */
+  async inEachTheme(look: (name: string) => Promise<void>): Promise<void> {
+    for (const [name, className] of Object.entries(THEMES)) {
+      await this.theme(name, className);
+      await look(className);
+    }
+  }
+
   async theme(name: string, className: string): Promise<void> {
     await this.command("Preferences: Color Theme");
     await this.quickInput.locator("input[placeholder*='Color Theme']").fill(name);
     await this.pick(name);
     await this.panel.locator(`body.${className}`).waitFor();
+  }
+
+  /** What axe-core finds in the panel that is serious or worse. */
+  async violations(): Promise<string[]> {
+    const frame = (await (await this.panel.locator("body").elementHandle())?.ownerFrame()) as Frame;
+    await frame.evaluate(axe.source);
+    const { violations } = await frame.evaluate<AxeResults>("axe.run({ resultTypes: ['violations'] })");
+    return violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
+  }
+
+  clipboard(): Promise<string> {
+    return this.page.evaluate(() => navigator.clipboard.readText());
   }
 
   async reload(): Promise<void> {
