@@ -16,7 +16,7 @@ declare module "preact" {
     interface IntrinsicElements {
       "vscode-badge": Tag<{ variant?: "counter" }>;
       "vscode-button": Tag<{ secondary?: boolean; icon?: string }>;
-      "vscode-collapsible": Tag<{ heading: string; description?: string; open?: boolean }>;
+      "vscode-collapsible": Tag<{ heading: string; open?: boolean }>;
     }
   }
 }

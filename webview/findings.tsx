@@ -52,7 +52,7 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
       </h2>
       <p class="facts">
         <span>{id}</span>
-        <span class={blocks ? "bad" : undefined}>{severity}</span>
+        <span class={blocks ? "blocks" : undefined}>{severity}</span>
         <PlaceLink citation={finding} />
         <span>raised by {raisedBy.join(", ")}</span>
         {labels.map((label) => (

@@ -79,7 +79,11 @@ interface SectionProps {
 export function Section(props: SectionProps): VNode {
   const isPainted = useIsPainted();
   return (
-    <vscode-collapsible heading={props.title} description={props.note} open={props.open ?? true}>
+    <vscode-collapsible heading={props.title} open={props.open ?? true}>
+      {/* The element's own description is too faint to read in a light theme. */}
+      <span slot="decorations" class="small">
+        {props.note}
+      </span>
       <div class="section">{(props.atOnce || isPainted) && props.children}</div>
     </vscode-collapsible>
   );

@@ -65,8 +65,10 @@ test("from install to each verdict", async (t) => {
   let edits = 0;
   const edit = (): void => repo.write({ "notes.md": `Edit ${++edits}\n` });
 
-  await editor.step(t, "the meter opens the panel, which has nothing to show yet", async () => {
+  await editor.step(t, "the meter and the panel have nothing to show yet", async () => {
     await editor.meter.click();
+    await panel.getByText("Nothing has been spent.").waitFor();
+    await editor.command("Cross Review: Show panel");
     await editor.headline(/^Cross Review$/);
     await editor.screenshot("welcome");
   });
@@ -112,7 +114,7 @@ test("from install to each verdict", async (t) => {
   await editor.step(t, "changes requested: a click on the citation opens its line", async () => {
     await editor.headline(/^Changes requested: 1 finding/);
     await editor.click(`${FILE}:${line}`);
-    await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+    await editor.cursorAt(line);
     await page.locator(".tab.active", { hasText: /^leases\.ts$/ }).waitFor();
     await editor.command("View: Toggle Primary Side Bar Visibility");
     await editor.screenshot("changes-requested");
@@ -120,18 +122,13 @@ test("from install to each verdict", async (t) => {
     assert.equal((await world.cli("list", "--format", "json")).stdout.includes("changes_requested"), true);
   });
 
-  await editor.step(t, "it takes each theme's colours", async () => {
+  await editor.step(t, "it takes each theme's colours, with no serious fault of accessibility", async () => {
     const colours = new Set<string>();
-    const themes = {
-      "Light Modern": "vscode-light",
-      "Dark High Contrast": "vscode-high-contrast",
-      "Dark Modern": "vscode-dark",
-    };
-    for (const [name, className] of Object.entries(themes)) {
-      await editor.theme(name, className);
+    await editor.inEachTheme(async (name) => {
       colours.add(await panel.locator("h1").evaluate((heading) => getComputedStyle(heading).color));
-      await editor.screenshot(className);
-    }
+      assert.deepEqual(await editor.violations(), []);
+      await editor.screenshot(name);
+    });
     assert.equal(colours.size, 3);
   });
 
@@ -209,7 +206,7 @@ test("from install to each verdict", async (t) => {
     async () => {
       const background = (): Promise<string> => editor.meter.evaluate((item) => getComputedStyle(item).backgroundColor);
       const calm = await background();
-      await editor.click("Set ceiling");
+      await editor.command("Cross Review: Set cost ceiling");
       await editor.pick("For one day");
       await editor.answer(/one day may cost/, (world.engine.budget().spentTodayUsd + 0.1).toFixed(2));
       await until(async () => (await background()) !== calm);

@@ -84,7 +84,7 @@ test("with the editor's models and no key", async (t) => {
     await page.locator(".view-line", { hasText: /Review\sreceipts/ }).waitFor();
     await editor.notification(/Ledger: \d+ rows? added/).waitFor();
     assert.match(readFileSync(file, "utf8"), /\| 1 \(findings\) \| real \|/);
-    await editor.command("Source Control: Focus on Reviewers View");
+    await editor.command("Cross Review: Focus on Reviewers View");
     await page.locator(".monaco-list-row", { hasText: /1 real of 1/ }).click();
     await page
       .locator(".monaco-list-row", { hasText: /Findings\s*1/ })

@@ -18,6 +18,7 @@ const QUIET_SETTINGS = {
   "editor.lightbulb.enabled": "off",
   "editor.autoClosingBrackets": "never",
   "files.autoSave": "off",
+  "remote.autoForwardPorts": false,
   "security.workspace.trust.startupPrompt": "never",
   "git.openRepositoryInParentFolders": "never",
   "typescript.validate.enable": false,
@@ -253,6 +254,13 @@ export class Editor {
     return violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
       .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
+  }
+
+  /** A page of the same browser that knows nothing of the editor. */
+  async otherPage(width: number): Promise<Page> {
+    const page = await this.page.context().newPage();
+    await page.setViewportSize({ width, height: 900 });
+    return page;
   }
 
   clipboard(): Promise<string> {
