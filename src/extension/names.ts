@@ -50,6 +50,7 @@ export const COMMAND_NAMES = [
   "fixWithAgent",
   "copyPrompt",
   "hideFindings",
+  "getStarted",
   "showSpending",
   "raiseCeiling",
   "exportReview",

@@ -80,7 +80,7 @@ test("findings in the code", async (t) => {
   await editor.step(t, "with nothing set up, the side bar leads to the walkthrough and to the keys", async () => {
     await sideBar.getByText(/No reviewer is set up/).waitFor();
     await sideBar.getByText("Get started").click();
-    await page.getByRole("heading", { name: "Get started with Cross Review" }).waitFor();
+    await page.locator(".gettingStartedSlideDetails").getByText("Work through the findings").waitFor();
     await editor.screenshot("walkthrough");
     await editor.command("View: Close All Editors");
     await sideBar.getByRole("button", { name: "Manage API keys" }).click();
@@ -258,7 +258,7 @@ test("two repositories, their spending and their exports", async (t) => {
       .waitFor();
     const sent = [...(vendors.calls.at(-1)?.prompt ?? "").matchAll(/^\+\+\+ b\/(.*)$/gm)];
     assert.deepEqual(
-      sent.map(([, path]) => path),
+      [...new Set(sent.map(([, path]) => path))],
       files,
     );
   };

@@ -1,4 +1,6 @@
 // A review for a pull request's description, and for an agent that is to fix its findings.
+import { homedir } from "node:os";
+import { basename, dirname } from "node:path";
 import { fence } from "../prompts/fence";
 import { formatCost, formatPlace, STALE_NOTICE, STATUS_LABELS } from "../wording";
 import type { FindingReport } from "./findings";
@@ -9,7 +11,25 @@ import { exchangeLines, findingFacts } from "./sections";
 
 const MOST_ROWS = 20;
 
-export function toSummary(report: Report): string {
+/** Without this machine's folders, which a check's command, an error or a peer's words can name too. */
+export function forOthers(report: Report): Report {
+  const { repository, target } = report;
+  const documents = target.kind === "document" ? [target.file, target.parent] : [];
+  const names = new Map([[homedir(), "~"]]);
+  for (const path of [repository, ...documents]) if (path) names.set(path, basename(path));
+  const paths = [...names.keys()]
+    .filter((path) => dirname(path) !== path && dirname(path) !== ".")
+    .sort((a, b) => b.length - a.length)
+    .map((path) => path.replace(/[^\w/]/g, "\\$&"));
+  if (paths.length === 0) return report;
+  const pattern = new RegExp(`(?<![\\w.-])(?:${paths.join("|")})(?![\\w-])`, "g");
+  return JSON.parse(JSON.stringify(report), (_name, value: unknown) =>
+    typeof value === "string" ? value.replace(pattern, (path) => names.get(path) ?? path) : value,
+  );
+}
+
+export function toSummary(own: Report): string {
+  const report = forOthers(own);
   const open = report.findings.filter(({ state }) => state === "open");
   const rows = open
     .slice(0, MOST_ROWS)
@@ -37,7 +57,7 @@ export function toPrompt({ id, scope, findings, checks }: Report): string {
       oneLine(findingFacts(finding)),
       finding.detail,
       `Code:\n${finding.quote}`,
-      finding.fix !== null && `Suggested replacement:\n${finding.fix}`,
+      finding.fix !== null && (finding.fix === "" ? "Suggested: remove it." : `Suggested replacement:\n${finding.fix}`),
       ...exchangeLines(finding),
     ]
       .filter(Boolean)

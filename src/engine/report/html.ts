@@ -1,27 +1,23 @@
-import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { readFileSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { sha256 } from "../bytes";
+import { forOthers } from "./hand-over";
 import type { Report } from "./report";
 import { toText } from "./text";
 
-/** Every bundle of ours stands beside the panel's built files. */
-const built = (name: string): Buffer => readFileSync(join(__dirname, "webview", name));
+/** Every bundle of ours stands beside the panel's built files. The CLI's launcher gives its bundles no __dirname. */
+function built(name: string): Buffer {
+  const folder = typeof __dirname === "string" ? __dirname : dirname(realpathSync(process.argv[1] ?? ""));
+  return readFileSync(join(folder, "webview", name));
+}
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 const dataUrl = (type: string, content: Buffer | string): string =>
   `data:${type};base64,${Buffer.from(content).toString("base64")}`;
 
-/** The panel as one page that loads nothing. It is for other people, so it names no folder of this machine. */
+/** The panel as one page that loads nothing. */
 export function toHtml(report: Report): string {
-  const { repository, target } = report;
-  const shared: Report = {
-    ...report,
-    repository: repository && basename(repository),
-    target:
-      target.kind === "document"
-        ? { ...target, file: basename(target.file), parent: target.parent && basename(target.parent) }
-        : target,
-  };
+  const shared = forOthers(report);
   const script = built("main.js").toString();
   const icons = built("codicon.css")
     .toString()

@@ -8,6 +8,7 @@ import { chooseReviewers } from "./choose-reviewers";
 import { deleteAllData, deleteReview } from "./erase";
 import { answerAsk, attach, replyToFinding } from "./evidence";
 import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepToFinding } from "./findings";
+import { getStarted } from "./get-started";
 import { cancel, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
@@ -69,6 +70,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     fixWithAgent,
     copyPrompt,
     hideFindings: ({ inCode }) => inCode.clear(),
+    getStarted,
     showSpending: async ({ panel }) => panel.showSpending(),
     raiseCeiling,
     exportReview,
