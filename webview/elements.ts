@@ -1,7 +1,6 @@
 import "@vscode-elements/elements/dist/vscode-badge/index.js";
 import "@vscode-elements/elements/dist/vscode-button/index.js";
 import "@vscode-elements/elements/dist/vscode-collapsible/index.js";
-import "@vscode-elements/elements/dist/vscode-icon/index.js";
 import type { ComponentChildren } from "preact";
 
 type Tag<Own> = Own & {
@@ -17,8 +16,7 @@ declare module "preact" {
     interface IntrinsicElements {
       "vscode-badge": Tag<{ variant?: "counter" }>;
       "vscode-button": Tag<{ secondary?: boolean; icon?: string }>;
-      "vscode-collapsible": Tag<{ heading: string; description?: string; open?: boolean }>;
-      "vscode-icon": Tag<{ name: string; size?: number; spin?: boolean; title?: string }>;
+      "vscode-collapsible": Tag<{ heading: string; open?: boolean }>;
     }
   }
 }

@@ -20,7 +20,7 @@ export function Findings({ report, closed }: { report: Report; closed: boolean }
     <>
       {!closed && bar}
       {findingGroups(passing).map(({ title, findings }) => (
-        <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3}>
+        <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3} atOnce>
           <FindingList findings={findings} report={report} />
         </Section>
       ))}
@@ -52,12 +52,14 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
       </h2>
       <p class="facts">
         <span>{id}</span>
-        <span class={blocks ? "bad" : undefined}>{severity}</span>
+        <span class={blocks ? "blocks" : undefined}>{severity}</span>
         <PlaceLink citation={finding} />
         <span>raised by {raisedBy.join(", ")}</span>
         {labels.map((label) => (
           <vscode-badge key={label}>{label}</vscode-badge>
         ))}
+      </p>
+      <p class="facts">
         {isInEditor && !report.pipeline && !report.drafting && hasFix(finding) && (
           <Link onClick={run("previewFix", id)}>Preview fix</Link>
         )}

@@ -198,10 +198,14 @@ test("a failed voter bars approval until it is excused", async (t) => {
 });
 
 test("a voter that objects and names nothing can be excused", async (t) => {
-  const world = await worldWithText(t, ({ peer }) => peer === "grok" && { reply: { status: "NOT_READY", summary: "No." } }, {
-    text: RIGHT_TEXT,
-    peers: ["codex", "claude", "gemini", "grok"],
-  });
+  const world = await worldWithText(
+    t,
+    ({ peer }) => peer === "grok" && { reply: { status: "NOT_READY", summary: "No." } },
+    {
+      text: RIGHT_TEXT,
+      peers: ["codex", "claude", "gemini", "grok"],
+    },
+  );
   const report = await refine(world);
   assert.deepEqual([report.verdict, actions(report)], ["undecided", ["excuse"]]);
   assert.equal((await world.engine.override(report.id, { kind: "excuse", peer: "grok" })).verdict, "approved");

@@ -2,7 +2,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { basename, join } from "node:path";
 import type { TestContext } from "node:test";
-import { chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import axe, { type AxeResults } from "axe-core";
+import { chromium, type Frame, type FrameLocator, type Locator, type Page } from "playwright-core";
 import { Repository, removeFolder, scratchFolder } from "./repository";
 import { PROJECT, until } from "./world";
 
@@ -17,10 +18,18 @@ const QUIET_SETTINGS = {
   "editor.lightbulb.enabled": "off",
   "editor.autoClosingBrackets": "never",
   "files.autoSave": "off",
+  "remote.autoForwardPorts": false,
+  "security.workspace.trust.startupPrompt": "never",
   "git.openRepositoryInParentFolders": "never",
   "typescript.validate.enable": false,
   "json.schemaDownload.enable": false,
   "typescript.disableAutomaticTypeAcquisition": true,
+};
+
+const THEMES = {
+  "Light Modern": "vscode-light",
+  "Dark High Contrast": "vscode-high-contrast",
+  "Dark Modern": "vscode-dark",
 };
 
 export interface EditorSetup {
@@ -29,7 +38,11 @@ export interface EditorSetup {
   settings?: object;
   /** Paths of further .vsix files. */
   extensions?: string[];
+  /** Starts in Restricted Mode. */
+  untrusted?: boolean;
 }
+
+const exactly = (text: string): RegExp => new RegExp(`^\\s*${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}\\s*$`);
 
 /** The packaged extension in a fresh profile of code-server, driven through Chromium. */
 export class Editor {
@@ -50,7 +63,7 @@ export class Editor {
 
   static async start(
     t: { after(release: () => unknown): void },
-    { folder, env, settings, extensions = [] }: EditorSetup,
+    { folder, env, settings, extensions = [], untrusted = false }: EditorSetup,
   ): Promise<Editor> {
     const prefix = process.env.CODE_SERVER_PREFIX as string;
     const profile = scratchFolder();
@@ -83,7 +96,7 @@ export class Editor {
 
     const server = spawn(
       node,
-      [...args, "--bind-addr", "127.0.0.1:0", "--disable-proxy", "--disable-workspace-trust"],
+      [...args, "--bind-addr", "127.0.0.1:0", "--disable-proxy", ...(untrusted ? [] : ["--disable-workspace-trust"])],
       { ...options, detached: true },
     );
     let log = "";
@@ -105,19 +118,26 @@ export class Editor {
     const address = (): string | undefined => /http:\/\/127\.0\.0\.1:\d+/.exec(log)?.[0];
     await until(address, "code-server to listen");
 
-    const context = await (await launching).newContext({ viewport: { width: 1440, height: 900 } });
+    const context = await (await launching).newContext({
+      viewport: { width: 1440, height: 900 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
     await context.route(
       (url) => url.hostname !== "127.0.0.1" && !url.hostname.endsWith(".vscode-cdn.net"),
       (route) => route.abort(),
     );
     const editor = new Editor(await context.newPage(), profile);
     await editor.page.goto(`${address()}/?folder=${encodeURIComponent(folder)}`);
-    await editor.meter.waitFor({ timeout: 90_000 });
+    await (untrusted ? editor.activityIcon : editor.meter).waitFor({ timeout: 90_000 });
     return editor;
   }
 
   get meter(): Locator {
     return this.page.locator('[id="cross-review.cross-review.budget"]');
+  }
+
+  get activityIcon(): Locator {
+    return this.page.locator(".activitybar").getByRole("tab", { name: /^Cross Review/ });
   }
 
   get quickInput(): Locator {
@@ -149,12 +169,30 @@ export class Editor {
     await this.pick(basename(path));
   }
 
+  /** The open comment thread that holds this text. */
+  thread(text: string): Locator {
+    return this.page.locator(".review-widget:visible", { hasText: text }).last();
+  }
+
+  /** A row of a list in the side bar. */
+  row(text: string | RegExp): Locator {
+    return this.page.locator(".sidebar .monaco-list-row", { hasText: text });
+  }
+
+  async cursorAt(line: number): Promise<void> {
+    await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+  }
+
   lens(text: RegExp): Locator {
     return this.page.locator(".codelens-decoration a", { hasText: text }).first();
   }
 
   async pick(label: string): Promise<void> {
-    await this.quickInput.locator(".quick-input-list .label-name").getByText(label, { exact: true }).first().click();
+    // The whole label: its highlighted part is an element of its own, and can be another's whole label.
+    await this.quickInput
+      .locator(".quick-input-list .label-name", { hasText: exactly(label) })
+      .first()
+      .click();
   }
 
   /** Answers the input box whose title matches. */
@@ -193,11 +231,40 @@ export class Editor {
     await this.panel.locator("h1 > span", { hasText: text }).waitFor();
   }
 
+  /** Runs `look` in a light, a high-contrast and a dark theme. */
+  async inEachTheme(look: (name: string) => Promise<void>): Promise<void> {
+    for (const [name, className] of Object.entries(THEMES)) {
+      await this.theme(name, className);
+      await look(className);
+    }
+  }
+
   async theme(name: string, className: string): Promise<void> {
     await this.command("Preferences: Color Theme");
     await this.quickInput.locator("input[placeholder*='Color Theme']").fill(name);
     await this.pick(name);
     await this.panel.locator(`body.${className}`).waitFor();
+  }
+
+  /** What axe-core finds in the panel that is serious or worse. */
+  async violations(): Promise<string[]> {
+    const frame = (await (await this.panel.locator("body").elementHandle())?.ownerFrame()) as Frame;
+    await frame.evaluate(axe.source);
+    const { violations } = await frame.evaluate<AxeResults>("axe.run({ resultTypes: ['violations'] })");
+    return violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
+  }
+
+  /** A page of the same browser that knows nothing of the editor. */
+  async otherPage(width: number): Promise<Page> {
+    const page = await this.page.context().newPage();
+    await page.setViewportSize({ width, height: 900 });
+    return page;
+  }
+
+  clipboard(): Promise<string> {
+    return this.page.evaluate(() => navigator.clipboard.readText());
   }
 
   async reload(): Promise<void> {

@@ -9,6 +9,7 @@ import { deleteAllData, deleteReview } from "./erase";
 import { evaluatePanel } from "./evaluate";
 import { answerAsk, attach, replyToFinding } from "./evidence";
 import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepToFinding } from "./findings";
+import { getStarted } from "./get-started";
 import { cancel, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
@@ -60,15 +61,18 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     reviewBranch: reviewOf("A branch against a base"),
     reviewCommit: reviewOf("One commit"),
     reviewFiles,
-    nextFinding: (parts) => stepToFinding(parts, 1),
+    nextFinding: (parts, from) => stepToFinding(parts, 1, from),
     previousFinding: (parts) => stepToFinding(parts, -1),
     showRemovedLines,
     previewFix,
     applyFix,
     markReal,
+    replyInThread: replyToFinding,
+    dismissInThread: dismissFinding,
     fixWithAgent,
     copyPrompt,
     hideFindings: ({ inCode }) => inCode.clear(),
+    getStarted,
     showSpending: async ({ panel }) => panel.showSpending(),
     raiseCeiling,
     exportReview,
