@@ -1,5 +1,5 @@
 import { count, type Engine, oneLine, pipelineCost, renderEvaluation, toJson, UserError } from "../engine";
-import { type Invocation, limitOf } from "./arguments";
+import { type Invocation, limitOf, usageError } from "./arguments";
 import { EXIT, plainFormat, print } from "./output";
 import { askFirstQuestions, isInteractive } from "./questions";
 import { commonRequest } from "./run";
@@ -10,9 +10,12 @@ export async function evaluate(
 ): Promise<number> {
   const format = plainFormat(named);
   if (options["from-history"]) {
+    if (options["dry-run"]) throw usageError("--from-history calls no peer, and does not take --dry-run");
     const fixes = await engine.buildCases(options.repo ?? ".", folder, limitOf(options, 20));
     if (fixes === 0)
-      throw new UserError("No small commit says that it fixes a bug, so there are no cases. Write some by hand.");
+      throw new UserError(
+        "No small commit says that it fixes a bug, so there are no cases. Fetch more history, or write some by hand.",
+      );
     print(
       format === "json"
         ? toJson({ fixes })
@@ -20,14 +23,16 @@ export async function evaluate(
     );
     return 0;
   }
+  if (options.limit !== undefined)
+    throw usageError("--limit counts the fixes of --from-history. Every case in the folder is run");
   const evaluation = await engine.prepareEvaluation(folder, await commonRequest(options));
   const { first, plan } = evaluation;
+  if (first.plan.cannotStart !== null) throw new UserError(first.plan.cannotStart);
   const outlook = `${count(plan.cases, "case")}, ${plan.faulty} with a defect. Their first rounds should cost about ${pipelineCost(plan)}.\n`;
   if (options["dry-run"]) {
     print(format === "json" ? toJson(plan) : outlook);
     return 0;
   }
-  if (first.plan.cannotStart !== null) throw new UserError(first.plan.cannotStart);
   process.stderr.write(outlook);
   const answeredUsd = isInteractive() ? await askFirstQuestions(engine, first) : null;
   const stopper = new AbortController();

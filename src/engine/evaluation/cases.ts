@@ -22,6 +22,8 @@ const LABEL = {
     source: z.string().optional(),
   }),
   expected: '{ "defects": [{ "places": [{ "path": "src/a.ts", "line": 12 }] }] }, with no defects for a clean case',
+  // So that an error names the field, and does not print the start of the file.
+  hidden: true,
 };
 
 export type Place = z.output<typeof place>;

@@ -1,4 +1,4 @@
-import { toUsd } from "../budget/money";
+import { type Lack, type Micros, toUsd } from "../budget/money";
 import { UserError } from "../errors";
 import { isStopped, isTurnedAway } from "../peers/problem";
 import { standingOf } from "../protocols/panel/standing";
@@ -28,12 +28,14 @@ export interface Running {
   onCase(name: string, index: number): void;
 }
 
-/** A panel on a folder of cases. Each is a review of its own under the usual ceilings, and is paid for once. */
+/** A panel on a folder of cases. Each is a review of its own, and is paid for once. All share one review's ceiling. */
 export class Evaluation {
   private constructor(
     private readonly services: Services,
     private readonly request: CommonRequest,
     private readonly cases: Case[],
+    /** What each case's review has cost, in this run or an earlier one. */
+    private readonly costs: Map<string, Micros>,
     /** For the questions that a front end asks before anything is sent. */
     readonly first: PreparedReview,
     readonly plan: { cases: number; faulty: number; usualUsd: number; subscriptionCalls: number },
@@ -48,6 +50,8 @@ export class Evaluation {
       usualUsd: 0,
       subscriptionCalls: 0,
     };
+    const costs = new Map<string, Micros>();
+    const names = new Map<string, string>();
     const firsts: { any?: PreparedReview; unpaid?: PreparedReview } = {};
     for (const one of cases) {
       const prepared = await prepareCase(services, request, one);
@@ -58,41 +62,55 @@ export class Evaluation {
       if (stray)
         throw new UserError(`${one.name}.json names ${stray.path}, which its patch does not send. Correct it.`);
       if (shards === 0) throw new UserError(`The patch of ${one.name} holds nothing to review. Delete that case.`);
+      // One review would be counted twice, and narrow the intervals for nothing.
+      const content = JSON.stringify([files, one.task]);
+      if (names.has(content))
+        throw new UserError(`${one.name} and ${names.get(content)} are the same case. Delete one.`);
+      names.set(content, one.name);
       firsts.any ??= prepared;
+      if (prepared.resumedId !== null)
+        costs.set(prepared.resumedId, spentOn(services.store.load(prepared.resumedId).calls).cost);
       if (finishedId(services, prepared) !== null) continue;
       firsts.unpaid ??= prepared;
       plan.usualUsd += usualUsd;
       plan.subscriptionCalls += subscriptionCalls;
     }
-    return new Evaluation(services, request, cases, (firsts.unpaid ?? firsts.any) as PreparedReview, plan);
+    return new Evaluation(services, request, cases, costs, (firsts.unpaid ?? firsts.any) as PreparedReview, plan);
   }
 
   async run({ answeredUsd, signal, onCase }: Running): Promise<EvaluationResult> {
     const { services } = this;
     const result: EvaluationResult = { models: {}, scores: [], cases: [], left: 0, stopped: null, costUsd: 0 };
     for (const [index, one] of this.cases.entries()) {
-      if (signal.aborted) result.stopped = "It was cancelled.";
+      if (signal.aborted) result.stopped ??= "It was cancelled.";
       if (result.stopped !== null) break;
       onCase(one.name, index);
       const prepared = await prepareCase(services, this.request, one);
       const id = finishedId(services, prepared) ?? (await this.play(prepared, answeredUsd, signal));
       const review = services.store.load(id);
-      result.costUsd += toUsd(spentOn(review.calls).cost);
+      this.costs.set(id, spentOn(review.calls).cost);
       for (const { peer, model } of review.seats) result.models[peer] = model;
       const hindrance = hindranceIn(review);
       if (hindrance === null) {
         const outcomes = outcomesOf(services.store.events(id), one);
         result.cases.push({ name: one.name, review: id, defects: one.defects.length, outcomes });
-      } else result.stopped = `${one.name}: ${hindrance} Run it again to go on: no reply is paid for twice.`;
+      } else {
+        const how = this.request.fresh ? "Run it again without --fresh" : "Run it again";
+        result.stopped = `${one.name}: ${hindrance} ${how} to go on: no reply is paid for twice.`;
+      }
     }
     const outcomesFor = (name: string) =>
       result.cases.flatMap(({ defects, outcomes }) => (outcomes[name] ? [{ defects, outcome: outcomes[name] }] : []));
     const scores = Object.keys(result.cases[0]?.outcomes ?? {}).map((name) => scoreOf(name, outcomesFor(name)));
-    return { ...result, scores, left: this.cases.length - result.cases.length };
+    return { ...result, scores, left: this.cases.length - result.cases.length, costUsd: toUsd(this.spentBeside(null)) };
+  }
+
+  private spentBeside(review: string | null): Micros {
+    return [...this.costs].reduce((sum, [id, cost]) => sum + (id === review ? 0 : cost), 0);
   }
 
   private async play(prepared: PreparedReview, answeredUsd: number | null, signal: AbortSignal): Promise<string> {
-    const { id, done } = await prepared.start(answeredUsd);
+    const { id, done } = await prepared.start(answeredUsd, { spentBeside: this.spentBeside(prepared.resumedId) });
     const cancel = (): void => this.services.runs.get(id)?.cancel();
     if (signal.aborted) cancel();
     signal.addEventListener("abort", cancel);
@@ -104,12 +122,20 @@ export class Evaluation {
 /** What kept a peer from reading, such as a ceiling or a wrong key. That says nothing of the peer, and is not scored. */
 function hindranceIn(review: Review): string | null {
   if (review.decision === null) return "It was interrupted.";
-  if (review.stop !== null && review.stop.kind !== "rounds") return review.stop.message;
+  const { stop } = review;
+  if (stop !== null && stop.kind !== "rounds") return outOfMoney(stop.lack) ?? stop.message;
   for (const { peer } of review.seats) {
     const { problem } = standingOf(review, peer);
-    if (problem && (isTurnedAway(problem) || isStopped(problem))) return `${peer} ${problem.message}.`;
+    if (problem && (isTurnedAway(problem) || isStopped(problem)))
+      return outOfMoney(problem.lack) ?? `${peer} ${problem.message}.`;
   }
   return null;
+}
+
+/** The review's own message names only its share of the ceiling. */
+function outOfMoney(lack: Lack | undefined): string | null {
+  const isOurs = lack?.ceiling === "review" && lack.unit === "money";
+  return isOurs ? "Too little is left of the cost ceiling, which holds for all cases together. Raise it." : null;
 }
 
 /** A peer's own failure is a result. To resume such a review would pay for a second draw. */

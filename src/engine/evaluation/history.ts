@@ -20,7 +20,7 @@ const MOST_CHANGED_LINES = 60;
 
 const FIX = /\b(fix(e[sd]|ing)?|bug(fix)?|regression|crash(es)?)\b/i;
 const NO_DEFECT =
-  /\b(typos?|spelling|docs?|documentation|readme|comments?|lint(ing|er)?|format(ting)?|style|whitespace|tests?|ci|warnings?|bump|changelog|revert|links?)\b/i;
+  /\b(typos?|spelling|docs?|documentation|readme|comments?|lint(ing|er)?|format(ting)?|style|cosmetics?|indent(ation)?|whitespace|tests?|ci|warnings?|bump|changelog|revert|links?)\b/i;
 /** Taking a fix's test away would give the answer away. */
 const NOT_SOURCE = [
   /(^|\/)(tests?|__tests__|testdata|specs?|docs?|examples?|\.github)\/|(^|[/._-])(test|spec)s?[._-][^/]*$/i,
@@ -33,6 +33,8 @@ const TELLS = [/(^\+|\s)(\/\/|\/\*|#\s|--\s|<!--|""")|^\+\s*\*\s/, FIX];
 interface Fix {
   subject: string;
   paths: string[];
+  /** Equal for a commit, its cherry-pick and one that undoes it. */
+  edit: string;
 }
 
 /** Null unless the commit is a small edit of source files that hold no secret. */
@@ -58,7 +60,9 @@ async function smallFix(services: Services, root: string, commit: string, subjec
     files.every(({ change, path }) => change === "modified" && !path.includes(MASK)) &&
     !lines.some((line) => line.includes(MASK)) &&
     !changed.some((line) => line.startsWith("+") && TELLS.some((tell) => tell.test(line)));
-  return isFit ? ({ subject: snapshot.task ?? "", paths: files.map(({ path }) => path) } satisfies Fix) : null;
+  const paths = files.map(({ path }) => path);
+  const edit = JSON.stringify([paths, changed.map((line) => line.slice(1)).sort()]);
+  return isFit ? ({ subject: snapshot.task ?? "", paths, edit } satisfies Fix) : null;
 }
 
 /** Git's own bytes, so that the patch applies whatever the files' encoding and line endings. */
@@ -96,13 +100,13 @@ export async function buildCases(services: Services, folder: string, into: strin
   const { head = null, policy = NO_POLICY } = (await repositoryAt(services.surroundings, repository.root)) ?? {};
   const flags = ["--no-merges", "--min-parents=1", `--max-count=${MOST_COMMITS}`, "--encoding=UTF-8"];
   const records = head === null ? [] : await repository.fields(["rev-list", ...flags, "--format=%s%x00", head, "--"]);
-  let built = 0;
+  const built = new Set<string>();
   for (const record of records) {
     const [, commit = "", subject = ""] = /^\s*commit (\w+)\n(.*)$/s.exec(record) ?? [];
-    if (built === limit) break;
+    if (built.size === limit) break;
     if (!FIX.test(subject) || NO_DEFECT.test(subject)) continue;
     const fix = await smallFix(services, repository.root, commit, subject, policy);
-    if (fix === null) continue;
+    if (fix === null || built.has(fix.edit)) continue;
     const [forth, back] = await Promise.all([
       patchOf(repository, `${commit}^`, commit, fix),
       patchOf(repository, commit, `${commit}^`, fix),
@@ -113,7 +117,7 @@ export async function buildCases(services: Services, folder: string, into: strin
     const [name, places] = [commit.slice(0, 10), (await diffsOf(commit, back)).flatMap(changedPlaces)];
     writeCase(into, `${name}-reversed`, back, { source: commit, defects: [{ note: fix.subject, places }] });
     writeCase(into, `${name}-fix`, forth, { source: commit, defects: [] });
-    built++;
+    built.add(fix.edit);
   }
-  return built;
+  return built.size;
 }

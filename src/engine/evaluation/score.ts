@@ -57,8 +57,14 @@ const UNMERGED = { origin: "", votes: [], dismissal: null, mark: null, settled: 
 const UNION = "union";
 const CROSS_EXAMINED = "cross-examined";
 
-/** `statuses` are those of the peers whose findings and calls the review holds. */
-function outcomeOf(review: Review, { defects }: Label, statuses: string[]): Outcome {
+/** The gate does not take READY beside an open ask either. */
+function isContent(review: Review, peer: string): boolean {
+  const isAsking = review.asks.some((ask) => ask.peer === peer && ask.state === "open");
+  return standingOf(review, peer).status === "READY" && !isAsking;
+}
+
+/** `areContent` is said of the peers whose findings and calls the review holds. */
+function outcomeOf(review: Review, { defects }: Label, areContent: boolean): Outcome {
   const counts = (claim: Claim): boolean =>
     claim.state === "open" && claim.by !== "engine" && isBlocking(review, claim);
   const findings = review.findings.map(({ claims }) => claims.filter(counts)).filter((claims) => claims.length > 0);
@@ -71,7 +77,7 @@ function outcomeOf(review: Review, { defects }: Label, statuses: string[]): Outc
     );
   const { cost, subscriptionCalls } = spentOn(review.calls);
   return {
-    approved: findings.length === 0 && statuses.every((status) => status === "READY"),
+    approved: findings.length === 0 && areContent,
     objected: findings.some((claims) => claims.some(isVerified)),
     defectsFound: defects.filter((defect) => findings.some((claims) => isAt(defect, claims))).length,
     findings: findings.length,
@@ -95,7 +101,7 @@ export function outcomesOf(events: RecordedEvent[], label: Label): Record<string
     const review = blindTo(peer, events);
     return {
       peer,
-      status: standingOf(review, peer).status,
+      content: isContent(review, peer),
       claims: openClaims(review).filter(({ by }) => by === peer),
     };
   });
@@ -109,7 +115,7 @@ export function outcomesOf(events: RecordedEvent[], label: Label): Record<string
     return outcomeOf(
       merge ? reduce(review, { ...merge, at: 0 }) : review,
       label,
-      some.map(({ status }) => status),
+      some.every(({ content }) => content),
     );
   };
   return {
@@ -118,7 +124,7 @@ export function outcomesOf(events: RecordedEvent[], label: Label): Record<string
     [CROSS_EXAMINED]: outcomeOf(
       final,
       label,
-      final.seats.map(({ peer }) => standingOf(final, peer).status),
+      final.seats.every(({ peer }) => isContent(final, peer)),
     ),
   };
 }

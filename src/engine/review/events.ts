@@ -34,6 +34,7 @@ export interface ReviewStarted
     | "protocol"
     | "pipeline"
     | "byAgent"
+    | "asCase"
     | "drafting"
     | "imported"
     | "subject"

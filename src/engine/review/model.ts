@@ -281,6 +281,8 @@ export interface Review {
   pipeline?: Pipeline;
   /** A coding agent started it. */
   byAgent?: boolean;
+  /** It is of an evaluation's case, and not of the user's work. */
+  asCase?: boolean;
   /** It came from another store, so the commands that it names are never run. */
   imported?: boolean;
   createdAt: number;

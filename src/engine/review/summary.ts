@@ -27,6 +27,7 @@ export interface StoredSummary {
   /** Whether it is stale depends on a spec or a plan too. */
   readsDocuments?: boolean;
   byAgent?: boolean;
+  asCase?: boolean;
   /** For each peer whose last call went wrong, how. */
   problems?: Record<string, ProblemKind | undefined>;
   updatedAt?: number;
@@ -55,6 +56,7 @@ export function summarize(review: Review): StoredSummary {
       ]),
     ),
     byAgent: review.byAgent,
+    asCase: review.asCase,
     updatedAt: review.updatedAt,
     readsDocuments: review.subject.target.kind === "document" || review.terms.spec !== undefined,
   };

@@ -135,6 +135,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     type: "review_started",
     id: newReviewId(),
     protocol: opinion ? "opinion" : "panel",
+    ...(request.asCase && { asCase: true }),
     subject,
     thread,
     continues: earlier.map((review) => review.id),

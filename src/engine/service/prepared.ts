@@ -139,8 +139,11 @@ export class PreparedReview {
     for (const recipient of this.recipients()) this.services.store.addConsent(recipient);
   }
 
-  /** `answeredUsd` is the ceiling that the user has just given, if they had none. */
-  async start(answeredUsd: number | null = null, { byAgent = false } = {}): Promise<StartedReview> {
+  /**
+   * `answeredUsd` is the ceiling that the user has just given, if they had none. `spentBeside` is what other reviews
+   * have taken of the same ceiling.
+   */
+  async start(answeredUsd: number | null = null, { byAgent = false, spentBeside = 0 } = {}): Promise<StartedReview> {
     const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
     if (cannotStart !== null) throw new UserError(cannotStart);
     if (storedAnswer !== null) return { id: storedAnswer, done: this.report(storedAnswer).then(asReused) };
@@ -150,7 +153,8 @@ export class PreparedReview {
       );
     }
     // A panel that costs no money needs no ceiling for it.
-    const ceilings = this.ceilings(answeredUsd) ?? (this.ceilings(0) as Ceilings);
+    const whole = this.ceilings(answeredUsd) ?? (this.ceilings(0) as Ceilings);
+    const ceilings = { ...whole, review: Math.max(0, whole.review - spentBeside) };
     const network = await this.services.network();
     const { opening } = this.preparation;
     // One transaction, so that a review is never stored without its seats or its evidence.

@@ -89,10 +89,11 @@ export class Store {
     return first.id;
   }
 
-  /** Newest first. A damaged row is passed over. */
+  /** Newest first. A damaged row is passed over, and so is an evaluation's case. */
   summaries(limit: number, root?: string): StoredSummary[] {
     const rows = this.database.all<{ summary: string }>(
-      `SELECT summary FROM reviews WHERE ${root === undefined ? "" : "root = ? AND"} json_valid(summary)
+      `SELECT summary FROM reviews WHERE ${root === undefined ? "" : "root = ? AND"}
+       iif(json_valid(summary), summary ->> 'asCase' IS NULL, FALSE)
        ORDER BY created_at DESC, rowid DESC LIMIT ?`,
       ...(root === undefined ? [] : [root]),
       limit,
