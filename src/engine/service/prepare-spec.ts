@@ -51,7 +51,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
   const { kind, profile } = choices;
   const mode = choices.mode ?? "thorough";
   const thread = documentThread(target.file);
-  const fingerprint = sha256(JSON.stringify([kind, target.parent, draft.task, terms, seats.map(seatIdentity)]));
+  const fingerprint = sha256(JSON.stringify([kind, draft.parent?.path, draft.task, terms, seats.map(seatIdentity)]));
   const earlier = reviewsEnding(services, thread).map((review) => noteSpecAcceptance(services, review, draft, read));
   const last = earlier.at(-1);
   const isSameText =

@@ -54,6 +54,7 @@ export async function prepareResume(services: Services, id: string, request: Res
   const replies = await replyEvents(review, request, masker);
   if (review.protocol === "spec") {
     const work = await resumeSpec(services, review, { roster, masker }, request);
+    if (review.imported) requireSendable(review, currentSnapshot(review).manifest, work.seats, roster);
     return PreparedReview.of(services, { ...work, maxRounds: review.maxRounds, askedUsd, evidence: [] });
   }
   if (request.takeChanges) throw new UserError("Only a spec's review can take in changes. Review the diff again.");
@@ -69,7 +70,7 @@ export async function prepareResume(services: Services, id: string, request: Res
 
   const seats = review.seats.map(({ peer }) => seatFor(roster, peer, policy));
   const material = store.blob<Material>(blob);
-  if (review.imported) requireSendable(review, material, seats, [...roster.byDefault(), ...(settings.panel ?? [])]);
+  if (review.imported) requireSendable(review, material.snapshot.files, seats, roster);
   const sources = sourcesFor(services, settings, { subject, base, policy, snapshot: material.snapshot }, masker, []);
   const seating = { roster, material, seats, cannotStart: whyNoPanel(roster, seats, null) };
   return PreparedReview.of(services, {

@@ -1,25 +1,27 @@
-// Carrying a review of a change from one store to another, as from one CI run to the next.
-import { join, resolve } from "node:path";
+// Carrying a review from one store to another, as from one CI run to the next.
+import { basename, join, resolve } from "node:path";
 import * as z from "zod";
 import { decodeText, sha256 } from "../bytes";
 import { UserError } from "../errors";
-import type { PeerId } from "../peers/catalog";
+import type { Roster } from "../peers/roster";
 import type { Seat } from "../peers/seats";
-import type { Material } from "../protocols/panel/material";
 import { toReport } from "../report/report";
 import type { RecordedEvent } from "../review/events";
 import type { Review } from "../review/model";
 import { reduce } from "../review/reduce";
 import { MIGRATIONS } from "../store/schema";
 import { repositoryAt } from "../subject/capture";
+import { pathIn, realFile } from "../subject/capture-document";
 import { asideByName } from "../subject/file-kinds";
 import { LINK_MODE } from "../subject/git-objects";
 import { LIMITS, requireSize } from "../subject/limits";
+import type { Target } from "../subject/model";
+import { editsOf } from "../wording";
 import type { Services } from "./host";
-import { threadOf } from "./thread";
+import { documentThread, threadOf } from "./thread";
 
 const FORMAT = "cross-review";
-const DAMAGED = "The file is damaged, or is no review of a change. Export it again.";
+const DAMAGED = "The file is damaged, or is no exported review. Export it again.";
 
 const bundleSchema = z.object({
   format: z.literal(FORMAT),
@@ -32,18 +34,33 @@ const bundleSchema = z.object({
 
 type Site = NonNullable<Awaited<ReturnType<typeof repositoryAt>>>;
 
-function isOfChange({ protocol, pipeline, drafting, subject }: Review): boolean {
-  const isChange = ["current", "staged", "range", "commit", "patch"].includes(subject.target.kind);
+/** A text that a program handed in belongs to that program's session. */
+function canTravel({ protocol, pipeline, drafting, subject: { target } }: Review): boolean {
+  if (target.kind === "document")
+    return protocol === "spec" ? !!pipeline && !drafting : protocol === "draft" && !!drafting && !pipeline;
+  const isChange = ["current", "staged", "range", "commit", "patch"].includes(target.kind);
   return (protocol === "panel" || protocol === "opinion") && isChange && !pipeline && !drafting;
+}
+
+function withDocuments(target: Target, rename: (file: string) => string): Target {
+  if (target.kind !== "document") return target;
+  return { ...target, file: rename(target.file), parent: target.parent === null ? null : rename(target.parent) };
 }
 
 /** An event without what belongs to one store or machine. */
 function portable({ imported: _, ...event }: RecordedEvent): RecordedEvent {
   if (event.type !== "review_started") return event;
   const { subject, terms } = event;
+  const target = withDocuments(subject.target, (file) => {
+    const path = pathIn(subject.root, file);
+    if (path !== null) return path;
+    throw new UserError(
+      `${basename(file)} is outside the review's repository, so no other store could find it. Use show.`,
+    );
+  });
   return {
     ...event,
-    subject: { ...subject, root: null },
+    subject: { ...subject, root: null, target },
     terms: { ...terms, spec: terms.spec && { ...terms.spec, file: "" } },
   };
 }
@@ -52,8 +69,10 @@ function portable({ imported: _, ...event }: RecordedEvent): RecordedEvent {
 export function exportReview({ store }: Services, id: string): string {
   const fullId = store.resolveId(id);
   if (store.leases.isHeld(fullId)) throw new UserError(`Review ${fullId} is still running. Wait for it, or cancel it.`);
-  if (!isOfChange(store.load(fullId)))
-    throw new UserError("Only the review of a change can be carried to another store. Use show for this one.");
+  if (!canTravel(store.load(fullId)))
+    throw new UserError(
+      "Only the review of a change or a file can be carried to another store. Use show for this one.",
+    );
   const events = store.events(fullId).map(portable);
   const head = { format: FORMAT, version: MIGRATIONS.length, sha256: sha256(JSON.stringify(events)) };
   return `${JSON.stringify({ ...head, events, blobs: store.textsOf(fullId) })}\n`;
@@ -71,12 +90,8 @@ export async function importReview(
   const site = await repositoryAt(services.surroundings, resolve(folder), policyRef);
   if (site === null)
     throw new UserError(`${resolve(folder)} is not in a git repository. Name the review's repository with --repo.`);
-  const { id } = orDamaged(() =>
-    checked(
-      events.map((event) => settled(event, site)),
-      blobs,
-    ),
-  );
+  const { id } = orDamaged(() => checked(events, blobs));
+  const own = orDamaged(() => events.map((event) => settled(event, site)));
 
   const { store } = services;
   store.transaction(() => {
@@ -87,7 +102,7 @@ export async function importReview(
       throw new UserError(`This store has gone on with review ${id} in another way. Delete it here first, or keep it.`);
     for (const text of blobs) store.putText(text);
     let review = known.reduce<Review | null>(reduce, null) as Review;
-    for (const event of events.slice(known.length).map((added) => settled(added, site))) {
+    for (const event of own.slice(known.length)) {
       review = reduce(review, event);
       store.append(event, review);
     }
@@ -95,7 +110,9 @@ export async function importReview(
     const continued = store
       .threadEnds(review.thread ?? "")
       .filter((end) => end !== id && review.continues.includes(end));
-    for (const earlier of continued) store.markContinued(store.load(earlier), id);
+    // What was found here after the other store took it over stays open.
+    for (const earlier of continued.map((end) => store.load(end)))
+      if (earlier.updatedAt <= review.createdAt) store.markContinued(earlier, id);
   });
   services.notify(id);
   return id;
@@ -107,14 +124,26 @@ function settled(event: RecordedEvent, { repository: { root }, tree, policy }: S
   const { terms, snapshot } = event;
   const { prefix } = event.subject;
   const isFolder = prefix.endsWith("/") && tree.some(({ path }) => path.startsWith(prefix));
-  const subject = { ...event.subject, root, prefix: isFolder ? prefix : "" };
-  const spec = tree.find(({ path, mode }) => path === terms.spec?.path && mode !== LINK_MODE);
+  const fileAt = (named: string | undefined): string | null =>
+    named !== undefined && tree.some(({ path, mode }) => path === named && mode !== LINK_MODE)
+      ? join(root, named)
+      : null;
+  const target = withDocuments(event.subject.target, (path) => {
+    const file = fileAt(path);
+    if (file !== null) return realFile(file);
+    throw new UserError(`The review is of ${path}, which this repository does not track. Commit it first.`);
+  });
+  const subject = { ...event.subject, root, target, prefix: isFolder ? prefix : "" };
+  const thread =
+    target.kind === "document"
+      ? event.pipeline && documentThread(target.file)
+      : event.thread && threadOf({ subject, branch: snapshot.branch, id: snapshot.id });
   return {
     ...event,
     imported: true,
     subject,
-    thread: event.thread && threadOf({ subject, branch: snapshot.branch, id: snapshot.id }),
-    terms: { ...terms, policy, spec: terms.spec && { ...terms.spec, file: spec ? join(root, spec.path) : "" } },
+    thread: thread ?? null,
+    terms: { ...terms, policy, spec: terms.spec && { ...terms.spec, file: fileAt(terms.spec.path) ?? "" } },
   };
 }
 
@@ -130,22 +159,28 @@ function checked(events: RecordedEvent[], blobs: string[]): Review {
     ...evidence.map((item) => item.sha256),
   ];
   const isWhole =
-    isOfChange(review) &&
+    canTravel(review) &&
     review.events === events.length &&
     /^[0-9a-f]{12}$/.test(id) &&
     snapshots.every(({ base }) => /^[0-9a-f]*$/.test(base ?? "")) &&
     calls.every(({ result, reserved }) => Number.isSafeInteger(result?.cost ?? reserved)) &&
     needed.every((hash) => texts.has(hash));
   if (!isWhole) throw new Error(DAMAGED);
-  toReport(review, { running: false, continuedBy: null, blobs: { blob: (hash) => JSON.parse(texts.get(hash) ?? "") } });
+  const report = toReport(review, {
+    running: false,
+    continuedBy: null,
+    blobs: { blob: (hash) => JSON.parse(texts.get(hash) ?? "") },
+  });
+  // Edits must be shown under the name of the file that they would go into.
+  if (report.target.kind === "document" && editsOf(report)?.path !== report.target.file) throw new Error(DAMAGED);
   return review;
 }
 
 function orDamaged<T>(read: () => T): T {
   try {
     return read();
-  } catch {
-    throw new UserError(DAMAGED);
+  } catch (error) {
+    throw error instanceof UserError ? error : new UserError(DAMAGED);
   }
 }
 
@@ -161,20 +196,23 @@ function parseBundle(bytes: Uint8Array): { events: RecordedEvent[]; blobs: strin
 /** An imported review goes on only with peers that this user seats, and files that this repository lets out. */
 export function requireSendable(
   { id, subject, terms, evidence }: Review,
-  { snapshot }: Material,
+  files: readonly { path: string }[],
   seats: Seat[],
-  own: PeerId[],
+  roster: Roster,
 ): void {
+  const own = [...roster.byDefault(), ...(roster.settings.panel ?? [])];
   const stranger = seats.find(({ peer, barred, required }) => barred === null && !required && !own.includes(peer));
   if (stranger)
     throw new UserError(
-      `The imported review ${id} has ${stranger.peer} on its panel, and yours has not. Review the change afresh.`,
+      `The imported review ${id} has ${stranger.peer} on its panel, and yours has not. Review it afresh.`,
     );
   const aside = asideByName({ ...subject, paths: [] }, terms.policy.exclude);
-  const lookedUp = evidence.flatMap(({ excerpts }) => excerpts ?? []).map(({ path }) => ({ path, oldPath: null }));
-  const withheld = [...snapshot.files, ...lookedUp].find((file) => aside({ ...file, tracked: true }) === "excluded");
+  const lookedUp = evidence.flatMap(({ excerpts }) => excerpts ?? []);
+  const withheld = [...files, ...lookedUp].find(
+    (file) => aside({ oldPath: null, ...file, tracked: true }) === "excluded",
+  );
   if (withheld)
     throw new UserError(
-      `The imported review ${id} holds ${withheld.path}, which this repository excludes. Review the change afresh.`,
+      `The imported review ${id} holds ${withheld.path}, which this repository excludes. Review it afresh.`,
     );
 }
