@@ -106,6 +106,7 @@ export class Trials {
 
   private async judge({ cast, ceilingUsd, played, bill, id }: Trial, report: Report): Promise<Report> {
     const { engine } = this.world;
+    assert.ok(!report.opinion || report.verdict !== "approved", "false approval: an opinion approves nothing");
     if (isApproval(report)) {
       const objection = cast.whyNotApproved(played);
       assert.ok(objection === null, `false approval: ${objection}`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { version } from "../../package.json";
-import { McpAgent } from "../support/mcp";
+import { AS_OUTSIDER, McpAgent } from "../support/mcp";
 import { ready } from "../support/replies";
 import { endOf, Office, SOUND, TASK } from "../support/sessions";
 
@@ -125,5 +125,5 @@ test("the default tools have no preflight", async (t) => {
   world.repo.write({ "notes.md": `${claim}\n` });
   office.script({ all: ready(claim, "notes.md") });
   const agent = await McpAgent.onStdio(t, world, { name: "claude-code" });
-  assert.equal((await agent.call("review_diff", { task: claim })).verdict, "approved");
+  assert.equal((await agent.call("review_diff", { task: claim, ...AS_OUTSIDER })).verdict, "approved");
 });

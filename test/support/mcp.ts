@@ -72,7 +72,7 @@ export function withoutKeys({ dataDir, env }: World): Record<string, string | un
 
 export class McpAgent {
   private constructor(
-    private readonly client: Client | OldClient,
+    readonly client: Client | OldClient,
     readonly tools: Tool[],
     readonly pid: number | null,
   ) {}
