@@ -28,7 +28,8 @@ export async function openNetwork(env: NodeJS.ProcessEnv, hostProxy: HostProxy |
     async fetch(address, { method, headers, body, signal, redirect } = {}) {
       const url = new URL(String(address));
       const proxy = isExempt(url, env.no_proxy || env.NO_PROXY || "") ? undefined : proxies[url.protocol as "https:"];
-      const agent = proxy ? await tunnelThrough(proxy) : undefined;
+      // A kept connection that the server has just closed would fail as a paid call. The editor chooses its own agent.
+      const agent = proxy ? await tunnelThrough(proxy) : hostProxy ? undefined : () => false;
       const response = await fetch(url, {
         method,
         headers: [...new Headers(headers)],
