@@ -2,13 +2,21 @@ import { availableParallelism, cpus } from "node:os";
 import { columns } from "../src/engine";
 import { activation, activationInEditor } from "./activation";
 import { cacheFigures } from "./cache";
+import { historyFigures } from "./history";
+import { latencyFigures } from "./latency";
 import { mcpStart } from "./mcp";
 import { type Figure, type Scope, scoped } from "./measure";
 import { reviewTime } from "./review";
+import { scaleFigures } from "./scale";
 import { specFigures } from "./spec";
+import { stallFigures } from "./stalls";
 
 const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
   review: reviewTime,
+  scale: scaleFigures,
+  latency: latencyFigures,
+  history: historyFigures,
+  stalls: stallFigures,
   cache: cacheFigures,
   spec: specFigures,
   mcp: mcpStart,

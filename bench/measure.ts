@@ -25,11 +25,16 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-export function timeFigure(name: string, samples: number[], limitMs?: number): Figure {
+/** The median of the samples, with their range. */
+export function figure(name: string, samples: number[], unit: string, limit?: number): Figure {
   const sorted = samples.map(Math.round).sort((a, b) => a - b);
   const median = sorted[Math.floor(sorted.length / 2)] as number;
-  const measured = `${median} ms (${sorted[0]} to ${sorted.at(-1)}, n=${sorted.length})`;
-  return limitMs === undefined
+  const measured = `${median} ${unit} (${sorted[0]} to ${sorted.at(-1)}, n=${sorted.length})`;
+  return limit === undefined
     ? { name, measured }
-    : { name, measured, target: `< ${limitMs} ms`, met: median < limitMs };
+    : { name, measured, target: `< ${limit} ${unit}`, met: median < limit };
+}
+
+export function timeFigure(name: string, samples: number[], limitMs?: number): Figure {
+  return figure(name, samples, "ms", limitMs);
 }

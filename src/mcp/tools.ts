@@ -2,18 +2,27 @@
 import * as z from "zod";
 import { asJson, type Tool, type ToolSet, tool } from "./tool";
 
-const id = z.string();
+// Refinements stay out of the listed schemas. Prose has its limits in the engine.
+const atMost = (most: number, unit: string) =>
+  [({ length }: { length: number }) => length <= most, `It is over the limit of ${most} ${unit}`] as const;
+const name = z.string().refine(...atMost(4096, "characters"));
+
+const id = name;
+const named = (description: string) => name.describe(description).optional();
 const text = (description: string) => z.string().describe(description).optional();
-const model = z.string().min(1).describe("Your own model's name");
+const model = name.min(1).describe("Your own model's name");
 
 const refs = {
-  repo: text("Default: your root"),
-  base: text("Default: the default branch"),
-  head: text("Default: the working tree"),
+  repo: named("Default: your root"),
+  base: named("Default: the default branch"),
+  head: named("Default: the working tree"),
   staged: z.boolean().optional(),
-  commit: z.string().optional(),
-  paths: z.array(z.string()).optional(),
-  task: text("What the change is meant to do"),
+  commit: name.optional(),
+  paths: z
+    .array(name)
+    .refine(...atMost(1000, "entries"))
+    .optional(),
+  task: named("What the change is meant to do"),
   model,
 };
 
@@ -54,7 +63,7 @@ export const DEFAULT_TOOLS: ToolSet<Tool> = {
       description:
         "Have other vendors' models review a git change; they approve only if all agree. By default: all that is not on the default branch, untracked files too. Costs money.",
       annotations: SPENDS,
-      input: z.strictObject({ ...refs, focus: z.string().optional(), spec: text("A spec file to hold it to") }),
+      input: z.strictObject({ ...refs, focus: z.string().optional(), spec: named("A spec file to hold it to") }),
       output: brief,
       run: async (args, { engine, caller, waiting }) =>
         asJson(await (await engine.agent(caller, waiting)).reviewChange(args)),
@@ -64,8 +73,8 @@ export const DEFAULT_TOOLS: ToolSet<Tool> = {
       description: "Have a spec or plan file audited in stages. You settle its findings with answer. Costs money.",
       annotations: SPENDS,
       input: z.strictObject({
-        file: z.string(),
-        parent: text("A plan's spec"),
+        file: name,
+        parent: named("A plan's spec"),
         mode: z.enum(["thorough", "fast"]).optional(),
         profile: z.enum(["patch", "feature", "greenfield"]).optional(),
         model,

@@ -90,19 +90,19 @@ test("a diff's two sides are the texts that it was made from", () => {
   );
 });
 
-test("shards keep to their limit, and hold every added character in order", () => {
-  fc.assert(
-    fc.property(
+test("shards keep to their limit, and hold every added character in order", async () => {
+  await fc.assert(
+    fc.asyncProperty(
       fc.array(lines, { minLength: 1, maxLength: 4 }),
       fc.integer({ min: 600, max: 5000 }),
-      (contents, limit) => {
+      async (contents, limit) => {
         const files = contents.map((added, index) =>
           file(
             added.map((line) => `+${line}`),
             { path: `f${index}.ts` },
           ),
         );
-        const shards = splitIntoShards(files, limit);
+        const shards = await splitIntoShards(files, limit);
         for (const { text } of shards) assert.ok(Buffer.byteLength(text) <= limit);
         const added = shards
           .flatMap(({ text }) => text.split("\n"))

@@ -30,8 +30,14 @@ export interface Pricing {
 
 export async function loadPricing(): Promise<Pricing> {
   const { calcPrice } = await import("@pydantic/genai-prices");
-  const find = (peer: ApiPeerId, model: string, timestamp: Date) =>
-    calcPrice({ input_tokens: 0, output_tokens: 0 }, model, { providerId: PEERS[peer].priceProvider, timestamp });
+  // A look-up searches the whole library, and no price changes within a minute of the clock.
+  const found = new Map<string, ReturnType<typeof calcPrice>>();
+  function find(peer: ApiPeerId, model: string, timestamp: Date): ReturnType<typeof calcPrice> {
+    const key = `${peer} ${Math.floor(timestamp.getTime() / 60_000)} ${model}`;
+    const options = { providerId: PEERS[peer].priceProvider, timestamp };
+    if (!found.has(key)) found.set(key, calcPrice({ input_tokens: 0, output_tokens: 0 }, model, options));
+    return found.get(key) ?? null;
+  }
 
   function listRates(peer: ApiPeerId, model: string, inputTokens: number, at: Date): Rates | null {
     // The library's entry for a model in the catalog is that of a retired API.

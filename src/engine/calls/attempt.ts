@@ -1,3 +1,4 @@
+import { breathe } from "../breathe";
 import { estimateCall } from "../budget/estimate";
 import { type Ceilings, formatMicros, type Micros } from "../budget/money";
 import { costOf, savedByCache } from "../budget/prices";
@@ -35,6 +36,7 @@ export interface Attempted {
 export async function attempt(context: CallContext, plan: Attempt): Promise<Attempted> {
   const { run, settings, network } = context;
   const { key, seat, model, effort, prompt } = plan;
+  await breathe();
   const reservation = await reserve(context, plan);
   if ("kind" in reservation) return { text: "", problem: reservation, retryAfterMs: null };
 
@@ -50,6 +52,7 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
     },
   );
 
+  await breathe();
   const { servedModel, usage } = sent;
   const served =
     servedModel === null ? model : [model, ...seat.models].find(({ name }) => isSameModel(name, servedModel));

@@ -8,7 +8,7 @@ import { type Attempted, attempt } from "./attempt";
 import { pause } from "./pause";
 import type { CallContext } from "./run";
 
-const WORTH_A_RETRY: readonly ProblemKind[] = ["rate_limit", "unavailable", "network"];
+const WORTH_A_RETRY: readonly ProblemKind[] = ["unavailable", "network"];
 const WORTH_A_FALLBACK: readonly ProblemKind[] = [
   "model",
   "quota",
@@ -44,18 +44,33 @@ export async function callPeer(context: CallContext, question: Question): Promis
 }
 
 async function callModel(context: CallContext, question: Question, model: SeatModel): Promise<Attempted> {
-  const { attempts, baseDelayMs, maxDelayMs } = context.settings.retry;
+  const { run, settings } = context;
+  const { attempts, baseDelayMs, maxDelayMs } = settings.retry;
+  const throttle = run.throttleOf(question.seat.peer, model.name);
+  /** Null if no retry is due. Coming back before the vendor's time would only be refused again. */
+  const waitAfter = ({ retryAfterMs }: Attempted, tries: number): number | null => {
+    const wait = retryAfterMs ?? Math.min(maxDelayMs, baseDelayMs * 2 ** (tries - 1));
+    return tries >= attempts || wait > maxDelayMs ? null : wait;
+  };
   const paidRetries = new Set<ProblemKind>();
   let { effort } = model;
-  for (let tries = 1; ; tries++) {
-    const earlier = callsOfTurn(context.run.review, question.key).filter(
-      (call) => call.key.stage === question.key.stage,
-    );
+  for (let tries = 0; ; ) {
+    const earlier = callsOfTurn(run.review, question.key).filter((call) => call.key.stage === question.key.stage);
     const key = { ...question.key, attempt: earlier.length + 1 };
-    const outcome = await attempt(context, { ...question, key, model, effort });
+    // A rate limit uses up attempts only while the vendor answers none of the other shards either.
+    const waitForLimit = (refused: Attempted): number | null => waitAfter(refused, throttle.refusalsInARow);
+    const outcome = await throttle.pass(
+      () => attempt(context, { ...question, key, model, effort }),
+      (refused) => waitForLimit(refused) ?? 0,
+    );
     const kind = outcome.problem?.kind;
     if (kind === undefined || paidRetries.has(kind)) return outcome;
+    if (kind === "rate_limit") {
+      if (waitForLimit(outcome) === null) return outcome;
+      continue;
+    }
 
+    tries++;
     if (kind === "cut_off") {
       effort = lowerEffort(model.name, effort);
       if (effort === null) return outcome;
@@ -64,9 +79,8 @@ async function callModel(context: CallContext, question: Question, model: SeatMo
     }
     if (kind === "broken_stream") paidRetries.add(kind);
     else if (!WORTH_A_RETRY.includes(kind)) return outcome;
-    const wait = outcome.retryAfterMs ?? Math.min(maxDelayMs, baseDelayMs * 2 ** (tries - 1));
-    // Coming back before the vendor's time would only be refused again.
-    if (tries >= attempts || wait > maxDelayMs) return outcome;
-    await pause(wait, context.run.signal);
+    const wait = waitAfter(outcome, tries);
+    if (wait === null) return outcome;
+    await pause(wait, run.signal);
   }
 }

@@ -6,6 +6,7 @@ import { reduce } from "../review/reduce";
 import type { Settings } from "../settings/settings";
 import { TakenOver } from "../store/leases";
 import type { Store } from "../store/store";
+import { Throttle } from "./throttle";
 
 const LEASE_POLL_MS = 200;
 
@@ -17,6 +18,7 @@ export class Run {
   readonly id: string;
   private state: Review;
   private readonly stopper = new AbortController();
+  private readonly throttles = new Map<string, Throttle>();
   private heartbeat: NodeJS.Timeout | undefined;
 
   /** Starts a review with its first event, or takes up a stored one by its id. */
@@ -58,6 +60,14 @@ export class Run {
       return work().reduce((review, event) => this.append(review, event), before);
     });
     if (this.state !== before) this.onChange(this.id);
+  }
+
+  /** Vendors limit each model apart. */
+  throttleOf(peer: string, model: string): Throttle {
+    const name = `${peer} ${model}`;
+    const throttle = this.throttles.get(name) ?? new Throttle(this.signal);
+    this.throttles.set(name, throttle);
+    return throttle;
   }
 
   noteStreamed(key: CallKey, characters: number): void {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { Message, Prompt } from "../peers/peer";
 import { SEVERITIES, type Severity, type Terms } from "../review/model";
 import { showPath } from "../subject/file-diff";
@@ -70,8 +71,19 @@ ${DATA_RULES}
 ${REPLY_SHAPE}`;
 }
 
-function manifestLine({ path, change, reason }: ManifestEntry): string {
-  return `${showPath(path)} (${change}${reason ? `; not shown: ${reason}` : ""})`;
+/** Every shard carries the list, so a long one names each folder once. */
+const MOST_WHOLE_PATHS = 100;
+
+function fileList(entries: readonly ManifestEntry[]): string {
+  const fateOf = ({ change, reason }: ManifestEntry): string => `(${change}${reason ? `; not shown: ${reason}` : ""})`;
+  if (entries.length <= MOST_WHOLE_PATHS)
+    return entries.map((entry) => `${showPath(entry.path)} ${fateOf(entry)}`).join("\n");
+  const folders = new Map<string, string>();
+  for (const entry of entries) {
+    const heading = `${showPath(posix.dirname(entry.path))}/ ${fateOf(entry)}`;
+    folders.set(heading, `${folders.get(heading) ?? heading}\n ${showPath(posix.basename(entry.path))}`);
+  }
+  return [...folders.values()].join("\n");
 }
 
 function intentOf({ task, commitMessages }: Snapshot): string[] {
@@ -87,7 +99,7 @@ function intentSection(texts: string[]): string | false {
 function filesSection({ manifest }: Snapshot): string {
   // The names of excluded and untracked files are the user's own business.
   const named = manifest.filter(({ reason }) => reason !== "excluded" && reason !== "untracked data");
-  return `All files of the change:\n${fence("FILES", named.map(manifestLine).join("\n"))}`;
+  return `All files of the change:\n${fence("FILES", fileList(named))}`;
 }
 
 export function subjectMessage(snapshot: Snapshot, diff: string, part: { index: number; of: number }): string {

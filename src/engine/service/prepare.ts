@@ -91,7 +91,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const earlier = request.byAgent && thread ? [...before, ...objectionElsewhere(services, before, captured)] : before;
   const last = earlier.at(-1);
   const attachedBytes = attached.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
-  const material = materialFor(
+  const material = await materialFor(
     snapshot,
     seats,
     terms.blockingSeverity,

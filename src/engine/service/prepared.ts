@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { breathe } from "../breathe";
 import { ceilingsFor } from "../budget/ceilings";
 import type { Ceilings } from "../budget/money";
 import { sha256 } from "../bytes";
@@ -207,6 +208,7 @@ export class PreparedReview {
     try {
       if (run.review.decision !== null) return;
       run.keepAlive();
+      await breathe();
       const stop = await play({ run, settings: roster.settings, ceilings, network });
       if (stop) run.record({ type: "run_stopped", stop });
       const decision = PROTOCOLS[run.review.protocol].decide(run.review);

@@ -1,4 +1,5 @@
 import { join, sep } from "node:path";
+import { breathe } from "../breathe";
 import { sha256 } from "../bytes";
 import type { Comparison } from "./comparison";
 import { diffVersions, type Version } from "./file-diff";
@@ -13,7 +14,7 @@ import type { AsideReason, CapturedFile, ChangeKind, Subject } from "./model";
 export interface GitCapture {
   id: string;
   /** Works out the diffs, which a check for staleness has no need of. */
-  files(): CapturedFile[];
+  files(): Promise<CapturedFile[]>;
 }
 
 export async function captureGit(
@@ -44,23 +45,26 @@ export async function captureGit(
 
   return {
     id: identity(read),
-    files: () =>
-      [
-        ...read.map((change) => describe(change, byName(change) ?? reasons.get(change.path) ?? null)),
-        ...listed
-          .filter((change) => !isRead(change))
-          .map((change) => ({
-            ...namesOf(change),
-            tracked: change.tracked,
-            aside: reasons.get(change.path) ?? null,
-            diff: null,
-          })),
-      ].sort((a, b) => (a.path < b.path ? -1 : 1)),
+    async files() {
+      const files: CapturedFile[] = listed
+        .filter((change) => !isRead(change))
+        .map((change) => ({
+          ...namesOf(change),
+          tracked: change.tracked,
+          aside: reasons.get(change.path) ?? null,
+          diff: null,
+        }));
+      for (const change of read) {
+        files.push(describe(change, byName(change) ?? reasons.get(change.path) ?? null));
+        await breathe();
+      }
+      return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+    },
   };
 }
 
 function fingerprint(content: Content | null): string {
-  return content === null ? "none" : `${content.mode} ${content.bytes ? sha256(content.bytes) : content.stamp}`;
+  return content === null ? "none" : `${content.mode} ${content.stamp}`;
 }
 
 function hasChanged({ oldPath, before, after }: ReadChange): boolean {

@@ -92,7 +92,7 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
     commitMessages(repository, comparison),
   ]);
   const change = await readChange(around, repository, comparison, subject, baseTree);
-  const files = change.files();
+  const files = await change.files();
   const rules = await readReviewRules(repository, baseTree, pathsOf(files));
   const { scope, branch, base } = comparison;
   const hasChanged = async (): Promise<boolean> =>

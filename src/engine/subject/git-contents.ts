@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { lstat, readFile, readlink } from "node:fs/promises";
 import { join } from "node:path";
+import { sha256 } from "../bytes";
 import { codeOf, UserError } from "../errors";
 import { hasBinaryName } from "./file-kinds";
 import type { Repository } from "./git";
@@ -13,7 +14,7 @@ import { LIMITS, requireSize } from "./limits";
 export interface Content {
   mode: string;
   bytes: Buffer | null;
-  /** Tells versions apart where there are no bytes. */
+  /** Tells versions apart: the SHA-256 of the bytes, where there are any. */
   stamp: string;
 }
 
@@ -39,11 +40,12 @@ export async function readContents(repository: Repository, changes: ListedChange
     repository,
     stored.flatMap((entry) => (entry?.id && entry.mode !== SUBMODULE_MODE ? [entry.id] : [])),
   );
-  const located = await Promise.all(
-    changes.map(({ path, before, after }) =>
-      Promise.all([before, after].map((entry) => entry && locate(repository.root, path, entry, sizes))),
-    ),
-  );
+  const located: (Located | null)[][] = [];
+  for (const { path, before, after } of changes) {
+    located.push(
+      await Promise.all([before, after].map((entry) => entry && locate(repository.root, path, entry, sizes))),
+    );
+  }
 
   const wanted = new Set(
     located
@@ -66,7 +68,8 @@ export async function readContents(repository: Repository, changes: ListedChange
     if (!version) return null;
     const { mode, stamp, id } = version;
     if (!wanted.has(version)) return { mode, stamp, bytes: null };
-    return { mode, stamp, bytes: id ? (objects.get(id) as Buffer) : await readFromDisk(repository.root, version) };
+    const bytes = id ? (objects.get(id) as Buffer) : await readFromDisk(repository.root, version);
+    return { mode, stamp: sha256(bytes), bytes };
   }
 
   const read: ReadChange[] = [];
@@ -127,6 +130,6 @@ async function normalizeLineEndings(repository: Repository, files: ReadChange[])
     if (!after?.bytes) continue;
     const withLf = Buffer.from(after.bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
     const hash = createHash(id.length === 40 ? "sha1" : "sha256").update(`blob ${withLf.length}\0`);
-    if (hash.update(withLf).digest("hex") === id) after.bytes = withLf;
+    if (hash.update(withLf).digest("hex") === id) Object.assign(after, { bytes: withLf, stamp: sha256(withLf) });
   }
 }

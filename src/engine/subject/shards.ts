@@ -1,28 +1,38 @@
+import { breathe } from "../breathe";
 import type { Row } from "./file-diff";
 import type { FileDiff, Shard } from "./model";
+import { groupRelated, importedNames, type SizedFile } from "./related-files";
 import { renderFile, renderHeader, shownRows } from "./render";
 
 const HUNK_HEADER_BYTES = 50;
 const CONTINUED = "this file is shown in parts; a very long line continues on the next";
 
-/** Packs files, in path order, into shards of at most `limit` bytes. A larger file is split; nothing is dropped. */
-export function splitIntoShards(files: readonly FileDiff[], limit: number): Shard[] {
-  const shards: (Shard & { bytes: number })[] = [];
+/**
+ * Packs files into shards of at most `limit` bytes: related files together, and else in path order. A larger file is
+ * split; nothing is dropped.
+ */
+export async function splitIntoShards(files: readonly FileDiff[], limit: number): Promise<Shard[]> {
+  const pieces: (SizedFile & { text: string })[] = [];
   for (const file of files) {
     const whole = renderFile(file);
-    for (const text of Buffer.byteLength(whole) < limit ? [whole] : renderInParts(file, limit)) {
-      const bytes = Buffer.byteLength(text) + 1;
-      const last = shards.at(-1);
-      if (last === undefined || last.bytes + bytes > limit) {
-        shards.push({ paths: [file.path], text, bytes });
-        continue;
-      }
-      if (!last.paths.includes(file.path)) last.paths.push(file.path);
-      last.text += `\n${text}`;
-      last.bytes += bytes;
-    }
+    const texts = Buffer.byteLength(whole) < limit ? [whole] : renderInParts(file, limit);
+    const imports = texts.length === 1 ? importedNames(file) : [];
+    for (const text of texts) pieces.push({ path: file.path, bytes: Buffer.byteLength(text) + 1, imports, text });
+    await breathe();
   }
-  return shards.map(({ paths, text }) => ({ paths, text }));
+  const bytesOf = (some: typeof pieces): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
+  const shards: { members: typeof pieces; bytes: number }[] = [];
+  for (const group of bytesOf(pieces) <= limit ? [pieces] : groupRelated(pieces, limit)) {
+    const [last, bytes] = [shards.at(-1), bytesOf(group)];
+    if (last === undefined || last.bytes + bytes > limit) shards.push({ members: group, bytes });
+    else Object.assign(last, { members: last.members.concat(group), bytes: last.bytes + bytes });
+  }
+  return shards
+    .filter(({ members }) => members.length > 0)
+    .map(({ members }) => ({
+      paths: [...new Set(members.map(({ path }) => path))],
+      text: members.map(({ text }) => text).join("\n"),
+    }));
 }
 
 function renderInParts(whole: FileDiff, limit: number): string[] {

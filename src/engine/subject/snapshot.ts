@@ -1,3 +1,4 @@
+import { breathe } from "../breathe";
 import { sha256 } from "../bytes";
 import type { Capture } from "./capture";
 import { pathMatcher } from "./file-kinds";
@@ -25,21 +26,22 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
   const maskName = (text: string): string => masker.mask({ text, spans: [] });
 
   const files: FileDiff[] = [];
+  const versions = new Map<string, string>();
   const secrets: AddedSecret[] = [];
   const holdsFalseSecrets = pathMatcher(capture.policy.falseSecrets.flatMap(({ path }) => path ?? []));
   // A secret that moves out of a secret file is new to the place where it lands.
   const olderTexts = (file: CapturedFile): string[] =>
     [...scanned].flatMap(([other, { before }]) => (other === file || other.aside === null ? [before.text] : []));
   for (const [file, scan] of scanned) {
+    await breathe();
     const masked = file.aside === null ? maskFile(masker, scan) : null;
     const path = maskName(file.path);
-    if (masked)
-      files.push({
-        ...masked,
-        path,
-        oldPath: file.oldPath && maskName(file.oldPath),
-        header: masked.header.map(maskName),
-      });
+    if (masked) {
+      const oldPath = file.oldPath && maskName(file.oldPath);
+      const sent = { ...masked, path, oldPath, header: masked.header.map(maskName) };
+      files.push(sent);
+      versions.set(path, sha256(JSON.stringify(sent)).slice(0, 12));
+    }
     if (holdsFalseSecrets(file.path)) continue;
     const added = addedSecrets(scan, masked, (value) => olderTexts(file).some((text) => text.includes(value)));
     secrets.push(...added.map((secret) => ({ ...secret, path })));
@@ -49,7 +51,7 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
     id: capture.id,
     scope: maskName(capture.scope),
     branch: capture.branch && maskName(capture.branch),
-    manifest: manifestOf(captured, files).map((entry) => ({
+    manifest: manifestOf(captured, versions).map((entry) => ({
       ...entry,
       path: maskName(entry.path),
       oldPath: entry.oldPath && maskName(entry.oldPath),
@@ -73,8 +75,7 @@ function withLoneLockFiles(files: CapturedFile[]): CapturedFile[] {
 }
 
 /** One entry per path, though a series of patches can change a file more than once. */
-function manifestOf(files: CapturedFile[], masked: FileDiff[]): ManifestEntry[] {
-  const versions = new Map(masked.map((file) => [file.path, sha256(JSON.stringify(file)).slice(0, 12)]));
+function manifestOf(files: CapturedFile[], versions: Map<string, string>): ManifestEntry[] {
   const entries = new Map<string, ManifestEntry>();
   for (const { path, oldPath, change, aside, diff } of files) {
     const earlier = entries.get(path);

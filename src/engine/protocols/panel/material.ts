@@ -1,3 +1,4 @@
+import { breathe } from "../../breathe";
 import { UserError } from "../../errors";
 import { promptBytes } from "../../peers/peer";
 import type { Seat } from "../../peers/seats";
@@ -53,13 +54,13 @@ export function partBytes({ messages }: Part): number {
 }
 
 /** `besideBytes` is what the first round carries beside the change, such as attachments. */
-export function materialFor(
+export async function materialFor(
   snapshot: Snapshot,
   seats: readonly Seat[],
   blocking: Severity,
   besideBytes: number,
   earlier: Earlier | null,
-): Material {
+): Promise<Material> {
   const blank = subjectMessage(snapshot, "", { index: 0, of: 2 });
   const fixed = promptBytes(panelPrompt({ blockingSeverity: blocking }, [])) + besideBytes;
   const room = windowBytes(seats) * FIRST_ROUND_SHARE - fixed;
@@ -69,10 +70,12 @@ export function materialFor(
       `The review rules, commit messages, attachments and file list take ${formatBytes(fixed + around)}, which leaves the peer with the smallest window no room for the change. Leave that peer out, or narrow the review.`,
     );
   }
-  const fresh = splitIntoShards(snapshot.files, room - around).map(({ paths, text }, index, all) => ({
-    paths,
-    messages: [subjectMessage(snapshot, text, { index, of: all.length })],
-  }));
+  const shards = await splitIntoShards(snapshot.files, room - around);
+  const fresh: Part[] = [];
+  for (const [index, { paths, text }] of shards.entries()) {
+    fresh.push({ paths, messages: [subjectMessage(snapshot, text, { index, of: shards.length })] });
+    await breathe();
+  }
   if (earlier === null || withholds(earlier.material.snapshot, snapshot))
     return { snapshot, shards: fresh, update: null };
 

@@ -1,3 +1,4 @@
+import { breathe } from "../../breathe";
 import { sha256 } from "../../bytes";
 import type { FalseSecret } from "../../settings/policy";
 import type { SecretSpan } from "./formats";
@@ -43,6 +44,7 @@ export class Masker {
   }
 
   async scan(text: string, path: string | null): Promise<ScannedText> {
+    await breathe();
     const found = text === "" ? [] : await this.scanner(text, path);
     const spans = found.filter(({ start, end }) => !this.isFalseSecret(text.slice(start, end)));
     for (const key of this.ownKeys) {

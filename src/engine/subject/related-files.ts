@@ -1,0 +1,55 @@
+// Which changed files a peer should read together, when the change does not fit one prompt.
+import { posix } from "node:path";
+import type { FileDiff } from "./model";
+
+const IMPORT_LINE = /^.\s*(?:import|from|export .* from|\} from|use|mod|#\s*include|require)\b|\brequire\(/;
+const LONGEST_IMPORT_LINE = 300;
+/** A name that more files have, such as "index" or "utils", says nothing of any two of them. */
+const MOST_NAMESAKES = 4;
+
+/** cart.ts, cart.test.ts, test_cart.py, cart_test.go, CartTest.java and cart.h are all "cart". */
+function stemOf(path: string): string {
+  const [name = ""] = posix.basename(path).split(/(?<=.)\./);
+  return name.replace(/^test_|[_-](test|spec)$|(?<=.)(Tests?|Spec)$/, "").toLowerCase();
+}
+
+/** The words of a file's import lines, in the common languages. */
+export function importedNames({ hunks }: FileDiff): string[] {
+  return hunks
+    .flatMap(({ lines }) => lines.filter((line) => line.length < LONGEST_IMPORT_LINE && IMPORT_LINE.test(line)))
+    .flatMap((line) => line.toLowerCase().match(/[\p{L}\d_][\p{L}\d_-]*/gu) ?? []);
+}
+
+export interface SizedFile {
+  path: string;
+  bytes: number;
+  imports: string[];
+}
+
+/**
+ * Groups of at most `limit` bytes, in the order of their first files. A file joins its tests and headers first, then the
+ * files that it imports.
+ */
+export function groupRelated<T extends SizedFile>(files: readonly T[], limit: number): T[][] {
+  const groups = new Map(files.map((file) => [file, { members: [file], bytes: file.bytes }]));
+  const byStem = new Map<string, T[]>();
+  for (const file of files) byStem.set(stemOf(file.path), [...(byStem.get(stemOf(file.path)) ?? []), file]);
+
+  const join = (file: T, stem: string, most: number): void => {
+    const named = byStem.get(stem) ?? [];
+    for (const other of named.length > MOST_NAMESAKES ? [] : named) {
+      const [kept, joining] = [groups.get(file), groups.get(other)];
+      if (!kept || !joining || kept === joining || kept.bytes + joining.bytes > most) continue;
+      kept.members.push(...joining.members);
+      kept.bytes += joining.bytes;
+      for (const member of joining.members) groups.set(member, kept);
+    }
+  };
+  for (const file of files) join(file, stemOf(file.path), limit);
+  // Imports chain far, and groups of over half a shard would leave shards half empty.
+  for (const file of files) for (const name of file.imports) join(file, name, limit / 2);
+
+  const order = new Map(files.map((file, index) => [file, index]));
+  const inOrder = (a: T, b: T): number => (order.get(a) ?? 0) - (order.get(b) ?? 0);
+  return [...new Set(groups.values())].map(({ members }) => members.sort(inOrder));
+}
