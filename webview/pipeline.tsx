@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { lineageLabel, STAGE_TITLES, setupLabel, stageNote, taskLabel } from "../src/engine/spec-wording";
-import { formatUsd, STATUS_LABELS } from "../src/engine/wording";
+import { formatCost, STATUS_LABELS } from "../src/engine/wording";
 import type { FindingReport, Report, StageReport } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Code, Icon, isChangeable, Link, Section, STATUS_LOOKS, type Tone } from "./parts";
@@ -46,7 +46,9 @@ export function Stages({ report }: { report: Report }): VNode | null {
                 {stage.stage} {STAGE_TITLES[stage.stage]}
               </strong>{" "}
               <span class="small">
-                {[stageNote(stage), stage.costUsd > 0 && formatUsd(stage.costUsd)].filter(Boolean).join(" · ")}
+                {[stageNote(stage), stage.costUsd > 0 && formatCost({ ...stage, subscriptionCalls: 0 })]
+                  .filter(Boolean)
+                  .join(" · ")}
               </span>
             </summary>
             {stage.route?.scope === "broad" && <p class="small row">Broad, since {stage.route.reasons.join("; ")}.</p>}

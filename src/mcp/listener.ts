@@ -45,19 +45,22 @@ export async function listen({ backend, toolSet, folders, hasReviewers }: Listen
     response.on("close", () => calls.get(key) === controller && calls.delete(key));
     return controller.signal;
   };
-  const mcp = createMcpHandler(({ era, requestInfo }) => {
-    const session = requestInfo?.headers.get(SESSION) ?? "";
-    return createServer({
-      toolSet: toolSet(),
-      backend,
-      asksForRoots: false,
-      callerOf: (client) => ({ client: client ?? clientIn(session), roots: folders(), home: null, terms: {} }),
-      // The older protocol cancels in a request of its own.
-      ...(era === "legacy" && {
-        cancellationOf: (id) => (calls.get(`${session} ${id}`) ?? new AbortController()).signal,
-      }),
-    });
-  });
+  const mcp = createMcpHandler(
+    ({ era, requestInfo }) => {
+      const session = requestInfo?.headers.get(SESSION) ?? "";
+      return createServer({
+        toolSet: toolSet(),
+        backend,
+        asksForRoots: false,
+        callerOf: (client) => ({ client: client ?? clientIn(session), roots: folders(), home: null, terms: {} }),
+        // The older protocol cancels in a request of its own.
+        ...(era === "legacy" && {
+          cancellationOf: (id) => (calls.get(`${session} ${id}`) ?? new AbortController()).signal,
+        }),
+      });
+    },
+    { maxRequestBodySize: LARGEST_REQUEST_BYTES },
+  );
 
   async function serveMcp(request: IncomingMessage, response: ServerResponse, url: URL, body: string): Promise<void> {
     const { id, method, params } = body.trimStart().startsWith("{") ? JSON.parse(body) : ({} as Record<string, never>);

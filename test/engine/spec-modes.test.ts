@@ -134,3 +134,29 @@ test("the suggestion follows the text, gives its reason, and is not applied", as
     assert.deepEqual([pipeline?.profile, pipeline?.mode, reason.length > 0], [null, "thorough", true]);
   }
 });
+
+test("an approval that vouches for the code is not reused once that has changed", async (t) => {
+  const world = await worldWithSpec(t, SOUND_SPEC);
+  const isReusedAfterACommit = async (nth: number): Promise<boolean> => {
+    assert.equal((await reviewSpec(world)).verdict, "approved");
+    assert.equal((await reviewSpec(world)).reused, true);
+    world.repo.commit({ "src/upload.ts": `export const LIMIT = ${nth};\n` });
+    return (await reviewSpec(world)).reused;
+  };
+  world.repo.write({ [SPEC_PATH]: SOUND_SPEC.replace(/\S*\/\S*\.\w+\S*/g, "a file") });
+  assert.equal(await isReusedAfterACommit(1), true);
+  world.repo.write({ [SPEC_PATH]: `${SOUND_SPEC}\nThe limit stands in src/upload.ts.\n` });
+  assert.equal(await isReusedAfterACommit(2), false);
+});
+
+test("reviewing a spec again keeps the settler that the user has named, and only that", async (t) => {
+  const world = await worldWithSpec(t, SOUND_SPEC);
+  const settlerAgain = async (settler?: string): Promise<unknown> => {
+    const { id } = await reviewSpec(world, { settler, fresh: true, mode: "fast" });
+    return (world.engine.requestOf(id) as { settler?: string }).settler;
+  };
+  assert.deepEqual(
+    [await settlerAgain(), await settlerAgain("codex"), await settlerAgain("me")],
+    [undefined, "codex", "me"],
+  );
+});

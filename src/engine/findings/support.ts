@@ -26,7 +26,7 @@ export function leadClaim({ claims }: Finding): Claim {
 }
 
 /** Each peer's last word on a finding. */
-export function latestVotes({ votes }: Finding): Vote[] {
+function latestVotes({ votes }: Finding): Vote[] {
   return [...new Map(votes.map((vote) => [vote.peer, vote])).values()];
 }
 

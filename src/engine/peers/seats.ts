@@ -46,7 +46,7 @@ export function seatFor(roster: Roster, peer: PeerId, policy: PanelPolicy): Seat
   return { ...offer, models, barred, required: policy.requiredPeers.includes(peer) };
 }
 
-export const NO_PEER = `No API key is set, and no other peer is chosen. Set those of two vendors (${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}), or see the other routes with cross-review reviewers.`;
+const NO_PEER = `No API key is set, and no other peer is chosen. Set those of two vendors (${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}), or see the other routes with cross-review reviewers.`;
 
 /** Why a review cannot start with these seats, if so. `chosen` are those that the user named. */
 export function whyNoPanel(

@@ -39,6 +39,7 @@ export interface StageReport {
   raised: string[];
   settled: string[];
   costUsd: number;
+  costEstimated: boolean;
 }
 
 export interface PipelineReport
@@ -89,6 +90,7 @@ function stageReport(review: Review, stage: Stage, current: Stage | null, runnin
   const settled = [...new Set(settlements.filter((made) => made.stage === stage).map(({ finding }) => finding))];
   const idle = own.length + settled.length > 0 ? "done" : current === null ? "skipped" : "waiting";
   const turns = review.turns.filter(({ key }) => isOwn(key.round));
+  const { cost, estimated } = spentOn(review.calls.filter(({ key }) => isOwn(key.round)));
   return {
     stage,
     state: stage === current ? (running ? "running" : "stopped") : idle,
@@ -113,7 +115,8 @@ function stageReport(review: Review, stage: Stage, current: Stage | null, runnin
       }),
     raised: review.findings.filter(({ claims }) => claims.some(({ round }) => isOwn(round))).map(({ id }) => id),
     settled,
-    costUsd: toUsd(spentOn(review.calls.filter(({ key }) => isOwn(key.round))).cost),
+    costUsd: toUsd(cost),
+    costEstimated: estimated,
   };
 }
 

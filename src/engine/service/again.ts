@@ -3,7 +3,7 @@ import { materialOf } from "../protocols/draft/material";
 import type { Material } from "../protocols/panel/material";
 import { draftOf } from "../protocols/spec/context";
 import { pipelineOf } from "../protocols/spec/fates";
-import { BY_HAND, vendorsOf } from "../protocols/spec/roles";
+import { BY_HAND, chooseSettler } from "../protocols/spec/roles";
 import { currentSnapshot } from "../review/queries";
 import { MASK } from "../subject/secrets/masker";
 import type { RefineRequest } from "../texts/refine";
@@ -33,7 +33,7 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
     return {
       ...{ folder: root ?? dirname(target.file), file: target.file, parent: target.parent, kind, mode, author },
       profile: profile ?? undefined,
-      settler: settler === null && vendorsOf(review).length > 1 ? BY_HAND : undefined,
+      settler: settler === chooseSettler(review.seats, null, review.terms.author) ? undefined : (settler ?? BY_HAND),
       task: draftOf(store, review).task ?? undefined,
       focus: review.terms.focus ?? undefined,
     };

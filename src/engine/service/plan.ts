@@ -5,7 +5,7 @@ import type { PeerId } from "../peers/catalog";
 import { type Prompt, promptBytes } from "../peers/peer";
 import { isSubscription } from "../peers/routes/offer";
 import type { Seat } from "../peers/seats";
-import { estimateTurn } from "../protocols/panel/rounds";
+import { estimateTurn, type PlannedCall } from "../protocols/stops";
 import type { Pipeline } from "../review/pipeline";
 import type { Settings } from "../settings/settings";
 import type { AddedSecret, ManifestEntry } from "../subject/model";
@@ -68,11 +68,6 @@ export interface Plan {
     | null;
   /** The first round's prompt for each shard or slice. */
   prompts: Omit<Prompt, "schema">[];
-}
-
-export interface PlannedCall {
-  seat: Seat;
-  prompt: Prompt;
 }
 
 type Price = Pick<

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { sha256, splitLines } from "../bytes";
 import { type Draft, draftId, recordOf, textsOf } from "../document/draft";
+import { pathsIn } from "../document/paths";
 import { UserError } from "../errors";
 import { seatPanel, whyNoPanel } from "../peers/seats";
 import { carryBlockers } from "../protocols/spec/carry";
@@ -11,6 +12,7 @@ import { nextStep } from "../protocols/spec/steps";
 import { suggest } from "../protocols/spec/suggest";
 import type { ReviewStarted } from "../review/events";
 import type { Review, Terms } from "../review/model";
+import { currentSnapshot } from "../review/queries";
 import { isUntitled, realFile, siteOf } from "../subject/capture-document";
 import type { DocumentTarget } from "../subject/model";
 import { Masker } from "../subject/secrets/masker";
@@ -91,7 +93,11 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
     },
   };
   const isAnswered =
-    same && !conflict && (same.decision?.verdict ?? "undecided") !== "undecided" && same.calls.length > 0;
+    same &&
+    !conflict &&
+    (same.decision?.verdict ?? "undecided") !== "undecided" &&
+    same.calls.length > 0 &&
+    !restsOnOlderCode(same, draft, head);
   return PreparedReview.of(services, {
     ...specWork(services, {
       roster,
@@ -106,6 +112,12 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
     evidence: [],
     opening: { start, earlier, storedAnswer: isAnswered ? same.id : null },
   });
+}
+
+/** An approval vouches for what the document says of the code, as the code was then. */
+function restsOnOlderCode(review: Review, { text }: Draft, head: string | null): boolean {
+  const speaksOfCode = review.evidence.length > 0 || pathsIn(text).length > 0;
+  return review.decision?.verdict === "approved" && speaksOfCode && currentSnapshot(review).base !== head;
 }
 
 /** What the request names, and the review has otherwise. */

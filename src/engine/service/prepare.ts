@@ -7,31 +7,20 @@ import { seatPanel, whyNoPanel } from "../peers/seats";
 import { opinionSeat } from "../protocols/opinion/seat";
 import { materialFor } from "../protocols/panel/material";
 import type { ReviewStarted } from "../review/events";
-import type { Check, Review, Terms } from "../review/model";
-import { isForRepository } from "../settings/checks";
-import type { Settings } from "../settings/settings";
-import { type Capture, capture } from "../subject/capture";
-import { pathMatcher } from "../subject/file-kinds";
+import type { Review, Terms } from "../review/model";
+import { capture } from "../subject/capture";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
 import { hasSpecChanged, scanSpec } from "./against-spec";
+import { checkCommands, waitingCheck } from "./chosen-checks";
 import type { Services } from "./host";
 import { panelWork } from "./panel-work";
 import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
+import { repeatOf } from "./repeat";
 import { checkChangeRequest, type ReviewRequest, readChoices, readRunRequest } from "./request";
 import { prepareResume } from "./resume";
 import { sourcesFor } from "./sources";
-import {
-  earlierReviews,
-  isAbout,
-  isWorthResuming,
-  lastLook,
-  objectionElsewhere,
-  reviewsEnding,
-  storedAnswer,
-  taskOf,
-  threadOf,
-} from "./thread";
+import { earlierReviews, lastLook, objectionElsewhere, reviewsEnding, threadOf } from "./thread";
 
 /** Captures and masks the subject, seats the panel, and takes over what is open on the branch. Nothing is sent or stored. */
 export async function prepareReview(services: Services, request: ReviewRequest): Promise<PreparedReview> {
@@ -59,16 +48,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const attached = [...(spec ? [spec.found] : []), ...scanned()];
   const isEmpty = snapshot.files.length === 0;
   const commands = isEmpty || opinion ? [] : checkCommands(request, settings, captured);
-  const checks = await Promise.all(
-    commands.map(
-      async (command): Promise<Check> => ({
-        command: await masker.maskAtOnce(command, null),
-        state: "waiting",
-        detail: "",
-        evidence: null,
-      }),
-    ),
-  );
+  const checks = await Promise.all(commands.map((command) => waitingCheck(command, masker)));
   const sources = sourcesFor(services, settings, { subject, base, policy, snapshot }, masker, commands);
   const terms: Terms = {
     author,
@@ -115,22 +95,12 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const unread = manifest.filter((entry) => entry.unread);
   const fingerprintWith = (intent: string | null, under: Terms): string =>
     sha256(JSON.stringify([id, base, unread, intent, under, maxRounds, seats.map(seatIdentity), attached, checks]));
-  const fingerprint = fingerprintWith(task, terms);
   // Files outside --path can change what a check says.
   const mayReuse = !request.fresh && (checks.length === 0 || subject.paths.length === 0);
-  const own = earlier.filter((review) => review.thread === thread);
-  // An agent gets no second draw on the same code, nor a second ceiling for it, by other words or under another name.
-  const [asked] =
-    (request.byAgent || request.noSecondDraw) && mayReuse && own.length === 1
-      ? own.filter((review) => isAbout(review, id, base))
-      : [];
-  const isNewSpec = spec !== undefined && spec.term.identity !== asked?.terms.spec?.identity;
-  if (asked && !isNewSpec) {
-    const asBefore = fingerprintWith(taskOf(services, asked), { ...terms, author: asked.terms.author ?? author });
-    if (isWorthResuming(asked, asBefore)) return prepareResume(services, asked.id, request);
-  }
-  const stands = asked?.decision?.verdict === "changes_requested" && !(await hasSpecChanged(services, asked));
-  const objection = stands ? asked.fingerprint : null;
+  const own = mayReuse ? earlier.filter((review) => review.thread === thread) : [];
+  const question = { snapshot: id, base, task, terms, fingerprintWith };
+  const repeated = await repeatOf(services, request, own, question);
+  if ("resume" in repeated) return prepareResume(services, repeated.resume, request);
   const start: ReviewStarted = {
     type: "review_started",
     id: newReviewId(),
@@ -138,7 +108,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     subject,
     thread,
     continues: earlier.map((review) => review.id),
-    fingerprint,
+    fingerprint: fingerprintWith(task, terms),
     terms,
     snapshot: { id, blob: "", scope, branch, base, manifest, shards: material.shards.length, maskedSecrets },
     findings,
@@ -154,31 +124,6 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     maxRounds,
     askedUsd: run.askedUsd,
     evidence,
-    opening: {
-      start,
-      earlier,
-      storedAnswer: mayReuse ? storedAnswer(own, objection ?? fingerprint) : null,
-    },
+    opening: { start, earlier, storedAnswer: repeated.storedAnswer },
   });
-}
-
-/** Only the user names a command: on the command line, or in their own settings. */
-function checkCommands(
-  request: ReviewRequest,
-  { checks }: Settings,
-  { subject: { root, target }, files }: Capture,
-): string[] {
-  const changed = files.filter(({ aside }) => aside !== "excluded").map(({ path }) => path);
-  const listed =
-    root === null || target.kind === "patch" || request.noChecks
-      ? []
-      : checks.filter(
-          (check) =>
-            isForRepository(check, root) &&
-            (!request.byAgent || check.agents) &&
-            (check.path === undefined || changed.some(pathMatcher([check.path]))),
-        );
-  return [
-    ...new Set([...listed.map(({ command }) => command), ...(request.checks ?? []).map((command) => command.trim())]),
-  ];
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { breathe } from "../breathe";
 import { codeOf, UserError } from "../errors";
 import { RECEIPTS_FILE, receiptsOf, withReceipts } from "../record/receipts";
 import { type TrackRecord, trackRecords } from "../record/stats";
@@ -22,9 +22,8 @@ export interface LedgerExport {
 /** Oldest first. A damaged review is passed over. */
 async function reviewsIn({ store }: Services, root: string | undefined): Promise<Review[]> {
   const reviews: Review[] = [];
-  for (const [index, { id }] of store.summaries(MOST_REVIEWS, root).reverse().entries()) {
-    // The editor's other extensions share this thread.
-    if (index % 10 === 0) await setImmediate();
+  for (const { id } of store.summaries(MOST_REVIEWS, root).reverse()) {
+    await breathe();
     try {
       reviews.push(store.load(id));
     } catch {}

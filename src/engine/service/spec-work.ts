@@ -13,6 +13,7 @@ import { vendorsOf } from "../protocols/spec/roles";
 import { routeFor } from "../protocols/spec/route";
 import { runPipeline } from "../protocols/spec/spec";
 import { tasksOf } from "../protocols/spec/tasks";
+import type { PlannedCall } from "../protocols/stops";
 import type { Review, Stop } from "../review/model";
 import type { Step } from "../review/pipeline";
 import { currentSnapshot } from "../review/queries";
@@ -20,7 +21,7 @@ import type { Masker } from "../subject/secrets/masker";
 import { formatBytes, listed } from "../wording";
 import { changedFile } from "./documents";
 import type { Services } from "./host";
-import { type PlannedCall, priceOf } from "./plan";
+import { priceOf } from "./plan";
 import type { Work } from "./prepared";
 import { lookUpsFor } from "./sources";
 

@@ -68,33 +68,9 @@ export function lastLook({ store }: Services, review: Review, seats: readonly Se
   };
 }
 
-/** The stored approval or objection that the same question would get again. */
-export function storedAnswer(earlier: readonly Review[], fingerprint: string): string | null {
-  const [only, other] = earlier;
-  const verdict = only?.decision?.verdict ?? "undecided";
-  // An objection that no peer has looked at in this snapshot is only inherited.
-  const wasAsked = only?.calls.some(({ result }) => result?.problem === null) && only.stop?.kind !== "cancelled";
-  return only && !other && only.fingerprint === fingerprint && verdict !== "undecided" && wasAsked ? only.id : null;
-}
-
 /** What is added to a review that another has continued would not follow the branch. */
 export function requireNewest({ store }: Services, id: string): void {
   let newest = id;
   for (let next = store.continuedBy(id); next !== null; next = store.continuedBy(next)) newest = next;
   if (newest !== id) throw new UserError(`Review ${id} has been continued by review ${newest}. Use that one.`);
-}
-
-export function isAbout(review: Review, snapshot: string, base: string | null): boolean {
-  return currentSnapshot(review).id === snapshot && currentSnapshot(review).base === base;
-}
-
-export function taskOf({ store }: Services, review: Review): string | null {
-  return store.blob<Material>(currentSnapshot(review).blob).snapshot.task;
-}
-
-/** It has not come to a verdict of its own, and the same peers would be asked, or its ceiling stopped it. */
-export function isWorthResuming({ decision, stop, fingerprint, turns }: Review, asked: string): boolean {
-  const lacksMoney = stop?.kind === "budget" || turns.some(({ endings }) => endings.at(-1)?.kind === "budget");
-  const isOpen = decision === null || stop !== null || decision.verdict === "undecided";
-  return lacksMoney || (isOpen && (fingerprint === asked || decision === null));
 }

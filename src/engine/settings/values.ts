@@ -66,7 +66,7 @@ export const EFFORT: ValueKind<Effort> = {
 };
 export const FILE: ValueKind<string> = { schema: z.string().trim().min(1), expected: "a file's path" };
 export const SEVERITY = oneOf(SEVERITIES);
-export const PEER: ValueKind<ApiPeerId> = { schema: peer, expected: `one of ${PEER_IDS.join(", ")}` };
+const PEER: ValueKind<ApiPeerId> = { schema: peer, expected: `one of ${PEER_IDS.join(", ")}` };
 export const AUTHOR: ValueKind<ApiPeerId | "none"> = {
   schema: z.union([peer, onText((text) => (/^(none|human)$/i.test(text) ? "none" : text), z.literal("none"))]),
   expected: `${PEER.expected}, or none`,

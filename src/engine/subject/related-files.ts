@@ -24,6 +24,8 @@ export interface SizedFile {
   path: string;
   bytes: number;
   imports: string[];
+  /** One of the parts of a file that no shard holds. Those keep their order, so they join nothing. */
+  isPart: boolean;
 }
 
 /**
@@ -33,7 +35,8 @@ export interface SizedFile {
 export function groupRelated<T extends SizedFile>(files: readonly T[], limit: number): T[][] {
   const groups = new Map(files.map((file) => [file, { members: [file], bytes: file.bytes }]));
   const byStem = new Map<string, T[]>();
-  for (const file of files) byStem.set(stemOf(file.path), [...(byStem.get(stemOf(file.path)) ?? []), file]);
+  const whole = files.filter(({ isPart }) => !isPart);
+  for (const file of whole) byStem.set(stemOf(file.path), [...(byStem.get(stemOf(file.path)) ?? []), file]);
 
   const join = (file: T, stem: string, most: number): void => {
     const named = byStem.get(stem) ?? [];
@@ -45,9 +48,9 @@ export function groupRelated<T extends SizedFile>(files: readonly T[], limit: nu
       for (const member of joining.members) groups.set(member, kept);
     }
   };
-  for (const file of files) join(file, stemOf(file.path), limit);
+  for (const file of whole) join(file, stemOf(file.path), limit);
   // Imports chain far, and groups of over half a shard would leave shards half empty.
-  for (const file of files) for (const name of file.imports) join(file, name, limit / 2);
+  for (const file of whole) for (const name of file.imports) join(file, name, limit / 2);
 
   const order = new Map(files.map((file, index) => [file, index]));
   const inOrder = (a: T, b: T): number => (order.get(a) ?? 0) - (order.get(b) ?? 0);

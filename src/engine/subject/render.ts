@@ -23,7 +23,7 @@ export function shownRows(file: FileDiff, context = CONTEXT_LINES): Row[][] {
   });
 }
 
-export function renderRows(rows: readonly Row[]): string {
+function renderRows(rows: readonly Row[]): string {
   const range = (start: number, leftOut: string): string => {
     const length = rows.filter((row) => row.marker !== leftOut).length;
     return `${length === 0 ? start - 1 : start},${length}`;

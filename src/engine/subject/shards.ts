@@ -16,8 +16,8 @@ export async function splitIntoShards(files: readonly FileDiff[], limit: number)
   for (const file of files) {
     const whole = renderFile(file);
     const texts = Buffer.byteLength(whole) < limit ? [whole] : renderInParts(file, limit);
-    const imports = texts.length === 1 ? importedNames(file) : [];
-    for (const text of texts) pieces.push({ path: file.path, bytes: Buffer.byteLength(text) + 1, imports, text });
+    const facts = { path: file.path, imports: importedNames(file), isPart: texts.length > 1 };
+    for (const text of texts) pieces.push({ ...facts, bytes: Buffer.byteLength(text) + 1, text });
     await breathe();
   }
   const bytesOf = (some: typeof pieces): number => some.reduce((sum, { bytes }) => sum + bytes, 0);

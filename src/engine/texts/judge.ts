@@ -9,7 +9,7 @@ import { seatFor } from "../peers/seats";
 import { judgePrompt, parseJudgment } from "../prompts/draft";
 import { draftingOf, roomFor } from "../protocols/draft/material";
 import { withoutAuthor } from "../protocols/draft/roles";
-import { allOrCancel } from "../protocols/panel/rounds";
+import { allOrCancel } from "../protocols/stops";
 import { JUDGING, type Judgment } from "../review/drafting";
 import type { Ask } from "../review/model";
 import { currentSnapshot, lastRound } from "../review/queries";

@@ -3,7 +3,7 @@ import type { Drafting, Submission } from "../review/drafting";
 import type { ReviewStarted } from "../review/events";
 import type { Review } from "../review/model";
 
-export const PLAIN_VOTE: Submission = {
+const PLAIN_VOTE: Submission = {
   mode: "vote",
   lead: null,
   callerStatus: "READY",

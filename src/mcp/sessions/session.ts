@@ -4,7 +4,7 @@ import { isBusy } from "./access";
 import { checklistOf } from "./checklist";
 import { failureOf, iso, roundOf, totalsOf } from "./rounds";
 
-export const OUTCOMES = { approved: "converged", abandoned: "aborted", exhausted: "max-rounds" } as const;
+const OUTCOMES = { approved: "converged", abandoned: "aborted", exhausted: "max-rounds" } as const;
 export type SessionOutcome = (typeof OUTCOMES)[Closure["outcome"]];
 
 export function closureOf(outcome: SessionOutcome, reason: string): Closure {
@@ -81,7 +81,7 @@ export function jobOf(review: TextReview, { id, kind, startedAt, end }: Job) {
   };
 }
 
-export function evidenceFilesOf(texts: Texts, review: TextReview) {
+function evidenceFilesOf(texts: Texts, review: TextReview) {
   return texts.evidenceOf(review).map(({ item, isVerified }) => ({
     ...{ id: item.id, label: item.name, path: `evidence/${item.id}`, sha256: item.sha256, bytes: item.bytes },
     ...{ origin: item.origin === "user" ? "operator" : "caller", verified: isVerified, active: item.forAll },

@@ -28,7 +28,7 @@ export function isCorroborated(review: Review, { id, origin }: Evidence): boolea
 }
 
 /** Those who have left the current text as it is. */
-export function contentPeers(review: Review): PeerId[] {
+function contentPeers(review: Review): PeerId[] {
   return standingRevisions(review).flatMap(({ by, edits }) => (edits.length === 0 ? by : []));
 }
 

@@ -10,7 +10,7 @@ import { currentSnapshot, openClaims } from "../../review/queries";
 import { LIMITS } from "../../subject/limits";
 import { MASK } from "../../subject/secrets/masker";
 import { listed } from "../../wording";
-import { converse, invalidReply } from "../spec/converse";
+import { converse, invalidReply } from "../converse";
 import { inventedIn, looksLikeReview } from "./invention";
 import { type DraftContext, draftingOf, materialFor, materialOf, replacement, roomForRevision } from "./material";
 import { briefOf, evidenceForWriter } from "./progress";

@@ -1,7 +1,8 @@
 import { mergeFindings } from "../../findings/merge";
 import type { Stop } from "../../review/model";
 import type { PanelContext } from "../panel/context";
-import { CANCELLED, openUnfinished, playRound, wasCutShort } from "../panel/rounds";
+import { openUnfinished, playRound, wasCutShort } from "../panel/rounds";
+import { CANCELLED } from "../stops";
 
 /** One peer, one look. Its reply is never corrected, and its asks are not answered. */
 export async function runOpinion(context: PanelContext): Promise<Stop | null> {

@@ -1,21 +1,11 @@
 import { mergeFindings } from "../../findings/merge";
 import type { Stop } from "../../review/model";
 import { hasAnswered, lastRound, turnsOf } from "../../review/queries";
+import { allOrCancel, CANCELLED, whyRoundIsTooDear } from "../stops";
 import { answerAsks, runChecks } from "./answers";
 import { newsFor } from "./briefing";
 import type { PanelContext } from "./context";
-import {
-  allOrCancel,
-  CANCELLED,
-  callsOf,
-  lanesOf,
-  opening,
-  openTurns,
-  openUnfinished,
-  playRound,
-  wasCutShort,
-  whyRoundIsTooDear,
-} from "./rounds";
+import { callsOf, lanesOf, opening, openTurns, openUnfinished, playRound, wasCutShort } from "./rounds";
 
 /**
  * Runs the panel as far as it can go, and returns what stopped it early, if anything did. Run again over a stored

@@ -6,6 +6,7 @@ import type { Problem } from "../../peers/problem";
 import type { Seat } from "../../peers/seats";
 import type { CheckedReply, Turn, TurnKey } from "../../review/model";
 import { findTurn, turnsOf } from "../../review/queries";
+import { isInvalidReply } from "../converse";
 import { checkReply } from "./check";
 import type { PanelContext } from "./context";
 import { promptAt } from "./conversation";
@@ -20,16 +21,15 @@ export function promptOf({ run, material }: PanelContext, key: TurnKey, stage: n
 
 /** A peer answers, and is corrected once if its status does not follow from its reply. */
 export async function takeTurn(context: PanelContext, key: TurnKey): Promise<void> {
-  const problem = await converse(context, key);
+  const problem = await answerTurn(context, key);
   context.run.record({ type: "turn_ended", turn: key, problem });
 }
 
-async function converse(context: PanelContext, key: TurnKey): Promise<Problem | null> {
+async function answerTurn(context: PanelContext, key: TurnKey): Promise<Problem | null> {
   const { run, material } = context;
   const turn = (): Turn => findTurn(run.review, key) as Turn;
   // Resuming a turn that ended on a reply which cannot be counted buys one more correction.
-  const corrections =
-    1 + turn().endings.filter((ending) => ending?.kind === "unreadable" || ending?.kind === "unsupported").length;
+  const corrections = 1 + turn().endings.filter(isInvalidReply).length;
 
   for (let stage = 0; ; ) {
     const answer = await callPeer(context, {

@@ -24,10 +24,14 @@ export function withOwnVendor(seat: Seat): Seat {
 }
 
 /** The peer that the user names, else the author's, else the panel's last. */
-export function chooseSettler(seats: readonly Seat[], named: PeerId | null, author: ApiPeerId | null): PeerId | null {
+export function chooseSettler(
+  seats: readonly SeatRecord[],
+  named: PeerId | null,
+  author: ApiPeerId | null,
+): PeerId | null {
   if (named === BY_HAND || distinctVendors(seats).length < 2) return null;
   const authors = seats.find(({ vendor }) => author !== null && vendor === PEERS[author].vendor);
-  if (named === null) return (authors ?? (seats.at(-1) as Seat)).peer;
+  if (named === null) return (authors ?? (seats.at(-1) as SeatRecord)).peer;
   const seat = seats.find(({ peer }) => peer === named);
   if (seat === undefined) throw new UserError(`${named} is not on the panel, so it cannot settle. Name it in --peers.`);
   if (seats.every(({ vendor }) => vendor === seat.vendor || vendor === authors?.vendor))

@@ -2,8 +2,8 @@ import { renderEvidence } from "../../evidence/items";
 import type { PeerId } from "../../peers/catalog";
 import { parseSettling, settlePrompt } from "../../prompts/settle";
 import type { Step } from "../../review/pipeline";
+import { converse, invalidReply } from "../converse";
 import { draftOf, type SpecContext } from "./context";
-import { converse, invalidReply } from "./converse";
 import { type Settled, settle, settlementEvents } from "./dispositions";
 import { findingsWith, isResolving, lastSettlement, openClaimsOf, pipelineOf, votesSince } from "./fates";
 

@@ -1,7 +1,7 @@
 import type { Stop } from "../../review/model";
 import type { Step } from "../../review/pipeline";
 import { currentSnapshot } from "../../review/queries";
-import { CANCELLED, whyNotBegin } from "../panel/rounds";
+import { CANCELLED, whyNotBegin } from "../stops";
 import { playAudit, promptFor } from "./audit";
 import { draftOf, type SpecContext } from "./context";
 import { routeFor } from "./route";

@@ -1,12 +1,11 @@
-import { callPeer } from "../../calls/call";
-import type { CallContext } from "../../calls/run";
-import type { Prompt } from "../../peers/peer";
-import type { Problem } from "../../peers/problem";
-import type { Seat } from "../../peers/seats";
-import { correctionMessage } from "../../prompts/panel";
-import type { TurnKey } from "../../review/model";
-import { findTurn } from "../../review/queries";
-import type { SpecContext } from "./context";
+import { callPeer } from "../calls/call";
+import type { CallContext } from "../calls/run";
+import type { Prompt } from "../peers/peer";
+import type { Problem } from "../peers/problem";
+import type { Seat } from "../peers/seats";
+import { correctionMessage } from "../prompts/panel";
+import type { TurnKey } from "../review/model";
+import { findTurn } from "../review/queries";
 
 /** What a reply calls for: an answer to its asks, or a correction unless it has no flaw. */
 export type Response = { answer: string } | { flaws: string[] };
@@ -16,7 +15,7 @@ export type Response = { answer: string } | { flaws: string[] };
  * Returns what kept the peer from replying; the flaws of its last reply are the caller's to weigh.
  */
 export async function converse(
-  context: Pick<SpecContext, keyof CallContext | "seats">,
+  context: CallContext & { seats: readonly Seat[] },
   key: TurnKey,
   prompt: Prompt,
   respond: (reply: string) => Promise<Response> | Response,
