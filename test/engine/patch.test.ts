@@ -89,6 +89,8 @@ test("a broken patch is refused with its cause", async (t) => {
     [whole.split("\n").slice(0, -4).join("\n"), /line count did not match/],
     [whole.slice(0, whole.indexOf("@@")), /cut off after the header/],
     [whole.replace("   let sum", "wrapped words\n   let sum"), /line that is no diff line/],
+    ["--- a/a.ts\n+++ b/a.ts\n@@ -1,2 +1 @@\n-a\n-b\n", /lacks a line that its header counts/],
+    ["--- a/a.ts\n+++ b/a.ts\n@@ -1 +1 @@\n+b\n", /lacks a line that its header counts/],
     ["@@ -1 +1 @@\n-a\n+b\n", /no file name/],
     [`${whole}diff --cc a.ts\n--- a/a.ts\n+++ b/a.ts\n@@@ -1,1 -1,1 +1,1 @@@\n- a\n -b\n++c\n`, /combined diff/],
   ];

@@ -72,6 +72,10 @@ function parseEntries(patch: string): StructuredPatch[] {
     throw new Error('it names files without their content ("Only in"; diff needs -N)');
 
   const entries = parsePatch(text).filter((entry) => entry.isGit || entry.newFileName || entry.hunks.length > 0);
+  // The parser takes a side that lacks its only line for an empty one, so a replacement would pass for a deletion.
+  const oneSided = entries.flatMap(({ hunks }) => hunks).filter(({ oldLines, newLines }) => !oldLines || !newLines);
+  if (oneSided.length > (text.match(byLine(/^@@ -(\d+,0 |\S+ \+\d+,0 )/g))?.length ?? 0))
+    throw new Error("a hunk lacks a line that its header counts");
   for (const entry of entries) {
     if (!entry.oldFileName || !entry.newFileName) throw new Error("a change in it has no file name");
     if (entry.hunks.some((hunk) => Number.isNaN(hunk.newStart)))
