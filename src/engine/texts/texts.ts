@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
+import { breathe } from "../breathe";
 import { addEvidence } from "../calls/add-evidence";
 import { Run } from "../calls/run";
 import { applyEdits, withLineFeeds } from "../document/edits";
@@ -113,8 +113,8 @@ export class Texts {
   /** Last changed first, and apart those that cannot be read. */
   async all(rows: Row[] = this.services.store.textReviews()): Promise<{ reviews: TextReview[]; damaged: Row[] }> {
     const [reviews, damaged]: [TextReview[], Row[]] = [[], []];
-    for (const [index, row] of rows.entries()) {
-      if (index % 10 === 9) await setImmediate();
+    for (const row of rows) {
+      await breathe();
       try {
         const review = this.load(row.id);
         if (review && this.subjectOf(review)) reviews.push(review);
