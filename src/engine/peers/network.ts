@@ -28,11 +28,11 @@ export async function openNetwork(env: NodeJS.ProcessEnv, hostProxy: HostProxy |
     async fetch(address, { method, headers, body, signal, redirect } = {}) {
       const url = new URL(String(address));
       const proxy = isExempt(url, env.no_proxy || env.NO_PROXY || "") ? undefined : proxies[url.protocol as "https:"];
-      // A kept connection that the server has just closed would fail as a paid call. The editor chooses its own agent.
-      const agent = proxy ? await tunnelThrough(proxy) : hostProxy ? undefined : () => false;
+      const agent = proxy ? await tunnelThrough(proxy) : undefined;
       const response = await fetch(url, {
         method,
-        headers: [...new Headers(headers)],
+        // A kept connection that the server has just closed would fail as a paid call.
+        headers: { ...Object.fromEntries(new Headers(headers)), connection: "close" },
         body: body as string,
         signal,
         redirect,
