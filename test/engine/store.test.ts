@@ -96,3 +96,18 @@ test("a lease expires though its process id lives on, and its old owner can writ
   assert.equal(world.engine.report(id).state, "interrupted");
   assert.equal((await world.resume(id)).peers[0]?.status, "READY");
 });
+
+test("a review that is read again shows what other processes have added, or put in its place", async (t) => {
+  const world = await World.withChange(t);
+  world.vendors.scripts.all = notReady();
+  const { id } = await world.review();
+  const before = (await world.cli("export", id)).stdout;
+  const markNow = (): unknown => world.engine.report(id).findings[0]?.mark;
+  assert.equal(markNow(), null);
+  await world.cli("mark", id, "F1", "real");
+  assert.equal(markNow(), "real");
+  await world.cli("delete", id);
+  await world.spawnCli(["import", "-"], before).exit;
+  await world.cli("mark", id, "F1", "noise");
+  assert.equal(markNow(), "noise");
+});

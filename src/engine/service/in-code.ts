@@ -53,7 +53,9 @@ function seenBy(services: Services, { id, target }: Report): (path: string) => S
     const text = reviewed(path, "new");
     if (text !== null && target.kind !== "patch") return { text, isWhole: true };
     const lines = splitLines(text ?? "");
-    const lookUps = store.load(id).evidence.filter(({ excerpts }) => excerpts?.some((part) => part.path === path));
+    const lookUps = store.views
+      .review(id)
+      .evidence.filter(({ excerpts }) => excerpts?.some((part) => part.path === path));
     const files = lookUps.flatMap((item) => quotableFiles(item, store.text(item.sha256), null));
     for (const row of files.filter((file) => file.path === path).flatMap(({ hunks }) => hunks.flatMap(rowsOf)))
       lines[row.newLine - 1] ||= row.text;

@@ -49,7 +49,7 @@ export interface Budget {
 }
 
 function loadReview({ runs, store }: Services, id: string): Review {
-  return runs.get(id)?.review ?? store.load(store.resolveId(id));
+  return runs.get(id)?.review ?? store.views.review(store.resolveId(id));
 }
 
 /** Quick enough to call on every change. It does not look at the files, so `stale` is false. */
@@ -140,7 +140,7 @@ export function reviewedTexts(services: Services, id: string): (path: string, si
     const texts = textsOf(draftOf(services.store, review, review.pipeline.original.snapshot));
     return (path) => texts.find((file) => file.path === path)?.text ?? null;
   }
-  const { snapshot } = services.store.blob<Material>(currentSnapshot(review).blob);
+  const { snapshot } = services.store.views.blob<Material>(currentSnapshot(review).blob);
   return (path, side) => {
     const file = snapshot.files.findLast((candidate) => candidate.path === path);
     return file ? sideText(file, side) : null;

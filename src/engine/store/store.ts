@@ -9,12 +9,14 @@ import { Database } from "./database";
 import { Erasure } from "./erasure";
 import { Leases } from "./leases";
 import { Ledger } from "./ledger";
+import { Views } from "./views";
 
 export class Store {
   private readonly database: Database;
   readonly leases: Leases;
   readonly ledger: Ledger;
   readonly erasure: Erasure;
+  readonly views: Views;
 
   constructor(
     dataDir: string,
@@ -24,6 +26,7 @@ export class Store {
     this.leases = new Leases(this.database);
     this.ledger = new Ledger(this.database, this.leases);
     this.erasure = new Erasure(this.database, this.leases);
+    this.views = new Views(this.database, this);
   }
 
   transaction<T>(work: () => T): T {
