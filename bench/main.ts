@@ -4,6 +4,7 @@ import { activation, activationInEditor } from "./activation";
 import { cacheFigures } from "./cache";
 import { mcpStart } from "./mcp";
 import { type Figure, type Scope, scoped } from "./measure";
+import { panelPaint } from "./panel";
 import { reviewTime } from "./review";
 import { specFigures } from "./spec";
 
@@ -14,6 +15,7 @@ const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
   mcp: mcpStart,
   activation,
   editor: activationInEditor,
+  panel: panelPaint,
 };
 
 async function main(names: string[]): Promise<void> {

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium, type Locator } from "playwright-core";
+import type { Locator } from "playwright-core";
 import { PEER_IDS, type Report } from "../src/engine";
+import { launchBrowser } from "../test/support/browser";
 import { Editor } from "../test/support/editor";
 import { finding, vote } from "../test/support/replies";
 import { numberedLines } from "../test/support/repository";
@@ -65,17 +66,14 @@ async function firstPaint(finding: Locator): Promise<number> {
 
 export async function panelPaint(scope: Scope): Promise<Figure[]> {
   const name = "Panel's first paint, 6 peers, 5 rounds, 500 findings";
-  if (!process.env.CHROMIUM) return [{ name, measured: "not run: it needs Chromium" }];
+  if (!process.env.CHROMIUM) return [{ name, measured: "not run: npm run test:editor installs the editor" }];
   const world = await World.empty(scope, PEER_IDS);
   world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = "500";
   const { id } = await largeReview(world);
   const file = join(world.folder, "review.html");
   writeFileSync(file, (await world.cli("show", id, "--format", "html")).stdout);
 
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM,
-    args: ["--disable-background-networking"],
-  });
+  const browser = await launchBrowser();
   scope.after(() => browser.close());
   const alone: number[] = [];
   for (let run = 0; run < RUNS; run++) {

@@ -80,13 +80,13 @@ test("behind a company's proxy", async (t) => {
     assert.equal(breach, "img-src");
   });
 
-  await editor.step(t, "a finding on removed lines opens the file as it was", async () => {
+  await editor.step(t, "a finding on removed lines opens the reviewed change", async () => {
     await panel
       .locator("[data-finding=F2]")
       .getByRole("button", { name: `${FILE}:3` })
       .click();
-    await page.locator(".tab.active", { hasText: "cart (before the change).ts" }).waitFor();
-    await page.locator(".view-line", { hasText: /i\s<\sitems/ }).waitFor();
+    await page.locator(".tab.active", { hasText: "cart.ts (the reviewed change)" }).waitFor();
+    await page.locator(".monaco-diff-editor .line-delete", { hasText: /i\s<\sitems/ }).waitFor();
   });
 
   await editor.step(t, "bad input gets one clear line", async () => {

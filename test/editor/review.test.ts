@@ -102,7 +102,7 @@ test("from install to each verdict", async (t) => {
   await editor.step(t, "a finding, streamed tokens and the meter show while a peer is still at work", async () => {
     await panel.locator("[data-finding=F1]").waitFor();
     await peer("gemini")
-      .getByText(/~\d+ tokens/)
+      .getByText(/~\d+\stokens/)
       .waitFor();
     await editor.meter.getByText(/\$0\.\d\d \/ \$40\.00 \(\+\$0\.\d\d held\)/).waitFor();
     await editor.notification(/waiting for gemini/).waitFor();
@@ -175,7 +175,7 @@ test("from install to each verdict", async (t) => {
     vendors.scripts.gemini = { ...saying(""), breakOff: "hang" };
     await editor.command(REVIEW);
     await peer("gemini")
-      .getByText(/~\d+ tokens/)
+      .getByText(/~\d+\stokens/)
       .waitFor();
     await editor
       .notification(/waiting for/)

@@ -2,8 +2,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { basename, join } from "node:path";
 import type { TestContext } from "node:test";
-import axe, { type AxeResults } from "axe-core";
-import { chromium, type Frame, type FrameLocator, type Locator, type Page } from "playwright-core";
+import type { Frame, FrameLocator, Locator, Page } from "playwright-core";
+import { launchBrowser, violationsIn } from "./browser";
 import { Repository, removeFolder, scratchFolder } from "./repository";
 import { PROJECT, until } from "./world";
 
@@ -31,6 +31,10 @@ const THEMES = {
   "Dark High Contrast": "vscode-high-contrast",
   "Dark Modern": "vscode-dark",
 };
+
+/** What a model might write. It must be shown as it stands. */
+export const HOSTILE =
+  "<b>bold</b> <img src=x> ![seen](https://images.invalid/a.png) [run](command:workbench.action.closeAllEditors)";
 
 export interface EditorSetup {
   folder: string;
@@ -105,10 +109,7 @@ export class Editor {
         log += chunk;
       });
     }
-    const launching = chromium.launch({
-      executablePath: process.env.CHROMIUM,
-      args: ["--disable-background-networking", "--disable-quic"],
-    });
+    const launching = launchBrowser();
     t.after(async () => {
       const exited = once(server, "exit");
       process.kill(-(server.pid as number), "SIGKILL");
@@ -179,6 +180,13 @@ export class Editor {
     return this.page.locator(".sidebar .monaco-list-row", { hasText: text });
   }
 
+  async goToLine(line: number): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").first().fill(`:${line}`);
+    await this.quickInput.locator(".label-name", { hasText: new RegExp(`go to line ${line}\\b`, "i") }).click();
+    await this.cursorAt(line);
+  }
+
   async cursorAt(line: number): Promise<void> {
     await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
   }
@@ -219,6 +227,15 @@ export class Editor {
     await input.press("Enter");
   }
 
+  async chooseFolder(path: string): Promise<void> {
+    const up = this.quickInput.locator(".quick-input-list .label-name", { hasText: ".." }).first();
+    await up.waitFor();
+    await this.quickInput.locator(".quick-input-box input").fill(`${path}/`);
+    // The dialog starts in the home folder, and has moved once it lists that no more.
+    await this.quickInput.locator(".label-name", { hasText: exactly("extensions") }).waitFor({ state: "detached" });
+    await this.quickInput.getByRole("button", { name: "OK" }).click();
+  }
+
   notification(text: RegExp): Locator {
     return this.page.locator(".notification-list-item", { hasText: text });
   }
@@ -249,18 +266,24 @@ export class Editor {
   /** What axe-core finds in the panel that is serious or worse. */
   async violations(): Promise<string[]> {
     const frame = (await (await this.panel.locator("body").elementHandle())?.ownerFrame()) as Frame;
-    await frame.evaluate(axe.source);
-    const { violations } = await frame.evaluate<AxeResults>("axe.run({ resultTypes: ['violations'] })");
-    return violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
+    return violationsIn(frame);
   }
 
-  /** A page of the same browser that knows nothing of the editor. */
-  async otherPage(width: number): Promise<Page> {
-    const page = await this.page.context().newPage();
-    await page.setViewportSize({ width, height: 900 });
-    return page;
+  /** Waits for the status bar's count of problems. */
+  problems(text: RegExp): Promise<void> {
+    return this.page.locator('[id="status.problems"]').getByLabel(text).waitFor();
+  }
+
+  clearNotifications(): Promise<void> {
+    return this.command("Notifications: Clear All Notifications");
+  }
+
+  /** Chooses from the context menu of a row. */
+  async menu(row: Locator, label: string): Promise<void> {
+    await row.click({ button: "right" });
+    // A menu that has just opened takes no click, but it does take a key.
+    await this.page.getByRole("menuitem", { name: label, exact: true }).hover();
+    await this.page.keyboard.press("Enter");
   }
 
   clipboard(): Promise<string> {
@@ -284,7 +307,7 @@ export class Editor {
     return t.test(name, { skip: this.failed }, () =>
       body().catch(async (error: unknown) => {
         this.failed = true;
-        await this.screenshot("failed");
+        await this.screenshot(`failed ${name.replace(/\W+/g, " ")}`);
         throw error;
       }),
     );

@@ -63,8 +63,8 @@ export class FindingsInCode implements vscode.Disposable {
     return this.markers;
   }
 
-  expandOnly(target: string): void {
-    this.threads.expandOnly(target);
+  expandOnly(target: string): Promise<void> {
+    return this.threads.expandOnly(target);
   }
 
   clear(): Promise<void> {

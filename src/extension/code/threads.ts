@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { exchangeOf, findingMarkdown, hasFix, isChangeable, oneLine, proseMarkdown } from "../../engine";
 import type { Marker } from "./findings-in-code";
@@ -5,6 +6,8 @@ import { placeNote } from "./problems";
 
 /** With more than this, open threads would bury the code. */
 const MOST_EXPANDED = 10;
+/** The editor holds a thread's changes back for 100 ms, and gives no sign when it has drawn them. */
+const UPDATE_MS = 120;
 
 const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 
@@ -59,12 +62,13 @@ export class Threads implements vscode.Disposable {
     }
   }
 
-  /** Others that are open above it would push it out of view. */
-  expandOnly(target: string): void {
+  /** Others that are open above it would push it out of view. Scroll only afterwards: their closing moves the lines. */
+  async expandOnly(target: string): Promise<void> {
     for (const thread of this.threads.values()) {
       const state = thread.target === target ? Expanded : Collapsed;
       if (thread.collapsibleState !== state) thread.collapsibleState = state;
     }
+    await setTimeout(UPDATE_MS);
   }
 
   dispose(): void {

@@ -2,30 +2,55 @@ import * as vscode from "vscode";
 import { count, pipelineCost, renderEvaluation, UserError } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
-import { chooseFolder } from "./folder";
+import { chooseFolder, outsideRepository } from "./folder";
 import { askFirstQuestions } from "./review";
 
 const FIXES = 20;
+const NOTIFIED = { location: vscode.ProgressLocation.Notification, title: "Cross Review" };
 
-export async function evaluatePanel({ engine, documents }: Parts): Promise<void> {
-  const [build, use] = ["Build cases from this repository's bug fixes", "Run the panel on a folder of cases"];
+const WAYS = [
+  {
+    label: "Build cases from this repository's bug fixes",
+    detail: "Each small fix, reversed, is a case with a known defect. No peer is called.",
+    title: "A folder for the cases",
+    work: buildCases,
+  },
+  {
+    label: "Run the panel on a folder of cases",
+    detail: "Scores each peer and the whole panel. You see the cost first.",
+    title: "The folder of cases",
+    work: runCases,
+  },
+];
+
+export async function evaluatePanel(parts: Parts): Promise<void> {
   const folder = await chooseFolder();
-  const way = folder && (await vscode.window.showQuickPick([use, build], { title: "Evaluate the panel" }));
-  const title = way === build ? "A folder for the cases" : "The folder of cases";
-  const [cases] =
-    (way && (await vscode.window.showOpenDialog({ title, canSelectFiles: false, canSelectFolders: true }))) || [];
-  if (!folder || !cases) return;
-  const notified = { location: vscode.ProgressLocation.Notification, title: "Cross Review" };
-  if (way === build) {
-    const fixes = await vscode.window.withProgress(notified, () => engine.buildCases(folder, cases.fsPath, FIXES));
-    return void vscode.window.showInformationMessage(
-      `${count(2 * fixes, "case")} are built. Read them before you run the panel on them.`,
-    );
-  }
+  const way = folder && (await vscode.window.showQuickPick(WAYS, { title: "Evaluate the panel" }));
+  if (!folder || !way) return;
+  const dialog = { title: way.title, defaultUri: outsideRepository(), canSelectFiles: false, canSelectFolders: true };
+  const [cases] = (await vscode.window.showOpenDialog(dialog)) ?? [];
+  if (cases) await way.work(parts, folder, cases.fsPath);
+}
 
-  const evaluation = await vscode.window.withProgress(notified, () =>
-    engine.prepareEvaluation(cases.fsPath, { folder }),
-  );
+async function buildCases(parts: Parts, folder: string, cases: string): Promise<void> {
+  const fixes = await vscode.window.withProgress(NOTIFIED, (progress) => {
+    progress.report({ message: "reading the history" });
+    return parts.engine.buildCases(folder, cases, FIXES);
+  });
+  if (fixes === 0)
+    throw new UserError(
+      "No small commit says that it fixes a bug, so there are no cases. Fetch more history, or write some by hand.",
+    );
+  const message = `${count(2 * fixes, "case")} are built in ${asText(cases)}. Read them first, and delete any that is no defect.`;
+  if (await vscode.window.showInformationMessage(message, "Run the panel on them"))
+    await runCases(parts, folder, cases);
+}
+
+async function runCases({ engine, documents }: Parts, folder: string, cases: string): Promise<void> {
+  const evaluation = await vscode.window.withProgress(NOTIFIED, (progress) => {
+    progress.report({ message: "reading the cases" });
+    return engine.prepareEvaluation(cases, { folder });
+  });
   const { first, plan } = evaluation;
   if (first.plan.cannotStart !== null) throw new UserError(first.plan.cannotStart);
   const detail = `Their first rounds should cost about ${pipelineCost(plan)}.`;
@@ -36,10 +61,14 @@ export async function evaluatePanel({ engine, documents }: Parts): Promise<void>
   );
   const answers = isWanted && (await askFirstQuestions(engine, first));
   if (!answers) return;
-  const result = await vscode.window.withProgress({ ...notified, cancellable: true }, (progress, cancellation) => {
+  const result = await vscode.window.withProgress({ ...NOTIFIED, cancellable: true }, (progress, cancellation) => {
     const stopper = new AbortController();
     cancellation.onCancellationRequested(() => stopper.abort());
-    const onCase = (name: string): void => progress.report({ message: asText(name), increment: 100 / plan.cases });
+    const onCase = (name: string, index: number): void =>
+      progress.report({
+        message: `case ${index + 1} of ${plan.cases}, ${asText(name)}`,
+        increment: index === 0 ? 0 : 100 / plan.cases,
+      });
     return evaluation.run({ answeredUsd: answers.ceilingUsd, signal: stopper.signal, onCase });
   });
   await documents.preview("The panel's evaluation", renderEvaluation(result, "markdown"));

@@ -17,7 +17,7 @@ let lastVisited: string | undefined;
 async function visit(parts: Parts, marker: Marker): Promise<void> {
   const { finding, report, uri, range, target, file } = marker;
   lastVisited = target;
-  parts.inCode.expandOnly(target);
+  await parts.inCode.expandOnly(target);
   if (finding.side === "old" && file !== null) return openPlace(parts, report, finding);
   const editor = await vscode.window.showTextDocument(uri, {
     selection: new vscode.Range(range.start, range.start),

@@ -1,4 +1,5 @@
-import { basename, dirname } from "node:path";
+import { homedir } from "node:os";
+import { basename, dirname, join } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../engine";
 import { asText } from "../notices";
@@ -19,6 +20,11 @@ export async function chooseFolder(near = vscode.window.activeTextEditor?.docume
     description: asText(dirname(folder)),
   }));
   return obvious ?? (await vscode.window.showQuickPick(items, { title: "Which repository?" }))?.folder;
+}
+
+/** Where a dialog proposes to write. Inside the repository, a new file would become part of the change. */
+export function outsideRepository(name = ""): vscode.Uri {
+  return vscode.Uri.file(join(homedir(), name));
 }
 
 /** A review reads the disk, so it would miss unsaved edits. False if the user backs out. */

@@ -1,11 +1,8 @@
 // A review for people and programs outside the panel.
-
-import { homedir } from "node:os";
-import { join } from "node:path";
 import * as vscode from "vscode";
 import { type Format, readBundle, renderReport } from "../../engine";
 import type { Parts } from "../parts";
-import { chooseFolder } from "./folder";
+import { chooseFolder, outsideRepository } from "./folder";
 import { currentReview } from "./history";
 
 const FILES: { label: string; format: Format; ending: string; description?: string }[] = [
@@ -35,8 +32,7 @@ export async function openReport(parts: Parts, target?: string): Promise<void> {
 export async function exportReview(parts: Parts, target?: string): Promise<void> {
   const report = await parts.engine.show(await currentReview(parts, target));
   const file = await vscode.window.showQuickPick([...FILES, BUNDLE], { title: "Export the review as" });
-  // Inside the repository, the file would become part of the change.
-  const defaultUri = vscode.Uri.file(join(homedir(), `review-${report.id}.${file?.ending}`));
+  const defaultUri = outsideRepository(`review-${report.id}.${file?.ending}`);
   const uri = file && (await vscode.window.showSaveDialog({ title: "Export the review", defaultUri }));
   if (!file || !uri) return;
   await vscode.workspace.fs.writeFile(
