@@ -14,20 +14,21 @@ const LABELS = { severity: "Severity", support: "Support", path: "File" } as con
 const ORDER = ["critical", "high", "medium", "low", "confirmed", "alone", "contested", "unverified"];
 type Field = keyof typeof FIELDS;
 
-/** The findings that pass the filters, and the bar that sets them. */
-export function useFilters(findings: FindingReport[]): [passing: FindingReport[], bar: VNode | null] {
+/** The findings that pass the filters, and the bar that sets them. The bar offers and counts the open ones. */
+export function useFilters(all: FindingReport[]): [passing: FindingReport[], bar: VNode | null] {
   const [chosen, choose] = useState<Partial<Record<Field, string>>>({});
+  const findings = all.filter(({ state }) => state === "open");
   const fields = Object.keys(FIELDS) as Field[];
   // A choice that no finding has any more must not hide them all.
   const active = fields.filter((field) => findings.some((finding) => finding[field] === chosen[field]));
-  if (findings.length < LEAST_TO_FILTER) return [findings, null];
-  const passing = findings.filter((finding) => active.every((field) => finding[field] === chosen[field]));
+  if (findings.length < LEAST_TO_FILTER) return [all, null];
+  const passes = (finding: FindingReport): boolean => active.every((field) => finding[field] === chosen[field]);
   const valuesOf = (field: Field): string[] =>
     [...new Set(findings.map((finding) => finding[field]))].sort(
       (a, b) => ORDER.indexOf(a) - ORDER.indexOf(b) || a.localeCompare(b),
     );
   return [
-    passing,
+    all.filter(passes),
     <search key="filters" class="filters">
       {fields.map((field) => (
         <select
@@ -44,7 +45,7 @@ export function useFilters(findings: FindingReport[]): [passing: FindingReport[]
       ))}
       {active.length > 0 && (
         <span class="small" role="status">
-          {passing.length} of {findings.length}
+          {findings.filter(passes).length} of {findings.length}
         </span>
       )}
     </search>,

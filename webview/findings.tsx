@@ -3,7 +3,7 @@ import { findingGroups, hasFix } from "../src/engine/wording";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
 import { isInEditor, run } from "./bridge";
 import { Exchange } from "./exchange";
-import { useFilters, usePages } from "./filters";
+import { usePages } from "./filters";
 import { Code, Icon, isChangeable, Link, PlaceLink, Section } from "./parts";
 import { Lineage } from "./pipeline";
 
@@ -14,12 +14,18 @@ const ICONS: Record<FindingReport["state"], string> = {
   dismissed: "circle-slash",
 };
 
-export function Findings({ report, closed }: { report: Report; closed: boolean }): VNode {
-  const [passing, bar] = useFilters(report.findings.filter(({ state }) => (state !== "open") === closed));
+export function Findings({
+  report,
+  passing,
+  closed,
+}: {
+  report: Report;
+  passing: FindingReport[];
+  closed: boolean;
+}): VNode {
   return (
     <>
-      {!closed && bar}
-      {findingGroups(passing).map(({ title, findings }) => (
+      {findingGroups(passing.filter(({ state }) => (state !== "open") === closed)).map(({ title, findings }) => (
         <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3} atOnce>
           <FindingList findings={findings} report={report} />
         </Section>

@@ -24,7 +24,7 @@ function lookOf({ reports, votes }: FindingReport, peer: string): Look | undefin
 }
 
 /** Findings by peers: each one's last word on each. */
-export function Grid({ report: { findings, peers } }: { report: Report }): VNode | null {
+export function Grid({ findings, peers }: Pick<Report, "findings" | "peers">): VNode | null {
   const ofPeers = findings.filter(({ raisedBy }) => !raisedBy.includes("engine"));
   const [shown, more] = usePages(ofPeers);
   if (ofPeers.length === 0 || peers.length < 2) return null;

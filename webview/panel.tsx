@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { formatCost } from "../src/engine/wording";
-import type { PanelState } from "../src/extension/panel/messages";
+import type { PanelState, Report } from "../src/extension/panel/messages";
 import { isInEditor, run } from "./bridge";
 import { Costs } from "./costs";
 import { Asks, Checks, Evidence } from "./evidence";
+import { useFilters } from "./filters";
 import { Findings } from "./findings";
 import { Grid } from "./grid";
 import { Manifest } from "./manifest";
@@ -22,28 +23,36 @@ export function Panel({ state }: { state: PanelState }): VNode {
       {error && <Notice tone="bad">{error}</Notice>}
       {report ? (
         // A new review starts with every section in its first state.
-        <div key={report.id}>
-          <Verdict report={report} nextAuthor={state.author} />
-          <Findings report={report} closed={false} />
-          {report.opinion?.rawReplies.map((raw) => (
-            <Section key={raw} title="Raw reply">
-              <Code text={raw} />
-            </Section>
-          ))}
-          <Revisions report={report} />
-          <Asks report={report} />
-          <Checks report={report} />
-          {!report.pipeline && <Grid report={report} />}
-          <Findings report={report} closed />
-          {report.pipeline ? <Stages report={report} /> : <Rounds report={report} />}
-          <Evidence report={report} />
-          {!report.pipeline && !report.drafting && <Manifest report={report} />}
-          <Costs report={report} />
-        </div>
+        <Review key={report.id} report={report} nextAuthor={state.author} />
       ) : (
         <Welcome />
       )}
       <Footer state={state} />
+    </>
+  );
+}
+
+function Review({ report, nextAuthor }: { report: Report; nextAuthor: string | null }): VNode {
+  const [passing, filters] = useFilters(report.findings);
+  return (
+    <>
+      <Verdict report={report} nextAuthor={nextAuthor} />
+      {filters}
+      <Findings report={report} passing={passing} closed={false} />
+      {report.opinion?.rawReplies.map((raw) => (
+        <Section key={raw} title="Raw reply">
+          <Code text={raw} />
+        </Section>
+      ))}
+      <Revisions report={report} />
+      <Asks report={report} />
+      <Checks report={report} />
+      {!report.pipeline && <Grid findings={passing} peers={report.peers} />}
+      <Findings report={report} passing={passing} closed />
+      {report.pipeline ? <Stages report={report} /> : <Rounds report={report} />}
+      <Evidence report={report} />
+      {!report.pipeline && !report.drafting && <Manifest report={report} />}
+      <Costs report={report} />
     </>
   );
 }

@@ -80,7 +80,7 @@ function Cell({ peer, number }: { peer: PeerReport; number: number }): VNode {
         <Icon name={icon} tone={tone} />
         {status === "PENDING" && calls === 0 ? "Waiting" : statusLabel(peer, status)}
       </span>
-      <div class="small">{facts.flatMap((fact) => (fact ? fact.replaceAll(" ", "\u00a0") : [])).join(" · ")}</div>
+      <div class="figures small">{facts.map((fact) => fact && <span key={fact}>{fact}</span>)}</div>
     </td>
   );
 }

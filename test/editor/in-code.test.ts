@@ -114,6 +114,7 @@ test("findings in the code", async (t) => {
     await filtered({ Support: "alone" }, ["F3", "F4"]);
     await filtered({ File: CART }, ["F3"]);
     await filtered({ Support: "", Severity: "high" }, ["F1", "F2"]);
+    assert.equal(await panel.locator("[data-row]").count(), 2);
     await filtered({ Severity: "" }, ["F1", "F2", "F3"]);
   });
 
@@ -176,7 +177,7 @@ test("findings in the code", async (t) => {
     await page.locator(".tab.active", { hasText: "the fix for F3" }).waitFor();
     await editor.command("View: Close Editor");
     await editor.goToLine(2);
-    await editor.command("Comments: Expand All Comments");
+    await page.locator(".editor-instance .comment-range-glyph.comment-thread:visible").first().click();
     await act("The guard is gone", "Show the removed lines");
     await page.locator(".tab.active", { hasText: "cart.py (the reviewed change)" }).waitFor();
     await editor.command("View: Close Editor");
@@ -228,6 +229,18 @@ test("findings in the code", async (t) => {
     await editor.notification(/codex withdrew F3: Then it is right\./).waitFor();
     await editor.thread("Wrong tax rate").waitFor({ state: "detached" });
     await editor.clearNotifications();
+  });
+
+  await editor.step(t, "a reply that the ceiling cannot pay for is not sent", async () => {
+    const calls = vendors.calls.length;
+    engine.saveCeiling("day", 0.01);
+    await panel.locator("[data-finding=F2]").getByRole("button", { name: "Reply…" }).click();
+    await editor.answer(/Your reply to F2/, "Is it still wrong?");
+    await panel.getByRole("button", { name: /^Raise the daily ceiling/ }).waitFor();
+    assert.equal(vendors.calls.length, calls);
+    await editor.screenshot("reply-unpaid");
+    await editor.open(CART);
+    await editor.goToLine(7);
   });
 
   await editor.step(t, "a thread marks its finding real, and dismisses it with a reason", async () => {

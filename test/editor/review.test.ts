@@ -1,6 +1,6 @@
-// A new user's way through the packaged extension, on a real commit of this repository. All replies are scripted.
+// A new user's way through the packaged extension, on a real open-source library. All replies are scripted.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Editor } from "../support/editor";
@@ -10,18 +10,38 @@ import { keyOf, type Streamed } from "../support/vendors";
 import { gate, PROJECT, until, World } from "../support/world";
 
 const REVIEW = "Cross Review: Cross-review current diff";
-const FILE = "src/engine/store/leases.ts";
-const QUOTE = "if (machine !== hostname()) return true;";
+const FILE = "lib/cache.js";
+const QUOTE = "const key = String(glob);";
+const CACHE = `'use strict';
 
-/** A clone in which the commit that added `FILE` is all that is not on main. */
-function cloneAtCommit(folder: string): Repository {
-  const clone = new Repository(join(folder, "cross-review"));
-  new Repository(folder).git("-c", "safe.directory=*", "clone", "--no-checkout", PROJECT, clone.root);
-  const commit = clone.git("log", "--diff-filter=A", "--format=%H", "--", FILE).trim().split("\n").at(-1) as string;
-  clone.git("switch", "--force", "--force-create", "store", commit);
-  clone.git("remote", "remove", "origin");
-  clone.git("branch", "--force", "main", `${commit}~1`);
-  return clone;
+const pico = require('./picomatch');
+
+const MAX_MATCHERS = 500;
+const matchers = new Map();
+
+module.exports = (glob, options, returnState) => {
+  ${QUOTE}
+
+  if (!matchers.has(key)) {
+    if (matchers.size >= MAX_MATCHERS) matchers.clear();
+    matchers.set(key, pico(glob, options, returnState));
+  }
+
+  return matchers.get(key);
+};
+`;
+
+/** The source of picomatch, and a branch that gives it a faulty cache. */
+function picomatchWithCache(folder: string): Repository {
+  const repo = Repository.create(join(folder, "picomatch"));
+  cpSync(join(PROJECT, "node_modules", "picomatch"), repo.root, { recursive: true });
+  repo.commit({}, "Import picomatch");
+  repo.git("switch", "--create", "cache");
+  const index = readFileSync(repo.path("index.js"), "utf8")
+    .replace("const pico =", "const cached = require('./lib/cache');\n$&")
+    .replace("return pico(", "return cached(");
+  repo.commit({ "index.js": index, [FILE]: CACHE }, "Cache compiled matchers");
+  return repo;
 }
 
 const saying = (summary: string): Streamed => ready(QUOTE, FILE, { summary });
@@ -29,10 +49,9 @@ const OBJECTION = notReady(
   finding({
     path: FILE,
     quote: QUOTE,
-    title: "A changed host name keeps a dead lease alive",
-    detail:
-      "A laptop can get another host name when it changes networks. A killed review then cannot be resumed until its lease expires.",
-    fix: "if (machine !== machineId()) return true;",
+    title: "The cache's key leaves out the options",
+    detail: "After picomatch('*'), picomatch('*', { dot: true }) gets the first matcher, and misses .gitignore.",
+    fix: "const key = JSON.stringify([glob, options, returnState]);",
   }),
 );
 
@@ -40,26 +59,27 @@ const UPHOLD = {
   reply: {
     status: "NOT_READY",
     summary: "F1 holds.",
-    votes: [vote("F1", "uphold", QUOTE, FILE, "Only the expiry frees such a lease.")],
+    votes: [vote("F1", "uphold", QUOTE, FILE, "The options are read only on a miss.")],
   },
 };
 const UNSURE = ready(QUOTE, FILE, {
-  summary: "The wait is short.",
-  votes: [vote("F1", "unsure", QUOTE, FILE, "It lasts 20 seconds at most.")],
+  summary: "Few callers vary their options.",
+  votes: [vote("F1", "unsure", QUOTE, FILE, "It takes two callers with one glob.")],
 });
 
 test("from install to each verdict", async (t) => {
   const world = await World.empty(t, ["gemini"]);
   const { vendors } = world;
-  const repo = cloneAtCommit(world.folder);
-  const line =
-    readFileSync(repo.path(FILE), "utf8")
-      .split("\n")
-      .findIndex((text) => text.includes(QUOTE)) + 1;
+  const repo = picomatchWithCache(world.folder);
+  const line = CACHE.split("\n").findIndex((text) => text.includes(QUOTE)) + 1;
   const env = { ...world.env, GEMINI_API_KEY: undefined, CROSS_REVIEW_MAX_SESSION_COST_USD: undefined };
   const editor = await Editor.start(t, { folder: repo.root, env });
   const { page, panel } = editor;
   const peer = (id: string) => panel.locator(`[data-peer=${id}]`);
+  const look = async (state: string): Promise<void> => {
+    assert.deepEqual(await editor.violations(), []);
+    await editor.screenshot(state);
+  };
   const slow = gate();
   // An edit, so that the next review is of a new snapshot.
   let edits = 0;
@@ -70,14 +90,14 @@ test("from install to each verdict", async (t) => {
     await panel.getByText("Nothing has been spent.").waitFor();
     await editor.command("Cross Review: Show panel");
     await editor.headline(/^Cross Review$/);
-    await editor.screenshot("welcome");
+    await look("welcome");
   });
 
   await editor.step(t, "the first run needs keys and one answer, which names who gets the code", async () => {
     vendors.scripts = {
-      codex: [saying("Reservations and leases are written in single transactions."), UPHOLD],
+      codex: [saying("The cache is bounded."), UPHOLD],
       claude: OBJECTION,
-      gemini: [{ ...saying("The reducer is pure, and replay covers every event."), pause: slow.opened }, UNSURE],
+      gemini: [{ ...saying("The exports are unchanged."), pause: slow.opened }, UNSURE],
     };
     await editor.command(REVIEW);
     for (const [vendor, id] of [
@@ -102,12 +122,12 @@ test("from install to each verdict", async (t) => {
   await editor.step(t, "a finding, streamed tokens and the meter show while a peer is still at work", async () => {
     await panel.locator("[data-finding=F1]").waitFor();
     await peer("gemini")
-      .getByText(/~\d+\stokens/)
+      .getByText(/~\d+ tokens/)
       .waitFor();
     await editor.meter.getByText(/\$0\.\d\d \/ \$40\.00 \(\+\$0\.\d\d held\)/).waitFor();
     await editor.notification(/waiting for gemini/).waitFor();
     await editor.headline(/^Reviewing/);
-    await editor.screenshot("running");
+    await look("running");
     slow.open();
   });
 
@@ -115,7 +135,8 @@ test("from install to each verdict", async (t) => {
     await editor.headline(/^Changes requested: 1 finding/);
     await editor.click(`${FILE}:${line}`);
     await editor.cursorAt(line);
-    await page.locator(".tab.active", { hasText: /^leases\.ts$/ }).waitFor();
+    await page.locator(".tab.active", { hasText: /^cache\.js$/ }).waitFor();
+    await editor.thread("The options are read only on a miss.").waitFor();
     await editor.command("View: Toggle Primary Side Bar Visibility");
     await editor.screenshot("changes-requested");
     assert.ok(vendors.calls.every(({ peer, headers }) => JSON.stringify(headers).includes(keyOf(peer))));
@@ -126,8 +147,7 @@ test("from install to each verdict", async (t) => {
     const colours = new Set<string>();
     await editor.inEachTheme(async (name) => {
       colours.add(await panel.locator("h1").evaluate((heading) => getComputedStyle(heading).color));
-      assert.deepEqual(await editor.violations(), []);
-      await editor.screenshot(name);
+      await look(name);
     });
     assert.equal(colours.size, 3);
   });
@@ -137,20 +157,20 @@ test("from install to each verdict", async (t) => {
     await editor.headline(/^Changes requested: 1 finding, \d+ files$/);
     edit();
     await editor.headline(/\(stale\)$/);
-    await editor.screenshot("stale");
+    await look("stale");
   });
 
   await editor.step(t, "approved: by keyboard alone, with no question asked again", async () => {
     vendors.scripts.codex = saying("Nothing to object to.");
     vendors.scripts.claude = ready(QUOTE, FILE, {
-      summary: "A lease from another machine expires by itself.",
+      summary: "I withdraw F1.",
       votes: [vote("F1", "reject", QUOTE, FILE)],
     });
     await panel.getByRole("button", { name: "Change", exact: true }).focus();
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     await editor.headline(/^Approved[^(]*$/);
-    await editor.screenshot("approved");
+    await look("approved");
   });
 
   await editor.step(t, "undecided: a peer that refuses bars approval until the review is resumed", async () => {
@@ -159,12 +179,22 @@ test("from install to each verdict", async (t) => {
     await editor.command(REVIEW);
     await editor.headline(/^Undecided/);
     await panel.locator(".reasons", { hasText: "codex refused to review" }).waitFor();
-    await editor.screenshot("undecided");
+    await look("undecided");
     vendors.scripts.codex = saying("Nothing to object to.");
     const calls = vendors.calls.length;
     await editor.click("Resume");
     await editor.headline(/^Approved/);
     assert.equal(vendors.calls.length, calls + 1);
+  });
+
+  await editor.step(t, "a peer that is down is named in the verdict and in the side bar", async () => {
+    edit();
+    vendors.scripts.gemini = { status: 503 };
+    await editor.activityIcon.click();
+    await editor.command(REVIEW);
+    await panel.locator(".reasons", { hasText: "gemini is absent" }).waitFor();
+    await editor.row(/^gemini.*last call failed/).waitFor();
+    await look("peer-down");
   });
 
   await editor.step(t, "the author is shown and changed; progress can be cancelled", async () => {
@@ -175,7 +205,7 @@ test("from install to each verdict", async (t) => {
     vendors.scripts.gemini = { ...saying(""), breakOff: "hang" };
     await editor.command(REVIEW);
     await peer("gemini")
-      .getByText(/~\d+\stokens/)
+      .getByText(/~\d+ tokens/)
       .waitFor();
     await editor
       .notification(/waiting for/)
@@ -195,7 +225,12 @@ test("from install to each verdict", async (t) => {
     await panel.getByText(/^Author: claude\s+Change$/).waitFor();
     vendors.scripts.gemini = saying("Fine.");
     const calls = vendors.calls.length;
-    await editor.click("Resume");
+    await look("interrupted");
+    await editor.row(/Interrupted/).hover();
+    await editor
+      .row(/Interrupted/)
+      .getByRole("button", { name: "Resume review" })
+      .click();
     await editor.headline(/^Approved/);
     assert.equal(vendors.calls.length, calls + 1);
   });
@@ -213,7 +248,7 @@ test("from install to each verdict", async (t) => {
       edit();
       await editor.command(REVIEW);
       await panel.locator(".reasons", { hasText: /lack of money.*day's/ }).waitFor();
-      await editor.screenshot("out-of-money");
+      await look("out-of-money");
     },
   );
 

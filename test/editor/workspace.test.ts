@@ -29,7 +29,21 @@ test("two repositories, their spending and their exports", async (t) => {
   world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = undefined;
   engine.saveCeiling("review", 50);
   engine.saveCeiling("day", 50);
-  const settings = { "chat.disableAIFeatures": false, "comments.openView": "never", "scm.alwaysShowActions": true };
+  world.repo.commit({ "README.txt": "A third repository\n" });
+  vendors.scripts.all = readyForAnything;
+  const reviewedDaysAgo = async (days: number): Promise<string> => {
+    t.mock.timers.enable({ apis: ["Date"], now: Date.now() - days * 86_400_000 });
+    world.repo.write({ "old.py": `age = days_since(${days})\n` });
+    const { id } = await world.review().finally(() => t.mock.timers.reset());
+    return id;
+  };
+  const [, recent] = [await reviewedDaysAgo(20), await reviewedDaysAgo(5)];
+  const settings = {
+    "crossReview.retentionDays": 10,
+    "chat.disableAIFeatures": false,
+    "comments.openView": "never",
+    "scm.alwaysShowActions": true,
+  };
   const editor = await Editor.start(t, { folder: workspace, env: world.env, settings });
   const { page, panel } = editor;
   const run = (title: string) => editor.command(`Cross Review: ${title}`);
@@ -43,8 +57,15 @@ test("two repositories, their spending and their exports", async (t) => {
   };
   const shopReview = (): string => engine.recent(1, shop.root)[0]?.id ?? "";
 
+  await editor.step(t, "the retention setting deletes what is older", async () => {
+    await until(() => engine.recent(50).length < 2);
+    assert.deepEqual(
+      engine.recent(50).map(({ id }) => id),
+      [recent],
+    );
+  });
+
   await editor.step(t, "Source Control's buttons review their own repository", async () => {
-    vendors.scripts.all = readyForAnything;
     await page
       .locator(".activitybar")
       .getByRole("tab", { name: /^Source Control/ })
@@ -126,6 +147,8 @@ test("two repositories, their spending and their exports", async (t) => {
 
   await editor.step(t, "Fix with agent types the findings into the chat", async () => {
     await editor.click("Fix with agent");
+    await page.locator(".interactive-input-part .view-line", { hasText: /Other\smodels/ }).waitFor();
+    await page.keyboard.press("Control+End");
     await page.locator(".interactive-input-part .view-line", { hasText: /price30\soverflows/ }).waitFor();
     await editor.screenshot("chat");
     await editor.command("View: Toggle Secondary Side Bar Visibility");
@@ -138,6 +161,7 @@ test("two repositories, their spending and their exports", async (t) => {
       .last()
       .and(panel.getByLabel(/claude \$0\.\d+, codex \$0\.\d+/))
       .waitFor();
+    assert.equal(await panel.locator("[data-day]:has(span)").count(), 3);
     await panel.getByText(/^Saved by caching: \$/).waitFor();
     await panel.locator("[data-ceiling=review]").getByRole("button").click();
     await editor.answer(/one review may cost/, "0.01");
@@ -164,7 +188,7 @@ test("two repositories, their spending and their exports", async (t) => {
     engine.saveCeiling("day", 0.01);
     site.write({ "loose.py": "loose = load_what_is_left()\n" });
     await run("Review again");
-    const raise = panel.getByRole("button", { name: /^Raise .*day's ceiling to \$\d+\.00 and resume$/ });
+    const raise = panel.getByRole("button", { name: /^Raise the daily ceiling to \$\d+\.00 and resume$/ });
     const offered = Number(/\$([\d.]+)/.exec(await raise.innerText())?.[1]);
     await raise.click();
     await approved(/working tree of menu/, "loose.py", "menu.py", "staged.py");
@@ -192,7 +216,7 @@ test("two repositories, their spending and their exports", async (t) => {
     await editor.menu(editor.row(/Changes requested/), "Delete review…");
     await editor.dialog(/Delete review/, "Delete");
     await editor.problems(/No Problems/);
-    assert.deepEqual([shopReview(), engine.recent(50).length], ["", 8]);
+    assert.deepEqual([shopReview(), engine.recent(50).length], ["", 9]);
     await run("Delete all stored data…");
     await editor.dialog(/Delete all/, "Delete");
     await page.locator(".sidebar").getByText("Get started").waitFor();
