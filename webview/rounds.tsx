@@ -19,7 +19,12 @@ export function Rounds({ report }: { report: Report }): VNode | null {
   const rounds = [...new Set(report.peers.flatMap((peer) => peer.rounds.map(({ round }) => round)))].sort(
     (a, b) => a - b,
   );
-  if (rounds.length === 0) return null;
+  // A review that was not begun has no peer to tell of, unless one could not be seated.
+  if (
+    rounds.length === 0 ||
+    (report.rounds === 0 && report.state !== "running" && !report.peers.some(({ problem }) => problem))
+  )
+    return null;
   return (
     <Section title="Peers" note={report.shards > 1 ? `the change went in ${report.shards} shards` : undefined}>
       <Scroller label="Peers">
@@ -48,7 +53,11 @@ export function Rounds({ report }: { report: Report }): VNode | null {
                   <Cell key={round} peer={peer} number={round} />
                 ))}
               </tr>
-              <Words peer={peer} columns={rounds.length + 1} changeable={isChangeable(report)} />
+              <Words
+                peer={peer}
+                columns={rounds.length + 1}
+                changeable={isChangeable(report) && report.verdict !== "approved"}
+              />
             </tbody>
           ))}
         </table>
@@ -95,7 +104,7 @@ function Words({
   changeable: boolean;
 }): VNode | null {
   const { id, summary, problem, evidence, excused, mayBeExcused } = peer;
-  const trouble = problem !== null || excused || mayBeExcused;
+  const trouble = problem !== null || excused || (mayBeExcused && changeable);
   if (!summary && !trouble && evidence.length === 0) return null;
   return (
     <tr>

@@ -40,6 +40,7 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
 
 function buttonsFor({
   state,
+  verdict,
   stale,
   nextSteps,
   continuedBy,
@@ -64,7 +65,10 @@ function buttonsFor({
     const usable = stale ? (mayTakeChanges({ stale, pipeline }) ? [TAKE_CHANGES, AGAIN] : [AGAIN]) : offered;
     return [...new Set([...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
   }
-  return [...new Set(stale ? [AGAIN, ...handOver] : [...offered, ...handOver, AGAIN, ...(opinion ? [] : [ATTACH])])];
+  const takesEvidence = !opinion && !raise && verdict !== "approved";
+  return [
+    ...new Set(stale ? [AGAIN, ...handOver] : [...offered, ...handOver, AGAIN, ...(takesEvidence ? [ATTACH] : [])]),
+  ];
 }
 
 /** A spec's own next steps are about the text that was reviewed. */

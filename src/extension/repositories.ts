@@ -41,3 +41,9 @@ export function reviewsHere(engine: Engine, limit: number): ReviewSummary[] {
   const loose = engine.recent(limit).filter(({ repository }) => repository === null);
   return [...all, ...loose].sort((a, b) => b.createdAt.localeCompare(a.createdAt));
 }
+
+/** The reviews of this window's repositories, newest first. It reads the files, to say which are stale. */
+export async function comparedReviews(engine: Engine, limit: number): Promise<ReviewSummary[]> {
+  const lists = reviewedRepositories(engine).map((folder) => engine.list({ limit, folder }).catch(() => []));
+  return (await Promise.all(lists)).flat().sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+}

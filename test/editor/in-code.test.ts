@@ -52,7 +52,7 @@ test("findings in the code", async (t) => {
   const write = async (thread: string, text: string, button: string): Promise<void> => {
     await editor.thread(thread).locator(".review-thread-reply-button").click();
     await page.keyboard.insertText(text);
-    await act(thread, button);
+    await editor.thread(thread).locator(".monaco-button:not(.disabled)", { hasText: button }).click();
   };
   const onDisk = (): string => readFileSync(repo.path(CART), "utf8");
   const stored = (id: string) => engine.report(engine.recent(1)[0]?.id ?? "").findings.find((known) => known.id === id);

@@ -73,7 +73,7 @@ test("from install to each verdict", async (t) => {
   const repo = picomatchWithCache(world.folder);
   const line = CACHE.split("\n").findIndex((text) => text.includes(QUOTE)) + 1;
   const env = { ...world.env, GEMINI_API_KEY: undefined, CROSS_REVIEW_MAX_SESSION_COST_USD: undefined };
-  const editor = await Editor.start(t, { folder: repo.root, env });
+  const editor = await Editor.start(t, { folder: repo.root, env, settings: { "comments.openView": "never" } });
   const { page, panel } = editor;
   const peer = (id: string) => panel.locator(`[data-peer=${id}]`);
   const look = async (state: string): Promise<void> => {
@@ -197,6 +197,13 @@ test("from install to each verdict", async (t) => {
     await look("peer-down");
   });
 
+  await editor.step(t, "the side bar shows no approval of older code as current", async () => {
+    await until(async () => (await editor.row(/stale · Approved/).count()) === 2);
+    assert.equal(await editor.row(/Approved/).count(), 3);
+    edit();
+    await until(async () => (await editor.row(/stale · Approved/).count()) === 3);
+  });
+
   await editor.step(t, "the author is shown and changed; progress can be cancelled", async () => {
     edit();
     await editor.click("Change");
@@ -248,6 +255,7 @@ test("from install to each verdict", async (t) => {
       edit();
       await editor.command(REVIEW);
       await panel.locator(".reasons", { hasText: /lack of money.*day's/ }).waitFor();
+      assert.equal(await panel.getByRole("button", { name: /Excuse|Attach/ }).count(), 0);
       await look("out-of-money");
     },
   );

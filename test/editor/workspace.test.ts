@@ -94,6 +94,9 @@ test("two repositories, their spending and their exports", async (t) => {
     await approved(/^menu .* against main/, "menu.py");
     await pickFrom("Cross-review a commit…", "Add the menu");
     await approved(/^commit /, "menu.py");
+    await pickFrom("Cross-review a branch…", "menu");
+    await editor.answer(/The base/, "HEAD~1");
+    await approved(/^menu .* against HEAD~1/, "menu.py");
     await pickFrom("Cross-review chosen files…", "loose.py");
     await editor.quickInput.getByRole("button", { name: "OK" }).click();
     await approved(/only loose\.py/, "loose.py");
@@ -148,8 +151,10 @@ test("two repositories, their spending and their exports", async (t) => {
   await editor.step(t, "Fix with agent types the findings into the chat", async () => {
     await editor.click("Fix with agent");
     await page.locator(".interactive-input-part .view-line", { hasText: /Other\smodels/ }).waitFor();
-    await page.keyboard.press("Control+End");
-    await page.locator(".interactive-input-part .view-line", { hasText: /price30\soverflows/ }).waitFor();
+    await page.keyboard.press("Control+A");
+    await page.keyboard.press("Control+C");
+    await until(async () => (await editor.clipboard()).startsWith("Other models"));
+    assert.equal((await editor.clipboard()).match(/price\d+ overflows/g)?.length, 30);
     await editor.screenshot("chat");
     await editor.command("View: Toggle Secondary Side Bar Visibility");
   });
@@ -216,7 +221,7 @@ test("two repositories, their spending and their exports", async (t) => {
     await editor.menu(editor.row(/Changes requested/), "Delete review…");
     await editor.dialog(/Delete review/, "Delete");
     await editor.problems(/No Problems/);
-    assert.deepEqual([shopReview(), engine.recent(50).length], ["", 9]);
+    assert.deepEqual([shopReview(), engine.recent(50).length], ["", 10]);
     await run("Delete all stored data…");
     await editor.dialog(/Delete all/, "Delete");
     await page.locator(".sidebar").getByText("Get started").waitFor();

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Engine, PlacedFinding, Report } from "../../engine";
 import type { Documents } from "../documents";
 import { findingTarget } from "../invocation";
+import { oneAtATime } from "../one-at-a-time";
 import { onFilesChanged } from "../panel/file-changes";
 import { uriOf } from "../spec/files";
 import { diagnosticOf } from "./problems";
@@ -38,8 +39,7 @@ export class FindingsInCode implements vscode.Disposable {
   private shown: Record<string, string>;
   private markers: Marker[] = [];
   private drawn = "";
-  private work = Promise.resolve();
-  private isWaiting = false;
+  private readonly redraw = oneAtATime(() => this.draw());
 
   constructor(private readonly needs: Needs) {
     this.shown = needs.memory.get(REMEMBERED, {});
@@ -110,21 +110,14 @@ export class FindingsInCode implements vscode.Disposable {
     }
   }
 
-  /** One at a time, and at most one waiting. */
-  private redraw(): Promise<void> {
-    if (this.isWaiting) return this.work;
-    this.isWaiting = true;
-    this.work = this.work.then(async () => {
-      this.isWaiting = false;
-      this.drawn = this.signature();
-      const reports = this.reports();
-      const placed = await Promise.all(reports.map((report) => this.markersOf(report).catch(() => [])));
-      this.markers = placed.flat().sort((a, b) => a.uri.path.localeCompare(b.uri.path) || a.line - b.line);
-      this.drawThreads();
-      this.problems.clear();
-      this.problems.set(this.markers.map((marker) => [marker.uri, [diagnosticOf(marker)]]));
-    });
-    return this.work;
+  private async draw(): Promise<void> {
+    this.drawn = this.signature();
+    const reports = this.reports();
+    const placed = await Promise.all(reports.map((report) => this.markersOf(report).catch(() => [])));
+    this.markers = placed.flat().sort((a, b) => a.uri.path.localeCompare(b.uri.path) || a.line - b.line);
+    this.drawThreads();
+    this.problems.clear();
+    this.problems.set(this.markers.map((marker) => [marker.uri, [diagnosticOf(marker)]]));
   }
 
   /** A finding on removed lines has a second thread in the diff editor, while that is open. */

@@ -89,7 +89,7 @@ export class Threads implements vscode.Disposable {
     if (look === thread.drawn) return;
     thread.drawn = look;
     const labels = finding.labels.filter((label) => label !== "removed lines");
-    thread.label = [finding.id, finding.blocking && "blocking", ...labels, placeNote(marker)]
+    thread.label = [finding.id, finding.blocking ? "blocking" : "not blocking", ...labels, placeNote(marker)]
       .filter(Boolean)
       .join(" · ");
     thread.comments = commentsOf(marker);

@@ -3,7 +3,7 @@ import { count, formatCost, summaryLabel, UserError } from "../../engine";
 import { splitTarget } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
-import { reviewedRepositories, reviewsHere } from "../repositories";
+import { comparedReviews, reviewsHere } from "../repositories";
 
 /** The review that is named, else the one in the panel, else the newest. */
 export async function currentReview({ panel, engine }: Parts, named?: string): Promise<string> {
@@ -19,18 +19,13 @@ export async function showPanel({ panel, engine }: Parts): Promise<void> {
 
 export async function openReview({ panel, engine }: Parts, id?: string): Promise<void> {
   if (id !== undefined) return panel.show(id);
-  const items = Promise.all(
-    reviewedRepositories(engine).map((folder) => engine.list({ limit: 50, folder }).catch(() => [])),
-  ).then((lists) =>
-    lists
-      .flat()
-      .sort((a, b) => b.createdAt.localeCompare(a.createdAt))
-      .map((review) => ({
-        id: review.id,
-        label: summaryLabel(review),
-        description: asText(review.scope),
-        detail: `${new Date(review.createdAt).toLocaleString()} · ${count(review.findings, "finding")} · ${formatCost(review)}`,
-      })),
+  const items = comparedReviews(engine, 50).then((reviews) =>
+    reviews.map((review) => ({
+      id: review.id,
+      label: summaryLabel(review),
+      description: asText(review.scope),
+      detail: `${new Date(review.createdAt).toLocaleString()} · ${count(review.findings, "finding")} · ${formatCost(review)}`,
+    })),
   );
   const picked = await vscode.window.showQuickPick(items, {
     title: "Reviews of this repository",

@@ -21,17 +21,21 @@ async function chooseRef(
 ): Promise<string | undefined> {
   const repository = (await gitRepositories()).find(({ rootUri }) => rootUri.fsPath === folder);
   const known = repository ? await list(repository).catch(() => []) : [];
-  const typed: RefItem = { label: "Another…" };
-  const picked =
-    known.length === 0
-      ? typed
-      : await vscode.window.showQuickPick([...known, typed], { title, matchOnDescription: true, ignoreFocusOut: true });
-  if (picked !== typed) return picked?.ref;
-  return (
-    (
-      await vscode.window.showInputBox({ title, prompt: "A branch, a tag or a commit", ignoreFocusOut: true })
-    )?.trim() || undefined
-  );
+  const picker = Object.assign(vscode.window.createQuickPick<RefItem>(), {
+    title,
+    placeholder: "Pick one, or type a branch, a tag or a commit",
+    items: [...known, { label: "Use what I typed", alwaysShow: true }],
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  });
+  return new Promise<string | undefined>((resolve) => {
+    picker.onDidAccept(() => {
+      const ref = picker.selectedItems[0]?.ref ?? picker.value.trim();
+      if (ref) resolve(ref);
+    });
+    picker.onDidHide(() => resolve(undefined));
+    picker.show();
+  }).finally(() => picker.dispose());
 }
 
 const named =

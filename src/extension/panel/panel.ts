@@ -4,6 +4,7 @@ import type { Author } from "../author";
 import type { Documents } from "../documents";
 import { PANEL_TYPE } from "../names";
 import { showError } from "../notices";
+import { oneAtATime } from "../one-at-a-time";
 import { onFilesChanged } from "./file-changes";
 import type { FromPage, PanelState, SavedState, ToPage } from "./messages";
 import { openEvidence, openPlace } from "./open-place";
@@ -25,9 +26,7 @@ export class ReviewPanel implements vscode.Disposable {
   private id: string | null = null;
   private stale = false;
   private pendingEdits: string | undefined;
-  private staleChecks = Promise.resolve();
-  private staleCheckWaiting = false;
-
+  private readonly checkStale = oneAtATime(() => this.compareWithFiles());
   private readsDocuments = false;
   private showsSpending = false;
   private readonly showing = new vscode.EventEmitter<string>();
@@ -141,19 +140,12 @@ export class ReviewPanel implements vscode.Disposable {
     }
   }
 
-  /** One check at a time, and at most one waiting. */
-  private checkStale(): Promise<void> {
-    if (this.staleCheckWaiting) return this.staleChecks;
-    this.staleCheckWaiting = true;
-    this.staleChecks = this.staleChecks.then(async () => {
-      this.staleCheckWaiting = false;
-      const { id } = this;
-      if (id === null || !this.panel?.visible) return this.send();
-      const stale = await this.needs.engine.isStale(id).catch(() => true);
-      if (id === this.id) this.stale = stale;
-      this.send();
-    });
-    return this.staleChecks;
+  private async compareWithFiles(): Promise<void> {
+    const { id } = this;
+    if (id === null || !this.panel?.visible) return this.send();
+    const stale = await this.needs.engine.isStale(id).catch(() => true);
+    if (id === this.id) this.stale = stale;
+    this.send();
   }
 
   private send(): void {

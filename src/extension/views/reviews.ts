@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { count, type Engine, formatCost, oneLine, type ReviewSummary, summaryLabel } from "../../engine";
-import { reviewsHere } from "../repositories";
+import { oneAtATime } from "../one-at-a-time";
+import { onFilesChanged } from "../panel/file-changes";
+import { comparedReviews, reviewsHere } from "../repositories";
 
 const MOST_REVIEWS = 50;
 
@@ -25,7 +27,7 @@ function when(time: string): string {
 }
 
 function itemOf(review: ReviewSummary): vscode.TreeItem {
-  const { id, state, verdict, opinion, scope, findings, byAgent, createdAt } = review;
+  const { id, state, verdict, opinion, scope, findings, byAgent, createdAt, stale } = review;
   const [icon, colour] = LOOKS[state === "finished" ? (opinion ? "opinion" : verdict) : state];
   const facts = [
     summaryLabel(review),
@@ -39,10 +41,12 @@ function itemOf(review: ReviewSummary): vscode.TreeItem {
     id,
     // The side bar is narrow, and the icon has the verdict: what tells two reviews apart comes first.
     label: oneLine(scope).replace(/^working tree of | \([0-9a-f]{7,}\)/g, ""),
-    description: [when(createdAt), byAgent && "agent", summaryLabel(review)].filter(Boolean).join(" · "),
+    description: [when(createdAt), stale && "stale", byAgent && "agent", summaryLabel({ ...review, stale: false })]
+      .filter(Boolean)
+      .join(" · "),
     tooltip: facts.filter(Boolean).join("\n"),
     accessibilityInformation: { label: facts.filter(Boolean).join(", ") },
-    iconPath: new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour)),
+    iconPath: new vscode.ThemeIcon(icon, new vscode.ThemeColor(stale ? "disabledForeground" : colour)),
     contextValue: state,
     command: { title: "Open the review", command: "crossReview.openReview", arguments: [id] },
   };
@@ -52,6 +56,8 @@ function itemOf(review: ReviewSummary): vscode.TreeItem {
 export function reviewsView(engine: Engine, onChange: vscode.Event<void>): vscode.Disposable {
   const changed = new vscode.EventEmitter<undefined>();
   let reviews: ReviewSummary[] = [];
+  let staleIds = new Set<string>();
+  let compared = "";
   const view = vscode.window.createTreeView<Node>("crossReview.reviews", {
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
@@ -80,12 +86,29 @@ export function reviewsView(engine: Engine, onChange: vscode.Event<void>): vscod
     } catch {
       // The meter reports a store that cannot be read.
     }
+    const ended = JSON.stringify(now.map(({ id, state, updatedAt }) => state !== "running" && [id, updatedAt]));
+    if (ended !== compared) void checkStale();
+    compared = ended;
+    now = now.map((review) => ({ ...review, stale: review.state !== "running" && staleIds.has(review.id) }));
     if (JSON.stringify(now.map(itemOf)) === JSON.stringify(reviews.map(itemOf))) return;
     reviews = now;
     const running = reviews.filter(({ state }) => state === "running").length;
     view.badge = running === 0 ? undefined : { value: running, tooltip: `${count(running, "review")} running` };
     changed.fire(undefined);
   };
+  // It runs git, so only while the list is in view.
+  const checkStale = oneAtATime(async () => {
+    if (!view.visible) return;
+    const all = await comparedReviews(engine, MOST_REVIEWS).catch(() => []);
+    staleIds = new Set(all.filter(({ stale }) => stale).map(({ id }) => id));
+    refresh();
+  });
   refresh();
-  return vscode.Disposable.from(view, changed, onChange(refresh));
+  return vscode.Disposable.from(
+    view,
+    changed,
+    onChange(refresh),
+    view.onDidChangeVisibility(checkStale),
+    onFilesChanged(checkStale, () => reviews.some(({ kind }) => kind === "document")),
+  );
 }
