@@ -7,13 +7,15 @@ import { Code, PlaceLink } from "./parts";
 export function Exchange({ finding }: { finding: FindingReport }): VNode | null {
   const { reports, votes, replies } = finding;
   if (reports.length < 2 && votes.length + replies.length === 0) return null;
+  const counts = [
+    count(reports.length, "report"),
+    votes.length > 0 && count(votes.length, "vote"),
+    replies.length > 0 && count(replies.length, "reply", "replies"),
+  ];
   return (
     <details class="exchange" open={replies.length > 0}>
       <summary>
-        Exchange{" "}
-        <span class="small">
-          ({[count(reports.length, "report"), ...(votes.length > 0 ? [count(votes.length, "vote")] : [])].join(", ")})
-        </span>
+        Exchange <span class="small">({counts.filter(Boolean).join(", ")})</span>
       </summary>
       <ol>
         {reports.map((report) => (

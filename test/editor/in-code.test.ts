@@ -231,15 +231,22 @@ test("findings in the code", async (t) => {
     await editor.clearNotifications();
   });
 
-  await editor.step(t, "a reply that the ceiling cannot pay for is not sent", async () => {
+  await editor.step(t, "a reply that the ceiling cannot pay for waits, and one click sends it", async () => {
     const calls = vendors.calls.length;
     engine.saveCeiling("day", 0.01);
+    vendors.scripts = { all: voting("NOT_READY", vote("F2", "uphold", LOOP, CART, "It still reads one too many.")) };
     await panel.locator("[data-finding=F2]").getByRole("button", { name: "Reply…" }).click();
     await editor.answer(/Your reply to F2/, "Is it still wrong?");
-    await panel.getByRole("button", { name: /^Raise the daily ceiling/ }).waitFor();
+    const raise = editor
+      .notification(/Your reply to F2 has no answer.*lack of money/)
+      .getByRole("button", { name: /^Raise the daily ceiling/ });
+    await raise.waitFor();
     assert.equal(vendors.calls.length, calls);
     await editor.screenshot("reply-unpaid");
-    await editor.open(CART);
+    await raise.click();
+    await panel.getByText("It still reads one too many.").nth(1).waitFor();
+    await until(() => engine.recent(1)[0]?.state === "finished");
+    await page.locator(".tab", { hasText: CART }).click();
     await editor.goToLine(7);
   });
 

@@ -1,6 +1,6 @@
 // All that stands around a review, in the real editor. All replies are scripted.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import type { Browser } from "playwright-core";
@@ -83,7 +83,7 @@ test("two repositories, their spending and their exports", async (t) => {
     await editor.screenshot("source-control");
   });
 
-  await editor.step(t, "a branch, a commit and chosen files are picked from lists", async () => {
+  await editor.step(t, "a branch, a commit and chosen files are picked from lists, or typed", async () => {
     const pickFrom = async (title: string, ...labels: string[]): Promise<void> => {
       await run(title);
       for (const label of ["site", ...labels]) await editor.pick(label);
@@ -94,12 +94,12 @@ test("two repositories, their spending and their exports", async (t) => {
     await approved(/^menu .* against main/, "menu.py");
     await pickFrom("Cross-review a commit…", "Add the menu");
     await approved(/^commit /, "menu.py");
-    await pickFrom("Cross-review a branch…", "menu");
-    await editor.answer(/The base/, "HEAD~1");
-    await approved(/^menu .* against HEAD~1/, "menu.py");
     await pickFrom("Cross-review chosen files…", "loose.py");
     await editor.quickInput.getByRole("button", { name: "OK" }).click();
     await approved(/only loose\.py/, "loose.py");
+    await pickFrom("Cross-review a commit…");
+    await editor.answer(/The commit/, "HEAD~1");
+    await approved(/^commit /, "README.txt");
   });
 
   await editor.step(t, "the side bar lists a review of the command line as it runs, and opens it", async () => {
@@ -127,7 +127,7 @@ test("two repositories, their spending and their exports", async (t) => {
       await editor.pick(format);
       await editor.quickInput.locator(".label-name", { hasText: ".." }).first().waitFor();
       await editor.quickInput.getByRole("button", { name: "OK" }).click();
-      await until(() => existsSync(file) && readFileSync(file).length > 0);
+      await editor.notification(/The review is exported/).waitFor();
       await editor.clearNotifications();
       return file;
     };

@@ -123,6 +123,8 @@ export class Editor {
       viewport: { width: 1440, height: 900 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
+    // A reload on two busy cores can take half of this.
+    context.setDefaultTimeout(60_000);
     await context.route(
       (url) => url.hostname !== "127.0.0.1" && !url.hostname.endsWith(".vscode-cdn.net"),
       (route) => route.abort(),
@@ -157,17 +159,30 @@ export class Editor {
     return this.page.frameLocator(`iframe.webview[src*="extensionId=${extension}"]`).frameLocator("#active-frame");
   }
 
-  async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").first().fill(`>${title}`);
-    await this.pick(title);
+  command(title: string): Promise<void> {
+    return this.quickOpen(`>${title}`, exactly(title));
   }
 
   /** Opens a file of the workspace by its path. */
-  async open(path: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").first().fill(path);
-    await this.pick(basename(path));
+  open(path: string): Promise<void> {
+    return this.quickOpen(path, exactly(basename(path)));
+  }
+
+  /** The palette closes when a view takes the focus late, and lists no command that comes later. So it is tried again. */
+  private quickOpen(text: string, label: RegExp): Promise<void> {
+    const patience = { timeout: 5000 };
+    const attempt = async (): Promise<boolean> => {
+      await this.page.keyboard.press("F1");
+      await this.quickInput.locator("input[type=text]").first().fill(text, patience);
+      await this.item(label).click(patience);
+      return true;
+    };
+    return until(() => attempt().catch(() => false), `the palette to offer ${text}`);
+  }
+
+  /** The whole label: its highlighted part is an element of its own, and can be another's whole label. */
+  private item(label: RegExp): Locator {
+    return this.quickInput.locator(".quick-input-list .label-name", { hasText: label }).first();
   }
 
   /** The open comment thread that holds this text. */
@@ -181,9 +196,7 @@ export class Editor {
   }
 
   async goToLine(line: number): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").first().fill(`:${line}`);
-    await this.quickInput.locator(".label-name", { hasText: new RegExp(`go to line ${line}\\b`, "i") }).click();
+    await this.quickOpen(`:${line}`, new RegExp(`go to line ${line}\\b`, "i"));
     await this.cursorAt(line);
   }
 
@@ -195,12 +208,8 @@ export class Editor {
     return this.page.locator(".codelens-decoration a", { hasText: text }).first();
   }
 
-  async pick(label: string): Promise<void> {
-    // The whole label: its highlighted part is an element of its own, and can be another's whole label.
-    await this.quickInput
-      .locator(".quick-input-list .label-name", { hasText: exactly(label) })
-      .first()
-      .click();
+  pick(label: string): Promise<void> {
+    return this.item(exactly(label)).click();
   }
 
   /** Answers the input box whose title matches. */

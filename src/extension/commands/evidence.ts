@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Attachment, readAttachment } from "../../engine";
+import { type Attachment, type Report, raiseLabel, readAttachment } from "../../engine";
 import type { Given } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
@@ -49,9 +49,24 @@ export async function replyToFinding(parts: Parts, target: string | undefined, g
   if (!text) return;
   const prepared = await parts.engine.prepareResume(chosen.report.id, { replies: [{ finding, text }] });
   await runToEnd(parts, prepared, { preserveFocus: true });
-  // Its thread has gone with it, so the last word is given here.
-  const after = parts.engine.report(chosen.report.id).findings.find(({ id }) => id === finding);
-  const last = after?.votes.findLast(({ peer }) => after.raisedBy.includes(peer));
-  if (after?.state === "withdrawn" && last)
-    void vscode.window.showInformationMessage(asText(`${last.peer} withdrew ${finding}: ${last.reason}`));
+  void tellOfReply(parts.engine.report(chosen.report.id), finding);
+}
+
+/** What the thread cannot show: that it has gone with its finding, or that nobody has answered. */
+async function tellOfReply({ id, findings, peers, raise }: Report, name: string): Promise<void> {
+  const finding = findings.find((known) => known.id === name);
+  const replied = finding?.replies.at(-1);
+  if (!finding || !replied) return;
+  const answer = finding.votes.findLast(({ peer, round }) => finding.raisedBy.includes(peer) && round > replied.round);
+  if (answer) {
+    if (finding.state === "withdrawn")
+      await vscode.window.showInformationMessage(asText(`${answer.peer} withdrew ${name}: ${answer.reason}`));
+    return;
+  }
+  const hindered = peers.find((peer) => finding.raisedBy.includes(peer.id) && peer.problem);
+  const message = `Your reply to ${name} has no answer.`;
+  if (!hindered) return void (await vscode.window.showInformationMessage(message));
+  const [button, command] = raise ? [raiseLabel(raise), "raiseCeiling"] : ["Resume", "resume"];
+  if (await vscode.window.showWarningMessage(asText(`${message} ${hindered.id} ${hindered.problem?.message}.`), button))
+    await vscode.commands.executeCommand(`crossReview.${command}`, id);
 }
