@@ -149,7 +149,7 @@ test("from install to each verdict", async (t) => {
       colours.add(await panel.locator("h1").evaluate((heading) => getComputedStyle(heading).color));
       await look(name);
     });
-    assert.equal(colours.size, 3);
+    assert.equal(colours.size, 4);
   });
 
   await editor.step(t, "it survives a reload, and goes stale on an edit", async () => {
@@ -162,14 +162,18 @@ test("from install to each verdict", async (t) => {
 
   await editor.step(t, "approved: by keyboard alone, with no question asked again", async () => {
     vendors.scripts.codex = saying("Nothing to object to.");
-    vendors.scripts.claude = ready(QUOTE, FILE, {
-      summary: "I withdraw F1.",
-      votes: [vote("F1", "reject", QUOTE, FILE)],
-    });
+    const second = gate();
+    const withdrawal = ready(QUOTE, FILE, { summary: "I withdraw F1.", votes: [vote("F1", "reject", QUOTE, FILE)] });
+    vendors.scripts.claude = { ...withdrawal, pause: second.opened };
     await panel.getByRole("button", { name: "Change", exact: true }).focus();
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
+    await editor.headline(/^Reviewing/);
+    await editor.thread("leaves out the options").waitFor();
+    await look("reviewing-again");
+    second.open();
     await editor.headline(/^Approved[^(]*$/);
+    await page.locator(".comment-range-glyph.comment-thread").waitFor({ state: "detached" });
     await look("approved");
   });
 

@@ -29,6 +29,7 @@ const QUIET_SETTINGS = {
 const THEMES = {
   "Light Modern": "vscode-light",
   "Dark High Contrast": "vscode-high-contrast",
+  "Light High Contrast": "vscode-high-contrast-light",
   "Dark Modern": "vscode-dark",
 };
 
@@ -257,7 +258,7 @@ export class Editor {
     await this.panel.locator("h1 > span", { hasText: text }).waitFor();
   }
 
-  /** Runs `look` in a light, a high-contrast and a dark theme. */
+  /** Runs `look` in a light, both high-contrast themes and a dark one. */
   async inEachTheme(look: (name: string) => Promise<void>): Promise<void> {
     for (const [name, className] of Object.entries(THEMES)) {
       await this.theme(name, className);
