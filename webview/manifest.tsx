@@ -5,12 +5,12 @@ import { send } from "./bridge";
 import { usePages } from "./filters";
 import { Icon, Link, Section } from "./parts";
 
-export function Manifest({ report: { files, maskedSecrets, opinion } }: { report: Report }): VNode | null {
+export function Manifest({ report: { files, maskedSecrets, opinion, rounds } }: { report: Report }): VNode | null {
   const aside = files.filter(({ sent }) => !sent);
   const [shown, more] = usePages([...aside, ...files.filter(({ sent }) => sent)]);
   if (files.length === 0) return null;
   const note = [
-    `${files.length - aside.length} sent`,
+    `${files.length - aside.length} ${rounds === 0 ? "to send" : "sent"}`,
     aside.length > 0 && `${aside.length} set aside`,
     maskedSecrets > 0 && `${count(maskedSecrets, "secret")} masked`,
   ];
