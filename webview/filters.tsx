@@ -23,10 +23,9 @@ export function useFilters(all: FindingReport[]): [passing: FindingReport[], bar
   const active = fields.filter((field) => findings.some((finding) => finding[field] === chosen[field]));
   if (findings.length < LEAST_TO_FILTER) return [all, null];
   const passes = (finding: FindingReport): boolean => active.every((field) => finding[field] === chosen[field]);
+  // Not localeCompare: its first call loads the locale, which holds up the first paint.
   const valuesOf = (field: Field): string[] =>
-    [...new Set(findings.map((finding) => finding[field]))].sort(
-      (a, b) => ORDER.indexOf(a) - ORDER.indexOf(b) || a.localeCompare(b),
-    );
+    [...new Set(findings.map((finding) => finding[field]))].sort().sort((a, b) => ORDER.indexOf(a) - ORDER.indexOf(b));
   return [
     all.filter(passes),
     <search key="filters" class="filters">

@@ -8,7 +8,7 @@ import { useFilters } from "./filters";
 import { Findings } from "./findings";
 import { Grid } from "./grid";
 import { Manifest } from "./manifest";
-import { Code, Link, Notice, Section } from "./parts";
+import { Code, Link, Notice, Section, useIsPainted } from "./parts";
 import { Stages } from "./pipeline";
 import { Revisions } from "./revisions";
 import { Rounds } from "./rounds";
@@ -77,7 +77,8 @@ function Welcome(): VNode {
   );
 }
 
-function Footer({ state: { budget, report } }: { state: PanelState }): VNode {
+function Footer({ state: { budget, report } }: { state: PanelState }): VNode | null {
+  if (!useIsPainted()) return null;
   return (
     <footer class="facts">
       {budget && (
