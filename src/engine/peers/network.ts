@@ -31,7 +31,8 @@ export async function openNetwork(env: NodeJS.ProcessEnv, hostProxy: HostProxy |
       const agent = proxy ? await tunnelThrough(proxy) : undefined;
       const response = await fetch(url, {
         method,
-        headers: [...new Headers(headers)],
+        // A kept connection that the server has just closed would fail as a paid call.
+        headers: { ...Object.fromEntries(new Headers(headers)), connection: "close" },
         body: body as string,
         signal,
         redirect,
