@@ -6,7 +6,8 @@ import { chooseFolder, outsideRepository } from "./folder";
 import { askFirstQuestions } from "./review";
 
 const FIXES = 20;
-const NOTIFIED = { location: vscode.ProgressLocation.Notification, title: "Cross Review" };
+const READING = { location: vscode.ProgressLocation.Window, title: "Cross Review: reading" };
+const RUNNING = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: true };
 
 const WAYS = [
   {
@@ -33,10 +34,7 @@ export async function evaluatePanel(parts: Parts): Promise<void> {
 }
 
 async function buildCases(parts: Parts, folder: string, cases: string): Promise<void> {
-  const fixes = await vscode.window.withProgress(NOTIFIED, (progress) => {
-    progress.report({ message: "reading the history" });
-    return parts.engine.buildCases(folder, cases, FIXES);
-  });
+  const fixes = await vscode.window.withProgress(READING, () => parts.engine.buildCases(folder, cases, FIXES));
   if (fixes === 0)
     throw new UserError(
       "No small commit says that it fixes a bug, so there are no cases. Fetch more history, or write some by hand.",
@@ -47,13 +45,10 @@ async function buildCases(parts: Parts, folder: string, cases: string): Promise<
 }
 
 async function runCases({ engine, documents }: Parts, folder: string, cases: string): Promise<void> {
-  const evaluation = await vscode.window.withProgress(NOTIFIED, (progress) => {
-    progress.report({ message: "reading the cases" });
-    return engine.prepareEvaluation(cases, { folder });
-  });
+  const evaluation = await vscode.window.withProgress(READING, () => engine.prepareEvaluation(cases, { folder }));
   const { first, plan } = evaluation;
   if (first.plan.cannotStart !== null) throw new UserError(first.plan.cannotStart);
-  const detail = `Their first rounds should cost about ${pipelineCost(plan)}.`;
+  const detail = `Their first rounds should cost about ${pipelineCost(plan)}. The ceiling for one review holds for all of them together.`;
   const isWanted = await vscode.window.showInformationMessage(
     `Review ${count(plan.cases, "case")}?`,
     { modal: true, detail },
@@ -61,7 +56,7 @@ async function runCases({ engine, documents }: Parts, folder: string, cases: str
   );
   const answers = isWanted && (await askFirstQuestions(engine, first));
   if (!answers) return;
-  const result = await vscode.window.withProgress({ ...NOTIFIED, cancellable: true }, (progress, cancellation) => {
+  const result = await vscode.window.withProgress(RUNNING, (progress, cancellation) => {
     const stopper = new AbortController();
     cancellation.onCancellationRequested(() => stopper.abort());
     const onCase = (name: string, index: number): void =>
