@@ -89,6 +89,6 @@ export async function setCeiling({ engine }: Parts, named?: string): Promise<voi
   });
   const picked =
     items.find(({ which }) => which === named) ??
-    (await vscode.window.showQuickPick(items, { title: "Which ceiling?" }));
+    (await vscode.window.showQuickPick(items, { title: "Which ceiling?", ignoreFocusOut: true }));
   if (picked) await askCeiling(engine, picked.which, picked.amount ?? 5, "No call is made that could pass it.");
 }

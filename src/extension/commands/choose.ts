@@ -17,7 +17,7 @@ export async function choose(what: string, choices: Choice[], target: string | u
   if (items.length === 0) throw new UserError(`This review has no ${what}.`);
   return (
     items.find(({ id }) => id === item) ??
-    vscode.window.showQuickPick(items, { title: `Which ${what}?`, matchOnDescription: true })
+    vscode.window.showQuickPick(items, { title: `Which ${what}?`, ignoreFocusOut: true, matchOnDescription: true })
   );
 }
 

@@ -26,7 +26,8 @@ const WAYS = [
 
 export async function evaluatePanel(parts: Parts): Promise<void> {
   const folder = await chooseFolder();
-  const way = folder && (await vscode.window.showQuickPick(WAYS, { title: "Evaluate the panel" }));
+  const way =
+    folder && (await vscode.window.showQuickPick(WAYS, { title: "Evaluate the panel", ignoreFocusOut: true }));
   if (!folder || !way) return;
   const dialog = { title: way.title, defaultUri: outsideRepository(), canSelectFiles: false, canSelectFolders: true };
   const [cases] = (await vscode.window.showOpenDialog(dialog)) ?? [];

@@ -27,7 +27,10 @@ export async function answerAsk(parts: Parts, target?: string): Promise<void> {
   const ask = await chooseAsk(report, target);
   if (ask === undefined) return;
   const [inWords, withFile] = ["Answer in words", "Attach a file"];
-  const how = await vscode.window.showQuickPick([inWords, withFile], { title: `${ask.id}: ${ask.description}` });
+  const how = await vscode.window.showQuickPick([inWords, withFile], {
+    title: `${ask.id}: ${ask.description}`,
+    ignoreFocusOut: true,
+  });
   const text =
     how === inWords
       ? await vscode.window.showInputBox({ title: `Your answer to ${ask.id}`, ignoreFocusOut: true })

@@ -19,7 +19,9 @@ export async function chooseFolder(near = vscode.window.activeTextEditor?.docume
     label: asText(basename(folder)),
     description: asText(dirname(folder)),
   }));
-  return obvious ?? (await vscode.window.showQuickPick(items, { title: "Which repository?" }))?.folder;
+  return (
+    obvious ?? (await vscode.window.showQuickPick(items, { title: "Which repository?", ignoreFocusOut: true }))?.folder
+  );
 }
 
 /** Where a dialog proposes to write. Inside the repository, a new file would become part of the change. */

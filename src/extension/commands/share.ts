@@ -19,7 +19,7 @@ export async function openReport(parts: Parts, target?: string): Promise<void> {
   const report = await parts.engine.show(await currentReview(parts, target));
   const file = await vscode.window.showQuickPick(
     FILES.filter(({ format }) => format !== "html"),
-    { title: "Open the review as" },
+    { title: "Open the review as", ignoreFocusOut: true },
   );
   // The editor knows a SARIF file as JSON only by that ending.
   const ending = file?.format === "sarif" ? "sarif.json" : file?.ending;
@@ -31,7 +31,10 @@ export async function openReport(parts: Parts, target?: string): Promise<void> {
 
 export async function exportReview(parts: Parts, target?: string): Promise<void> {
   const report = await parts.engine.show(await currentReview(parts, target));
-  const file = await vscode.window.showQuickPick([...FILES, BUNDLE], { title: "Export the review as" });
+  const file = await vscode.window.showQuickPick([...FILES, BUNDLE], {
+    title: "Export the review as",
+    ignoreFocusOut: true,
+  });
   const defaultUri = outsideRepository(`review-${report.id}.${file?.ending}`);
   const uri = file && (await vscode.window.showSaveDialog({ title: "Export the review", defaultUri }));
   if (!file || !uri) return;

@@ -101,9 +101,9 @@ export async function reviewFiles(parts: Parts, _target: string | undefined, { u
     const { files } = (await prepare(parts, request)).plan;
     if (files.length === 0) throw new UserError("Nothing to review: the diff is empty.");
     const items = files.map(({ path, change }) => ({ path, label: asText(path), description: change }));
-    paths = (await vscode.window.showQuickPick(items, { title: "Which files?", canPickMany: true }))?.map(
-      ({ path }) => path,
-    );
+    paths = (
+      await vscode.window.showQuickPick(items, { title: "Which files?", ignoreFocusOut: true, canPickMany: true })
+    )?.map(({ path }) => path);
   }
   if (paths?.length) await review(parts, { ...request, paths });
 }
