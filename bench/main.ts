@@ -6,6 +6,7 @@ import { historyFigures } from "./history";
 import { latencyFigures } from "./latency";
 import { mcpStart } from "./mcp";
 import { type Figure, type Scope, scoped } from "./measure";
+import { panelPaint } from "./panel";
 import { reviewTime } from "./review";
 import { scaleFigures } from "./scale";
 import { specFigures } from "./spec";
@@ -22,6 +23,7 @@ const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
   mcp: mcpStart,
   activation,
   editor: activationInEditor,
+  panel: panelPaint,
 };
 
 async function main(names: string[]): Promise<void> {

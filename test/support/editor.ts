@@ -2,8 +2,8 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { basename, join } from "node:path";
 import type { TestContext } from "node:test";
-import axe, { type AxeResults } from "axe-core";
-import { chromium, type Frame, type FrameLocator, type Locator, type Page } from "playwright-core";
+import type { Frame, FrameLocator, Locator, Page } from "playwright-core";
+import { launchBrowser, violationsIn } from "./browser";
 import { Repository, removeFolder, scratchFolder } from "./repository";
 import { PROJECT, until } from "./world";
 
@@ -29,8 +29,13 @@ const QUIET_SETTINGS = {
 const THEMES = {
   "Light Modern": "vscode-light",
   "Dark High Contrast": "vscode-high-contrast",
+  "Light High Contrast": "vscode-high-contrast-light",
   "Dark Modern": "vscode-dark",
 };
+
+/** What a model might write. It must be shown as it stands. */
+export const HOSTILE =
+  "<b>bold</b> <img src=x> ![seen](https://images.invalid/a.png) [run](command:workbench.action.closeAllEditors)";
 
 export interface EditorSetup {
   folder: string;
@@ -105,10 +110,7 @@ export class Editor {
         log += chunk;
       });
     }
-    const launching = chromium.launch({
-      executablePath: process.env.CHROMIUM,
-      args: ["--disable-background-networking", "--disable-quic"],
-    });
+    const launching = launchBrowser();
     t.after(async () => {
       const exited = once(server, "exit");
       process.kill(-(server.pid as number), "SIGKILL");
@@ -122,6 +124,8 @@ export class Editor {
       viewport: { width: 1440, height: 900 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
+    // A reload on two busy cores can take half of this.
+    context.setDefaultTimeout(60_000);
     await context.route(
       (url) => url.hostname !== "127.0.0.1" && !url.hostname.endsWith(".vscode-cdn.net"),
       (route) => route.abort(),
@@ -156,17 +160,30 @@ export class Editor {
     return this.page.frameLocator(`iframe.webview[src*="extensionId=${extension}"]`).frameLocator("#active-frame");
   }
 
-  async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").first().fill(`>${title}`);
-    await this.pick(title);
+  command(title: string): Promise<void> {
+    return this.quickOpen(`>${title}`, exactly(title));
   }
 
   /** Opens a file of the workspace by its path. */
-  async open(path: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.quickInput.locator("input[type=text]").first().fill(path);
-    await this.pick(basename(path));
+  open(path: string): Promise<void> {
+    return this.quickOpen(path, exactly(basename(path)));
+  }
+
+  /** The palette closes when a view takes the focus late, and lists no command that comes later. So it is tried again. */
+  private quickOpen(text: string, label: RegExp): Promise<void> {
+    const patience = { timeout: 5000 };
+    const attempt = async (): Promise<boolean> => {
+      await this.page.keyboard.press("F1");
+      await this.quickInput.locator("input[type=text]").first().fill(text, patience);
+      await this.item(label).click(patience);
+      return true;
+    };
+    return until(() => attempt().catch(() => false), `the palette to offer ${text}`);
+  }
+
+  /** The whole label: its highlighted part is an element of its own, and can be another's whole label. */
+  private item(label: RegExp): Locator {
+    return this.quickInput.locator(".quick-input-list .label-name", { hasText: label }).first();
   }
 
   /** The open comment thread that holds this text. */
@@ -179,6 +196,11 @@ export class Editor {
     return this.page.locator(".sidebar .monaco-list-row", { hasText: text });
   }
 
+  async goToLine(line: number): Promise<void> {
+    await this.quickOpen(`:${line}`, new RegExp(`go to line ${line}\\b`, "i"));
+    await this.cursorAt(line);
+  }
+
   async cursorAt(line: number): Promise<void> {
     await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
   }
@@ -187,12 +209,8 @@ export class Editor {
     return this.page.locator(".codelens-decoration a", { hasText: text }).first();
   }
 
-  async pick(label: string): Promise<void> {
-    // The whole label: its highlighted part is an element of its own, and can be another's whole label.
-    await this.quickInput
-      .locator(".quick-input-list .label-name", { hasText: exactly(label) })
-      .first()
-      .click();
+  pick(label: string): Promise<void> {
+    return this.item(exactly(label)).click();
   }
 
   /** Answers the input box whose title matches. */
@@ -219,6 +237,15 @@ export class Editor {
     await input.press("Enter");
   }
 
+  async chooseFolder(path: string): Promise<void> {
+    const up = this.quickInput.locator(".quick-input-list .label-name", { hasText: ".." }).first();
+    await up.waitFor();
+    await this.quickInput.locator(".quick-input-box input").fill(`${path}/`);
+    // The dialog starts in the home folder, and has moved once it lists that no more.
+    await this.quickInput.locator(".label-name", { hasText: exactly("extensions") }).waitFor({ state: "detached" });
+    await this.quickInput.getByRole("button", { name: "OK" }).click();
+  }
+
   notification(text: RegExp): Locator {
     return this.page.locator(".notification-list-item", { hasText: text });
   }
@@ -231,7 +258,7 @@ export class Editor {
     await this.panel.locator("h1 > span", { hasText: text }).waitFor();
   }
 
-  /** Runs `look` in a light, a high-contrast and a dark theme. */
+  /** Runs `look` in a light, both high-contrast themes and a dark one. */
   async inEachTheme(look: (name: string) => Promise<void>): Promise<void> {
     for (const [name, className] of Object.entries(THEMES)) {
       await this.theme(name, className);
@@ -249,18 +276,24 @@ export class Editor {
   /** What axe-core finds in the panel that is serious or worse. */
   async violations(): Promise<string[]> {
     const frame = (await (await this.panel.locator("body").elementHandle())?.ownerFrame()) as Frame;
-    await frame.evaluate(axe.source);
-    const { violations } = await frame.evaluate<AxeResults>("axe.run({ resultTypes: ['violations'] })");
-    return violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`));
+    return violationsIn(frame);
   }
 
-  /** A page of the same browser that knows nothing of the editor. */
-  async otherPage(width: number): Promise<Page> {
-    const page = await this.page.context().newPage();
-    await page.setViewportSize({ width, height: 900 });
-    return page;
+  /** Waits for the status bar's count of problems. */
+  problems(text: RegExp): Promise<void> {
+    return this.page.locator('[id="status.problems"]').getByLabel(text).waitFor();
+  }
+
+  clearNotifications(): Promise<void> {
+    return this.command("Notifications: Clear All Notifications");
+  }
+
+  /** Chooses from the context menu of a row. */
+  async menu(row: Locator, label: string): Promise<void> {
+    await row.click({ button: "right" });
+    // A menu that has just opened takes no click, but it does take a key.
+    await this.page.getByRole("menuitem", { name: label, exact: true }).hover();
+    await this.page.keyboard.press("Enter");
   }
 
   clipboard(): Promise<string> {
@@ -284,7 +317,7 @@ export class Editor {
     return t.test(name, { skip: this.failed }, () =>
       body().catch(async (error: unknown) => {
         this.failed = true;
-        await this.screenshot("failed");
+        await this.screenshot(`failed ${name.replace(/\W+/g, " ")}`);
         throw error;
       }),
     );
