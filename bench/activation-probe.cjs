@@ -4,7 +4,11 @@ const Module = require("node:module");
 const { basename, dirname } = require("node:path");
 
 const register = () => ({ dispose() {} });
-const vscode = { commands: { registerCommand: register }, window: { registerWebviewPanelSerializer: register } };
+const vscode = {
+  commands: { registerCommand: register },
+  window: { registerWebviewPanelSerializer: register },
+  workspace: { onDidGrantWorkspaceTrust: register },
+};
 const load = Module._load;
 Module._load = (name, ...rest) => (name === "vscode" ? vscode : load(name, ...rest));
 
