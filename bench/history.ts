@@ -34,15 +34,17 @@ export async function historyFigures(): Promise<Figure[]> {
       assert.equal(engine.recent(reviews + 1).length, reviews);
       const reads = {
         "the newest 50": () => engine.recent(50, repo.root),
-        "the newest 50, with git's word on staleness": () => engine.list({ limit: 50, folder: repo.root }),
         "the budget meter": () => engine.budget(),
         "the spending view": () => engine.spending(),
       };
-      for (const [name, read] of Object.entries(reads)) {
+      const add = async (name: string, read: () => unknown, limitMs?: number): Promise<void> => {
         const samples: number[] = [];
         for (let run = 0; run < RUNS; run++) samples.push(await timed(read));
-        figures.push(timeFigure(`${reviews} stored reviews: ${name}`, samples, 50));
-      }
+        figures.push(timeFigure(`${reviews} stored reviews: ${name}`, samples, limitMs));
+      };
+      for (const [name, read] of Object.entries(reads)) await add(name, read, 50);
+      // This is git's time, whatever the store holds. The editor draws its list before it.
+      await add("the newest 50, compared with the files", () => engine.list({ limit: 50, folder: repo.root }));
     });
   }
   return figures;

@@ -24,7 +24,7 @@ async function review(world: World, run: number, faulty: string): Promise<Sample
   Object.assign(world.env, {
     CROSS_REVIEW_DATA_DIR: `${world.dataDir}${run}`,
     CROSS_REVIEW_MAX_SESSION_COST_USD: "1000",
-    NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "process-probe.cjs"))} ${process.env.PROF ?? ""}`,
+    NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "process-probe.cjs"))}`,
     PROBE_FILE: probeFile,
   });
   world.vendors.calls.length = 0;

@@ -1,4 +1,5 @@
 import type { ModelPrice } from "@pydantic/genai-prices";
+import { breathe } from "../breathe";
 import { type ApiPeerId, PEERS } from "../peers/catalog";
 import { traitsOf } from "../peers/models";
 import type { Usage } from "../peers/peer";
@@ -29,6 +30,7 @@ export interface Pricing {
 }
 
 export async function loadPricing(): Promise<Pricing> {
+  await breathe();
   const { calcPrice } = await import("@pydantic/genai-prices");
   // A look-up searches the whole library, and no price changes within a minute of the clock.
   const found = new Map<string, ReturnType<typeof calcPrice>>();

@@ -1,3 +1,4 @@
+import { breathe } from "../breathe";
 import type { Wire } from "./catalog";
 import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
 import type { Network } from "./network";
@@ -81,8 +82,12 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
       await route.driver.check(stop.signal);
       exchange.attempted = true;
       await route.driver.stream(request, transcript, stop.signal);
-    } else
-      await (await ADAPTERS[route.wire]()).stream(connect(network, route, stop.signal, exchange), request, transcript);
+    } else {
+      const adapter = await ADAPTERS[route.wire]();
+      // Loading an SDK is a stall of its own.
+      await breathe();
+      await adapter.stream(connect(network, route, stop.signal, exchange), request, transcript);
+    }
   } catch (error) {
     thrown = error;
   } finally {

@@ -1,3 +1,4 @@
+import { breathe } from "../../breathe";
 import { findAssignedSecrets } from "./assignments";
 import { findKnownFormats, type SecretSpan } from "./formats";
 
@@ -10,6 +11,7 @@ const LEFT_OUT = /-(filter-comments|gcp|basicauth|database-connection-string|pri
 export type Scanner = (text: string, path: string | null) => Promise<SecretSpan[]>;
 
 export async function loadScanner(): Promise<Scanner> {
+  await breathe();
   const { lintSource, rules, secretLintProfiler } = await import("./secretlint");
   secretLintProfiler.setEnabled(false);
   const config = {
