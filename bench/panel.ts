@@ -15,7 +15,7 @@ const [FINDINGS, ROUNDS, FILES, RUNS] = [500, 5, 20, 7];
 const SEVERITIES = ["critical", "high", "medium", "low"];
 
 /** Six peers share the findings out, vote on each other's, and keep the rounds going by asking for files. */
-export async function largeReview(world: World): Promise<Report> {
+async function largeReview(world: World): Promise<Report> {
   const places = Array.from({ length: FILES }, (_, file) =>
     numberedLines(FINDINGS / FILES, `part${file}_`).map((quote) => ({ path: `src/part${file}.ts`, quote })),
   );

@@ -30,7 +30,7 @@ export async function gitRepositories(): Promise<GitRepository[]> {
 }
 
 /** This window's repositories that have reviews. */
-export function reviewedRepositories(engine: Engine): string[] {
+function reviewedRepositories(engine: Engine): string[] {
   return engine.repositories().filter(isInWorkspace);
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import manifest from "../../package.json";
 import { COMMANDS } from "../../src/cli/commands";
@@ -80,4 +80,24 @@ test("every command and option of the CLI is in its help and on its page", () =>
   ]);
   assert.deepEqual(missingFrom(HELP, names), []);
   assert.deepEqual(missingFrom(page("cli.md"), [...names, ...(HELP.match(/--[a-z-]+/g) ?? [])]), []);
+});
+
+test("every link between the manual's pages leads to a file, and to a heading of it", () => {
+  const anchorsOf = (file: string): string[] =>
+    [...readFileSync(file, "utf8").matchAll(/^#+ (.*)$/gm)].map(([, heading = ""]) =>
+      heading
+        .replace(/\]\(.*?\)|[^\w -]/g, "")
+        .replaceAll(" ", "-")
+        .toLowerCase(),
+    );
+  const pages = readdirSync(join(PROJECT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
+  const broken = ["README.md", "CHANGELOG.md", ...pages].flatMap((name) =>
+    [...readFileSync(join(PROJECT, name), "utf8").matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(
+      ([link, path, anchor]) => {
+        const file = path ? join(PROJECT, dirname(name), path) : join(PROJECT, name);
+        return existsSync(file) && (anchor === undefined || anchorsOf(file).includes(anchor)) ? [] : `${name}: ${link}`;
+      },
+    ),
+  );
+  assert.deepEqual(broken, []);
 });

@@ -43,7 +43,7 @@ export function turnOf(call: Received): Turn {
   };
 }
 
-export const firstLine = ({ text }: Turn): string => text.trim().split("\n")[0] ?? "";
+const firstLine = ({ text }: Turn): string => text.trim().split("\n")[0] ?? "";
 
 /** Gives one vote on every finding that it is shown. */
 export function votes(turn: Turn, vote = "fixed", findings: object[] = []): Streamed {

@@ -60,11 +60,12 @@ export async function readCases(folder: string): Promise<Case[]> {
     files = readdirSync(folder).sort();
   } catch (error) {
     throw new UserError(
-      `${folder} cannot be read (${codeOf(error)}). Name a folder of cases, or build one with --from-history.`,
+      `${folder} cannot be read (${codeOf(error)}). Name a folder of cases, or build one from the repository's history.`,
     );
   }
   const patches = files.filter((file) => /\.(patch|diff)$/i.test(file));
-  if (patches.length === 0) throw new UserError(`${folder} holds no .patch file. Build cases with --from-history.`);
+  if (patches.length === 0)
+    throw new UserError(`${folder} holds no .patch file. Build cases from the repository's history (--from-history).`);
   if (patches.length > MOST_CASES) throw new UserError(`${folder} holds more than ${MOST_CASES} cases. Use fewer.`);
   const cases: Case[] = [];
   for (const file of patches) {

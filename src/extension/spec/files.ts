@@ -25,7 +25,7 @@ export function unsavedText(file: string): string | undefined {
     ?.getText();
 }
 
-export function specGlobs(uri?: vscode.Uri): string[] {
+function specGlobs(uri?: vscode.Uri): string[] {
   return vscode.workspace.getConfiguration("crossReview", uri).get<string[]>("specFiles", []).filter(Boolean);
 }
 
