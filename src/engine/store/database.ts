@@ -10,6 +10,9 @@ const DAMAGED = "It is damaged: move it away to start a new one.";
 function stepFor(fault: string): string {
   if (/not a database|malformed|file format|no such (table|column)|(table|index) \w+ already exists/.test(fault))
     return DAMAGED;
+  // SQLite believes the length in a damaged record, and tries to make room for it.
+  if (/out of memory|too big/.test(fault))
+    return "If the machine has memory to spare, it is damaged: move it away to start a new one.";
   if (fault.includes("is locked")) return "Close the program that holds it, and try again.";
   return "Check the disk's space and the folder's permissions, or set CROSS_REVIEW_DATA_DIR.";
 }
