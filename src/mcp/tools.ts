@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { asJson, type Tool, type ToolSet, tool } from "./tool";
 
-// Refinements stay out of the listed schemas. Prose has its limits in the engine.
+// Refinements stay out of the listed schemas. Other prose has its limits in the engine.
 const atMost = (most: number, unit: string) =>
   [({ length }: { length: number }) => length <= most, `It is over the limit of ${most} ${unit}`] as const;
 const name = z.string().refine(...atMost(4096, "characters"));
