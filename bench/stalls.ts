@@ -2,9 +2,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { createVSIX } from "@vscode/vsce";
 import { PEER_IDS } from "../src/engine";
 import { Editor } from "../test/support/editor";
+import { packExtension } from "../test/support/extension";
 import { findsDefectIn, writeLargeChange } from "../test/support/large-change";
 import { Repository } from "../test/support/repository";
 import { World } from "../test/support/world";
@@ -14,23 +14,12 @@ import { SIZES } from "./scale";
 const TARGET_MS = 100;
 const SETTLE_MS = 5000;
 
-async function packProbe(folder: string, log: string): Promise<string> {
-  const files = new Repository(join(folder, "probe"));
-  const manifest = { name: "probe", publisher: "bench", version: "1.0.0", engines: { vscode: "^1.104.0" } };
-  files.write({
-    "package.json": JSON.stringify({ ...manifest, main: "main.js", files: ["main.js"], activationEvents: ["*"] }),
-    "main.js": `let last = performance.now();
-      setInterval(() => {
-        const stall = performance.now() - last;
-        if (stall > 10) require("node:fs").appendFileSync(${JSON.stringify(log)}, Math.round(stall) + "\\n");
-        last = performance.now();
-      }, 2);`,
-  });
-  const packagePath = files.path("probe.vsix");
-  const lenient = { allowMissingRepository: true, allowStarActivation: true, skipLicense: true };
-  await createVSIX({ cwd: files.root, packagePath, dependencies: false, ...lenient });
-  return packagePath;
-}
+const probe = (log: string): string => `let last = performance.now();
+  setInterval(() => {
+    const stall = performance.now() - last;
+    if (stall > 10) require("node:fs").appendFileSync(${JSON.stringify(log)}, Math.round(stall) + "\\n");
+    last = performance.now();
+  }, 2);`;
 
 export async function stallFigures(): Promise<Figure[]> {
   if (!process.env.CODE_SERVER_PREFIX)
@@ -42,7 +31,9 @@ export async function stallFigures(): Promise<Figure[]> {
       world.vendors.scripts.all = findsDefectIn(writeLargeChange(world.repo, bytes, files));
       world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = "1000";
       const log = join(world.folder, "stalls");
-      const extensions = [await packProbe(world.folder, log)];
+      const extensions = [
+        await packExtension(new Repository(join(world.folder, "probe")), { name: "probe" }, probe(log)),
+      ];
       const editor = await Editor.start(scope, { folder: world.repo.root, env: world.env, extensions });
       editor.page.setDefaultTimeout(180_000);
       await setTimeout(SETTLE_MS);

@@ -1,5 +1,5 @@
 // The refs that carry a review from run to run. Each review is a commit on top of the last, so their history is the record.
-import { createHash } from "node:crypto";
+import { sha256 } from "../engine";
 import type { Git } from "./git";
 import type { PullRequest } from "./github";
 
@@ -18,7 +18,7 @@ export class KeptReviews {
   ) {
     const code = `${git.must(["rev-parse", `${head.sha}^{tree}`])} ${base.ref}`;
     this.ofPull = `refs/cross-review/pull/${number}`;
-    this.ofCode = `refs/cross-review/code/${createHash("sha256").update(code).digest("hex").slice(0, 40)}`;
+    this.ofCode = `refs/cross-review/code/${sha256(code).slice(0, 40)}`;
     this.fetch();
   }
 

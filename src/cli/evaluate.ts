@@ -12,10 +12,6 @@ export async function evaluate(
   if (options["from-history"]) {
     if (options["dry-run"]) throw usageError("--from-history calls no peer, and does not take --dry-run");
     const fixes = await engine.buildCases(options.repo ?? ".", folder, limitOf(options, 20));
-    if (fixes === 0)
-      throw new UserError(
-        "No small commit says that it fixes a bug, so there are no cases. Fetch more history, or write some by hand.",
-      );
     print(
       format === "json"
         ? toJson({ fixes })

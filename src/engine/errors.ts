@@ -15,3 +15,9 @@ export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null)?.code;
   return typeof code === "string" ? code : undefined;
 }
+
+/** For `catch`, where what cannot be read simply is not there. Our own faults are still thrown. */
+export function nullIfUserError(error: unknown): null {
+  if (error instanceof UserError) return null;
+  throw error;
+}

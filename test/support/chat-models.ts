@@ -1,7 +1,7 @@
 // A second extension for the real editor. It offers chat models as Copilot does, and gives scripted replies.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createVSIX } from "@vscode/vsce";
+import { packExtension } from "./extension";
 import { Repository } from "./repository";
 
 export const PROVIDER = "plan";
@@ -12,12 +12,6 @@ export type ChatScript = Record<string, { reply?: unknown; quota?: true; maxInpu
 const MANIFEST = {
   name: "chat-models",
   displayName: "Test plan",
-  publisher: "test",
-  version: "1.0.0",
-  engines: { vscode: "^1.104.0" },
-  main: "main.js",
-  files: ["main.js"],
-  activationEvents: ["*"],
   contributes: {
     languageModelChatProviders: [{ vendor: PROVIDER, displayName: "Test plan" }],
     commands: [{ command: "plan.callTool", category: "Test plan", title: "Call the status tool" }],
@@ -64,16 +58,9 @@ export class ChatModels {
   }
 
   /** Returns the path of the .vsix. */
-  async pack(): Promise<string> {
+  pack(): Promise<string> {
     const { files } = this;
-    files.write({
-      "package.json": JSON.stringify(MANIFEST),
-      "main.js": source(files.path("script.json"), files.path("calls")),
-    });
-    const packagePath = files.path("chat-models.vsix");
-    const lenient = { allowMissingRepository: true, allowStarActivation: true, skipLicense: true };
-    await createVSIX({ cwd: files.root, packagePath, dependencies: false, ...lenient });
-    return packagePath;
+    return packExtension(files, MANIFEST, source(files.path("script.json"), files.path("calls")));
   }
 
   script(script: ChatScript): void {

@@ -1,13 +1,12 @@
 // Who an agent is, and where it may look. None of this comes from a tool's arguments but the model's name.
-import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { UserError } from "../errors";
 import { type ApiPeerId, PEER_IDS, PEERS } from "../peers/catalog";
 import { canonicalVendor, makerOf } from "../peers/models";
 import type { Services } from "../service/host";
 import { rootOf } from "../service/record";
-import { isUntitled, pathIn, realFile } from "../subject/capture-document";
+import { isUntitled, pathIn, realFile, realPlace } from "../subject/capture-document";
 
 export interface Caller {
   /** The name that its MCP client gives. */
@@ -30,11 +29,6 @@ export async function rootsOf(services: Services, { roots, home }: Caller): Prom
   const folder = realFile(await rootOf(services, home).catch(() => resolve(home)));
   // Some clients start their servers in the home folder, which nobody meant to grant.
   return folder === realFile(homedir()) || folder === dirname(folder) ? [] : [folder];
-}
-
-/** Links are followed as far as the path exists. */
-function realPlace(path: string): string {
-  return existsSync(path) || path === dirname(path) ? realFile(path) : join(realPlace(dirname(path)), basename(path));
 }
 
 export function isWithin(roots: readonly string[], path: string): boolean {

@@ -1,7 +1,7 @@
 // Cases from a repository's own bug fixes: a fix reversed brings its defect back, and the fix itself is the clean control.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { codeOf, UserError } from "../errors";
+import { codeOf, nullIfUserError, UserError } from "../errors";
 import type { Services } from "../service/host";
 import { NO_POLICY, type Policy } from "../settings/policy";
 import { capture, repositoryAt } from "../subject/capture";
@@ -39,12 +39,9 @@ interface Fix {
 
 /** Null unless the commit is a small edit of source files that hold no secret. */
 async function smallFix(services: Services, root: string, commit: string, subject: string, policy: Policy) {
+  // A commit past the limits is no small fix.
   const captured = await capture(services.surroundings, root, { kind: "commit", ref: commit }, []).catch(
-    (error: unknown) => {
-      // A commit past the limits is no small fix.
-      if (error instanceof UserError) return null;
-      throw error;
-    },
+    nullIfUserError,
   );
   if (captured === null) return null;
   const masker = await Masker.create((await services.settings()).allKeys, policy.falseSecrets);
@@ -119,5 +116,9 @@ export async function buildCases(services: Services, folder: string, into: strin
     writeCase(into, `${name}-fix`, forth, { source: commit, defects: [] });
     built.add(fix.edit);
   }
+  if (built.size === 0)
+    throw new UserError(
+      "No small commit says that it fixes a bug, so there are no cases. Fetch more history, or write some by hand.",
+    );
   return built.size;
 }

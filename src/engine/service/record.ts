@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, mkdirSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { breathe } from "../breathe";
 import { codeOf, UserError } from "../errors";
@@ -7,6 +7,7 @@ import { RECEIPTS_FILE, receiptsOf, withReceipts } from "../record/receipts";
 import { type TrackRecord, trackRecords } from "../record/stats";
 import { replaceFile } from "../replace-file";
 import type { Review } from "../review/model";
+import { realPlace } from "../subject/capture-document";
 import { openRepository } from "../subject/git";
 import type { Services } from "./host";
 
@@ -50,7 +51,7 @@ export async function exportLedger(
   try {
     const file = realPlace(wanted);
     // A repository must not be able to point its ledger at a file elsewhere.
-    if (named === undefined && file !== join(realpathSync(root), RECEIPTS_FILE))
+    if (named === undefined && file !== join(realPlace(root), RECEIPTS_FILE))
       throw new UserError(`${RECEIPTS_FILE} is behind a link. Name the file with --file.`);
     const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
     if (!isUtf8(bytes) || bytes.includes(0))
@@ -65,11 +66,4 @@ export async function exportLedger(
     if (error instanceof UserError) throw error;
     throw new UserError(`${wanted} cannot be written (${codeOf(error)}). Check it, or name another with --file.`);
   }
-}
-
-/** Where a path leads, though its end may not exist yet. */
-function realPlace(path: string): string {
-  return existsSync(path) || dirname(path) === path
-    ? realpathSync(path)
-    : join(realPlace(dirname(path)), path.slice(dirname(path).length));
 }

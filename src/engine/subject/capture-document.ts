@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { decodeText } from "../bytes";
 import { withLineFeeds } from "../document/edits";
 import { UserError } from "../errors";
@@ -35,6 +35,11 @@ export function isUntitled(file: string): boolean {
 
 export function realFile(file: string): string {
   return isUntitled(file) || !existsSync(file) ? file : realpathSync.native(file);
+}
+
+/** Links are followed as far as the path exists. */
+export function realPlace(path: string): string {
+  return existsSync(path) || path === dirname(path) ? realFile(path) : join(realPlace(dirname(path)), basename(path));
 }
 
 /** What an editor shows of the file, saved or not; else what is on the disk. Line endings are kept. */

@@ -1,4 +1,4 @@
-import { UserError } from "../errors";
+import { nullIfUserError } from "../errors";
 import { NO_POLICY, POLICY_FILE, type Policy, parsePolicy } from "../settings/policy";
 import { captureGit, type GitCapture } from "./capture-git";
 import { capturePatch } from "./capture-patch";
@@ -141,10 +141,7 @@ export async function repositoryAt(
   folder: string,
   ref = "HEAD",
 ): Promise<{ repository: Repository; head: string | null; tree: TreeEntry[]; policy: Policy } | null> {
-  const repository = await openRepository(around.git, folder).catch((error: unknown) => {
-    if (error instanceof UserError) return null;
-    throw error;
-  });
+  const repository = await openRepository(around.git, folder).catch(nullIfUserError);
   if (repository === null) return null;
   const head = await findCommit(repository, ref);
   const tree = head ? await listTree(repository, head) : [];

@@ -14,16 +14,16 @@ function stemOf(path: string): string {
 }
 
 /** The words of a file's import lines, in the common languages. */
-export function importedNames({ hunks }: FileDiff): string[] {
+function importedNames({ hunks }: FileDiff): string[] {
   return hunks
     .flatMap(({ lines }) => lines.filter((line) => line.length < LONGEST_IMPORT_LINE && IMPORT_LINE.test(line)))
     .flatMap((line) => line.toLowerCase().match(/[\p{L}\d_][\p{L}\d_-]*/gu) ?? []);
 }
 
-export interface SizedFile {
-  path: string;
+export interface Piece {
+  file: FileDiff;
+  text: string;
   bytes: number;
-  imports: string[];
   /** One of the parts of a file that no shard holds. Those keep their order, so they join nothing. */
   isPart: boolean;
 }
@@ -32,27 +32,28 @@ export interface SizedFile {
  * Groups of at most `limit` bytes, in the order of their first files. A file joins its tests and headers first, then the
  * files that it imports.
  */
-export function groupRelated<T extends SizedFile>(files: readonly T[], limit: number): T[][] {
-  const groups = new Map(files.map((file) => [file, { members: [file], bytes: file.bytes }]));
-  const byStem = new Map<string, T[]>();
-  const whole = files.filter(({ isPart }) => !isPart);
-  for (const file of whole) byStem.set(stemOf(file.path), [...(byStem.get(stemOf(file.path)) ?? []), file]);
+export function groupRelated(pieces: readonly Piece[], limit: number): Piece[][] {
+  const groups = new Map(pieces.map((piece) => [piece, { members: [piece], bytes: piece.bytes }]));
+  const byStem = new Map<string, Piece[]>();
+  const whole = pieces.filter(({ isPart }) => !isPart);
+  for (const piece of whole)
+    byStem.set(stemOf(piece.file.path), [...(byStem.get(stemOf(piece.file.path)) ?? []), piece]);
 
-  const join = (file: T, stem: string, most: number): void => {
+  const join = (piece: Piece, stem: string, most: number): void => {
     const named = byStem.get(stem) ?? [];
     for (const other of named.length > MOST_NAMESAKES ? [] : named) {
-      const [kept, joining] = [groups.get(file), groups.get(other)];
+      const [kept, joining] = [groups.get(piece), groups.get(other)];
       if (!kept || !joining || kept === joining || kept.bytes + joining.bytes > most) continue;
       kept.members.push(...joining.members);
       kept.bytes += joining.bytes;
       for (const member of joining.members) groups.set(member, kept);
     }
   };
-  for (const file of whole) join(file, stemOf(file.path), limit);
+  for (const piece of whole) join(piece, stemOf(piece.file.path), limit);
   // Imports chain far, and groups of over half a shard would leave shards half empty.
-  for (const file of whole) for (const name of file.imports) join(file, name, limit / 2);
+  for (const piece of whole) for (const name of importedNames(piece.file)) join(piece, name, limit / 2);
 
-  const order = new Map(files.map((file, index) => [file, index]));
-  const inOrder = (a: T, b: T): number => (order.get(a) ?? 0) - (order.get(b) ?? 0);
+  const order = new Map(pieces.map((piece, index) => [piece, index]));
+  const inOrder = (a: Piece, b: Piece): number => (order.get(a) ?? 0) - (order.get(b) ?? 0);
   return [...new Set(groups.values())].map(({ members }) => members.sort(inOrder));
 }

@@ -1,7 +1,7 @@
 import { breathe } from "../breathe";
 import type { Row } from "./file-diff";
 import type { FileDiff, Shard } from "./model";
-import { groupRelated, importedNames, type SizedFile } from "./related-files";
+import { groupRelated, type Piece } from "./related-files";
 import { renderFile, renderHeader, shownRows } from "./render";
 
 const HUNK_HEADER_BYTES = 50;
@@ -12,16 +12,15 @@ const CONTINUED = "this file is shown in parts; a very long line continues on th
  * split; nothing is dropped.
  */
 export async function splitIntoShards(files: readonly FileDiff[], limit: number): Promise<Shard[]> {
-  const pieces: (SizedFile & { text: string })[] = [];
+  const pieces: Piece[] = [];
   for (const file of files) {
     const whole = renderFile(file);
     const texts = Buffer.byteLength(whole) < limit ? [whole] : renderInParts(file, limit);
-    const facts = { path: file.path, imports: importedNames(file), isPart: texts.length > 1 };
-    for (const text of texts) pieces.push({ ...facts, bytes: Buffer.byteLength(text) + 1, text });
+    for (const text of texts) pieces.push({ file, text, bytes: Buffer.byteLength(text) + 1, isPart: texts.length > 1 });
     await breathe();
   }
-  const bytesOf = (some: typeof pieces): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
-  const shards: { members: typeof pieces; bytes: number }[] = [];
+  const bytesOf = (some: Piece[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
+  const shards: { members: Piece[]; bytes: number }[] = [];
   for (const group of bytesOf(pieces) <= limit ? [pieces] : groupRelated(pieces, limit)) {
     const [last, bytes] = [shards.at(-1), bytesOf(group)];
     if (last === undefined || last.bytes + bytes > limit) shards.push({ members: group, bytes });
@@ -30,7 +29,7 @@ export async function splitIntoShards(files: readonly FileDiff[], limit: number)
   return shards
     .filter(({ members }) => members.length > 0)
     .map(({ members }) => ({
-      paths: [...new Set(members.map(({ path }) => path))],
+      paths: [...new Set(members.map(({ file }) => file.path))],
       text: members.map(({ text }) => text).join("\n"),
     }));
 }

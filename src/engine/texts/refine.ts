@@ -1,7 +1,7 @@
 // Refining a document: its review's start, and a resume.
 import { resolve } from "node:path";
 import { textIdentity } from "../document/draft";
-import { UserError } from "../errors";
+import { nullIfUserError, UserError } from "../errors";
 import { scanAttachments } from "../evidence/attachments";
 import { itemsOf } from "../evidence/items";
 import type { Roster } from "../peers/roster";
@@ -110,10 +110,7 @@ export async function rereadRefined(services: Services, review: Review, masker: 
   const { root, target } = review.subject;
   if (target.kind !== "document") return;
   const site = { root, policy: review.terms.policy, rules: [], task: null };
-  const now = await readDraft(services, target, site, masker).catch((error: unknown) => {
-    if (error instanceof UserError) return null;
-    throw error;
-  });
+  const now = await readDraft(services, target, site, masker).catch(nullIfUserError);
   if (now === null) return;
   const isInFile = (stored: Review): boolean =>
     textIdentity(materialOf(services.store, stored).subject.text) === textIdentity(now.draft.text);

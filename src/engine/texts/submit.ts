@@ -9,11 +9,11 @@ import type { ApiPeerId, Effort, PeerId } from "../peers/catalog";
 import { type Seat, seatPanel, whyNoPanel } from "../peers/seats";
 import { decideDraft } from "../protocols/draft/gate";
 import { draftingOf, materialFor, materialOf, replacement, roomFor } from "../protocols/draft/material";
-import { chooseLead, withoutAuthor } from "../protocols/draft/roles";
+import { chooseLead, mustVote, withoutAuthor } from "../protocols/draft/roles";
 import type { Closure, Submission } from "../review/drafting";
 import type { ReviewEvent } from "../review/events";
 import type { Review, Stop } from "../review/model";
-import { currentSnapshot, openClaims } from "../review/queries";
+import { currentSnapshot } from "../review/queries";
 import type { Services } from "../service/host";
 import { PreparedReview, type Work } from "../service/prepared";
 import { NO_POLICY } from "../settings/policy";
@@ -103,11 +103,7 @@ export async function openText(services: Services, opening: Opening): Promise<Re
 }
 
 function canBeSpared(seats: readonly Seat[], peer: PeerId | null, review: Review): boolean {
-  const objectors = [
-    ...openClaims(review).map(({ by }) => by),
-    ...review.asks.flatMap((ask) => (ask.state === "open" ? ask.peer : [])),
-  ];
-  return seats.some((seat) => seat.peer === peer && !seat.barred && !seat.required && !objectors.includes(seat.peer));
+  return seats.some((seat) => seat.peer === peer && !seat.barred && !mustVote(seat, review));
 }
 
 async function playUntilHalted(

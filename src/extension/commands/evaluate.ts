@@ -36,10 +36,6 @@ export async function evaluatePanel(parts: Parts): Promise<void> {
 
 async function buildCases(parts: Parts, folder: string, cases: string): Promise<void> {
   const fixes = await vscode.window.withProgress(READING, () => parts.engine.buildCases(folder, cases, FIXES));
-  if (fixes === 0)
-    throw new UserError(
-      "No small commit says that it fixes a bug, so there are no cases. Fetch more history, or write some by hand.",
-    );
   const message = `${count(2 * fixes, "case")} are built in ${asText(cases)}. Read them first, and delete any that is no defect.`;
   if (await vscode.window.showInformationMessage(message, "Run the panel on them"))
     await runCases(parts, folder, cases);

@@ -11,6 +11,15 @@ export function withoutAuthor(panel: readonly Seat[], author: ApiPeerId | null):
   return panel.filter(({ vendor }) => author === null || vendor !== PEERS[author].vendor);
 }
 
+/** It is required, or has an objection or an ask open. */
+export function mustVote({ peer, required }: Seat, review: Review | null): boolean {
+  if (required || review === null) return required;
+  return (
+    openClaims(review).some(({ by }) => by === peer) ||
+    review.asks.some((ask) => ask.peer === peer && ask.state === "open")
+  );
+}
+
 /** The peer that is named, or else one drawn by lot among those who can hold the text and whose vote can be spared. */
 export function chooseLead(
   seats: readonly Seat[],
@@ -23,17 +32,11 @@ export function chooseLead(
     if (callable.some(({ peer }) => peer === named)) return named;
     throw new UserError(`${named} cannot lead: it is not on the panel, or is the author. Choose another.`);
   }
-  const objects = (peer: PeerId): boolean =>
-    review !== null &&
-    (openClaims(review).some(({ by }) => by === peer) ||
-      review.asks.some((ask) => ask.peer === peer && ask.state === "open"));
   const able = callable.filter((seat) => subject === undefined || canRevise(seat, subject));
   // All seats of the lead's vendor lose their vote.
   const isSpare = (lead: Seat): boolean =>
     !seats.some(
-      (seat) =>
-        (seat === lead || (lead.vendor !== null && seat.vendor === lead.vendor)) &&
-        (seat.required || objects(seat.peer)),
+      (seat) => (seat === lead || (lead.vendor !== null && seat.vendor === lead.vendor)) && mustVote(seat, review),
     );
   const lots = [able.filter(isSpare), able].find((some) => some.length > 0) ?? callable;
   return lots[Math.floor(Math.random() * lots.length)]?.peer ?? null;
