@@ -49,7 +49,7 @@ export type { TargetRequest } from "./subject/capture";
 export { realFile } from "./subject/capture-document";
 export { LIMITS } from "./subject/limits";
 export { readBundle, readPatch } from "./subject/read-limited";
-export { MASK } from "./subject/secrets/masker";
+export { splitAtMasks } from "./subject/secrets/mask";
 export { gitTargetOf } from "./subject/target";
 export type { Judged } from "./texts/judge";
 export { SUBMITTED_EVIDENCE, type TextSubmission } from "./texts/submit";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inventedIn } from "../../src/engine/protocols/draft/invention";
 import { checkRevision } from "../../src/engine/protocols/draft/revise";
-import { MASK } from "../../src/engine/subject/secrets/masker";
+import { MASK } from "../../src/engine/subject/secrets/mask";
 import { MEND, RIGHT_TEXT, WRONG_LINE, WRONG_TEXT } from "../support/drafts";
 
 function refusal(reply: object, text = WRONG_TEXT, handedIn = ""): string {

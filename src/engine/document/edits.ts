@@ -1,5 +1,5 @@
 // Edits of a document, each a quote and what replaces it. Pure.
-import { MASK } from "../subject/secrets/masker";
+import { hasMask, MASK } from "../subject/secrets/mask";
 import { standInsIn } from "./placeholders";
 
 export interface Edit {
@@ -80,5 +80,5 @@ export function touchesMask(text: string, { quote, replacement }: Edit): boolean
   const wanted = withLineFeeds(quote);
   const at = text.indexOf(wanted);
   const around = text.slice(Math.max(0, at - MASK.length + 1), at + wanted.length + MASK.length - 1);
-  return replacement.includes(MASK) || (at !== -1 && around.includes(MASK));
+  return hasMask(replacement) || (at !== -1 && hasMask(around));
 }

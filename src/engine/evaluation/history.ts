@@ -10,7 +10,8 @@ import { pathMatcher } from "../subject/file-kinds";
 import { openRepository, type Repository } from "../subject/git";
 import type { FileDiff } from "../subject/model";
 import { CONTEXT_LINES } from "../subject/render";
-import { MASK, Masker } from "../subject/secrets/masker";
+import { hasMask } from "../subject/secrets/mask";
+import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
 import { diffsOf, type Label, type Place } from "./cases";
 
@@ -54,8 +55,8 @@ async function smallFix(services: Services, root: string, commit: string, subjec
     changed.length > 0 &&
     changed.length <= MOST_CHANGED_LINES &&
     files.length <= MOST_FILES &&
-    files.every(({ change, path }) => change === "modified" && !path.includes(MASK)) &&
-    !lines.some((line) => line.includes(MASK)) &&
+    files.every(({ change, path }) => change === "modified" && !hasMask(path)) &&
+    !lines.some((line) => hasMask(line)) &&
     !changed.some((line) => line.startsWith("+") && TELLS.some((tell) => tell.test(line)));
   const paths = files.map(({ path }) => path);
   const edit = JSON.stringify([paths, changed.map((line) => line.slice(1)).sort()]);

@@ -1,5 +1,6 @@
 import type { Check } from "../review/model";
-import { MASK, type Masker } from "../subject/secrets/masker";
+import { hasMask } from "../subject/secrets/mask";
+import type { Masker } from "../subject/secrets/masker";
 import { formatBytes } from "../wording";
 import { tidyOutput } from "./attachments";
 import { type CommandOptions, runCommand } from "./command";
@@ -30,7 +31,7 @@ export async function runCheck(
     detail,
     output,
   });
-  const command = site.commands[index] ?? (shown.includes(MASK) ? null : shown);
+  const command = site.commands[index] ?? (hasMask(shown) ? null : shown);
   if (command === null) return unfinished("its command holds a secret, and so was not stored");
   if (!(await site.treeEqualsSnapshot())) return unfinished("the working tree differs from what is reviewed");
 

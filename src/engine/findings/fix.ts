@@ -1,7 +1,7 @@
 // What a finding's fix makes of a file. Pure. Where the peer's meaning is in doubt, it refuses.
 import { splitLines } from "../bytes";
 import { withLineFeeds } from "../document/edits";
-import { MASK } from "../subject/secrets/masker";
+import { hasMask } from "../subject/secrets/mask";
 import { indentedAsFile } from "./fix-indentation";
 import { type Span, spanFinder } from "./place";
 
@@ -19,7 +19,7 @@ const packed = (lines: string[]): string =>
 
 /** The file with the fix in place of the quote. `reviewed` is the file as the peer saw it. */
 export function withFix(text: string, reviewed: string, { quote, fix }: { quote: string; fix: string }): Fixed {
-  if (quote.includes(MASK) || fix.includes(MASK)) return { refused: "it touches a masked secret" };
+  if (hasMask(quote) || hasMask(fix)) return { refused: "it touches a masked secret" };
   if (!fix.isWellFormed() || /(?![\t\n\r])[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(fix))
     return { refused: "it holds a control character" };
   const find = spanFinder(text);

@@ -3,7 +3,7 @@ import { splitLines } from "../bytes";
 import { lineMap } from "../document/changes";
 import { withLineFeeds } from "../document/edits";
 import { readings } from "../evidence/quotes";
-import { MASK } from "../subject/secrets/masker";
+import { hasMask, splitAtMasks } from "../subject/secrets/mask";
 
 const MOST_PLACES = 1000;
 /** As in the quote check, a shorter quote is a whole line. */
@@ -68,12 +68,12 @@ export function spanFinder(text: string): (quote: string) => Span[] {
 }
 
 function matchesIn(haystack: string, needle: string): [start: number, end: number][] {
-  const [head, ...others] = needle.split(MASK).filter((part) => part.trim() !== "");
+  const [head, ...others] = splitAtMasks(needle).filter((part) => part.trim() !== "");
   if (head === undefined) return [];
   const splitsWord = (at: number): boolean => at > 0 && /^\w\w$/.test(haystack.slice(at - 1, at + 1));
   const isLineEdge = (at: number): boolean => (haystack[at] ?? "\n") === "\n";
   const fits = (at: number, end: number): boolean =>
-    needle.includes(MASK) ||
+    hasMask(needle) ||
     (needle.length < SHORTEST_FRAGMENT ? isLineEdge(at - 1) && isLineEdge(end) : !splitsWord(at) && !splitsWord(end));
   const pastMask = (from: number, part: string): number => {
     const at = from === -1 ? -1 : haystack.indexOf(part, from);

@@ -4,7 +4,7 @@ import { renderEvidence } from "../evidence/items";
 import type { Prompt } from "../peers/peer";
 import type { DraftMode } from "../review/drafting";
 import type { Ask, Claim, Evidence } from "../review/model";
-import { MASK } from "../subject/secrets/masker";
+import { MASK } from "../subject/secrets/mask";
 import { ORIGIN_LABELS } from "../wording";
 import { fence } from "./fence";
 import { jsonSchemaOf, list, oneOf, type Parsed, parseJson, text } from "./json";

@@ -4,7 +4,7 @@ import type { Draft } from "../document/draft";
 import type { Prompt } from "../peers/peer";
 import type { Claim } from "../review/model";
 import type { DocumentKind, Slice } from "../review/pipeline";
-import { MASK } from "../subject/secrets/masker";
+import { MASK } from "../subject/secrets/mask";
 import { fence } from "./fence";
 import { jsonSchemaOf, list, oneOf, type Parsed, parseJson, text } from "./json";
 import { DATA_RULES } from "./panel";

@@ -5,7 +5,7 @@ import { draftOf } from "../protocols/spec/context";
 import { pipelineOf } from "../protocols/spec/fates";
 import { BY_HAND, chooseSettler } from "../protocols/spec/roles";
 import { currentSnapshot } from "../review/queries";
-import { MASK } from "../subject/secrets/masker";
+import { hasMask } from "../subject/secrets/mask";
 import type { RefineRequest } from "../texts/refine";
 import type { Services } from "./host";
 import type { ReviewRequest } from "./request";
@@ -42,7 +42,7 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
   const { task, focus } = store.blob<Material>(currentSnapshot(review).blob).snapshot;
   const checks = (review.imported ? [] : review.checks)
     .map(({ command }) => command)
-    .filter((command) => !command.includes(MASK));
+    .filter((command) => !hasMask(command));
   return {
     opinion: review.protocol === "opinion",
     folder: resolve(root, prefix),

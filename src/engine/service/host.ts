@@ -61,6 +61,7 @@ export class Services {
     );
     return {
       dataDir: this.dataDir,
+      encoding: () => this.settingsWith().encoding,
       openText: (file) => this.host.openText?.(file),
       git: { path: this.host.gitPath?.() ?? "git", env },
     };

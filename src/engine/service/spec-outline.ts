@@ -3,7 +3,7 @@ import { sectionAt, sectionsOf } from "../document/sections";
 import type { FindingReport } from "../report/findings";
 import type { Report } from "../report/report";
 import { realFile } from "../subject/capture-document";
-import { MASK } from "../subject/secrets/masker";
+import { splitAtMasks } from "../subject/secrets/mask";
 import type { Services } from "./host";
 import { isStale, readReport } from "./reading";
 import { documentThread } from "./thread";
@@ -24,7 +24,7 @@ export async function outlineOf(services: Services, file: string, read: () => st
   const [quotes, all] = [quotesIn([{ path, text }]), sectionsOf(text)];
   const sections = new Map<number, FindingReport[]>();
   for (const finding of report.findings.filter(({ state }) => state === "open")) {
-    const found = quotes.check(finding.path, finding.quote.split(MASK)[0] ?? "").anchor?.line;
+    const found = quotes.check(finding.path, splitAtMasks(finding.quote)[0] ?? "").anchor?.line;
     const { line } = sectionAt(all, found ?? (finding.path === path ? finding.line : null) ?? 1);
     sections.set(line, [...(sections.get(line) ?? []), finding]);
   }

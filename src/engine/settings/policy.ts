@@ -3,7 +3,7 @@ import { UserError } from "../errors";
 import { PEER_IDS, type PeerId } from "../peers/catalog";
 import { canonicalVendor, findPeer } from "../peers/models";
 import { parseSettingsFile } from "./json-file";
-import { DOLLARS, GLOBS, readValue, type ValueKind } from "./values";
+import { DOLLARS, GLOBS, readValue, type ValueKind, VENDOR_COUNT } from "./values";
 
 export const POLICY_FILE = ".cross-review.json";
 
@@ -20,6 +20,8 @@ export interface Policy {
   requiredPeers: PeerId[];
   maxCostUsd: number | null;
   maxDailyCostUsd: number | null;
+  /** How many of the approving vendors must differ from the author's. */
+  independentVendors: number | null;
   exclude: string[];
   falseSecrets: FalseSecret[];
 }
@@ -29,6 +31,7 @@ export const NO_POLICY: Policy = {
   requiredPeers: [],
   maxCostUsd: null,
   maxDailyCostUsd: null,
+  independentVendors: null,
   exclude: [],
   falseSecrets: [],
 };
@@ -46,6 +49,7 @@ const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
   },
   maxCostUsd: DOLLARS,
   maxDailyCostUsd: DOLLARS,
+  independentVendors: VENDOR_COUNT,
   exclude: GLOBS,
   falseSecrets: {
     schema: z.array(

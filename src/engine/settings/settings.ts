@@ -10,6 +10,7 @@ import {
   BASE_URL,
   DOLLARS,
   EFFORT,
+  ENCODING,
   FILE,
   NAME,
   NAMES,
@@ -20,6 +21,7 @@ import {
   SEVERITY,
   TOKENS,
   type ValueKind,
+  VENDOR_COUNT,
   wholeNumber,
 } from "./values";
 
@@ -76,6 +78,10 @@ export interface Settings {
   maxOutputTokens: number;
   maxRounds: number;
   blockingSeverity: Severity;
+  /** How many of the approving vendors must differ from the author's. */
+  independentVendors: number;
+  /** Of changed files that are not UTF-8. */
+  encoding: string | null;
   timeoutMs: number;
   checks: ListedCheck[];
   checkTimeoutMs: number;
@@ -209,6 +215,8 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
     ignored: [],
     maxRounds: maxRounds ?? 5,
     blockingSeverity: read(SEVERITY, "blocking_severity", "BLOCKING_SEVERITY", "blockingSeverity") ?? "high",
+    independentVendors: read(VENDOR_COUNT, "independent_vendors", "INDEPENDENT_VENDORS", "independentVendors") ?? 1,
+    encoding: read(ENCODING, "encoding", "ENCODING", "encoding"),
     timeoutMs: read(MILLISECONDS, "retry.timeout_ms", "TIMEOUT_MS", "timeoutMs") ?? 900_000,
     checks: read(CHECKS, "checks", null, "checks") ?? [],
     checkTimeoutMs: read(MILLISECONDS, "check_timeout_ms", "CHECK_TIMEOUT_MS", "checkTimeoutMs") ?? 600_000,

@@ -1,5 +1,6 @@
 // The kinds of value that settings take. Each reads a JSON value, or the text of a variable or flag.
 import { isAbsolute } from "node:path";
+import { normalizeEncoding } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod";
 import { UserError } from "../errors";
 import { type ApiPeerId, EFFORTS, type Effort, PEER_IDS, type PeerId } from "../peers/catalog";
@@ -113,3 +114,10 @@ export function readValue<T>(kind: ValueKind<T>, value: unknown, source: string)
   const shown = kind.hidden ? `not valid${place ? ` at ${place}` : ""}` : JSON.stringify(value).slice(0, 80);
   throw new UserError(`${source} is ${shown}. It must be ${kind.expected}.`);
 }
+
+export const VENDOR_COUNT = wholeNumber(1, 10);
+
+export const ENCODING: ValueKind<string> = {
+  schema: z.string().transform(normalizeEncoding).pipe(z.string()),
+  expected: "the name of an encoding, such as gbk, shift_jis or windows-1252",
+};

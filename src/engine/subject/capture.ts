@@ -5,6 +5,7 @@ import { capturePatch } from "./capture-patch";
 import { type Comparison, commitMessages, findCommit, resolveComparison } from "./comparison";
 import { type GitProgram, openRepository, type Repository } from "./git";
 import { listTree, readTexts, type TreeEntry } from "./git-objects";
+import { withLoneLockFiles } from "./manifest";
 import { type CapturedFile, type GitTarget, isGitTarget, type NamedText, type Subject } from "./model";
 import { readReviewRules } from "./review-rules";
 
@@ -13,6 +14,8 @@ export type TargetRequest = GitTarget | { kind: "patch"; name: string; bytes: Ui
 export interface Surroundings {
   git: GitProgram;
   dataDir: string;
+  /** The user's setting for text that is not UTF-8. */
+  encoding(): string | null;
   /** What an editor shows of a document that it has open. */
   openText(file: string): string | undefined;
 }
@@ -25,6 +28,10 @@ export interface Capture {
   branch: string | null;
   /** The commit that the change is against; for a patch, HEAD. */
   base: string | null;
+  /** Null for a patch outside any repository. */
+  repository: Repository | null;
+  /** Null for a patch. */
+  comparison: Comparison | null;
   policy: Policy;
   files: CapturedFile[];
   rules: NamedText[];
@@ -42,7 +49,8 @@ export async function capture(
   const found = await (target.kind === "patch"
     ? fromPatch(around, folder, target, paths)
     : fromGit(around, folder, target, paths));
-  return paths.length === 0 ? found : { ...found, scope: `${found.scope}, only ${paths.join(", ")}` };
+  const scope = paths.length === 0 ? found.scope : `${found.scope}, only ${paths.join(", ")}`;
+  return { ...found, scope, files: withLoneLockFiles(found.files) };
 }
 
 /** The identity that a subject has now; null if it cannot change. */
@@ -104,6 +112,8 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
     scope,
     branch,
     base,
+    repository,
+    comparison,
     policy: change.policy,
     files,
     rules,
@@ -129,6 +139,8 @@ async function fromPatch(
     scope: `patch ${name}`,
     branch: null,
     base: head,
+    repository: repository ?? null,
+    comparison: null,
     policy,
     rules,
     hasChanged: async () => false,

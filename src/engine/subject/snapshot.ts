@@ -2,7 +2,8 @@ import { breathe } from "../breathe";
 import { sha256 } from "../bytes";
 import type { Capture } from "./capture";
 import { pathMatcher } from "./file-kinds";
-import type { AddedSecret, CapturedFile, FileDiff, ManifestEntry, Snapshot } from "./model";
+import { manifestOf } from "./manifest";
+import type { AddedSecret, CapturedFile, FileDiff, Snapshot } from "./model";
 import { addedSecrets, maskFile, type ScannedFile, scanFile } from "./secrets/mask-file";
 import type { Masker } from "./secrets/masker";
 
@@ -13,7 +14,7 @@ export interface Intent {
 
 /** Masks a capture. This is the one way in: nothing unmasked is sent or stored. */
 export async function takeSnapshot(capture: Capture, intent: Intent, masker: Masker): Promise<Snapshot> {
-  const captured = withLoneLockFiles(capture.files);
+  const captured = capture.files;
   const scanned = new Map<CapturedFile, ScannedFile>();
   for (const file of captured) {
     if (file.diff && file.aside !== "excluded") scanned.set(file, await scanFile(masker, file.diff));
@@ -67,31 +68,4 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
     addedSecrets: secrets,
     maskedSecrets: masker.count,
   };
-}
-
-function withLoneLockFiles(files: CapturedFile[]): CapturedFile[] {
-  if (files.some(({ aside }) => aside === null)) return files;
-  return files.map((file) => (file.aside === "lock file" && file.diff ? { ...file, aside: null } : file));
-}
-
-/** One entry per path, though a series of patches can change a file more than once. */
-function manifestOf(files: CapturedFile[], versions: Map<string, string>): ManifestEntry[] {
-  const entries = new Map<string, ManifestEntry>();
-  for (const { path, oldPath, change, aside, diff } of files) {
-    const earlier = entries.get(path);
-    const lines = diff?.hunks.flatMap((hunk) => hunk.lines) ?? [];
-    const reason = aside ?? earlier?.reason ?? null;
-    entries.set(path, {
-      path,
-      oldPath: earlier?.oldPath ?? oldPath,
-      change: change === "deleted" ? change : (earlier?.change ?? change),
-      sent: reason === null,
-      version: versions.get(path) ?? null,
-      reason,
-      unread: change !== "deleted" && (reason === "looks binary" || reason === "submodule"),
-      added: (earlier?.added ?? 0) + lines.filter((line) => line.startsWith("+")).length,
-      removed: (earlier?.removed ?? 0) + lines.filter((line) => line.startsWith("-")).length,
-    });
-  }
-  return [...entries.values()];
 }

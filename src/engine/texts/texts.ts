@@ -20,7 +20,8 @@ import type { PreparedReview } from "../service/prepared";
 import { readReport } from "../service/reading";
 import { NO_POLICY } from "../settings/policy";
 import type { Settings } from "../settings/settings";
-import { MASK, Masker } from "../subject/secrets/masker";
+import { hasMask } from "../subject/secrets/mask";
+import { Masker } from "../subject/secrets/masker";
 import { type Judged, type Judging, judgeAsks } from "./judge";
 import { saveReport } from "./saved-reports";
 import { maskTogether, type Opening, openText, prepareSubmission, type TextSubmission } from "./submit";
@@ -149,7 +150,7 @@ export class Texts {
     const edits = revisions.slice(since.revisions).flatMap((revision) => revision.edits);
     if (handedIn.trim() === "") return text;
     if (edits.length === 0) return handedIn;
-    const edited = text.includes(MASK) ? applyEdits(withLineFeeds(handedIn), edits) : null;
+    const edited = hasMask(text) ? applyEdits(withLineFeeds(handedIn), edits) : null;
     return edited && "text" in edited ? edited.text : text;
   }
 

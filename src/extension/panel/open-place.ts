@@ -1,6 +1,6 @@
 import { basename, isAbsolute, join, relative } from "node:path";
 import * as vscode from "vscode";
-import { type Engine, MASK, type Report, UserError } from "../../engine";
+import { type Engine, type Report, splitAtMasks, UserError } from "../../engine";
 import type { Documents } from "../documents";
 import { uriOf } from "../spec/files";
 import { codeColumn } from "./column";
@@ -89,6 +89,6 @@ function stillHas(document: vscode.TextDocument, reviewed: string, first: number
   const cited = reviewed.split("\n").slice(first, last + 1);
   return (
     last < document.lineCount &&
-    cited.every((text, index) => document.lineAt(first + index).text.startsWith(text.split(MASK)[0] ?? ""))
+    cited.every((text, index) => document.lineAt(first + index).text.startsWith(splitAtMasks(text)[0] ?? ""))
   );
 }

@@ -8,7 +8,7 @@ import type { ReviewEvent } from "../../review/events";
 import type { Review } from "../../review/model";
 import { currentSnapshot, openClaims } from "../../review/queries";
 import { LIMITS } from "../../subject/limits";
-import { MASK } from "../../subject/secrets/masker";
+import { hasMask } from "../../subject/secrets/mask";
 import { listed } from "../../wording";
 import { converse, invalidReply } from "../converse";
 import { inventedIn, looksLikeReview } from "./invention";
@@ -50,7 +50,7 @@ export function checkRevision(
     reply.text === null || (reply.text === "" && reply.edits.length > 0) ? null : withLineFeeds(reply.text).trim();
   if (whole === "" || (whole === null && before === "")) return { refused: `${REFUSALS.empty}.` };
   if (whole !== null && reply.edits.length > 0) return { refused: 'Give either "edits" or "text", and not both.' };
-  if (whole !== null && whole !== before.trim() && before.includes(MASK))
+  if (whole !== null && whole !== before.trim() && hasMask(before))
     return { refused: "The text holds a masked secret, so change it by edits." };
   const edits =
     whole === null ? reply.edits : whole === before.trim() ? [] : [{ quote: before.trim(), replacement: whole }];

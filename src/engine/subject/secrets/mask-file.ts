@@ -1,7 +1,8 @@
 import { sha256 } from "../../bytes";
 import { rowsOf } from "../file-diff";
 import type { AddedSecret, FileDiff } from "../model";
-import { MASK, type Masker, type ScannedText } from "./masker";
+import { MASK } from "./mask";
+import type { Masker, ScannedText } from "./masker";
 
 /** Both sides of a diff, scanned as the texts that they are: diff markers would hide a key that spans lines. */
 export interface ScannedFile {

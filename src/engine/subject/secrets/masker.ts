@@ -2,9 +2,8 @@ import { breathe } from "../../breathe";
 import { sha256 } from "../../bytes";
 import type { FalseSecret } from "../../settings/policy";
 import type { SecretSpan } from "./formats";
+import { MASK } from "./mask";
 import { loadScanner, type Scanner } from "./scan";
-
-export const MASK = "[masked]";
 
 /** Shorter values stand in ordinary text by chance. */
 const SHORTEST_TRACED = 8;
