@@ -9,7 +9,7 @@ import { encryptedPaths, listChanges } from "./git-changes";
 import { type Content, type ReadChange, readContents } from "./git-contents";
 import { SUBMODULE_MODE } from "./git-objects";
 import { requireFileCount } from "./limits";
-import type { AsideReason, CapturedFile, ChangeKind, Subject } from "./model";
+import type { AsideReason, CapturedFile, ChangeKind, ReadingRules, Subject } from "./model";
 
 export interface GitCapture {
   id: string;
@@ -21,7 +21,7 @@ export async function captureGit(
   repository: Repository,
   comparison: Pick<Comparison, "base" | "to">,
   subject: Subject,
-  { exclude, dataDir }: { exclude: readonly string[]; dataDir: string },
+  { exclude, dataDir }: ReadingRules & { dataDir: string },
 ): Promise<GitCapture> {
   const isOurs = (path: string): boolean =>
     dataDir !== repository.root && join(repository.root, path).startsWith(dataDir + sep);

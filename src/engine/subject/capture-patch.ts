@@ -4,10 +4,11 @@ import { byLine, sha256 } from "../bytes";
 import { messageOf, UserError } from "../errors";
 import { gitHeader } from "./file-diff";
 import { asideByName, binaryReason, hasBinaryName } from "./file-kinds";
+import type { Repository } from "./git";
 import { SUBMODULE_MODE } from "./git-objects";
 import { requireFileCount } from "./limits";
 import { unwrapPatches } from "./mail";
-import type { AsideReason, CapturedFile, ChangeKind, Hunk, Subject } from "./model";
+import type { AsideReason, CapturedFile, ChangeKind, Hunk, ReadingRules, Subject } from "./model";
 
 export interface PatchCapture {
   id: string;
@@ -21,8 +22,10 @@ export async function capturePatch(
   name: string,
   bytes: Uint8Array,
   subject: Subject,
-  exclude: readonly string[],
+  rules: ReadingRules | readonly string[],
+  _repository: Repository | null = null,
 ): Promise<PatchCapture> {
+  const exclude = "exclude" in rules ? rules.exclude : rules;
   const parts = await unwrapPatches(bytes);
   let entries: StructuredPatch[];
   try {

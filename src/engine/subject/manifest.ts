@@ -26,3 +26,9 @@ export function manifestOf(files: CapturedFile[], versions: Map<string, string>)
   }
   return [...entries.values()];
 }
+
+/** How the user can get an unread file read; null if it is not unread. */
+export function remedyFor({ unread, reason }: ManifestEntry): string | null {
+  if (!unread) return null;
+  return reason === "submodule" ? "Review the change inside the submodule." : "If it is text, save it as UTF-8.";
+}

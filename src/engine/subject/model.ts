@@ -29,6 +29,16 @@ export function isGitTarget(target: Target): target is GitTarget {
   return !["patch", "document", "text"].includes(target.kind);
 }
 
+/** What the policy and the user's settings say about reading a change. */
+export interface ReadingRules {
+  /** Patterns of the policy in force. */
+  exclude: readonly string[];
+  /** Patterns of the change's own policy file. What they alone match is not sent, and is unread. */
+  withhold?: readonly string[];
+  /** The user's setting for text that is not UTF-8. */
+  encoding?: string | null;
+}
+
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
 
 export type AsideReason =
