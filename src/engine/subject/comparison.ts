@@ -1,7 +1,10 @@
 import { UserError } from "../errors";
-import { listed } from "../wording";
 import type { Repository } from "./git";
 import type { GitTarget } from "./model";
+import { listBranches, trunkOf } from "./trunk";
+import { currentBranch, operationUnderWay, requireNoConflict } from "./under-way";
+
+export { trunkOf };
 
 /** The two states of the repository that a target compares. */
 export interface Comparison {
@@ -15,6 +18,8 @@ export interface Comparison {
 }
 
 const DEEPEN = "Run git fetch --unshallow and fetch the base branch (in GitHub Actions: fetch-depth: 0).";
+const NO_TRUNK =
+  "No default branch was found, so it is not known which commits to review. Name it with --base, or once with git config init.defaultBranch NAME. --base HEAD reviews only what is uncommitted.";
 
 export async function resolveComparison(repository: Repository, target: GitTarget): Promise<Comparison> {
   if (target.kind === "commit") return oneCommit(repository, target.ref);
@@ -22,43 +27,58 @@ export async function resolveComparison(repository: Repository, target: GitTarge
 
   const [head, branch, baseRef] = await Promise.all([
     findCommit(repository, "HEAD"),
-    repository.ask(["symbolic-ref", "--quiet", "HEAD"]).then((ref) => ref?.replace(/^refs\/heads\//, "") ?? null),
-    target.kind === "current" ? (target.base ?? defaultBranch(repository)) : null,
+    currentBranch(repository),
+    target.kind === "current" ? (target.base ?? trunkOf(repository).then((trunk) => trunk?.ref ?? null)) : null,
     requireNoConflict(repository),
   ]);
-  if (target.kind === "staged") return { base: head, to: "index", commits: [], scope: "staged changes", branch };
+  const operation = operationUnderWay(repository);
+  const meanwhile = operation === null ? "" : `, with a ${operation} under way`;
+  if (target.kind === "staged")
+    return { base: head, to: "index", commits: [], scope: `staged changes${meanwhile}`, branch };
 
   const uncommitted: Comparison = {
     base: head,
     to: "worktree",
     commits: [],
-    scope: `uncommitted changes${branch ? ` on ${branch}` : ""}`,
+    scope: `uncommitted changes${branch ? ` on ${branch}` : ""}${meanwhile}`,
     branch,
   };
   if (baseRef === null) {
-    if (!repository.shallow) return uncommitted;
-    throw new UserError(`This shallow clone has no default branch to compare with. ${DEEPEN} Or pass --base.`);
+    if (repository.shallow)
+      throw new UserError(`This shallow clone has no default branch to compare with. ${DEEPEN} Or pass --base.`);
+    if (head !== null && (await mayHaveOwnCommits(repository, head, branch))) throw new UserError(NO_TRUNK);
+    return uncommitted;
   }
   const baseName = baseRef.replace(/^refs\/(heads|remotes)\//, "");
   const tip = target.base === undefined ? baseRef : await requireCommit(repository, baseRef);
-  const base = head && (await mergeBase(repository, tip, head, baseName));
-  if (base === null) {
-    if (target.base === undefined) return uncommitted;
-    throw unrelated(baseName, "HEAD");
-  }
-  if (baseName === branch) return uncommitted;
+  if (head === null && target.base === undefined) return uncommitted;
+  // What a merge is bringing in from the base is no part of the change.
+  const heads = operation === "merge" ? ["HEAD", "MERGE_HEAD"] : ["HEAD"];
+  const base = head && (await mergeBase(repository, tip, heads, baseName));
+  if (base === null) throw unrelated(baseName, "HEAD");
+  if (baseName === branch && operation !== "rebase") return uncommitted;
   return {
     base,
     to: "worktree",
     commits: base === head ? [] : [`${base}..${head}`],
-    scope: `working tree of ${branch ?? "detached HEAD"} against ${baseName} (${short(base)})`,
+    scope: `working tree of ${branch ?? "detached HEAD"} against ${baseName} (${short(base)})${meanwhile}`,
     branch,
   };
 }
 
+/** With no trunk to go by, only a commit that every other branch holds is surely on it. */
+async function mayHaveOwnCommits(repository: Repository, head: string, own: string | null): Promise<boolean> {
+  const branches = await listBranches(repository);
+  const others = branches.filter(({ branch }) => branch !== own);
+  if (others.length === 0) return branches.length > 0;
+  const lacking = await repository.ask(["for-each-ref", "--format=%(refname)", `--no-contains=${head}`]);
+  const refs = new Set(lacking?.split("\n"));
+  return others.some(({ ref }) => refs.has(ref));
+}
+
 async function range(repository: Repository, baseRef: string, headRef: string): Promise<Comparison> {
   const [tip, head] = await Promise.all([requireCommit(repository, baseRef), requireCommit(repository, headRef)]);
-  const base = await mergeBase(repository, tip, head, baseRef);
+  const base = await mergeBase(repository, tip, [head], baseRef);
   if (base === null) throw unrelated(baseRef, headRef);
   return {
     base,
@@ -85,22 +105,6 @@ async function branchNamed(repository: Repository, ref: string): Promise<string 
   return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(name ?? "")?.[1] ?? null;
 }
 
-async function defaultBranch(repository: Repository): Promise<string | null> {
-  const patterns = ["HEAD", "main", "master"].map((name) => `refs/remotes/*/${name}`);
-  const format = "--format=%(refname) %(symref)";
-  const output = await repository.ask(["for-each-ref", format, ...patterns, "refs/heads/main", "refs/heads/master"]);
-  const refs = new Map<string, string>();
-  for (const row of output?.split("\n") ?? []) {
-    const [name = "", pointsTo] = row.split(" ");
-    refs.set(name, pointsTo || name);
-  }
-  const remoteHeads = [...refs.keys()].filter((name) => name.endsWith("/HEAD"));
-  const preferred = ["refs/remotes/origin/HEAD", ...remoteHeads].concat(
-    ["refs/remotes/origin", "refs/heads"].flatMap((place) => [`${place}/main`, `${place}/master`]),
-  );
-  return preferred.map((name) => refs.get(name)).find(Boolean) ?? null;
-}
-
 export function findCommit(repository: Repository, ref: string): Promise<string | null> {
   if (ref.startsWith("-") || ref.startsWith("^")) return Promise.resolve(null);
   return repository.ask(["rev-parse", "--verify", "--quiet", `${ref}^{commit}`]);
@@ -113,20 +117,12 @@ async function requireCommit(repository: Repository, ref: string): Promise<strin
   throw new UserError(`Unknown ref "${ref}". Name a branch, tag or commit of this repository, or fetch it first.`);
 }
 
-async function mergeBase(repository: Repository, tip: string, head: string, name: string): Promise<string | null> {
-  const base = await repository.ask(["merge-base", tip, head]);
+async function mergeBase(repository: Repository, tip: string, heads: string[], name: string): Promise<string | null> {
+  const base = await repository.ask(["merge-base", tip, ...heads]);
   if (base === null && repository.shallow) {
     throw new UserError(`This shallow clone lacks the merge base with ${name}. ${DEEPEN}`);
   }
   return base;
-}
-
-async function requireNoConflict(repository: Repository): Promise<void> {
-  const rows = await repository.fields(["ls-files", "--unmerged", "-z"]);
-  const paths = [...new Set(rows.map((row) => row.slice(row.indexOf("\t") + 1)))];
-  if (paths.length > 0) {
-    throw new UserError(`A merge is in conflict in ${listed(paths, 3)}. Resolve it and git add the files first.`);
-  }
 }
 
 function unrelated(base: string, head: string): UserError {

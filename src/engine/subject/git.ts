@@ -69,6 +69,8 @@ export interface Repository {
   root: string;
   /** The folder that was opened, relative to the root. */
   prefix: string;
+  /** Where git keeps this working tree's HEAD and index. */
+  gitFolder: string;
   shallow: boolean;
   /** The clean and smudge filters that are configured. They are all turned off. */
   filters: string[];
@@ -84,11 +86,16 @@ export interface Repository {
 
 export async function openRepository(program: GitProgram, folder: string): Promise<Repository> {
   const [place, filterKeys] = await Promise.all([
-    run(program, folder, [], ["rev-parse", "--show-toplevel", "--show-prefix", "--is-shallow-repository"]),
+    run(
+      program,
+      folder,
+      [],
+      ["rev-parse", "--show-toplevel", "--show-prefix", "--is-shallow-repository", "--absolute-git-dir"],
+    ),
     run(program, folder, [], ["config", "-z", "--name-only", "--get-regexp", "^filter\\."]),
   ]);
   if (place.code !== 0) throw new UserError(whyNoRepository(folder, place.stderr));
-  const [top = "", prefix = "", shallow] = place.stdout.toString().split("\n");
+  const [top = "", prefix = "", shallow, gitFolder = ""] = place.stdout.toString().split("\n");
   const root = resolve(top);
   const filters = [...new Set(nulFields(filterKeys.stdout).map((key) => key.slice(7, key.lastIndexOf("."))))];
   const settings = filters.reduce<Setting[]>(
@@ -110,6 +117,7 @@ export async function openRepository(program: GitProgram, folder: string): Promi
   return {
     root,
     prefix,
+    gitFolder,
     shallow: shallow === "true",
     filters,
     objects: new Map(),
