@@ -41,20 +41,41 @@ export interface ReadingRules {
 
 export type ChangeKind = "added" | "modified" | "deleted" | "renamed";
 
+/** Why a file is not sent, or not all of it can be read. "lock file" is only in reviews that older versions stored. */
 export type AsideReason =
-  "binary" | "secret file" | "excluded" | "lock file" | "untracked data" | "looks binary" | "submodule";
+  | "binary"
+  | "excluded"
+  | "untracked data"
+  | "lock file"
+  | "secret file"
+  | "looks binary"
+  | "program"
+  | "archive"
+  | "submodule"
+  | "withheld"
+  | "partly excluded"
+  | "data or source"
+  | "LFS content missing"
+  | "too large"
+  | "not in the patch"
+  | "not UTF-8";
+
+/** How a file is shown, if not as a plain diff. */
+export type Form = "digest" | "notebook";
 
 export interface ManifestEntry {
   path: string;
   oldPath: string | null;
   change: ChangeKind;
   sent: boolean;
+  /** Null if it was sent, but for "not UTF-8": such a file is sent with escapes, and is unread all the same. */
   reason: AsideReason | null;
+  form?: Form;
   /** Source that changed and that no peer could read. It bars approval. */
   unread: boolean;
   added: number;
   removed: number;
-  /** A short hash of what was sent of it, to tell an edit from a change of scope. */
+  /** A short hash of what was sent of it, or of its content if it is unread, to tell an edit from a change of scope. */
   version: string | null;
 }
 
@@ -73,6 +94,10 @@ export interface FileDiff {
   header: string[];
   /** From git, one hunk that spans the whole file. From a patch, the hunks that it holds. */
   hunks: Hunk[];
+  /** A notebook's lines are decoded, and so are not the file's own. Line numbers are the file's in every form. */
+  form?: Form;
+  /** The rows that peers are shown, counted through all hunks. Without it, they see each change with its surroundings. */
+  shown?: number[];
 }
 
 /** A changed file before masking. Without a `diff` it was never read. */
@@ -83,6 +108,10 @@ export interface CapturedFile {
   tracked: boolean;
   aside: AsideReason | null;
   diff: FileDiff | null;
+  /** Set if it bars approval. `version` is a hash of its content. */
+  unread?: { reason: AsideReason; version: string };
+  /** In a series of patches, the one that makes this change: its short hash, or else its number ("patch 2"). */
+  commit?: string;
 }
 
 export interface NamedText {
@@ -98,6 +127,15 @@ export interface AddedSecret {
   quote: string;
   /** Sixteen bits of the value's hash: enough to notice another value, too few to give this one away. */
   tag: string;
+  /** The commit or patch that holds it, if a later one takes it out again. */
+  commit?: string;
+}
+
+/** A random value that was masked: too few bits of a hash to give it away, and the number of its mask. */
+export interface Trace {
+  length: number;
+  hash: number;
+  mask: number;
 }
 
 /** The masked, unchanging record of a subject. */
@@ -115,6 +153,8 @@ export interface Snapshot {
   focus: string | null;
   addedSecrets: AddedSecret[];
   maskedSecrets: number;
+  /** What a resume knows the masked values by. */
+  traces?: Trace[];
 }
 
 /** The part of a snapshot that one call carries. */
