@@ -1,5 +1,5 @@
 // Edits of a document, each a quote and what replaces it. Pure.
-import { hasMask, MASK } from "../subject/secrets/mask";
+import { hasMask, overlapsMask } from "../subject/secrets/mask";
 import { standInsIn } from "./placeholders";
 
 export interface Edit {
@@ -79,6 +79,5 @@ export function whyNotEdit({ quote, replacement }: Edit): string | null {
 export function touchesMask(text: string, { quote, replacement }: Edit): boolean {
   const wanted = withLineFeeds(quote);
   const at = text.indexOf(wanted);
-  const around = text.slice(Math.max(0, at - MASK.length + 1), at + wanted.length + MASK.length - 1);
-  return hasMask(replacement) || (at !== -1 && hasMask(around));
+  return hasMask(replacement) || (at !== -1 && overlapsMask(text, at, at + wanted.length));
 }

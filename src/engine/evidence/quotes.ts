@@ -3,6 +3,7 @@ import type { Anchor, Citation } from "../review/model";
 import { type Row, rowsOf } from "../subject/file-diff";
 import type { FileDiff } from "../subject/model";
 import { renderHeader } from "../subject/render";
+import { masksIn, withPlainMasks } from "../subject/secrets/mask";
 
 const SHORTEST_QUOTE = 12;
 /** A quote that stands more often than this is anchored on one of the first places. */
@@ -43,9 +44,9 @@ export class QuoteChecker {
     if (files === undefined) return failed("that path is not among the files that were shown");
 
     const haystacks = files.flatMap((file) => this.haystacksOf(file));
-    const needles = readings(quote);
+    const needles = readings(withPlainMasks(quote));
     for (const needle of needles) {
-      const anchor = bestPlace(haystacks, needle);
+      const anchor = bestPlace(haystacks, needle, quote);
       if (anchor) return { path: anchor.path, quote, anchor, problem: null };
     }
     const tooShort = needles.every((needle) => needle.length < SHORTEST_QUOTE);
@@ -120,7 +121,7 @@ export function readings(quote: string): string[] {
 
 function haystack(file: QuotableFile, side: Anchor["side"], all: Row[]): Haystack {
   const rows = all.filter((row) => row.text.trim() !== "");
-  const lines = rows.map((row) => row.text.trim());
+  const lines = rows.map((row) => withPlainMasks(row.text.trim()));
   let offset = 0;
   const starts = lines.map((line) => {
     offset += line.length + 1;
@@ -129,8 +130,16 @@ function haystack(file: QuotableFile, side: Anchor["side"], all: Row[]): Haystac
   return { file, side, text: lines.join("\n"), rows, starts };
 }
 
-/** A place on added lines beats one on removed lines, which beats one on unchanged lines. */
-function bestPlace(haystacks: Haystack[], needle: string): Anchor | null {
+function textOf(rows: Row[]): string {
+  return rows.map((row) => row.text).join("\n");
+}
+
+/**
+ * A place on added lines beats one on removed lines, which beats one on unchanged lines. Among those alike, one with the
+ * quote's own masks is best.
+ */
+function bestPlace(haystacks: Haystack[], needle: string, quote: string): Anchor | null {
+  const masks = masksIn(quote);
   const spanned = needle.split("\n").length;
   let best: { stack: Haystack; rows: Row[]; rank: number } | null = null;
   for (const stack of haystacks) {
@@ -141,8 +150,9 @@ function bestPlace(haystacks: Haystack[], needle: string): Anchor | null {
       const wholeLines = stack.starts[first] === at && (stack.text[at + needle.length] ?? "\n") === "\n";
       if (needle.length < SHORTEST_QUOTE && !wholeLines) continue;
       const rows = stack.rows.slice(first, first + spanned);
-      const rank = rows.some((row) => row.marker === "+") ? 2 : Number(rows.some((row) => row.marker === "-"));
-      if (rank === 2) return anchorAt(stack, rows, needle);
+      const side = rows.some((row) => row.marker === "+") ? 2 : Number(rows.some((row) => row.marker === "-"));
+      const rank = side * 2 + Number(masks.every((mask) => textOf(rows).includes(mask)));
+      if (rank === 5) return anchorAt(stack, rows, needle);
       if (best === null || rank > best.rank) best = { stack, rows, rank };
     }
   }
@@ -165,6 +175,6 @@ function anchorAt({ file, side, text }: Haystack, rows: Row[], needle: string): 
     evidence: file.source?.id ?? null,
     places: text.split(needle).length - 1,
     inChange: rows.some((row) => row.marker !== " "),
-    sha256: sha256(rows.map((row) => row.text).join("\n")),
+    sha256: sha256(withPlainMasks(textOf(rows))),
   };
 }

@@ -1,15 +1,24 @@
 import { sha256 } from "../bytes";
 import type { Claim } from "../review/model";
-import type { Snapshot } from "../subject/model";
+import type { AddedSecret, Snapshot } from "../subject/model";
+import { withPlainMasks } from "../subject/secrets/mask";
+
+export function secretTitle({ kind, commit }: Pick<AddedSecret, "kind" | "commit">): string {
+  if (commit === undefined) return `The change adds a secret (${kind})`;
+  return `${commit.startsWith("patch ") ? `The series' ${commit}` : `Commit ${commit}`} adds a secret (${kind})`;
+}
 
 export function secretClaims({ id, addedSecrets }: Snapshot): Claim[] {
-  return addedSecrets.map(({ kind, path, line, quote, tag }) => ({
+  return addedSecrets.map(({ kind, path, line, quote, tag, commit }) => ({
     by: "engine",
     snapshot: id,
     shard: 0,
     severity: "critical",
-    title: `The change adds a secret (${kind})`,
-    detail: "It was masked, and no peer saw it. Take it out of the change and its history, and revoke it.",
+    title: secretTitle({ kind, commit }),
+    detail:
+      commit === undefined
+        ? "It was masked, and no peer saw it. Take it out of the change and its history, and revoke it."
+        : "Whoever gets the history can read it there, even after a later commit takes it out. No peer saw it. Rewrite the history without it, and revoke it if it was shared.",
     fix: null,
     outsideFocus: false,
     outOfScope: false,
@@ -30,7 +39,7 @@ export function secretClaims({ id, addedSecrets }: Snapshot): Claim[] {
         inChange: true,
         places: 1,
         evidence: null,
-        sha256: sha256(quote + tag),
+        sha256: sha256(withPlainMasks(quote) + tag),
       },
     },
   }));

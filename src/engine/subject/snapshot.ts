@@ -1,11 +1,15 @@
 import { breathe } from "../breathe";
 import { sha256 } from "../bytes";
 import type { Capture } from "./capture";
-import { pathMatcher } from "./file-kinds";
+import { isSecretFile, pathMatcher } from "./file-kinds";
 import { manifestOf } from "./manifest";
-import type { AddedSecret, CapturedFile, FileDiff, Snapshot } from "./model";
-import { addedSecrets, maskFile, type ScannedFile, scanFile } from "./secrets/mask-file";
+import type { CapturedFile, FileDiff, Snapshot } from "./model";
+import { describeSecrets, newSecrets, onlyInHistory, type Sighting, type Step } from "./secrets/added";
+import { commitDiffs } from "./secrets/history";
+import { withPlainMasks } from "./secrets/mask";
+import { maskFile, type ScannedFile, scanFile } from "./secrets/mask-file";
 import type { Masker } from "./secrets/masker";
+import { canSendMasked } from "./secrets/secret-files";
 
 export interface Intent {
   task: string | null;
@@ -19,6 +23,7 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
   for (const file of captured) {
     if (file.diff && file.aside !== "excluded") scanned.set(file, await scanFile(masker, file.diff));
   }
+  const history = await scanHistory(capture, masker);
   const scanProse = (text: string) => masker.scan(text, null);
   const rules = await Promise.all(capture.rules.map(({ text }) => scanProse(text)));
   const messages = await Promise.all(capture.commitMessages.map(scanProse));
@@ -28,11 +33,10 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
 
   const files: FileDiff[] = [];
   const versions = new Map<string, string>();
-  const secrets: AddedSecret[] = [];
-  const holdsFalseSecrets = pathMatcher(capture.policy.falseSecrets.flatMap(({ path }) => path ?? []));
-  // A secret that moves out of a secret file is new to the place where it lands.
-  const olderTexts = (file: CapturedFile): string[] =>
-    [...scanned].flatMap(([other, { before }]) => (other === file || other.aside === null ? [before.text] : []));
+  const steps: Step[] = [];
+  const lastOfPath = new Map(captured.map((file) => [file.path, file]));
+  // The base's values are numbered first, so that their masks stay as the change is edited.
+  for (const [file, { before }] of scanned) if (file.aside === null && before.spans.length > 0) masker.mask(before);
   for (const [file, scan] of scanned) {
     await breathe();
     const masked = file.aside === null ? maskFile(masker, scan) : null;
@@ -41,12 +45,15 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
       const oldPath = file.oldPath && maskName(file.oldPath);
       const sent = { ...masked, path, oldPath, header: masked.header.map(maskName) };
       files.push(sent);
-      versions.set(path, sha256(JSON.stringify(sent)).slice(0, 12));
+      versions.set(path, sha256(withPlainMasks(JSON.stringify(sent))).slice(0, 12));
     }
-    if (holdsFalseSecrets(file.path)) continue;
-    const added = addedSecrets(scan, masked, (value) => olderTexts(file).some((text) => text.includes(value)));
-    secrets.push(...added.map((secret) => ({ ...secret, path })));
+    steps.push({ scan, masked: () => masked, commit: lastOfPath.get(file.path) === file ? undefined : file.commit });
   }
+  const holdsFalseSecrets = pathMatcher(capture.policy.falseSecrets.flatMap(({ path }) => path ?? []));
+  const counts = ({ step }: Sighting): boolean => !holdsFalseSecrets(step.scan.diff.path);
+  const present = newSecrets(steps).filter(counts);
+  const past = onlyInHistory(newSecrets(history, steps).filter(counts), present);
+  const secrets = describeSecrets([...present, ...past]).map((secret) => ({ ...secret, path: maskName(secret.path) }));
 
   return {
     id: capture.id,
@@ -67,5 +74,16 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
     focus: masker.mask(focus) || null,
     addedSecrets: secrets,
     maskedSecrets: masker.count,
+    traces: masker.traces,
   };
+}
+
+async function scanHistory(capture: Capture, masker: Masker): Promise<Step[]> {
+  const steps: Step[] = [];
+  for await (const { commit, diff } of commitDiffs(capture)) {
+    const scan = await scanFile(masker, diff);
+    const isShown = [diff.path, diff.oldPath ?? diff.path].every((path) => !isSecretFile(path) || canSendMasked(path));
+    steps.push({ scan, commit, masked: () => (isShown ? maskFile(masker, scan) : null) });
+  }
+  return steps;
 }

@@ -1,11 +1,5 @@
-/** Where a secret stands in a text: from `start` up to, and without, `end`. */
-export interface SecretSpan {
-  start: number;
-  end: number;
-  kind: string;
-  /** False for what may be mere words. That is masked too, and is no finding. */
-  certain: boolean;
-}
+import { placesOf, type SecretSpan } from "./span";
+import { isMadeUp } from "./values";
 
 /** Formats that secretlint does not know. The secret is the first group, or else the whole match. */
 const FORMATS: [kind: string, pattern: RegExp][] = [
@@ -14,20 +8,27 @@ const FORMATS: [kind: string, pattern: RegExp][] = [
   ["Perplexity key", /\bpplx-[A-Za-z0-9]{32,}/dg],
   ["API key", /(?<![\w-])sk-(?:(?:proj|ant|or|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})/dg],
   ["AWS key id", /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/dg],
-  ["JSON Web Token", /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg],
   ["Azure storage key", /\b(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{40,}={0,2})/dg],
+  ["API key", /\b(?:GOCSPX-|ya29\.|whsec_|do[por]_v1_|pypi-AgE|AGE-SECRET-KEY-|dp\.pt\.|sbp_|PMAK-)[\w-]{28,}/dg],
+  ["Discord webhook", /\bdiscord(?:app)?\.com\/api\/webhooks\/\d+\/([\w-]{60,})/dg],
+  ["Telegram bot token", /(?<!\d)\d{8,10}:AA[\w-]{33}(?![\w-])/dg],
+];
+
+/** Anyone can make these, and tests do. */
+const OPEN_FORMATS: typeof FORMATS = [
+  ["JSON Web Token", /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg],
   ["authorization header", /\b(?:Bearer|Basic) ((?=[\w.+/-]{0,200}\d)[\w.+/-]{20,}={0,2})/dg],
 ];
 
 export function findKnownFormats(text: string): SecretSpan[] {
-  const spans = FORMATS.flatMap(([kind, pattern]) =>
-    [...text.matchAll(pattern)].flatMap((match) => {
-      const [start, end] = match.indices?.[1] ?? match.indices?.[0] ?? [0, 0];
-      // A long run of x is how documentation writes "your key here".
-      return /x{12}/i.test(text.slice(start, end)) ? [] : [{ start, end, kind, certain: true }];
-    }),
-  );
-  return spans.concat(findPrivateKeys(text));
+  const find = (formats: typeof FORMATS, evidence: SecretSpan["evidence"]): SecretSpan[] =>
+    formats.flatMap(([kind, pattern]) =>
+      placesOf(pattern, text).flatMap(({ start, end, value }) =>
+        // A long run of x is how documentation writes "your key here".
+        /x{12}/i.test(value) ? [] : [{ start, end, kind, evidence: isMadeUp(value) ? "possible" : evidence }],
+      ),
+    );
+  return [...find(FORMATS, "issued"), ...find(OPEN_FORMATS, "plain"), ...findPrivateKeys(text)];
 }
 
 const KEY_FENCE = /-----(BEGIN|END) (?:[A-Z0-9]+ )*PRIVATE KEY(?: BLOCK)?-----/g;
@@ -66,8 +67,13 @@ function keyBody(text: string, fromStart: boolean): SecretSpan[] {
     const tail = fromStart || body.length > 0 ? null : /(?<!\\)[A-Za-z0-9+/]{2,15}={0,2}/.exec(gap);
     if (gap.length > LONGEST_GAP || !KEY_GAP.test(tail ? gap.replace(tail[0], "") : gap)) break;
     if (tail)
-      body.push({ start: run.end + tail.index, end: run.end + tail.index + tail[0].length, kind, certain: false });
-    body.push({ ...run, kind, certain: true });
+      body.push({
+        start: run.end + tail.index,
+        end: run.end + tail.index + tail[0].length,
+        kind,
+        evidence: "possible",
+      });
+    body.push({ ...run, kind, evidence: "plain" });
     edge = fromStart ? run.end : run.start;
   }
   return body;

@@ -1,7 +1,5 @@
-import { sha256 } from "../../bytes";
-import { rowsOf } from "../file-diff";
-import type { AddedSecret, FileDiff } from "../model";
-import { MASK } from "./mask";
+import { isSecretFile } from "../file-kinds";
+import type { FileDiff } from "../model";
 import type { Masker, ScannedText } from "./masker";
 
 /** Both sides of a diff, scanned as the texts that they are: diff markers would hide a key that spans lines. */
@@ -18,10 +16,13 @@ function sideOf(diff: FileDiff, leftOut: "+" | "-"): string {
 }
 
 export async function scanFile(masker: Masker, diff: FileDiff): Promise<ScannedFile> {
+  const oldPath = diff.oldPath ?? diff.path;
+  // A secret file is one under its other name too.
+  const secretPath = [diff.path, oldPath].find(isSecretFile);
   return {
     diff,
-    before: await masker.scan(sideOf(diff, "+"), diff.oldPath ?? diff.path),
-    after: await masker.scan(sideOf(diff, "-"), diff.path),
+    before: await masker.scan(sideOf(diff, "+"), secretPath ?? oldPath),
+    after: await masker.scan(sideOf(diff, "-"), secretPath ?? diff.path),
   };
 }
 
@@ -38,36 +39,4 @@ export function maskFile(masker: Masker, { diff, before, after }: ScannedFile): 
     return ` ${newLine === line.slice(1) ? oldLine : newLine}`;
   };
   return { ...diff, hunks: diff.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(maskLine) })) };
-}
-
-/** The secrets on added lines, one per line and one per key that spans lines. */
-export function addedSecrets(
-  file: ScannedFile,
-  masked: FileDiff | null,
-  isOlder: (value: string) => boolean,
-): AddedSecret[] {
-  const { text, spans } = file.after;
-  if (spans.length === 0) return [];
-  const rows = (masked ?? file.diff).hunks.flatMap(rowsOf).filter((row) => row.marker !== "-");
-  const found: AddedSecret[] = [];
-  let index = 0;
-  let lineEnd = text.indexOf("\n");
-  let last = { index: -2, kind: "" };
-  for (const { start, end, kind } of spans.filter((span) => span.certain).sort((a, b) => a.start - b.start)) {
-    for (; lineEnd !== -1 && lineEnd < start; lineEnd = text.indexOf("\n", lineEnd + 1)) index++;
-    const row = rows[index];
-    if (row?.marker !== "+" || isOlder(text.slice(start, end))) continue;
-    const continues =
-      index === last.index || (index === last.index + 1 && kind === "private key" && last.kind === kind);
-    if (!continues)
-      found.push({
-        kind,
-        path: file.diff.path,
-        line: row.newLine,
-        quote: masked ? row.text.trim() : MASK,
-        tag: sha256(text.slice(start, end)).slice(0, 4),
-      });
-    last = { index, kind };
-  }
-  return found;
 }

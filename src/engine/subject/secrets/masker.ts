@@ -1,12 +1,12 @@
 import { breathe } from "../../breathe";
 import { sha256 } from "../../bytes";
 import type { FalseSecret } from "../../settings/policy";
-import type { SecretSpan } from "./formats";
-import { MASK } from "./mask";
+import type { Snapshot, Trace } from "../model";
+import { MASK, maskNumbered } from "./mask";
+import { isRandom } from "./randomness";
 import { loadScanner, type Scanner } from "./scan";
-
-/** Shorter values stand in ordinary text by chance. */
-const SHORTEST_TRACED = 8;
+import type { SecretSpan } from "./span";
+import { KnownValues, SHORTEST_TRACED, StoredTraces, traceOf } from "./traces";
 
 /** Masks the user's own keys, in text that comes back from a vendor. */
 export function maskKeys(text: string, keys: readonly string[]): string {
@@ -18,18 +18,27 @@ export interface ScannedText {
   spans: SecretSpan[];
 }
 
-/** Scan every text first and mask afterwards: a value that is a secret in one text is then masked in all. */
+/** A word that serves as a password is still a word in other places. */
+function isDistinctive(value: string, { evidence }: SecretSpan): boolean {
+  return (
+    evidence === "issued" || isRandom(value) || (evidence === "plain" && /[^\w./:-]|^(?=.*[a-z]).*[A-Z]/.test(value))
+  );
+}
+
+/** Scan every text first and mask afterwards: a random value that is a secret in one text is then masked in all. */
 export class Masker {
-  private readonly traced: Set<string>;
-  private readonly masked = new Set<string>();
-  private tracedPattern: RegExp | null = null;
+  private readonly traced: KnownValues;
+  private stored = new StoredTraces([]);
+  /** The number of each value's mask. */
+  private readonly numbers = new Map<string, number>();
+  private highestNumber = 0;
 
   private constructor(
     private readonly scanner: Scanner,
     private readonly ownKeys: readonly string[],
     private readonly falseSecrets: readonly FalseSecret[],
   ) {
-    this.traced = new Set(ownKeys);
+    this.traced = new KnownValues(ownKeys);
   }
 
   static async create(ownKeys: readonly string[], falseSecrets: readonly FalseSecret[]): Promise<Masker> {
@@ -39,7 +48,18 @@ export class Masker {
 
   /** How many different values have been masked. */
   get count(): number {
-    return this.masked.size;
+    return this.highestNumber;
+  }
+
+  /** What can be stored of the masked values. One that could be guessed leaves no trace, which would confirm the guess. */
+  get traces(): Trace[] {
+    return [...this.numbers].flatMap(([value, mask]) => (isRandom(value) ? [traceOf(value, mask)] : []));
+  }
+
+  /** Goes on from a stored snapshot: its values get the masks that they had, and other values get new ones. */
+  remember({ traces = [], maskedSecrets }: Pick<Snapshot, "traces" | "maskedSecrets">): void {
+    this.stored = new StoredTraces(traces);
+    this.highestNumber = Math.max(this.highestNumber, maskedSecrets);
   }
 
   async scan(text: string, path: string | null): Promise<ScannedText> {
@@ -48,29 +68,30 @@ export class Masker {
     const spans = found.filter(({ start, end }) => !this.isFalseSecret(text.slice(start, end)));
     for (const key of this.ownKeys) {
       for (let start = text.indexOf(key); start !== -1; start = text.indexOf(key, start + 1)) {
-        spans.unshift({ start, end: start + key.length, kind: "API key of yours", certain: true });
+        spans.unshift({ start, end: start + key.length, kind: "API key of yours", evidence: "issued" });
       }
     }
-    for (const { start, end, certain } of spans) {
-      const value = text.slice(start, end);
-      if (!certain || value.length < SHORTEST_TRACED || this.traced.has(value)) continue;
+    for (const span of spans) {
+      const value = text.slice(span.start, span.end);
+      if (isDistinctive(value, span)) this.traced.add(value);
+    }
+    for (const [value, number] of this.stored.foundIn(text)) {
       this.traced.add(value);
-      this.tracedPattern = null;
+      this.numbers.set(value, number);
     }
     return { text, spans };
   }
 
   /** No span holds a line break, so line numbers are kept. */
   mask({ text, spans }: ScannedText): string {
-    const ranges = [...spans, ...this.tracedIn(text)].sort((a, b) => a.start - b.start || b.end - a.end);
+    const places = [...spans, ...this.traced.placesIn(text)].sort((a, b) => a.start - b.start);
     let result = "";
     let done = 0;
-    for (const { start, end } of ranges) {
-      if (start >= done) {
-        result += text.slice(done, start) + MASK;
-        this.masked.add(text.slice(start, end));
-      }
-      done = Math.max(done, end);
+    for (let at = 0; at < places.length; ) {
+      let { start, end } = places[at++] as SecretSpan;
+      for (let next = places[at]; next && next.start < end; next = places[++at]) end = Math.max(end, next.end);
+      result += text.slice(done, start) + this.maskOf(text.slice(start, end));
+      done = end;
     }
     return result + text.slice(done);
   }
@@ -79,19 +100,10 @@ export class Masker {
     return this.mask(await this.scan(text, path));
   }
 
-  private tracedIn(text: string): { start: number; end: number }[] {
-    if (this.traced.size === 0) return [];
-    const longestFirst = (): string[] => [...this.traced].sort((a, b) => b.length - a.length);
-    this.tracedPattern ??= new RegExp(
-      longestFirst()
-        .map((value) => value.replace(/\W/g, "\\$&"))
-        .join("|"),
-      "g",
-    );
-    return [...text.matchAll(this.tracedPattern)].map((match) => ({
-      start: match.index,
-      end: match.index + match[0].length,
-    }));
+  private maskOf(value: string): string {
+    const number = this.numbers.get(value) ?? ++this.highestNumber;
+    this.numbers.set(value, number);
+    return maskNumbered(number);
   }
 
   private isFalseSecret(value: string): boolean {

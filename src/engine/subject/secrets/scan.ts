@@ -1,12 +1,20 @@
 import { breathe } from "../../breathe";
+import { isSecretFile } from "../file-kinds";
 import { findAssignedSecrets } from "./assignments";
-import { findKnownFormats, type SecretSpan } from "./formats";
+import { findKnownFormats } from "./formats";
+import { findLogins } from "./logins";
+import { findEveryValue } from "./secret-files";
+import type { SecretSpan } from "./span";
+import { isMadeUp } from "./values";
 
 /**
  * Rules that are left out. The first lets a comment in the scanned text turn scanning off, and the second reads files.
  * Ours replace the others, which would mask a whole URL or miss some keys.
  */
 const LEFT_OUT = /-(filter-comments|gcp|basicauth|database-connection-string|privatekey)$/;
+
+/** Secretlint compares each of its results with every other, so it gets a long text in pieces of whole lines. */
+const PIECE = 20_000;
 
 export type Scanner = (text: string, path: string | null) => Promise<SecretSpan[]>;
 
@@ -18,17 +26,33 @@ export async function loadScanner(): Promise<Scanner> {
     rules: rules.filter(({ meta }) => !LEFT_OUT.test(meta.id)).map((rule) => ({ id: rule.meta.id, rule })),
   };
 
-  return async (text, path) => {
+  async function findIssued(text: string, offset: number): Promise<SecretSpan[]> {
     const source = { content: text, filePath: "text", contentType: "text" } as const;
     const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-    const found = messages.flatMap(({ ruleId, range, data }) =>
-      Object.values(data ?? {}).flatMap((value: unknown) => {
+    return messages.flatMap(({ ruleId, range, data }) =>
+      Object.values(data ?? {}).flatMap((value: unknown): SecretSpan[] => {
+        if (typeof value !== "string" || !/^[^\s"'(]{16,}$/.test(value)) return [];
         // Some rules start their range at the variable's name, so the value is looked for from there.
-        const start = typeof value === "string" && /^[^\s"'(]{16,}$/.test(value) ? text.indexOf(value, range[0]) : -1;
+        const at = text.indexOf(value, range[0]);
         const kind = `${ruleId.replace("@secretlint/secretlint-rule-", "")} credential`;
-        return start === -1 ? [] : [{ start, end: start + (value as string).length, kind, certain: true }];
+        const evidence = isMadeUp(value) ? "possible" : "issued";
+        return at === -1 ? [] : [{ start: offset + at, end: offset + at + value.length, kind, evidence }];
       }),
     );
-    return [...found, ...findKnownFormats(text), ...findAssignedSecrets(text, path)];
+  }
+
+  return async (text, path) => {
+    const issued: SecretSpan[][] = [];
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = text.indexOf("\n", start + PIECE) + 1 || text.length;
+      issued.push(await findIssued(text.slice(start, end), start));
+    }
+    return [
+      ...issued.flat(),
+      ...findKnownFormats(text),
+      ...findLogins(text),
+      ...findAssignedSecrets(text, path),
+      ...(path !== null && isSecretFile(path) ? findEveryValue(text, /\.envrc[^/]*$/i.test(path)) : []),
+    ];
   };
 }

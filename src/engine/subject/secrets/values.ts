@@ -1,45 +1,75 @@
-// Whether a value that stands under a telling name is a secret.
+// What a value that stands under a telling name is.
+import { isRandom, oddness } from "./randomness";
+
+/** "mixed" has letters and digits or symbols, as a chosen password does. Null is what can be no secret. */
+export type Shape = "random" | "mixed" | "words" | null;
 
 const PLACEHOLDER =
-  /^(?:(?:my|your|the|a|some|test|fake|dummy|mock|example|sample|new|old|wrong|invalid|secret)[ _-]?)*(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api[ _-]?)?key|value|string|test|dummy|example)$|^(?:change[_-]?(?:me|it|this)|replace[_-]?me|placeholder|redacted|masked|hidden|required|optional|inherit|none|null|nil|true|false|undefined|todo|(?:your|insert|enter|replace)[ _-].*|.*[_-]here|.*\.\.\.|.*x{4}|[*.#_•-]+)$/i;
+  /^(?:(?:my|your|the|a|some|test|fake|dummy|mock|example|sample|new|old|wrong|invalid|secret)[ _-]?){0,4}(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api[ _-]?)?key|value|string|test|dummy|example)$|^(?:change[_-]?(?:me|it|this)|replace[_-]?me|placeholder|redacted|\[?masked(?: \d+)?\]?|hidden|required|optional|inherit|none|null|nil|true|false|undefined|todo|(?:your|insert|enter|replace)[ _-].*|.*[_-]here|.*\.\.\.|.*x{6}.*|.*x{4}|[*.#_•-]+)$/i;
 
-/** Variables, templates, calls, paths, addresses and versions. */
-const REFERENCES = [
-  /^[$%@&*!]\W?[A-Za-z_][\w.-]*[%}]?$|^\$[A-Za-z_]+[/:]|^\$[({\d@]|^[<[({~\\]\W?[A-Za-z_]*(?:\W|$)/,
-  /\$\{|\{\{|#\{|\{\w*\}|%[sdv(]/,
-  /^[\w.]+\(|^[A-Za-z_]+(?:\.[A-Za-z_]+)+\b|^[A-Z]+(?:_[A-Z0-9]+)+$/,
-  /^\.{0,2}\/[\w.-]+(?:\/[\w.-]+){0,8}\/?$|^\w+:\/\/|^urn:/,
-  /^[\^~>=]*\d+(?:\.[\dx]+)+/,
+/** What is filled in later: variables, commands and the slots of a format. */
+const SLOT =
+  /\$?\{\{.*?\}\}|\$\{[\w!#(][^{}]*\}|#\{[\w@][^{}]*\}|\$\([\w .:/"'$|<-]+\)|\\\([\w.]+\)|<%.*?%>|\{%.*?%\}|\{[\w.]*(?:[:!][\w.?]*)?\}|%\(\w+\)[sd]|%[A-Za-z_][\w.():]*%|%[sdvq@]|<[A-Za-z][\w -]*>|\$(?:env:)?[A-Za-z_]\w*|\$[\d@]/g;
+const BRACED_SLOT = /^(?:\$?\{\{|[$#]\{|<%|\{%|\$\(.* )/;
+const CIPHERTEXT = /^(?:ENC[[(]|\{cipher\}|!vault|\$ANSIBLE_VAULT|vault:v\d|encrypted:|Ag[A-Za-z0-9+/]{300})/;
+const REGEX =
+  /\[\^?[^\]]{0,20}(?:a-z|A-Z|0-9|a-f|\\[dws])|\{\d+,\d*\}|\(\?(?:[=!]\.|:\w+\||i\)|P?<\w+>)|\\[dwsS][+*{]|\(\.[*+]\??\)|^\^?\.[*+]|\.[*+]\$$/;
+const ADDRESS = /^(?:[a-z][a-z\d+]*:\/\/|urn:|arn:|sha\d+[-:]|[A-Z]:\\)|^[\^~>=v]*\d+(?:\.[\dx]+)+(?:-[\w.]+)?$/;
+/** These can be met by chance, so they count only in a value that is not random. */
+const CODE = [
+  /^[@&*!:%~=-]{1,2}[A-Za-z_][\w./-]*$|^[<[({#.].*[>\])}]$|^[#.][A-Za-z][A-Za-z_-]*$|^[$#]?[({[]/,
+  /^[\w.]+\(|^[A-Za-z_]+(?:(?:\.|::|->|\\+)[A-Za-z_]\w*)+$|^[A-Z]+(?:_[A-Z0-9]+)+$|^\w+\[.*\]$/,
+  /^[.~]{0,2}\/|^[a-z_-]+(?:\/[\w:.-]+)+\/?$/,
+  // Rules of validation, such as "required|min:12".
+  /^[a-z_]+(?:[|:,=][\w.,:|=/ -]+)$/,
 ];
-/** These can start like a reference. */
-const HASH_OR_BASE64 = /^\$2[aby]\$|^[A-Za-z0-9+/]{30,}=*$/;
-/** Words and small numbers with separators: the name of a class, a resource or a route. */
-const SLUG = /^\/?[a-z]+(?:[-_/.:]{1,2}(?:[a-z]+|v?\d{1,4}))+\/?$/;
 
-export function isNoSecret(value: string): boolean {
+function isTemplate(value: string): boolean {
+  const rest = value.replace(SLOT, (slot) =>
+    BRACED_SLOT.test(slot) || oddness(slot.replace(/\W/g, "")) < 0.3 ? " " : slot,
+  );
+  const literal = rest.replace(/[\s=&?,;@]+/g, " ").trim();
   return (
-    PLACEHOLDER.test(value) || (REFERENCES.some((reference) => reference.test(value)) && !HASH_OR_BASE64.test(value))
+    rest !== value && oddness(literal) < 0.3 && !/\w[!#^*+]|[!#^*+]\w|\d[a-z]|\d$/i.test(literal.replace(/v\d/, ""))
   );
 }
 
-/** "likely" may be mere words. `configured`: the value stands where settings do, and labels and identifiers do not. */
-export function judge(value: string, isPassword: boolean, configured: boolean): "certain" | "likely" | null {
-  if (value.length < (isPassword ? 4 : 8) || isNoSecret(value)) return null;
-  const isSlug = SLUG.test(value);
-  if (isSlug && value.includes("/")) return null;
-  const mixed = !isSlug && !/\s/.test(value) && /\d/.test(value) && /[A-Za-z]/.test(value);
-  const random = /^[A-Za-z+/]{24,}=*$/.test(value) && (value.match(/[a-z][A-Z]/g)?.length ?? 0) * 6 > value.length;
-  if (mixed || random) return value.length >= (isPassword ? 6 : 12) || configured ? "certain" : "likely";
+export function isCiphertext(value: string): boolean {
+  return CIPHERTEXT.test(value);
+}
 
-  const namesItself = /(^|[\W_])(password|passwd|secret|token|key)s?($|[\W_])/i.test(
-    value.replace(/([a-z])([A-Z])/g, "$1 $2"),
+export function shapeOf(value: string): Shape {
+  if (value.length < 4 || !/[\p{L}\d]/u.test(value)) return null;
+  if (PLACEHOLDER.test(value) || isCiphertext(value) || ADDRESS.test(value) || REGEX.test(value) || isTemplate(value))
+    return null;
+  if (isRandom(value)) return "random";
+  // A drawn value that happens to read well has capitals, digits and symbols all the same.
+  const isVaried = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value)) && oddness(value) >= 0.25;
+  if (!isVaried && CODE.some((code) => code.test(value))) return null;
+  const isSlug = /^[a-z]+(?:[-_.:]{1,2}(?:[a-z]+|v?\d{1,4}))+$/.test(value);
+  return !isSlug && !/\s/.test(value) && /\d|[!@#$%^&*+=?].|[@#$%^&*]/.test(value) ? "mixed" : "words";
+}
+
+/** A caption, a message, a state or a rule: words that a program has for a password, and not in one. */
+export function isLabel(value: string, isInCode: boolean): boolean {
+  const spaced = value.replace(/([a-z])([A-Z])/g, "$1 $2");
+  if (/^\p{Lu}[\p{Ll}\p{M}]*[.:!?]?$|^\p{Lu}.* |[^\x20-\x7e]/u.test(value)) return true;
+  return (
+    isInCode &&
+    (/(^|[\W_])(pass(word|wd)?|secret|token|key|auth|is|must|not|be)s?($|[\W_])/i.test(spaced) ||
+      /(able|ible|ed|ing|ent|tion|ive|only)$/i.test(value) ||
+      /^(sometimes|bail|numeric|integer|number|boolean|object|array|varchar|text|plain(text)?|include|omit|same-origin|default|unique|strong|medium|weak|empty|(in)?valid|secure|email|lock|error|basic|bearer|prompt|[bs]crypt|argon2\w*|pbkdf2\w*|(scram-)?sha-?\d+|(var)?char\(\d+\))$/i.test(
+        value,
+      ))
   );
-  const hasDigit = /\d/.test(value);
-  if (configured && /^[\x21-\x7e]+$/.test(value) && !/^[A-Z][a-z]+$/.test(value)) {
-    if (isPassword) return (namesItself && !hasDigit) || value.length < 10 ? "likely" : "certain";
-    return hasDigit || (value.length >= 16 && !namesItself) ? "likely" : null;
-  }
-  const isLabel =
-    (namesItself && !hasDigit) || /^\p{Lu}[\p{L}\p{M}]*([ .:][\p{L}\p{M} .,:!?'’-]*)?$|[^\x20-\x7e]/u.test(value);
-  return isPassword && !isLabel && value.length >= 6 ? "likely" : null;
+}
+
+const MADE_UP =
+  /p[a@4][s$5]{2}(?:w[o0]?r?d)?|s[e3]cr[e3]t|token|test|dummy|fake|mock|example|sample|demo|change|default|placeholder|invalid|foo|abc|123|(.)\1{4}/i;
+const SAYS_MADE_UP =
+  /example|dummy|sample|placeholder|changeme|[\W_](?:fake|test|mock)[\W_]|^(?:fake|test|mock)|x{6}|0{8}|12345|abcdef/i;
+
+/** Whether the value itself says that it was made up. */
+export function isMadeUp(value: string): boolean {
+  return SAYS_MADE_UP.test(value) || (MADE_UP.test(value) && !isRandom(value.split(MADE_UP).join("")));
 }

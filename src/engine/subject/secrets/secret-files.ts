@@ -1,0 +1,49 @@
+// Files that are made to hold secrets, where a value needs no telling name to be one.
+import { isRandom } from "./randomness";
+import { placesOf, type SecretSpan } from "./span";
+import { shapeOf } from "./values";
+
+/** Whether a secret file is made of assignments and commands, so that masking takes its values out. */
+export function canSendMasked(path: string): boolean {
+  return /(^|\/)(\.env([._-][^/]+)?|[^/]+\.env|\.envrc|\.pypirc|credentials)(~|\.(bak|backup|old|orig|save))*$/i.test(
+    path,
+  );
+}
+
+const ASSIGNED =
+  /(?:(?<![^\s#;])[A-Za-z_][\w.-]*\+?=|^[ \t#;]*(?:export +)?[A-Za-z_][\w.-]*(?:[ \t]+=|=(?=[ \t]+\S+$)|:(?= ))[ \t]*)("(?:\\.|[^"\\])*"(?!\w)|'[^']*'(?!\w)|[^\n]*)/dgm;
+/** After a value without quotes: a comment, another assignment, or a command. */
+const AFTER_VALUE = /\s+(?:#|[A-Za-z_]\w*=|&&|\|\|?\s|\\$).*|;\s.*/;
+const EXPANSION =
+  /\$\((?:[^()]|\([^()]*\))*\)|`[^`]* [^`]*`|\$\{\w+(?:\}|:?[-=?+])|\$[A-Z_][A-Z\d_]+(?![a-z])|(?<=\$\{[^{}]*)\}/g;
+/** Switches, ports and folders. */
+const NO_SECRET = /^(?:true|false|yes|no|on|off|\d{1,5}|[\s:]*|[:.~]*(?:\/\.?[a-z_-]+)+\/?:?)$/i;
+
+export function findEveryValue(text: string, isScript: boolean): SecretSpan[] {
+  const spans: SecretSpan[] = [];
+  const add = (start: number, value: string): void => {
+    if (!NO_SECRET.test(value))
+      spans.push({ start, end: start + value.length, kind: "secret value", evidence: "possible" });
+  };
+  const assigned = new RegExp(ASSIGNED);
+  for (let match = assigned.exec(text); match; match = assigned.exec(text)) {
+    const written = match[1] ?? "";
+    const quote = /^(["']).*\1$/s.exec(written)?.[1] ?? "";
+    const value = quote ? written.slice(1, -1) : bareValue(written, isScript);
+    const start = (match.indices?.[1]?.[0] ?? 0) + quote.length;
+    assigned.lastIndex = start + value.length + quote.length;
+    const isLiteral = quote === "'" || (!/\$[({]/.test(value) && shapeOf(value) === "random");
+    const literal = isLiteral ? value : value.replace(EXPANSION, (code) => "\n".repeat(code.length));
+    for (const piece of literal.matchAll(/\S(?:.*\S)?/g)) add(start + piece.index, piece[0]);
+  }
+  for (const { start, value } of placesOf(/(?<![^\s"'=])[^\s"'=]{12,}/dg, text))
+    if (isRandom(value) && shapeOf(value) !== null) add(start, value);
+  return spans;
+}
+
+/** In a script a space ends the value, and a command may follow it. */
+function bareValue(written: string, isScript: boolean): string {
+  const blanked = written.replace(EXPANSION, (code) => "x".repeat(code.length));
+  const end = blanked.search(isScript ? /\s|;$|;\s/ : AFTER_VALUE);
+  return end === -1 ? written : written.slice(0, end);
+}
