@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { devNull } from "node:os";
 import { dirname, resolve } from "node:path";
 import { codeOf, messageOf, UserError } from "../errors";
 
@@ -24,6 +25,11 @@ const NEUTRAL_SETTINGS: Setting[] = [
   ["core.trustctime", "true"],
   ["core.safecrlf", "false"],
   ["log.showSignature", "false"],
+];
+/** Writing an index, even a scratch one, would run a hook, and could leave a shared index in the repository. */
+const SCRATCH_SETTINGS: Setting[] = [
+  ["core.hooksPath", devNull],
+  ["core.splitIndex", "false"],
 ];
 
 function run(program: GitProgram, folder: string, settings: Setting[], args: string[], input = ""): Promise<Exit> {
@@ -82,6 +88,8 @@ export interface Repository {
   fields(args: string[], input?: string): Promise<string[]>;
   /** The trimmed answer to a question that git answers "no" to by failing. */
   ask(args: string[]): Promise<string | null>;
+  /** As `fields`, with this file in place of the user's index. */
+  withIndex(file: string, args: string[], input?: string): Promise<string[]>;
 }
 
 export async function openRepository(program: GitProgram, folder: string): Promise<Repository> {
@@ -108,11 +116,8 @@ export async function openRepository(program: GitProgram, folder: string): Promi
     NEUTRAL_SETTINGS,
   );
 
-  async function bytes(args: string[], input?: string): Promise<Buffer> {
-    const exit = await run(program, root, settings, args, input);
-    if (exit.code === 0) return exit.stdout;
-    throw new UserError(`git ${args[0]} failed: ${firstLine(exit.stderr)}. Check the repository with git status.`);
-  }
+  const bytes = async (args: string[], input?: string): Promise<Buffer> =>
+    outputOf(args, await run(program, root, settings, args, input));
 
   return {
     root,
@@ -127,7 +132,16 @@ export async function openRepository(program: GitProgram, folder: string): Promi
       const exit = await run(program, root, settings, args);
       return exit.code === 0 ? exit.stdout.toString().trim() : null;
     },
+    async withIndex(file, args, input) {
+      const scratch = { ...program, env: { ...program.env, GIT_INDEX_FILE: file } };
+      return nulFields(outputOf(args, await run(scratch, root, [...settings, ...SCRATCH_SETTINGS], args, input)));
+    },
   };
+}
+
+function outputOf([command]: string[], { code, stdout, stderr }: Exit): Buffer {
+  if (code === 0) return stdout;
+  throw new UserError(`git ${command} failed: ${firstLine(stderr)}. Check the repository with git status.`);
 }
 
 function nulFields(output: Buffer): string[] {
