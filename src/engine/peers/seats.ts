@@ -14,8 +14,12 @@ export interface Seat extends Offer {
 
 export type PanelPolicy = Pick<Policy, "allowedVendors" | "requiredPeers">;
 
+const NO_VENDOR =
+  'No vendor is allowed: the "allowedVendors" of .cross-review.json at the base, on the default branch and in the change have none in common. Rebase onto the default branch, or keep one of its vendors in the list.';
+
 /** The peers that the user chose, or else the default ones; and those that the repository requires. */
 export function seatPanel(roster: Roster, chosen: readonly PeerId[] | null, policy: PanelPolicy): Seat[] {
+  if (policy.allowedVendors?.length === 0) throw new UserError(NO_VENDOR);
   const forbidden = chosen?.find((peer) => !isAllowed(roster.offer(peer), policy));
   if (forbidden)
     throw new UserError(`This repository's .cross-review.json does not allow ${forbidden}. Choose other peers.`);

@@ -1,9 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
+import { parseTree } from "jsonc-parser";
 import * as z from "zod";
 import { UserError } from "../errors";
 import { PEER_IDS, type PeerId } from "../peers/catalog";
 import { canonicalVendor, findPeer } from "../peers/models";
+import { joinExclusions } from "../subject/exclusion";
+import { readExclusions } from "./exclusions";
 import { parseSettingsFile } from "./json-file";
-import { DOLLARS, GLOBS, readValue, type ValueKind, VENDOR_COUNT } from "./values";
+import { DOLLARS, readValue, type ValueKind, VENDOR_COUNT } from "./values";
 
 export const POLICY_FILE = ".cross-review.json";
 
@@ -50,7 +54,7 @@ const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
   maxCostUsd: DOLLARS,
   maxDailyCostUsd: DOLLARS,
   independentVendors: VENDOR_COUNT,
-  exclude: GLOBS,
+  exclude: { schema: z.array(z.string().regex(/[^ ]/)), expected: "a list of patterns, as in .gitignore" },
   falseSecrets: {
     schema: z.array(
       z.union([
@@ -64,8 +68,9 @@ const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
   },
 };
 
-export function parsePolicy(content: string): Policy {
-  const name = `${POLICY_FILE} at the base`;
+/** `place` says which version of the file it is, such as "on main". */
+export function parsePolicy(content: string, place: string): Policy {
+  const name = `${POLICY_FILE} ${place}`;
   const keys = Object.keys(KINDS) as (keyof Policy)[];
   const policy = { ...NO_POLICY };
   for (const [written, value] of Object.entries(parseSettingsFile(name, content))) {
@@ -75,5 +80,28 @@ export function parsePolicy(content: string): Policy {
       throw new UserError(`${name} has the unknown key "${written}". It may have ${keys.join(", ")}.`);
     Object.assign(policy, { [key]: readValue<unknown>(KINDS[key], value, `"${written}" in ${name}`) });
   }
-  return policy;
+  const twice = repeatedKey(content);
+  if (twice) throw new UserError(`${name} has the key "${twice}" twice, and one would hide the other. Join them.`);
+  return { ...policy, exclude: readExclusions(policy.exclude, name) };
+}
+
+function repeatedKey(content: string): string | undefined {
+  const properties = parseTree(content, [], { allowTrailingComma: true })?.children ?? [];
+  const keys = properties.map(({ children }) => String(children?.[0]?.value).toLowerCase());
+  return keys.find((key, index) => keys.indexOf(key) !== index);
+}
+
+/** What both allow. A stored policy may lack a key. */
+export function stricterOf(a: Policy, b: Policy): Policy {
+  const either = <T>(x: T | null, y: T | null, join: (x: T, y: T) => T): T | null =>
+    x != null && y != null ? join(x, y) : (x ?? y ?? null);
+  return {
+    allowedVendors: either(a.allowedVendors, b.allowedVendors, (x, y) => x.filter((vendor) => y.includes(vendor))),
+    requiredPeers: [...new Set([...a.requiredPeers, ...b.requiredPeers])],
+    maxCostUsd: either(a.maxCostUsd, b.maxCostUsd, Math.min),
+    maxDailyCostUsd: either(a.maxDailyCostUsd, b.maxDailyCostUsd, Math.min),
+    independentVendors: either(a.independentVendors, b.independentVendors, Math.max),
+    exclude: joinExclusions(...[a.exclude, b.exclude].filter((list) => list.length > 0)),
+    falseSecrets: a.falseSecrets.filter((entry) => b.falseSecrets.some((other) => isDeepStrictEqual(entry, other))),
+  };
 }

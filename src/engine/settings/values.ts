@@ -57,10 +57,6 @@ export const NAMES: ValueKind<string[]> = {
   schema: onText(commaList, z.array(NAME.schema)),
   expected: "a list of model names",
 };
-export const GLOBS: ValueKind<string[]> = {
-  schema: z.array(z.string().trim().min(1)),
-  expected: "a list of paths or globs",
-};
 export const EFFORT: ValueKind<Effort> = {
   ...oneOf(EFFORTS),
   schema: onText((text) => text.toLowerCase().replace(/^ultra$/, "max"), z.enum(EFFORTS)),

@@ -6,7 +6,8 @@ import { UserError } from "../errors";
 import { NO_POLICY, type Policy } from "../settings/policy";
 import { formatBytes } from "../wording";
 import { repositoryAt, type Surroundings } from "./capture";
-import { binaryReason, isSecretFile, pathMatcher } from "./file-kinds";
+import { exclusionMatcher } from "./exclusion";
+import { binaryReason, isSecretFile } from "./file-kinds";
 import { LIMITS } from "./limits";
 import type { NamedText } from "./model";
 import { readLimited } from "./read-limited";
@@ -71,13 +72,13 @@ export function pathIn(root: string | null, file: string): string | null {
   return /^(\.\.(\/|$)|[a-z]:)/i.test(path) ? null : path;
 }
 
-/** A document needs no repository. Inside one, it is held to the policy and rules at HEAD. */
+/** A document needs no repository. Inside one, it is held to the policy in force and the rules at HEAD. */
 export async function siteOf(around: Surroundings, file: string, folder: string): Promise<DocumentSite> {
   const found =
     (isUntitled(file) ? null : await repositoryAt(around, dirname(file))) ?? (await repositoryAt(around, folder));
   if (found === null) return { root: null, head: null, policy: NO_POLICY, rules: [] };
   const { repository, head, tree, policy } = found;
-  const rules = await readReviewRules(repository, tree, [pathIn(repository.root, file) ?? ""]);
+  const rules = await readReviewRules(repository, tree, [pathIn(repository.root, file) ?? ""], policy.exclude);
   return { root: repository.root, head, policy, rules };
 }
 
@@ -90,7 +91,7 @@ export async function captureDocument(
   const inside = pathIn(root, file);
   const path = inside ?? nameOf(file);
   if (isSecretFile(named) || isSecretFile(file)) throw new UserError(`${path} is a secret file, which is never sent.`);
-  if (inside !== null && pathMatcher(policy.exclude)(inside))
+  if (inside !== null && exclusionMatcher(policy.exclude)(inside))
     throw new UserError(`This repository's .cross-review.json excludes ${path}, so it is never sent.`);
   return { file, path, text: withLineFeeds(await readDocument(around, file)).toWellFormed() };
 }

@@ -1,13 +1,23 @@
+import { decodeText } from "../bytes";
 import { nullIfUserError } from "../errors";
-import { NO_POLICY, POLICY_FILE, type Policy, parsePolicy } from "../settings/policy";
-import { captureGit, type GitCapture } from "./capture-git";
+import { NO_POLICY, POLICY_FILE, type Policy, stricterOf } from "../settings/policy";
+import { listed } from "../wording";
+import { captureGit } from "./capture-git";
 import { capturePatch } from "./capture-patch";
 import { type Comparison, commitMessages, findCommit, resolveComparison } from "./comparison";
+import { asideByName } from "./file-kinds";
 import { type GitProgram, openRepository, type Repository } from "./git";
-import { listTree, readTexts, type TreeEntry } from "./git-objects";
+import { listStagedAndEdited } from "./git-changes";
+import { readContents } from "./git-contents";
+import { listTree, type TreeEntry } from "./git-objects";
 import { withLoneLockFiles } from "./manifest";
-import { type CapturedFile, type GitTarget, isGitTarget, type NamedText, type Subject } from "./model";
+import { type CapturedFile, type FileDiff, type GitTarget, isGitTarget, type NamedText, type Subject } from "./model";
+import { requireGitsOwn } from "./other-systems";
+import { overlookedEdits } from "./overlooked";
+import { policyInForce } from "./policy-in-force";
 import { readReviewRules } from "./review-rules";
+
+const WHILE_MENDED = `, with all but ${POLICY_FILE} withheld until its mending is on the default branch`;
 
 export type TargetRequest = GitTarget | { kind: "patch"; name: string; bytes: Uint8Array };
 
@@ -59,8 +69,34 @@ export async function currentIdentity(around: Surroundings, subject: Subject): P
   if (root === null || !isGitTarget(target) || target.kind === "commit") return null;
   const repository = await openRepository(around.git, root);
   const comparison = await resolveComparison(repository, target);
-  const tree = comparison.base === null ? [] : await listTree(repository, comparison.base, [POLICY_FILE]);
-  return (await readChange(around, repository, comparison, subject, tree)).id;
+  const { exclude } = await policyInForce(repository, comparison);
+  return (await captureGit(repository, comparison, subject, { exclude, dataDir: around.dataDir })).id;
+}
+
+/** The stricter of a stored review's policy and today's. */
+export async function policyNow(around: Surroundings, { root, target }: Subject, stored: Policy): Promise<Policy> {
+  const repository = root === null ? null : await openRepository(around.git, root).catch(nullIfUserError);
+  if (repository === null) return stored;
+  // The review's refs may be gone, and the default branch still has its say.
+  const comparison = isGitTarget(target) ? await resolveComparison(repository, target).catch(nullIfUserError) : null;
+  const sides = comparison ?? { base: await findCommit(repository, "HEAD"), to: null };
+  return stricterOf(stored, (await policyInForce(repository, sides)).policy);
+}
+
+/** The files of a working-tree review that the next commit would hold otherwise than both the disk and HEAD do. */
+export async function stagedDifferences(around: Surroundings, subject: Subject): Promise<string[]> {
+  const { root, target } = subject;
+  if (root === null || target.kind !== "current") return [];
+  const repository = await openRepository(around.git, root);
+  const candidates = await listStagedAndEdited(repository, await findCommit(repository, "HEAD"));
+  if (candidates.length === 0) return [];
+  const { exclude } = await policyInForce(repository, await resolveComparison(repository, target));
+  const aside = asideByName(subject, exclude);
+  const inScope = candidates.filter((change) => aside(change) !== "excluded");
+  const differing = (await readContents(repository, inScope)).filter(
+    ({ before, after }) => before?.mode !== after?.mode || before?.stamp !== after?.stamp,
+  );
+  return [...new Set(differing.map(({ path }) => path))].sort();
 }
 
 /** Whether the working tree holds what was reviewed. Outside --path too, it must hold the same commit or index. */
@@ -68,78 +104,88 @@ export async function isWorkingTree(
   around: Surroundings,
   subject: Subject,
   { id, base }: { id: string; base: string | null },
-  exclude: readonly string[],
+  _exclude?: readonly string[],
 ): Promise<boolean> {
   const { root, target, paths } = subject;
   if (root === null || !isGitTarget(target)) return false;
   const repository = await openRepository(around.git, root);
+  const comparison = await resolveComparison(repository, target);
+  const { exclude } = await policyInForce(repository, { ...comparison, base });
   const identity = async (to: Comparison["to"], only: string[]): Promise<string> =>
     (await captureGit(repository, { base, to }, { ...subject, paths: only }, { exclude, dataDir: around.dataDir })).id;
   if ((await identity("worktree", paths)) !== id) return false;
   if (paths.length === 0 || target.kind === "current") return true;
-  return (await identity("worktree", [])) === (await identity((await resolveComparison(repository, target)).to, []));
-}
-
-async function readChange(
-  { dataDir }: Surroundings,
-  repository: Repository,
-  comparison: Comparison,
-  subject: Subject,
-  baseTree: TreeEntry[],
-): Promise<GitCapture & { policy: Policy }> {
-  const policy = await readPolicy(repository, baseTree);
-  return { ...(await captureGit(repository, comparison, subject, { exclude: policy.exclude, dataDir })), policy };
+  return (await identity("worktree", [])) === (await identity(comparison.to, []));
 }
 
 async function fromGit(around: Surroundings, folder: string, target: GitTarget, paths: string[]): Promise<Capture> {
   const repository = await openRepository(around.git, folder);
+  await requireGitsOwn(repository);
   const subject: Subject = { root: repository.root, target, paths, prefix: repository.prefix };
   const comparison = await resolveComparison(repository, target);
-  const [baseTree, messages] = await Promise.all([
-    comparison.base === null ? [] : listTree(repository, comparison.base),
+  const { branch, base, to } = comparison;
+  const aside = asideByName(subject, []);
+  const inScope = (path: string): boolean => aside({ path, oldPath: null, tracked: true }) !== "excluded";
+  const [baseTree, messages, { policy, exclude, withhold, isBeingMended }, overlooked] = await Promise.all([
+    base === null ? [] : listTree(repository, base),
     commitMessages(repository, comparison),
+    policyInForce(repository, comparison),
+    to === "worktree" ? overlookedEdits(repository, inScope) : [],
   ]);
-  const change = await readChange(around, repository, comparison, subject, baseTree);
+  const reading = { exclude, withhold, encoding: around.encoding(), dataDir: around.dataDir };
+  const change = await captureGit(repository, comparison, subject, reading);
   const files = await change.files();
-  const rules = await readReviewRules(repository, baseTree, pathsOf(files));
-  const { scope, branch, base } = comparison;
-  const hasChanged = async (): Promise<boolean> =>
-    typeof comparison.to === "string" &&
-    (await readChange(around, repository, comparison, subject, baseTree)).id !== change.id;
+  const without =
+    overlooked.length === 0 ? "" : `, without the edits that git is told to overlook in ${listed(overlooked, 3)}`;
   return {
     id: change.id,
     subject,
-    scope,
+    scope: comparison.scope + without + (isBeingMended ? WHILE_MENDED : ""),
     branch,
     base,
     repository,
     comparison,
-    policy: change.policy,
+    policy,
     files,
-    rules,
+    rules: isBeingMended ? [] : await readReviewRules(repository, baseTree, pathsOf(files), exclude),
     commitMessages: messages,
-    hasChanged,
+    hasChanged: async () =>
+      typeof to === "string" && (await captureGit(repository, comparison, subject, reading)).id !== change.id,
   };
 }
 
-/** A patch needs no repository. Inside one, it is held to the policy and rules at HEAD. */
+/** A patch needs no repository. Inside one, its base is HEAD. */
 async function fromPatch(
   around: Surroundings,
   folder: string,
   { name, bytes }: { name: string; bytes: Uint8Array },
   paths: string[],
 ): Promise<Capture> {
-  const { repository, head = null, tree = [], policy = NO_POLICY } = (await repositoryAt(around, folder)) ?? {};
+  const repository = await openRepository(around.git, folder).catch(nullIfUserError);
+  const base = repository && (await findCommit(repository, "HEAD"));
   const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
-  const patch = await capturePatch(name, bytes, subject, policy.exclude);
-  const rules = repository ? await readReviewRules(repository, tree, pathsOf(patch.files)) : [];
+  const { policy, exclude, withhold, isBeingMended } =
+    repository === null
+      ? { policy: NO_POLICY, exclude: [], withhold: [], isBeingMended: false }
+      : await policyInForce(repository, { base, to: { patch: await policyDiffs(name, bytes, subject) } });
+  const patch = await capturePatch(
+    name,
+    bytes,
+    subject,
+    { exclude, withhold, encoding: around.encoding() },
+    repository,
+  );
+  const rules =
+    repository && base && !isBeingMended
+      ? await readReviewRules(repository, await listTree(repository, base), pathsOf(patch.files), exclude)
+      : [];
   return {
     ...patch,
     subject,
-    scope: `patch ${name}`,
+    scope: `patch ${name}${isBeingMended ? WHILE_MENDED : ""}`,
     branch: null,
-    base: head,
-    repository: repository ?? null,
+    base,
+    repository,
     comparison: null,
     policy,
     rules,
@@ -147,25 +193,30 @@ async function fromPatch(
   };
 }
 
-/** The repository around a folder, as of `ref`; null if there is none. */
+/** What a patch does to the policy file. */
+async function policyDiffs(name: string, bytes: Uint8Array, subject: Subject): Promise<FileDiff[]> {
+  if (!decodeText(bytes).includes(POLICY_FILE)) return [];
+  const { files } = await capturePatch(name, bytes, { ...subject, paths: [POLICY_FILE] }, { exclude: [] }, null);
+  return files.flatMap(({ path, diff }) => (path === POLICY_FILE && diff ? [diff] : []));
+}
+
+/**
+ * The repository around a folder; null if there is none. A broken policy is refused, unless `ref` names the base:
+ * then it lets nothing out but the policy file, so that the review of its mending can be imported.
+ */
 export async function repositoryAt(
   around: Surroundings,
   folder: string,
-  ref = "HEAD",
+  ref?: string,
 ): Promise<{ repository: Repository; head: string | null; tree: TreeEntry[]; policy: Policy } | null> {
   const repository = await openRepository(around.git, folder).catch(nullIfUserError);
   if (repository === null) return null;
-  const head = await findCommit(repository, ref);
-  const tree = head ? await listTree(repository, head) : [];
-  return { repository, head, tree, policy: await readPolicy(repository, tree) };
-}
-
-async function readPolicy(repository: Repository, tree: TreeEntry[]): Promise<Policy> {
-  const [file] = await readTexts(
-    repository,
-    tree.filter(({ path }) => path === POLICY_FILE),
-  );
-  return file ? parsePolicy(file.text) : NO_POLICY;
+  const head = await findCommit(repository, ref ?? "HEAD");
+  const [tree, { policy }] = await Promise.all([
+    head ? listTree(repository, head) : [],
+    policyInForce(repository, { base: head, to: null }, ref !== undefined),
+  ]);
+  return { repository, head, tree, policy };
 }
 
 function pathsOf(files: CapturedFile[]): string[] {

@@ -10,6 +10,8 @@ export { trunkOf };
 export interface Comparison {
   /** A commit, or null before the first one. */
   base: string | null;
+  /** The ref that the user compares with, where one was named. */
+  baseRef?: string;
   to: "worktree" | "index" | { commit: string };
   /** Arguments of rev-list for the commits whose messages go along. */
   commits: string[];
@@ -59,6 +61,7 @@ export async function resolveComparison(repository: Repository, target: GitTarge
   if (baseName === branch && operation !== "rebase") return uncommitted;
   return {
     base,
+    baseRef: target.base,
     to: "worktree",
     commits: base === head ? [] : [`${base}..${head}`],
     scope: `working tree of ${branch ?? "detached HEAD"} against ${baseName} (${short(base)})${meanwhile}`,
@@ -82,6 +85,7 @@ async function range(repository: Repository, baseRef: string, headRef: string): 
   if (base === null) throw unrelated(baseRef, headRef);
   return {
     base,
+    baseRef,
     to: { commit: head },
     commits: [`${base}..${head}`],
     scope: `${headRef} (${short(head)}) against ${baseRef} (${short(base)})`,

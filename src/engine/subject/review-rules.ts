@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { exclusionMatcher } from "./exclusion";
 import type { Repository } from "./git";
 import { LINK_MODE, readTexts, type TreeEntry } from "./git-objects";
 import type { NamedText } from "./model";
@@ -10,9 +11,11 @@ export async function readReviewRules(
   repository: Repository,
   baseTree: TreeEntry[],
   paths: string[],
+  exclude: readonly string[],
 ): Promise<NamedText[]> {
+  const isExcluded = exclusionMatcher(exclude);
   const governing = baseTree.filter(({ path, mode }) => {
-    if (mode === LINK_MODE || !RULES_FILE.test(path)) return false;
+    if (mode === LINK_MODE || !RULES_FILE.test(path) || isExcluded(path)) return false;
     const folder = posix.dirname(path);
     return folder === "." || folder === ".github" || paths.some((changed) => changed.startsWith(`${folder}/`));
   });

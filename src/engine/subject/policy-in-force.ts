@@ -1,0 +1,172 @@
+// Which of a repository's versions of .cross-review.json apply to a review, and how far.
+import { UserError } from "../errors";
+import { NO_POLICY, POLICY_FILE, type Policy, parsePolicy, stricterOf } from "../settings/policy";
+import { type Comparison, findCommit } from "./comparison";
+import { joinExclusions } from "./exclusion";
+import type { Repository } from "./git";
+import type { FileDiff } from "./model";
+import { policyTextAfter, policyTextOnDisk, policyTextsAt } from "./policy-versions";
+import { trunkOf } from "./trunk";
+
+export interface PolicyInForce {
+  /** All that the review obeys. Its `exclude` has the patterns of both lists below. */
+  policy: Policy;
+  /** What the team leaves out of reviews. */
+  exclude: string[];
+  /** What only the change asks to leave out, which must not spare it a review. */
+  withhold: string[];
+  /** The team's file is broken, so nobody can tell what it forbids, and only the file itself is sent. */
+  isBeingMended: boolean;
+}
+
+/** A document or a text has a base, and nothing that it leads `to`. */
+interface Sides extends Pick<Comparison, "base" | "baseRef"> {
+  to: Comparison["to"] | { patch: FileDiff[] } | null;
+}
+
+/** A branch's newest commit. */
+interface Tip {
+  name: string;
+  commit: string;
+}
+
+interface Version {
+  text: string | null;
+  policy: Policy | UserError;
+}
+
+const INDEX = ":0";
+const ALL_BUT_THE_POLICY = ["*", `!/${POLICY_FILE}`];
+
+/** A broken file is refused, unless the change mends it or `mayBeBroken`. */
+export async function policyInForce(repository: Repository, sides: Sides, mayBeBroken = false): Promise<PolicyInForce> {
+  const { base, to } = sides;
+  const [{ tips, deciding }, head, onDisk] = await Promise.all([
+    tipsFor(repository, sides),
+    findCommit(repository, "HEAD"),
+    policyTextOnDisk(repository),
+  ]);
+  const end = typeof to === "string" ? head : to && "commit" in to ? to.commit : null;
+  const commits = [base, head, end, ...tips.map(({ commit }) => commit)].filter((commit) => commit !== null);
+  const texts = await policyTextsAt(repository, [...new Set([INDEX, ...commits])]);
+  const textAt = (place: string | null): string | null => texts.get(place ?? "") ?? null;
+
+  /** A commit's broken file counts no more once the default branch has gone on from it and mended it. */
+  const atCommit = async (commit: string | null, place: string): Promise<Version> => {
+    const version = read(textAt(commit), place);
+    const [tip] = deciding;
+    if (!isBroken(version) || commit === null || tip === undefined || isBroken(read(textAt(tip.commit), place)))
+      return version;
+    return (await isAncestor(repository, commit, tip.commit)) ? { ...version, policy: NO_POLICY } : version;
+  };
+  const atBase = await atCommit(base, "at the base");
+  const atTips = await Promise.all(
+    tips.map(async (tip) => ({
+      ...read(textAt(tip.commit), `on ${tip.name}`),
+      decides: deciding.includes(tip),
+      isOwn: textAt(tip.commit) !== atBase.text && (await changeBringsPolicy(repository, base, end, tip.commit)),
+    })),
+  );
+
+  // From the oldest to the newest.
+  const [committed, staged, saved] = [
+    await atCommit(head, "at HEAD"),
+    read(textAt(INDEX), "in the index"),
+    read(onDisk, "in the working tree"),
+  ];
+  const reviewed =
+    typeof to === "string"
+      ? { index: staged, worktree: saved }[to]
+      : to === null
+        ? atBase
+        : "patch" in to
+          ? read(policyTextAfter(atBase.text, to.patch), "in the patch")
+          : await atCommit(end, "in the change");
+  const teams = [atBase, ...atTips.filter(({ isOwn }) => !isOwn)];
+  const isNew = (version: Version): boolean => teams.every(({ text }) => text !== version.text);
+  const checkedOut = [committed, staged, saved].filter(
+    (version, index, all) =>
+      // The same text is judged once, and a slip that has been put right since is past.
+      all.findIndex(({ text }) => text === version.text) === index && !(isBroken(version) && !isBroken(saved)),
+  );
+  const own = [reviewed, ...checkedOut].filter(isNew).map(({ policy }) => orThrow(policy));
+
+  const broken = teams.find(isBroken);
+  if (broken && !mayBeBroken && (isBroken(reviewed) || reviewed.text === atBase.text)) orThrow(broken.policy);
+
+  const sound = ({ policy }: Version): Policy => (policy instanceof UserError ? NO_POLICY : policy);
+  const exclude = joined(teams.map((version) => sound(version).exclude));
+  const withhold = joined([
+    ...[...atTips.filter(({ isOwn }) => isOwn).map(sound), ...own].map((policy) => policy.exclude),
+    broken ? ALL_BUT_THE_POLICY : [],
+  ]);
+  const limits = [
+    ...[atBase, ...atTips].map(sound),
+    ...own.map(({ allowedVendors }) => ({ ...NO_POLICY, allowedVendors })),
+  ].reduce(stricterOf);
+  // "falseSecrets" loosens, so it is the default branch's alone: an older branch gains a new entry and loses a withdrawn one.
+  const deciders = atTips.filter(({ decides }) => decides);
+  const vouching = deciders.length === 0 || deciders.some(({ isOwn }) => isOwn) ? [atBase, ...deciders] : deciders;
+  const { falseSecrets } = vouching.map(sound).reduce(stricterOf);
+  const policy = { ...limits, falseSecrets, exclude: joined([exclude, withhold]) };
+  return { policy, exclude, withhold, isBeingMended: broken !== undefined };
+}
+
+/** The branches whose files apply. The `deciding` ones stand for the default branch. */
+async function tipsFor(repository: Repository, { baseRef }: Sides): Promise<{ tips: Tip[]; deciding: Tip[] }> {
+  const tipOf = async (ref: string | undefined): Promise<Tip[]> => {
+    const commit = ref && (await findCommit(repository, ref));
+    return commit ? [{ name: ref.replace(/^refs\/(heads|remotes)\//, ""), commit }] : [];
+  };
+  const trunk = await trunkOf(repository);
+  const localRef = trunk?.ref.startsWith("refs/remotes/") ? `refs/heads/${trunk.branch}` : undefined;
+  const [[shared], [local], named] = await Promise.all([tipOf(trunk?.ref), tipOf(localRef), tipOf(baseRef)]);
+  if (shared === undefined) return { tips: named, deciding: named };
+  // A local copy that only lags behind has nothing to add.
+  const isAhead = local !== undefined && (await lastPolicyCommit(repository, shared.commit, local.commit)) !== null;
+  const deciding = isAhead ? [shared, local] : [shared];
+  return { tips: [...deciding, ...named], deciding };
+}
+
+/** Whether a tip has its file from the very commits under review, as when they were made on the default branch. */
+async function changeBringsPolicy(
+  repository: Repository,
+  base: string | null,
+  end: string | null,
+  tip: string,
+): Promise<boolean> {
+  if (end === null || end === base) return false;
+  const commit = await lastPolicyCommit(repository, base, tip);
+  return commit !== null && isAncestor(repository, commit, end);
+}
+
+async function lastPolicyCommit(repository: Repository, since: string | null, tip: string): Promise<string | null> {
+  if (since === tip) return null;
+  return (await repository.ask(["rev-list", "-1", tip, ...(since ? [`^${since}`] : []), "--", POLICY_FILE])) || null;
+}
+
+async function isAncestor(repository: Repository, commit: string, of: string): Promise<boolean> {
+  return (await repository.ask(["merge-base", "--is-ancestor", commit, of])) !== null;
+}
+
+function read(text: string | null, place: string): Version {
+  try {
+    return { text, policy: text === null ? NO_POLICY : parsePolicy(text, place) };
+  } catch (error) {
+    if (error instanceof UserError) return { text, policy: error };
+    throw error;
+  }
+}
+
+function isBroken({ policy }: Version): boolean {
+  return policy instanceof UserError;
+}
+
+function orThrow(policy: Policy | UserError): Policy {
+  if (policy instanceof UserError) throw policy;
+  return policy;
+}
+
+function joined(lists: string[][]): string[] {
+  return joinExclusions(...lists.filter((list) => list.length > 0));
+}
