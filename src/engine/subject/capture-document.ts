@@ -13,7 +13,7 @@ import type { NamedText } from "./model";
 import { readLimited } from "./read-limited";
 import { readReviewRules } from "./review-rules";
 
-/** How the editor names a document that has no file yet. */
+/** How the editor names a document that has no file yet: "untitled:NAME#TOKEN", since it reuses names. */
 const UNTITLED = "untitled:";
 
 /** A document as it was read: not masked yet, and never stored. */
@@ -63,7 +63,7 @@ function tooLarge(name: string): string {
 }
 
 function nameOf(file: string): string {
-  return isUntitled(file) ? file.slice(UNTITLED.length) : basename(file);
+  return isUntitled(file) ? file.slice(UNTITLED.length).replace(/#\w+$/, "") : basename(file);
 }
 
 /** From the repository's root, or the bare name of a file that lies outside. */
