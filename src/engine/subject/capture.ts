@@ -126,13 +126,13 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
   const { branch, base, to } = comparison;
   const aside = asideByName(subject, []);
   const inScope = (path: string): boolean => aside({ path, oldPath: null, tracked: true }) !== "excluded";
-  const [baseTree, messages, { policy, exclude, withhold, isBeingMended }, overlooked] = await Promise.all([
+  const [baseTree, messages, { policy, exclude, excludedRules, isBeingMended }, overlooked] = await Promise.all([
     base === null ? [] : listTree(repository, base),
     commitMessages(repository, comparison),
     policyInForce(repository, comparison),
     to === "worktree" ? overlookedEdits(repository, inScope) : [],
   ]);
-  const reading = { exclude, withhold, encoding: around.encoding(), dataDir: around.dataDir };
+  const reading = { exclude, withhold: policy.exclude, encoding: around.encoding(), dataDir: around.dataDir };
   const change = await captureGit(repository, comparison, subject, reading);
   const files = await change.files();
   const without =
@@ -147,7 +147,7 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
     comparison,
     policy,
     files,
-    rules: isBeingMended ? [] : await readReviewRules(repository, baseTree, pathsOf(files), exclude),
+    rules: await readReviewRules(repository, baseTree, pathsOf(files), excludedRules),
     commitMessages: messages,
     hasChanged: async () =>
       typeof to === "string" && (await captureGit(repository, comparison, subject, reading)).id !== change.id,
@@ -164,20 +164,20 @@ async function fromPatch(
   const repository = await openRepository(around.git, folder).catch(nullIfUserError);
   const base = repository && (await findCommit(repository, "HEAD"));
   const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
-  const { policy, exclude, withhold, isBeingMended } =
+  const { policy, exclude, excludedRules, isBeingMended } =
     repository === null
-      ? { policy: NO_POLICY, exclude: [], withhold: [], isBeingMended: false }
+      ? { policy: NO_POLICY, exclude: [], excludedRules: [], isBeingMended: false }
       : await policyInForce(repository, { base, to: { patch: await policyDiffs(name, bytes, subject) } });
   const patch = await capturePatch(
     name,
     bytes,
     subject,
-    { exclude, withhold, encoding: around.encoding() },
+    { exclude, withhold: policy.exclude, encoding: around.encoding() },
     repository,
   );
   const rules =
-    repository && base && !isBeingMended
-      ? await readReviewRules(repository, await listTree(repository, base), pathsOf(patch.files), exclude)
+    repository && base
+      ? await readReviewRules(repository, await listTree(repository, base), pathsOf(patch.files), excludedRules)
       : [];
   return {
     ...patch,

@@ -9,12 +9,12 @@ import { policyTextAfter, policyTextOnDisk, policyTextsAt } from "./policy-versi
 import { trunkOf } from "./trunk";
 
 export interface PolicyInForce {
-  /** All that the review obeys. Its `exclude` has the patterns of both lists below. */
+  /** All that the review obeys. Its `exclude` has the patterns of every version. */
   policy: Policy;
-  /** What the team leaves out of reviews. */
+  /** What the team leaves out of reviews today. Whatever else is kept back is unread. */
   exclude: string[];
-  /** What only the change asks to leave out, which must not spare it a review. */
-  withhold: string[];
+  /** What keeps a file of review rules back. The change has no say, or it could drop its own rules. */
+  excludedRules: string[];
   /** The team's file is broken, so nobody can tell what it forbids, and only the file itself is sent. */
   isBeingMended: boolean;
 }
@@ -82,7 +82,8 @@ export async function policyInForce(repository: Repository, sides: Sides, mayBeB
         : "patch" in to
           ? read(policyTextAfter(atBase.text, to.patch), "in the patch")
           : await atCommit(end, "in the change");
-  const teams = [atBase, ...atTips.filter(({ isOwn }) => !isOwn)];
+  const teamsTips = atTips.filter(({ isOwn }) => !isOwn);
+  const teams = [atBase, ...teamsTips];
   const isNew = (version: Version): boolean => teams.every(({ text }) => text !== version.text);
   const checkedOut = [committed, staged, saved].filter(
     (version, index, all) =>
@@ -95,11 +96,11 @@ export async function policyInForce(repository: Repository, sides: Sides, mayBeB
   if (broken && !mayBeBroken && (isBroken(reviewed) || reviewed.text === atBase.text)) orThrow(broken.policy);
 
   const sound = ({ policy }: Version): Policy => (policy instanceof UserError ? NO_POLICY : policy);
-  const exclude = joined(teams.map((version) => sound(version).exclude));
-  const withhold = joined([
-    ...[...atTips.filter(({ isOwn }) => isOwn).map(sound), ...own].map((policy) => policy.exclude),
-    broken ? ALL_BUT_THE_POLICY : [],
-  ]);
+  const exclusionsOf = (versions: Version[]): string[][] => versions.map((version) => sound(version).exclude);
+  const sealed = broken ? ALL_BUT_THE_POLICY : [];
+  // The author chooses the base, and an exclusion that only an old one has must not spare a file its review.
+  const exclude = joined(exclusionsOf(teamsTips.length > 0 ? teamsTips : [atBase]));
+  const neverSent = joined([...exclusionsOf([atBase, ...atTips]), ...own.map((policy) => policy.exclude), sealed]);
   const limits = [
     ...[atBase, ...atTips].map(sound),
     ...own.map(({ allowedVendors }) => ({ ...NO_POLICY, allowedVendors })),
@@ -108,8 +109,12 @@ export async function policyInForce(repository: Repository, sides: Sides, mayBeB
   const deciders = atTips.filter(({ decides }) => decides);
   const vouching = deciders.length === 0 || deciders.some(({ isOwn }) => isOwn) ? [atBase, ...deciders] : deciders;
   const { falseSecrets } = vouching.map(sound).reduce(stricterOf);
-  const policy = { ...limits, falseSecrets, exclude: joined([exclude, withhold]) };
-  return { policy, exclude, withhold, isBeingMended: broken !== undefined };
+  return {
+    policy: { ...limits, falseSecrets, exclude: neverSent },
+    exclude,
+    excludedRules: joined([...exclusionsOf(teams), sealed]),
+    isBeingMended: broken !== undefined,
+  };
 }
 
 /** The branches whose files apply. The `deciding` ones stand for the default branch. */
