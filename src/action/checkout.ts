@@ -1,5 +1,5 @@
 // The pull request as git objects. Nothing of it is ever checked out or run.
-import { POLICY_FILE, UserError } from "../engine";
+import { UserError } from "../engine";
 import type { Git } from "./git";
 import type { PullRequest } from "./github";
 
@@ -10,8 +10,13 @@ const HEAD = "refs/remotes/pull/pull-request";
 /** Fetches both sides, deep enough to hold their merge base. Whole names, since a tag can take a short one. */
 export function fetchPullRequest(git: Git, pull: PullRequest): { base: string; head: string } {
   const base = `refs/remotes/origin/${pull.base.ref}`;
-  const fetch = (...flags: string[]): void =>
-    git.fetch([`+refs/heads/${pull.base.ref}:${base}`, `+refs/pull/${pull.number}/head:${HEAD}`], flags);
+  const trunk = pull.base.repo.default_branch;
+  const branches = [...new Set([pull.base.ref, trunk])].map(
+    (name) => `+refs/heads/${name}:refs/remotes/origin/${name}`,
+  );
+  const fetch = (...flags: string[]): void => git.fetch([...branches, `+refs/pull/${pull.number}/head:${HEAD}`], flags);
+  // The default branch's policy applies whatever the base, and a job's checkout does not record which branch that is.
+  git.must(["config", "init.defaultBranch", trunk]);
   const isShallow = (): boolean => git.must(["rev-parse", "--is-shallow-repository"]) === "true";
   const mergeBases = (): string[] => git.run(["merge-base", "--all", base, HEAD]).stdout.split("\n").filter(Boolean);
   // Where history is cut off before the sides meet, git finds an older ancestor, and a revert would not show.
@@ -24,12 +29,10 @@ export function fetchPullRequest(git: Git, pull: PullRequest): { base: string; h
   if (git.must(["rev-parse", HEAD]) !== pull.head.sha)
     throw new UserError("The pull request has just changed. The run for its new commit decides.");
 
-  const update = `Merge ${pull.base.ref} into the pull request, or rebase it.`;
   const [mergeBase, another] = mergeBases();
   if (mergeBase === undefined || another !== undefined)
-    throw new UserError(`There is no single merge base, so no diff shows what a merge would do. ${update}`);
-  // The author chooses the merge base, and must not choose the policy with it.
-  if (git.must(["ls-tree", mergeBase, POLICY_FILE]) !== git.must(["ls-tree", base, POLICY_FILE]))
-    throw new UserError(`${POLICY_FILE} has changed since the merge base. ${update}`);
+    throw new UserError(
+      `There is no single merge base, so no diff shows what a merge would do. Merge ${pull.base.ref} into the pull request, or rebase it.`,
+    );
   return { base, head: HEAD };
 }

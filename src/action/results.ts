@@ -47,7 +47,13 @@ export function publish(report: Report, env: NodeJS.ProcessEnv): void {
     );
   }
   const whole = renderReport(report, "markdown");
-  const how = open.length === 0 ? "" : "\nA maintainer can comment `/cross-review dismiss F1 REASON`.\n";
+  const commands = [
+    ...(open.length > 0 ? ["`/cross-review dismiss F1 REASON`"] : []),
+    ...(report.verdict !== "approved" && report.files.some(({ unread }) => unread)
+      ? ["`/cross-review waive PATH`"]
+      : []),
+  ];
+  const how = commands.length === 0 ? "" : `\nA maintainer can comment ${commands.join(" or ")}.\n`;
   const summary = Buffer.byteLength(whole) < LARGEST_SUMMARY_BYTES ? whole : renderReport(report, "summary");
   const sarif = join(env.RUNNER_TEMP ?? "", "cross-review.sarif");
   writeFileSync(sarif, sarifForGitHub(report));

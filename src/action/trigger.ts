@@ -23,6 +23,12 @@ export interface Trigger {
   command: Command | null;
 }
 
+/** An ask's id, or a file's path. A path may hold spaces, so it is the rest of the line, or stands in backticks. */
+function waived(body: string): string {
+  const [, named = ""] = /waive[ \t]+(.*)/i.exec(body) ?? [];
+  return (/^`([^`]+)`/.exec(named) ?? /^(A\d+)\s/i.exec(named))?.[1] ?? named.trim();
+}
+
 /** Null if the event is none of ours. The pull request's own text and commits are never read for a command. */
 export async function triggerOf(
   { action, pull_request, issue, comment }: GitHubEvent,
@@ -39,7 +45,7 @@ export async function triggerOf(
   const [known, verb, target = "", reason = ""] = COMMAND.exec(body) ?? [];
   if (known === undefined)
     throw new UserError(
-      "The commands are /cross-review, and /cross-review dismiss F1 REASON, waive A1 or excuse PEER.",
+      "The commands are /cross-review, and /cross-review dismiss F1 REASON, waive A1, waive PATH or excuse PEER.",
     );
   const pull = await github.pullRequest(issue.number);
   const given = { by: login, at: comment.created_at };
@@ -52,7 +58,7 @@ export async function triggerOf(
   const override: Override = /^dismiss$/i.test(verb)
     ? { kind: "dismiss", finding: target, reason: `${reason.trim()} (by ${login}, ${comment.html_url})` }
     : /^waive$/i.test(verb)
-      ? { kind: "waive", ask: target }
+      ? { kind: "waive", ask: waived(body) }
       : { kind: "excuse", peer: target };
   return { pull, command: { ...given, override } };
 }
