@@ -255,16 +255,10 @@ test("the manifest gives the reason for each file that is set aside", async (t) 
     "generated/b.ts": "excluded",
     "logo.png": "binary",
     "out.log": "untracked data",
-    "package-lock.json": "lock file",
+    "package-lock.json": "sent",
     "staged.csv": "sent",
   });
-  assert.equal(report.headline, "Approved: 0 findings, 3 files, 5 set aside");
-});
-
-test("a lock file is sent when nothing else changed", async (t) => {
-  const world = await World.empty(t);
-  world.repo.write({ "Cargo.lock": "version = 4\n" });
-  assert.deepEqual(fates(await world.plan()), { "Cargo.lock": "sent" });
+  assert.equal(report.headline, "Approved: 0 findings, 4 files, 4 set aside");
 });
 
 test("source that looks binary, or lies in a submodule, bars approval", async (t) => {
@@ -296,7 +290,7 @@ test("review rules and policy are read at the base, so a change cannot rewrite i
   const plan = await world.plan();
   const given = /<<<BEGIN RULES[\s\S]*<<<END RULES/.exec(plan.sent)?.[0] ?? "";
   assert.deepEqual(given.match(/^[A-Z].*\.$/gm), ["Root rule.", "Second rule.", "Third rule.", "Nested rule."]);
-  assert.equal(fates(plan)["src/a.ts"], "sent");
+  assert.equal(fates(plan)["src/a.ts"], "withheld");
 });
 
 test("a verdict goes stale when the files in scope change, and not when they are committed", async (t) => {

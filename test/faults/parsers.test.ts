@@ -120,7 +120,8 @@ test("a patch that git wrote gives each file's lines at their numbers; cut short
   const content = fc.array(fc.constantFrom(...LOOKALIKES), { maxLength: 12, size: "max" });
   const files = fc.array(fc.tuple(content, content), { minLength: NAMES.length, maxLength: NAMES.length });
   const command = fc.constantFrom(["show"], ["show", "--no-prefix", "--format="], ["format-patch", "--stdout", "-1"]);
-  const read = async (patch: string) => (await capturePatch("p", Buffer.from(patch), PATCH_SUBJECT, [])).files;
+  const read = async (patch: string) =>
+    (await capturePatch("p", Buffer.from(patch), PATCH_SUBJECT, { exclude: [] })).files;
   await fc.assert(
     fc.asyncProperty(files, command, fc.nat(3), fc.boolean(), fc.nat(), async (pairs, args, context, isEnded, cut) => {
       const sides = NAMES.map((_, nth) => pairs[nth]?.map((lines, side) => [`version ${side}`, ...lines, "end"]) ?? []);

@@ -39,7 +39,7 @@ export async function diffsOf(name: string, patch: Buffer): Promise<FileDiff[]> 
     name,
     patch,
     { root: null, target: { kind: "patch", name }, paths: [], prefix: "" },
-    [],
+    { exclude: [] },
   );
   return files.flatMap(({ diff }) => diff ?? []);
 }

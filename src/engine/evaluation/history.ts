@@ -5,8 +5,8 @@ import { codeOf, nullIfUserError, UserError } from "../errors";
 import type { Services } from "../service/host";
 import { NO_POLICY, type Policy } from "../settings/policy";
 import { capture, repositoryAt } from "../subject/capture";
+import { exclusionMatcher } from "../subject/exclusion";
 import { rowsOf } from "../subject/file-diff";
-import { pathMatcher } from "../subject/file-kinds";
 import { openRepository, type Repository } from "../subject/git";
 import type { FileDiff } from "../subject/model";
 import { CONTEXT_LINES } from "../subject/render";
@@ -47,7 +47,7 @@ async function smallFix(services: Services, root: string, commit: string, subjec
   if (captured === null) return null;
   const masker = await Masker.create((await services.settings()).allKeys, policy.falseSecrets);
   const snapshot = await takeSnapshot(captured, { task: subject, focus: null }, masker);
-  const isExcluded = pathMatcher(policy.exclude);
+  const isExcluded = exclusionMatcher(policy.exclude);
   const files = snapshot.files.filter(({ path }) => !NOT_SOURCE.some((name) => name.test(path)) && !isExcluded(path));
   const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   const changed = lines.filter((line) => !line.startsWith(" "));

@@ -1,7 +1,11 @@
 import { posix } from "node:path";
 import { type GitProgram, openRepository, type Repository } from "../subject/git";
-import { LINK_MODE, listTree, readTexts, type TreeEntry } from "../subject/git-objects";
-import type { NamedText } from "../subject/model";
+import { readAttributes } from "../subject/git-attributes";
+import { LINK_MODE, listTree, readObjects, type TreeEntry } from "../subject/git-objects";
+import type { AsideReason } from "../subject/model";
+import { Reader } from "../subject/reading";
+
+export type BaseFile = { path: string } & ({ text: string } | { reason: AsideReason });
 
 /** The tracked files of a review's base commit. Nothing is read from the working tree. */
 export class BaseTree {
@@ -9,19 +13,32 @@ export class BaseTree {
     private readonly repository: Repository,
     private readonly commit: string,
     readonly entries: ReadonlyMap<string, TreeEntry>,
+    private readonly encoding: string | null,
   ) {}
 
-  static async open(git: GitProgram, root: string, commit: string): Promise<BaseTree> {
+  static async open(git: GitProgram, root: string, commit: string, encoding: string | null = null): Promise<BaseTree> {
     const repository = await openRepository(git, root);
     return new BaseTree(
       repository,
       commit,
       new Map((await listTree(repository, commit)).map((entry) => [entry.path, entry])),
+      encoding,
     );
   }
 
-  read(entries: TreeEntry[]): Promise<NamedText[]> {
-    return readTexts(this.repository, entries);
+  /** Each file as it would be read if it had changed. */
+  async read(entries: TreeEntry[]): Promise<BaseFile[]> {
+    const { repository, commit } = this;
+    const [ids, paths] = [entries.map(({ id }) => id), entries.map(({ path }) => path)];
+    const [objects, attributes] = await Promise.all([
+      readObjects(repository, ids),
+      readAttributes(repository, paths, { commit }),
+    ]);
+    const reader = new Reader(repository, attributes, this.encoding);
+    const files: BaseFile[] = [];
+    for (const { path, mode, id } of entries)
+      files.push({ path, ...(await reader.unchanged(path, mode, objects.get(id) as Buffer)) });
+    return files;
   }
 
   /** The files that hold this text, in any letter case. */

@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import { splitLines } from "../bytes";
 import { UserError } from "../errors";
+import { exclusionMatcher } from "../subject/exclusion";
 import { sideText } from "../subject/file-diff";
-import { binaryReason, isSecretFile, pathMatcher } from "../subject/file-kinds";
+import { isSecretFile } from "../subject/file-kinds";
 import { LINK_MODE, SUBMODULE_MODE } from "../subject/git-objects";
 import type { NamedText, Snapshot } from "../subject/model";
 import type { Masker } from "../subject/secrets/masker";
 import { formatBytes } from "../wording";
-import { type BaseTree, insidePath } from "./base-tree";
+import { type BaseFile, type BaseTree, insidePath } from "./base-tree";
 import type { Declined, Found } from "./items";
 import { SEARCH_LIMITS, searchIn } from "./search";
 
@@ -33,7 +34,7 @@ export class LookUps {
   private readonly isExcluded: (path: string) => boolean;
 
   constructor(private readonly sources: LookUpSources) {
-    this.isExcluded = pathMatcher(sources.exclude);
+    this.isExcluded = exclusionMatcher(sources.exclude);
   }
 
   /** `target` is a path, or a path and lines, as in "src/a.ts:100-200". */
@@ -105,13 +106,13 @@ export class LookUps {
         .filter(({ change }) => change !== "deleted")
         .map((file) => ({ path: file.path, text: sideText(file, "new") }));
       // Matching is done on masked text, so that a search cannot feel its way along a secret.
-      for (const { path, text } of texts)
-        if (!binaryReason(path, text)) files.push({ path, text: await this.masked(text, path) });
+      for (const file of texts)
+        if ("text" in file) files.push({ path: file.path, text: await this.masked(file.text, file.path) });
       const found = searchIn(files, wanted, candidates.length > SEARCH_LIMITS.files);
       const isPartial =
         this.sources.exclude.length > 0 ||
         !this.sources.hasWholeFiles ||
-        snapshot.manifest.some(({ reason }) => reason === "excluded");
+        snapshot.manifest.some(({ reason, unread }) => unread || reason === "excluded");
       return isPartial
         ? { ...found, note: `${found.note}. Files that this review leaves out were not searched, so there may be more` }
         : found;
@@ -123,6 +124,8 @@ export class LookUps {
     if (declined !== null) return { declined };
     const changed = this.changed(path);
     if (changed && !this.sources.hasWholeFiles) return { declined: "only what the patch shows of that file is known" };
+    if (changed?.hunks.length === 0 && changed.change !== "added")
+      return { declined: "that file is empty, or is no text" };
     if (changed)
       return {
         text: sideText(changed, "new"),
@@ -136,20 +139,20 @@ export class LookUps {
     if (entry.mode === SUBMODULE_MODE) return { declined: "that is a submodule" };
     if (entry.size > LARGEST_READ_BYTES)
       return { declined: `the file is over the limit of ${formatBytes(LARGEST_READ_BYTES)}` };
-    const text = (await base.read([entry]))[0]?.text ?? "";
-    return binaryReason(path, text)
-      ? { declined: "that is a binary file" }
-      : { text: await this.masked(text, path), isLink: entry.mode === LINK_MODE };
+    const [file] = (await base.read([entry])) as [BaseFile];
+    if ("text" in file) return { text: await this.masked(file.text, path), isLink: entry.mode === LINK_MODE };
+    const isText = file.reason === "LFS content missing" || file.reason === "too large";
+    return { declined: isText ? `that file cannot be read (${file.reason})` : "that is a binary file" };
   }
 
   /** What is never shown, and what the base would show wrongly because the change has touched it. */
   private whyNot(path: string): string | null {
-    if (isSecretFile(path)) return "that is a secret file, which is never sent";
+    if (isSecretFile(path) && !this.changed(path)) return "that is a secret file, which is never sent";
     if (this.isExcluded(path)) return "the repository excludes that file from review";
     if (this.sources.shown?.includes(path)) return "you have that document in full";
     const { manifest } = this.sources.snapshot;
     const entry = manifest.find((file) => file.path === path);
-    if (entry?.reason) return `that file is set aside (${entry.reason})`;
+    if (entry && !entry.sent) return `that file is set aside (${entry.reason})`;
     if (entry) return entry.change === "deleted" ? "the change deletes that file" : null;
     const renamed = manifest.find(({ oldPath, change }) => oldPath === path && change === "renamed");
     return renamed ? "the change renames that file" : null;

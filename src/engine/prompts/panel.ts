@@ -75,7 +75,8 @@ ${REPLY_SHAPE}`;
 const MOST_WHOLE_PATHS = 100;
 
 function fileList(entries: readonly ManifestEntry[]): string {
-  const fateOf = ({ change, reason }: ManifestEntry): string => `(${change}${reason ? `; not shown: ${reason}` : ""})`;
+  const fateOf = ({ change, sent, reason }: ManifestEntry): string =>
+    `(${change}${sent ? "" : `; not shown: ${reason}`})`;
   if (entries.length <= MOST_WHOLE_PATHS)
     return entries.map((entry) => `${showPath(entry.path)} ${fateOf(entry)}`).join("\n");
   const folders = new Map<string, string>();
@@ -96,9 +97,17 @@ function intentSection(texts: string[]): string | false {
   );
 }
 
+/** The names of excluded and untracked files are the user's own business. */
+const UNNAMED: ManifestEntry["reason"][] = [
+  "excluded",
+  "withheld",
+  "partly excluded",
+  "untracked data",
+  "data or source",
+];
+
 function filesSection({ manifest }: Snapshot): string {
-  // The names of excluded and untracked files are the user's own business.
-  const named = manifest.filter(({ reason }) => reason !== "excluded" && reason !== "untracked data");
+  const named = manifest.filter(({ reason }) => !UNNAMED.includes(reason));
   return `All files of the change:\n${fence("FILES", fileList(named))}`;
 }
 

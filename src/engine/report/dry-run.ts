@@ -1,5 +1,7 @@
 import type { Plan } from "../service/plan";
 import { setupLabel } from "../spec-wording";
+import { remedyFor } from "../subject/manifest";
+import type { ManifestEntry } from "../subject/model";
 import { count, formatBytes, formatPlace, formatUsd, pipelineCost } from "../wording";
 import { codeBlock } from "./markdown";
 import { plain, toJson } from "./plain";
@@ -10,11 +12,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
   if (format === "json") return toJson({ dryRun: true, ...facts, ...(withPrompts && { prompts }) });
 
   const say = (text: string): string => sentence(format, text);
-  const files = plan.files.map(({ path, change, added, removed, reason }) => [
-    path,
-    change,
-    reason ? `set aside: ${reason}` : `sent (+${added} -${removed})`,
-  ]);
+  const files = plan.files.map((file) => [file.path, file.change, fateLabel(file)]);
   const peers = plan.peers.map(({ id, model, host, problem, calls, promptBytes, usualUsd, worstUsd, subscription }) =>
     problem
       ? [id, model, "not called", "-", "-", "-"]
@@ -32,8 +30,13 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
   const blocks = [
     say(`Dry run: nothing is sent. Scope: ${plan.scope}`),
     files.length === 0 ? "The diff is empty." : table(format, ["File", "Change", "Review"], files),
+    ...unreadSentences(plan.files).map(say),
     plan.maskedSecrets > 0 && `${count(plan.maskedSecrets, "secret")} would be masked.`,
-    ...plan.addedSecrets.map((secret) => say(`The change adds a secret (${secret.kind}) at ${formatPlace(secret)}.`)),
+    ...plan.addedSecrets.map((secret) =>
+      say(
+        `${secret.commit ? `Commit ${secret.commit}` : "The change"} adds a secret (${secret.kind}) at ${formatPlace(secret)}.`,
+      ),
+    ),
     peers.length > 0 && table(format, ["Peer", "Model", "Goes to", "Size", "Usual cost", "At most"], peers),
     plan.peers.some(({ problem }) => problem === null) && say(costSentence(plan)),
     plan.pipeline && say(plan.cannotStart ? setupLabel(plan.pipeline) : pipelineSentence(plan.pipeline)),
@@ -47,6 +50,18 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     ...texts.map(format === "markdown" ? codeBlock : plain),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+function fateLabel({ sent, reason, unread, form, added, removed }: ManifestEntry): string {
+  if (unread) return `${sent ? "sent, but " : ""}unread: ${reason}`;
+  return sent ? `sent${form ? ` as a ${form}` : ""} (+${added} -${removed})` : `set aside: ${reason}`;
+}
+
+function unreadSentences(files: ManifestEntry[]): string[] {
+  const remedies = new Map(files.filter(({ unread }) => unread).map((file) => [file.reason, remedyFor(file)]));
+  return [...remedies].map(
+    ([reason, remedy]) => `An unread file (${reason}) bars approval until you waive it. ${remedy}`,
+  );
 }
 
 function pipelineSentence(pipeline: NonNullable<Plan["pipeline"]>): string {

@@ -1,15 +1,21 @@
+import { lstat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { breathe } from "../breathe";
 import { sha256 } from "../bytes";
 import type { Comparison } from "./comparison";
-import { diffVersions, type Version } from "./file-diff";
+import { readHead } from "./disk";
+import { exclusionMatcher, joinExclusions } from "./exclusion";
+import type { Names } from "./file-diff";
 import { asideByName } from "./file-kinds";
 import type { Repository } from "./git";
-import { encryptedPaths, listChanges } from "./git-changes";
-import { type Content, type ReadChange, readContents } from "./git-contents";
+import { readAttributes } from "./git-attributes";
+import { encryptedPaths, type ListedChange, listChanges } from "./git-changes";
+import { type ReadChange, readContents } from "./git-contents";
+import { joinMovesPastExclusion } from "./git-moves";
 import { SUBMODULE_MODE } from "./git-objects";
-import { requireFileCount } from "./limits";
-import type { AsideReason, CapturedFile, ChangeKind, ReadingRules, Subject } from "./model";
+import type { AsideReason, CapturedFile, ReadingRules, Subject } from "./model";
+import { fateOf, Reader, type Version } from "./reading";
+import { dataReason, mayBeData, originalOf } from "./untracked-data";
 
 export interface GitCapture {
   id: string;
@@ -21,41 +27,56 @@ export async function captureGit(
   repository: Repository,
   comparison: Pick<Comparison, "base" | "to">,
   subject: Subject,
-  { exclude, dataDir }: ReadingRules & { dataDir: string },
+  { exclude, withhold = [], encoding, dataDir }: ReadingRules & { dataDir: string },
 ): Promise<GitCapture> {
   const isOurs = (path: string): boolean =>
     dataDir !== repository.root && join(repository.root, path).startsWith(dataDir + sep);
-  const listed = (await listChanges(repository, comparison)).filter(({ path, tracked }) => tracked || !isOurs(path));
-  const encrypted = await encryptedPaths(
-    repository,
-    listed.map(({ path }) => path),
+  const byName = asideByName(subject, exclude, withhold);
+  const mayMove = (path: string): boolean =>
+    !isOurs(path) && !mayBeData(path) && byName({ path, oldPath: null, tracked: false }) === null;
+  const all = (await listChanges(repository, comparison, mayMove)).filter(
+    ({ path, tracked }) => tracked || !isOurs(path),
   );
-  const byName = asideByName(subject, exclude);
-  const reasons = new Map(listed.map((change) => [change.path, byName(change)]));
-  for (const path of encrypted) if (reasons.get(path) !== "excluded") reasons.set(path, "secret file");
+  const isExcluded = exclusionMatcher(exclude);
+  const listed = await joinMovesPastExclusion(repository, all, exclusionMatcher(joinExclusions(exclude, withhold)));
+  const paths = listed.flatMap(({ path, oldPath }) => (oldPath === null ? path : [path, oldPath]));
+  const [encrypted, attributes] = await Promise.all([
+    encryptedPaths(repository, paths),
+    readAttributes(repository, paths, comparison.to),
+  ]);
+  const isEncrypted = ({ path, oldPath }: Pick<Names, "path" | "oldPath">): boolean =>
+    encrypted.has(path) || encrypted.has(oldPath ?? path);
 
-  // A tracked secret file is read only to see whether the change puts a secret into it.
-  const isRead = ({ path, tracked }: { path: string; tracked: boolean }): boolean => {
-    const reason = reasons.get(path);
-    return reason === "secret file" ? tracked && !encrypted.has(path) : reason === null || reason === "lock file";
-  };
-  const wanted = listed.filter(isRead);
-  requireFileCount(wanted.length);
-  const read = joinMoves((await readContents(repository, wanted)).filter(hasChanged));
+  const [leftOut, wanted]: [CapturedFile[], ListedChange[]] = [[], []];
+  const undecided = new Set<string>();
+  for (const change of listed) {
+    const { path, oldPath, tracked } = change;
+    const named = byName(change) ?? (isEncrypted(change) ? "secret file" : null);
+    const isLoose = !tracked && oldPath === null;
+    const isSettled = named === "excluded" || (named === "secret file" && isLoose);
+    const aside = isSettled ? named : isLoose ? await whyNotSource(repository, path, isExcluded) : null;
+    if (aside === "data or source") undecided.add(path);
+    if (aside === null || aside === "data or source") wanted.push(change);
+    else leftOut.push({ ...namesOf(change), tracked, aside, diff: null });
+  }
+  const read = joinMoves((await readContents(repository, wanted, attributes, undecided)).filter(hasChanged));
 
   return {
     id: identity(read),
     async files() {
-      const files: CapturedFile[] = listed
-        .filter((change) => !isRead(change))
-        .map((change) => ({
-          ...namesOf(change),
-          tracked: change.tracked,
-          aside: reasons.get(change.path) ?? null,
-          diff: null,
-        }));
+      const reader = new Reader(repository, attributes, encoding);
+      for (const { path, before, after } of read)
+        for (const version of [before, after]) reader.lines.add(path, version?.content ?? "");
+      const files = [...leftOut];
       for (const change of read) {
-        files.push(describe(change, byName(change) ?? reasons.get(change.path) ?? null));
+        const { path, tracked, before, after } = change;
+        const names = namesOf(change);
+        const isLoose = !tracked && names.oldPath === null;
+        const isWithheldCopy = isLoose && byName({ path: originalOf(path), oldPath: null }) === "withheld";
+        const barred =
+          byName(change) ?? (isWithheldCopy ? "withheld" : isLoose && undecided.has(path) ? "data or source" : null);
+        const reading = isEncrypted(change) ? "secret file" : await reader.versions(names, before, after);
+        files.push(fateOf({ ...names, tracked, version: identity([change]) }, barred, reading));
         await breathe();
       }
       return files.sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -63,8 +84,23 @@ export async function captureGit(
   };
 }
 
-function fingerprint(content: Content | null): string {
-  return content === null ? "none" : `${content.mode} ${content.stamp}`;
+/** Of an untracked file. */
+async function whyNotSource(
+  { root }: Repository,
+  path: string,
+  isExcluded: (path: string) => boolean,
+): Promise<AsideReason | null> {
+  if (!mayBeData(path)) return null;
+  // An editor's or a merge's copy of an excluded file.
+  if (originalOf(path) !== path && isExcluded(originalOf(path))) return "excluded";
+  const file = join(root, path);
+  const stats = await lstat(file).catch(() => null);
+  const head = stats?.isFile() ? await readHead(file).catch(() => Buffer.alloc(0)) : null;
+  return head && dataReason(path, head);
+}
+
+function fingerprint(version: Version | null): string {
+  return version === null ? "none" : `${version.mode} ${version.stamp}`;
 }
 
 function hasChanged({ oldPath, before, after }: ReadChange): boolean {
@@ -81,7 +117,8 @@ function joinMoves(changes: ReadChange[]): ReadChange[] {
   if (deleted.size === 0) return changes;
   const moved = new Set<ReadChange>();
   const joined = changes.map((change) => {
-    const source = !change.tracked && change.after?.bytes?.length ? deleted.get(fingerprint(change.after)) : undefined;
+    const mayHaveMoved = !change.tracked && change.oldPath === null && change.after?.content.length;
+    const source = mayHaveMoved ? deleted.get(fingerprint(change.after)) : undefined;
     if (source === undefined || moved.has(source)) return change;
     moved.add(source);
     return { ...change, oldPath: source.path, before: source.before };
@@ -95,39 +132,10 @@ function identity(changes: ReadChange[]): string {
     ...(before ? [`-${oldPath ?? path}\0${fingerprint(before)}`] : []),
     ...(after ? [`+${path}\0${fingerprint(after)}`] : []),
   ]);
-  return sha256(facts.sort().join("\0"));
+  return sha256([...new Set(facts)].sort().join("\0"));
 }
 
-function namesOf({
-  path,
-  oldPath,
-  before,
-  after,
-}: {
-  path: string;
-  oldPath: string | null;
-  before: unknown;
-  after: unknown;
-}): {
-  path: string;
-  oldPath: string | null;
-  change: ChangeKind;
-} {
+function namesOf({ path, oldPath, before, after }: ListedChange | ReadChange): Names {
   if (oldPath !== null) return { path, oldPath, change: "renamed" };
   return { path, oldPath, change: before === null ? "added" : after === null ? "deleted" : "modified" };
-}
-
-function describe(change: ReadChange, aside: AsideReason | null): CapturedFile {
-  const { before, after, tracked } = change;
-  const names = namesOf(change);
-  const setAside = (reason: AsideReason): CapturedFile => ({ ...names, tracked, aside: aside ?? reason, diff: null });
-  const newest = (after ?? before) as Content;
-  if (newest.mode === SUBMODULE_MODE) return { ...setAside("submodule"), aside: "submodule" };
-  if (newest.bytes === null) return setAside("binary");
-  const diff = diffVersions(names, versionOf(before), versionOf(after));
-  return typeof diff === "string" ? setAside(diff) : { ...names, tracked, aside, diff };
-}
-
-function versionOf(content: Content | null): Version | null {
-  return content && { mode: content.mode, bytes: content.bytes ?? Buffer.alloc(0) };
 }

@@ -1,49 +1,25 @@
-import { decodeText, splitLines } from "../bytes";
-import { binaryReason } from "./file-kinds";
+import { splitLines } from "../bytes";
 import { LINK_MODE } from "./git-objects";
 import { diffMarkers, diffRows } from "./line-diff";
-import type { AsideReason, FileDiff, Hunk } from "./model";
+import type { FileDiff, Hunk } from "./model";
 
-export interface Version {
-  mode: string;
-  bytes: Buffer;
-}
+export type Names = Pick<FileDiff, "path" | "oldPath" | "change">;
 
-type Names = Pick<FileDiff, "path" | "oldPath" | "change">;
-
-/** The diff of two versions of a file, or the reason why there is no text to compare. */
-export function diffVersions(names: Names, before: Version | null, after: Version | null): FileDiff | AsideReason {
-  let oldText = before ? decodeText(before.bytes) : "";
-  const newText = after ? decodeText(after.bytes) : "";
-  const header = gitHeader(names, before?.mode, after?.mode);
-  const sameBytes = before !== null && after !== null && before.bytes.equals(after.bytes);
-  const binary = binaryReason(names.path, after ? newText : oldText);
-  if (binary === "looks binary" && sameBytes) return { ...names, header, hunks: [] };
-  if (binary) return binary;
-
-  if (binaryReason(names.oldPath ?? names.path, oldText)) {
-    header.push("the old version was binary and is not shown");
-    oldText = "";
-  }
-  const oldLines = splitLines(oldText);
-  const newLines = splitLines(newText);
-  const markers = diffMarkers(comparable(oldLines, before), comparable(newLines, after));
-  if (before && after && !sameBytes) {
-    const notes = formatChanges(oldText, newText);
-    if (notes.length === 0 && markers.every((marker) => marker === " "))
-      notes.push("only the encoding or line endings changed");
-    header.push(...notes);
-  }
-  if (`${oldText}${newText}`.includes("\uFFFD")) header.push("bytes that are not UTF-8 are shown as \uFFFD");
+/** One hunk that spans both texts. `isEdited` says that their bytes differ, though their lines may not. */
+export function diffTexts(
+  start: Omit<FileDiff, "hunks">,
+  oldText: string,
+  newText: string,
+  isEdited: boolean,
+): FileDiff {
+  const [oldLines, newLines] = [splitLines(oldText), splitLines(newText)];
+  const markers = diffMarkers(oldLines, newLines);
+  const notes = isEdited ? formatChanges(oldText, newText) : [];
+  if (isEdited && notes.length === 0 && markers.every((marker) => marker === " "))
+    notes.push("only the encoding or line endings changed");
   const lines = diffRows(oldLines, newLines, markers);
-  return { ...names, header, hunks: lines.length === 0 ? [] : [{ oldStart: 1, newStart: 1, lines }] };
-}
-
-/** Different bytes can decode to the same replacement character, so such lines are compared by their bytes too. */
-function comparable(lines: string[], version: Version | null): string[] {
-  if (version === null || !lines.some((line) => line.includes("\uFFFD"))) return lines;
-  const raw = splitLines(version.bytes.toString("latin1"));
-  return lines.map((line, index) => (line.includes("\uFFFD") ? line + raw[index] : line));
+  const hunks = lines.length === 0 ? [] : [{ oldStart: 1, newStart: 1, lines }];
+  return { ...start, header: [...start.header, ...notes], hunks };
 }
 
 function formatChanges(oldText: string, newText: string): string[] {

@@ -1,13 +1,33 @@
+import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import binaryExtensions from "binary-extensions";
 import picomatch from "picomatch";
+import { POLICY_FILE } from "../settings/policy";
+import { exclusionMatcher } from "./exclusion";
 import type { AsideReason, Subject } from "./model";
 
-const BINARY_EXTENSIONS = new Set([
-  ...binaryExtensions,
-  ...["arrow", "avif", "avro", "br", "db", "ds_store", "gguf", "heic", "jxl", "lockb", "mo", "node", "npy", "npz"],
-  ...["onnx", "parquet", "pb", "pkl", "pt", "safetensors", "sqlite", "sqlite3", "swp", "vsix", "wasm", "zst"],
+const named = (reason: AsideReason | null, extensions: string): [string, AsideReason | null][] =>
+  extensions.split(" ").map((extension) => [extension, reason]);
+
+/** What a file is if its content is binary. Later rows overrule earlier ones. */
+const BINARY_KINDS = new Map([
+  ...named("binary", binaryExtensions.join(" ").toLowerCase()),
+  ...named("binary", "arrow avif avro db gguf heic jxl mo npy npz onnx parquet pb safetensors swp"),
+  ...named("program", "a aar apk appimage class deb dex dll dmg dylib ear egg exe flatpak ipa jar lib msi msp node"),
+  ...named("program", "nupkg o pyc pyd pyo rpm scpt so swf vsix war wasm whl xpi"),
+  // Macros run when a document is opened, and a pickle runs code when it is loaded.
+  ...named("program", "docm dotm potm ppa ppam ppsm pptm xla xlam xlsb xlsm xltm pkl pt"),
+  ...named(
+    "archive",
+    "7z alz ar arj br bz2 bzip2 cab cpio gz gzip img iso lha lz lzh lzma lzo mar pea rar rz s7z shar",
+  ),
+  ...named("archive", "tar tbz tbz2 tgz tlz txz wim xz z zip zipx zst"),
+  ...named("looks binary", "bin lockb"),
+  ...named(null, "bak bk"),
 ]);
+
+/** The first bytes of ELF, Windows, Mach-O, Java and WebAssembly programs, and of scripts. */
+const PROGRAM_START = /^(7f454c46|4d5a|c[ef]faedfe|cafebabe|0061736d|2321)/;
 
 const SECRET_NAME =
   /^(\.env([._-].+)?|.+\.env|\.envrc|[._]netrc|\.pgpass|\.pypirc|\.htpasswd|\.git-credentials|credentials(\.json)?|client_secret.*\.json|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate))$/;
@@ -15,18 +35,24 @@ const SECRET_NAME =
 const NOT_SECRET_NAME = /(^|[._-])(example|sample|template|dist|defaults)($|\.)|\.([cm]?[jt]sx?|py|rb|php|sh|ps1|go)$/;
 
 const LOCK_NAME =
-  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|packages\.lock\.json|package\.resolved|gradle\.lockfile|\.terraform\.lock\.hcl|(yarn|bun|deno|cargo|poetry|uv|pdm|pipfile|gemfile|composer|podfile|pubspec|mix|flake|pixi)\.lock)$/;
-
-const DATA_NAME =
-  /\.(log(\.\d+)?|out|dump|dmp|har|csv|tsv|jsonl|ndjson|bak|tmp|orig|rej|heapsnapshot|cpuprofile)$|(^|[._-])(dump|backup)([._-].*)?\.(sql|json)$/;
+  /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go(\.work)?\.sum|packages\.lock\.json|package\.resolved|gradle\.lockfile|\.terraform\.lock\.hcl|pylock\.toml|(yarn|bun|deno|cargo|poetry|uv|pdm|pipfile|gemfile|composer|podfile|pubspec|mix|flake|pixi)\.lock)$/;
 
 function nameOf(path: string): string {
   return posix.basename(path).toLowerCase();
 }
 
-export function hasBinaryName(path: string): boolean {
+/** What a file of this name is taken for when its content is binary, or cannot be had. */
+export function reasonByName(path: string): AsideReason | null {
   const name = nameOf(path);
-  return name.includes(".") && BINARY_EXTENSIONS.has(name.slice(name.lastIndexOf(".") + 1));
+  return (name.includes(".") && BINARY_KINDS.get(name.slice(name.lastIndexOf(".") + 1))) || null;
+}
+
+export function hasBinaryName(path: string): boolean {
+  return reasonByName(path) !== null;
+}
+
+export function isLockFile(path: string): boolean {
+  return LOCK_NAME.test(nameOf(path));
 }
 
 export function isSecretFile(path: string): boolean {
@@ -34,10 +60,19 @@ export function isSecretFile(path: string): boolean {
   return SECRET_NAME.test(name) && !NOT_SECRET_NAME.test(name);
 }
 
-/** Why decoded content is no text for a peer, if so. Only a known binary format is harmless to leave unread. */
-export function binaryReason(path: string, text: string): AsideReason | null {
-  if (hasBinaryName(path)) return /[\0\uFFFD]/.test(text) ? "binary" : null;
-  return text.includes("\0") ? "looks binary" : null;
+/** Why content is no text for a peer, if so. Only "binary" is harmless, and that takes both the name and the content. */
+export function binaryReason(path: string, content: Buffer | string): AsideReason | null {
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  const byName = reasonByName(path);
+  const head = bytes.toString("latin1", 0, 8000);
+  const hasControls = /(?![\0\t-\r\x80-\x9f])\p{Cc}/u.test(head.replaceAll("\x1b", ""));
+  if (!bytes.includes(0)) {
+    const isFormat = head.startsWith("%PDF-") || (!isUtf8(bytes) && (hasControls || !/[ -~]{5}/.test(head)));
+    return isFormat ? byName : null;
+  }
+  if (PROGRAM_START.test(bytes.toString("hex", 0, 4))) return head.startsWith("#!") ? "looks binary" : "program";
+  const isTextWithNul = !hasControls && head.includes("\n") && head.split("\0").length - 1 <= head.length / 10;
+  return byName === null || (isTextWithNul && isUtf8(bytes)) ? "looks binary" : byName;
 }
 
 /** Matches a path, all below a folder, or a glob. A glob without a slash matches in every folder, as in git. */
@@ -56,20 +91,26 @@ export function pathMatcher(globs: readonly string[]): (path: string) => boolean
 interface Named {
   path: string;
   oldPath: string | null;
-  tracked: boolean;
+  tracked?: boolean;
 }
 
-/** What a file's name alone sets aside. A renamed file is excluded only if both its names are. */
-export function asideByName(subject: Subject, exclude: readonly string[]): (file: Named) => AsideReason | null {
+/** What keeps a file from peers by its names alone. */
+export function asideByName(
+  subject: Subject,
+  exclude: readonly string[],
+  withhold: readonly string[] = [],
+): (file: Named) => AsideReason | null {
   const globs = subject.paths.filter((glob) => !/^\.\.?([\\/]|$)/.test(glob));
   const fromFolder = subject.paths.map((glob) => subject.prefix + glob);
   const inScope = subject.paths.length === 0 ? () => true : pathMatcher([...globs, ...fromFolder]);
-  const excluded = pathMatcher(exclude);
+  const [excluded, withheld] = [exclusionMatcher(exclude), exclusionMatcher(withhold)];
   return ({ path, oldPath, tracked }) => {
     const names = oldPath === null ? [path] : [path, oldPath];
     if (!names.some(inScope) || names.every(excluded)) return "excluded";
-    if (names.some(isSecretFile)) return "secret file";
-    if (!tracked && DATA_NAME.test(nameOf(path))) return "untracked data";
-    return names.every((name) => LOCK_NAME.test(nameOf(name))) ? "lock file" : null;
+    if (names.some(excluded)) return "partly excluded";
+    const isSecret = names.some(isSecretFile);
+    if (isSecret && tracked === false && oldPath === null) return "secret file";
+    if (names.some((name) => name !== POLICY_FILE && withheld(name))) return "withheld";
+    return isSecret ? "secret file" : null;
   };
 }

@@ -28,6 +28,23 @@ export async function readObjects({ objects, bytes }: Repository, ids: string[])
   return objects;
 }
 
+/** Hands over each object once, and keeps none: together they may be more than memory holds. */
+export async function passOver(
+  repository: Repository,
+  ids: string[],
+  sizes: ReadonlyMap<string, number>,
+  take: (id: string, bytes: Buffer) => void,
+): Promise<void> {
+  let [batch, bytes]: [string[], number] = [[], 0];
+  for (const [index, id] of ids.entries()) {
+    batch.push(id);
+    bytes += sizes.get(id) ?? 0;
+    if (bytes < LIMITS.fileBytes && index < ids.length - 1) continue;
+    for (const object of await readObjects({ ...repository, objects: new Map() }, batch)) take(...object);
+    [batch, bytes] = [[], 0];
+  }
+}
+
 function parseObjectHeader(header: string): [id: string, size: number] {
   const [id = "", , size] = header.split(" ");
   if (size === undefined) throw new UserError(`Git object ${id} is missing. Run git fetch, or git fsck.`);

@@ -8,19 +8,31 @@ export function renderHeader({ path, oldPath, header }: FileDiff): string {
   return [`diff --git a/${showPath(oldPath ?? path)} b/${showPath(path)}`, ...header].join("\n");
 }
 
-/** The runs of rows that a peer is shown: each change with its surroundings. */
+/** The runs of rows that a peer is shown. */
 export function shownRows(file: FileDiff, context = CONTEXT_LINES): Row[][] {
-  return file.hunks.flatMap((hunk) => {
-    const rows = rowsOf(hunk);
-    const windows: [start: number, end: number][] = [];
-    for (const [index, row] of rows.entries()) {
-      if (row.marker === " ") continue;
-      const last = windows.at(-1);
-      if (last && index - context <= last[1]) last[1] = index + context + 1;
-      else windows.push([Math.max(0, index - context), index + context + 1]);
+  if (file.shown === undefined) return file.hunks.flatMap((hunk) => rowsAroundChanges(rowsOf(hunk), context));
+  const shown = new Set(file.shown);
+  const runs: Row[][] = [];
+  let at = 0;
+  for (const hunk of file.hunks) {
+    for (const [index, row] of rowsOf(hunk).entries()) {
+      if (shown.has(at) && (index === 0 || !shown.has(at - 1))) runs.push([]);
+      if (shown.has(at++)) runs.at(-1)?.push(row);
     }
-    return windows.map(([start, end]) => rows.slice(start, end));
-  });
+  }
+  return runs;
+}
+
+/** Each change with its surroundings. */
+export function rowsAroundChanges<T extends { marker: string }>(rows: T[], context = CONTEXT_LINES): T[][] {
+  const windows: [start: number, end: number][] = [];
+  for (const [index, row] of rows.entries()) {
+    if (row.marker === " ") continue;
+    const last = windows.at(-1);
+    if (last && index - context <= last[1]) last[1] = index + context + 1;
+    else windows.push([Math.max(0, index - context), index + context + 1]);
+  }
+  return windows.map(([start, end]) => rows.slice(start, end));
 }
 
 function renderRows(rows: readonly Row[]): string {

@@ -23,7 +23,10 @@ function updateOf(earlier: FileDiff | undefined, file: FileDiff): string | null 
   if (earlier === undefined) return `${showPath(file.path)} has joined the change:\n${renderFile(file)}`;
   const basis = (version: FileDiff): string =>
     JSON.stringify([version.change, version.oldPath, version.header, sideText(version, "old")]);
-  if (basis(earlier) !== basis(file))
+  // An update in plain lines would bring back all that a form leaves out.
+  const isInForm = file.form !== undefined || earlier.form !== undefined;
+  if (isInForm && renderFile(earlier) === renderFile(file)) return null;
+  if (isInForm || basis(earlier) !== basis(file))
     return `This replaces all that was shown of ${showPath(file.path)}:\n${renderFile(file)}`;
   const [was, is] = [sideText(earlier, "new"), sideText(file, "new")];
   if (was === is) return null;
