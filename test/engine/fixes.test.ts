@@ -98,7 +98,7 @@ test("removed lines and deleted files have a place and no fix; an unverified fin
   world.repo.write({ [FILE]: shorter });
   const id = await reviewed(world, [
     finding({ quote: "return sum;", title: "Nothing is returned", fix: "return 0;" }),
-    finding({ path: "old.ts", quote: "export const limit = 10;", title: "Callers lose their limit", fix: "" }),
+    finding({ path: "old.ts", quote: "export const limit = 10;", title: "Callers lose their limit", fix: "[delete]" }),
     finding({ quote: "never written anywhere", title: "Invented", detail: "No such code.", fix: "x" }),
   ]);
   assert.deepEqual(await places(world, id, { [FILE]: `// a\n${shorter}` }), [`${FILE}:7-7`, "none:1-1"]);
@@ -224,8 +224,7 @@ const FIXES: Record<string, [string, string, ...([string, string] | [RegExp])]> 
   "tabs for spaces": [`\t${RETURN}`, `\tif count:\n\t\t${RETURN}`, /how it is to be indented/],
   "a diff": [RETURN, `-${LAST}+    return 0`, /as a diff/],
   "a marked fix of a plain quote": [RETURN, "+    return 0", /as a diff/],
-  "a fenced fix": [RETURN, "```python\nreturn 0\n```", /as Markdown/],
-  "the whole line for a part": ["total / count", "return total // count", /more of the line/],
+  "the whole line for a part": ["total / count", "return total // count", "/ count", "// count"],
   "a part of a word": ["return total / co", "return 0", /changed or is gone/],
   "no change": [RETURN, RETURN, /has it already/],
   "a mask": [RETURN, 'return "[masked]"', /masked secret/],

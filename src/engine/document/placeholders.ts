@@ -13,6 +13,7 @@ const ELISIONS = [
   /lorem ipsum|to be (?:determined|decided|defined|written)/gi,
   /(?:[[(]|<!--)[^[\]()\n]{0,40}\b(?:unchanged|omitted|as before|as above|goes here|placeholder)[^[\]()\n]{0,20}(?:[\])]|-->)/gi,
   /\b(?:rest|remainder) of (?:the |this )?(?:section|document|text|spec|plan|file)\b[^.\n]{0,20}\b(?:unchanged|the same)/gi,
+  /(?:\.{3}|…) ?\(?(?:the )?(?:rest|remainder|remaining|existing|unchanged)(?: \w+){0,4} ?(?:\.{3}|…|unchanged|the same|as before)/gi,
 ];
 
 /** An HTML tag or a type's parameter is none. */

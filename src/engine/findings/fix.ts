@@ -3,6 +3,7 @@ import { splitLines } from "../bytes";
 import { withLineFeeds } from "../document/edits";
 import { hasMask } from "../subject/secrets/mask";
 import { indentedAsFile } from "./fix-indentation";
+import { type Overlap, overlapOf } from "./fix-overlap";
 import { type Span, spanFinder } from "./place";
 
 export type Fixed = { text: string } | { refused: string };
@@ -17,7 +18,7 @@ const packed = (lines: string[]): string =>
     .map((line) => line.trim())
     .join("\n");
 
-/** The file with the fix in place of the quote. `reviewed` is the file as the peer saw it. */
+/** The file with an offered fix in place of the quote. `reviewed` is the file as the peer saw it. */
 export function withFix(text: string, reviewed: string, { quote, fix }: { quote: string; fix: string }): Fixed {
   if (hasMask(quote) || hasMask(fix)) return { refused: "it touches a masked secret" };
   if (!fix.isWellFormed() || /(?![\t\n\r])[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(fix))
@@ -29,7 +30,7 @@ export function withFix(text: string, reviewed: string, { quote, fix }: { quote:
 
   const file = cutAt(text, span);
   const code = withoutMarkers(splitLines(quote), splitLines(fix.trimEnd()), packed(splitLines(file.quoted)));
-  if (code === null) return { refused: "it is written as a diff or as Markdown, and not as code" };
+  if (code === null) return { refused: "it is written as a diff, and not as code" };
 
   // A fix that holds its own quote, or only moves it sideways, would apply again and again.
   const isLayout = packed(code.fix) === packed(code.quote);
@@ -37,25 +38,69 @@ export function withFix(text: string, reviewed: string, { quote, fix }: { quote:
   if (!isLayout && find(packed(code.fix)).some(isAround)) return { refused: IS_IN };
   if (isLayout && !spanFinder(reviewed)(quote).some((then) => cutAt(reviewed, then).lines === file.lines))
     return { refused: CODE_IS_GONE };
-  if (repeatsRestOfLine(file, packed(code.quote), packed(code.fix)))
-    return { refused: "it rewrites more of the line than its quote holds" };
   if (code.fix.length === 0) return replaced(text, file, withoutQuoted(file));
 
-  const actual = splitLines(file.left + file.quoted).filter(hasText);
-  const lines = indentedAsFile({ ...code, actual, startsLine: !hasText(file.left), isLayout });
-  if (lines === null) return { refused: "it is not clear how it is to be indented" };
-  const fixed = (hasText(file.left) ? file.left + lines.join("\n").trimStart() : lines.join("\n")) + file.right;
-  return fixed === file.lines ? { refused: IS_IN } : replaced(text, file, fixed);
+  const { repeatedBefore, from, to } = overlapIn(file, code);
+  const whole = code.fix.join("\n");
+  if (!hasText(whole.slice(from, to))) return { refused: "it only repeats the code beside its quote" };
+  const [then, twin] = spanFinder(reviewed)(quote);
+  const overlapThen = then && !twin ? overlapIn(cutAt(reviewed, then), code) : { from, to };
+  if (overlapThen.from > from || overlapThen.to < to) return { refused: CODE_IS_GONE };
+  const own = whole.slice(0, to).trimEnd().split("\n");
+  if (runsOn(file, code.quote, own)) return { refused: "it rewrites more lines than its quote holds" };
+
+  // What it repeats from before its quote stays in it, since its other lines are indented from there.
+  const cut = cutAt(text, { ...span, start: span.start - repeatedBefore });
+  const lines = indented(cut, { quote: repeatedBefore > 0 ? linesOf(cut) : code.quote, fix: own }, isLayout);
+  const isMoved = repeatedBefore > 0 && !hasText(cut.left) && lines?.[0]?.search(/\S/) !== cut.left.length;
+  if (lines === null || isMoved) return { refused: "it is not clear how it is to be indented" };
+  const fixed = (hasText(cut.left) ? cut.left + lines.join("\n").trimStart() : lines.join("\n")) + cut.right;
+  return fixed === cut.lines ? { refused: IS_IN } : replaced(text, cut, fixed);
 }
 
-/** With line feeds: all that is `above` the quote's `lines`, which are `left + quoted + right`. */
-type Cut = Record<"above" | "lines" | "left" | "quoted" | "right", string>;
+type Code = Record<"quote" | "fix", string[]>;
+
+const linesOf = ({ left, quoted }: Cut): string[] => splitLines(left + quoted).filter(hasText);
+const lineAfter = ({ below }: Cut): string | undefined => /^.*\S.*$/m.exec(below)?.[0].trimEnd();
+
+function indented(file: Cut, code: Code, isLayout = false): string[] | null {
+  return indentedAsFile({ ...code, actual: linesOf(file), startsLine: !hasText(file.left), isLayout });
+}
+
+function overlapIn(file: Cut, code: Code): Overlap {
+  const fix = code.fix.join("\n");
+  const setting = { before: file.above + file.left, quote: file.quoted, after: file.right + file.below };
+  return overlapOf(setting, fix, (offset) => {
+    const placed = indented(file, code)?.[fix.slice(0, offset).split("\n").length - 1];
+    // Deeper than its like, a line is in a block that the fix opens.
+    return (
+      !hasText(file.right) && (placed?.search(/\S/) ?? 0) > (lineAfter(file)?.search(/\S/) ?? 0) && !isFlush(offset)
+    );
+  });
+
+  /** A fix that is written from its first letter has no way to put a line further out than its first. */
+  function isFlush(offset: number): boolean {
+    return fix[offset - 1] === "\n" && (lineAfter(file)?.search(/\S/) ?? 0) < file.lines.search(/\S/);
+  }
+}
+
+/** The fix goes on with the line after its quote, and then differs from the file: where it ends there is not known. */
+function runsOn(file: Cut, quote: string[], fix: string[]): boolean {
+  const [said, meant, next] = [packed(quote).split("\n"), packed(fix).split("\n"), lineAfter(file)?.trim() ?? ""];
+  const isAddition = meant.at(-1) === said.at(-1) || said.includes(next);
+  const placed = indented(file, { quote, fix })?.filter(hasText)[said.length];
+  return /\w\W+\w/.test(next) && !isAddition && placed?.trimEnd() === lineAfter(file);
+}
+
+/** With line feeds: all that is `above` and `below` the quote's `lines`, which are `left + quoted + right`. */
+type Cut = Record<"above" | "below" | "lines" | "left" | "quoted" | "right", string>;
 
 function cutAt(text: string, { start, end }: Span): Cut {
   const plain = withLineFeeds(text);
   const [from, to] = [plain.lastIndexOf("\n", start) + 1, `${plain}\n`.indexOf("\n", end)];
   return {
     above: plain.slice(0, from),
+    below: plain.slice(to),
     lines: plain.slice(from, to),
     left: plain.slice(from, start),
     quoted: plain.slice(start, end),
@@ -64,11 +109,11 @@ function cutAt(text: string, { start, end }: Span): Cut {
 }
 
 /** Both as plain code from their first line with text. Null if the fix cannot be read as that. */
-function withoutMarkers(quote: string[], fix: string[], found: string): { quote: string[]; fix: string[] } | null {
+function withoutMarkers(quote: string[], fix: string[], found: string): Code | null {
   const [said, meant] = [quote.filter(hasText), fix.slice(Math.max(0, fix.findIndex(hasText)))];
   const unmarked = (lines: string[]): string[] => lines.map((line) => line.replace(/^[+ ]/, ""));
   const has = (lines: string[], pattern: RegExp): boolean => lines.some((line) => pattern.test(line));
-  if (has(meant, /^(```|@@ -\d)/) && !has(said, /^\s*(```|@@ -\d)/)) return null;
+  if (has(meant, /^@@ -\d/) && !has(said, /^\s*@@ -\d/)) return null;
 
   if (packed(said) === found) {
     const removesQuoted = meant.some(
@@ -84,15 +129,6 @@ function withoutMarkers(quote: string[], fix: string[], found: string): { quote:
   if (has(meant.slice(1), /^[^+ ]/)) return null;
   const lines = unmarked(meant);
   return { quote: code, fix: lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1) };
-}
-
-/** A peer that quotes a part of a line often writes all of it as the fix. A bracket alone is no sign of that. */
-function repeatsRestOfLine({ left, right }: Cut, quote: string, fix: string): boolean {
-  const [start, end] = [left.trim(), right.trim()];
-  return (
-    (/\w/.test(start) && fix.startsWith(start) && !quote.startsWith(start)) ||
-    (/[\w{;:,]/.test(end) && fix.endsWith(end) && !quote.endsWith(end))
-  );
 }
 
 /** Null if nothing is left of the lines. */

@@ -1,4 +1,5 @@
 import type { Edit } from "../document/edits";
+import { offeredFix } from "../findings/offered-fix";
 import {
   type FindingState,
   isOfInterest,
@@ -95,7 +96,9 @@ export function citationReport({ path, quote, anchor, problem }: Citation): Cita
   };
 }
 
-function claimReport({ by, severity, title, detail, fix, state, citation }: Claim): ClaimReport {
+function claimReport(review: Review, claim: Claim): ClaimReport {
+  const { by, severity, title, detail, state, citation } = claim;
+  const fix = offeredFix(claim, Boolean(review.pipeline ?? review.drafting));
   return { by, severity, title, detail, ...citationReport(citation), fix, state };
 }
 
@@ -121,7 +124,7 @@ export function findingReports(
 
 function findingReport(review: Review, finding: Finding): FindingReport {
   const lead = leadClaim(finding);
-  const { by: _by, ...words } = claimReport(lead);
+  const { by: _by, ...words } = claimReport(review, lead);
   const [state, support] = [stateOf(finding), supportOf(review, finding)];
   const { anchor } = lead.citation;
   const seatOrder = ({ by }: Claim): number => review.seats.findIndex(({ peer }) => peer === by);
@@ -146,7 +149,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     raisedBy: [...new Set(claims.map(({ by }) => by))],
     dismissal: finding.dismissal,
     mark: finding.mark?.kind ?? null,
-    reports: claims.map(claimReport),
+    reports: claims.map((claim) => claimReport(review, claim)),
     replies: finding.replies ?? [],
     votes: finding.votes.map(({ citation, ...vote }) => ({ ...vote, ...citationReport(citation) })),
   };
