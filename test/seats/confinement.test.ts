@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { type Launch, TESTED_CLIS, worldWithClis } from "../support/agent-clis";
 import { CHANGED_LINE, FILE, ready } from "../support/replies";
@@ -45,6 +46,38 @@ test("a Gemini CLI that includes other folders is refused, since an @path would 
   assert.ok(!world.vendors.calls.some(({ prompt }) => prompt.includes(content)), "the file was uploaded");
   assert.equal(peer?.status, "ABSENT");
   assert.match(peer.problem?.message ?? "", /context\.includeDirectories/);
+});
+
+test("so is one whose system-wide settings or defaults include them", async (t) => {
+  const { world, home } = await worldWithClis(t);
+  world.env.GEMINI_CLI_SYSTEM_SETTINGS_PATH = home.path("system/settings.json");
+  const included = `{ "context": { "includeDirectories": [ // ours\n${JSON.stringify(home.path("other"))}] } }`;
+  for (const [settings, defaults] of [
+    [included, "{}"],
+    ["{}", included],
+  ] as const) {
+    home.write({ "system/settings.json": settings, "system/system-defaults.json": defaults });
+    const [peer] = (await world.review({ peers: "gemini-cli", fresh: true })).peers;
+    assert.match(peer?.problem?.message ?? "", /context\.includeDirectories/);
+  }
+  assert.deepEqual(world.vendors.calls, []);
+});
+
+test("the user's global instructions are not sent, and no transcript stays in their home", async (t) => {
+  const { world, home } = await worldWithClis(t);
+  const words = "words-of-my-global-instructions";
+  home.write({ ".codex/AGENTS.md": words, ".gemini/GEMINI.md": words, ".claude/CLAUDE.md": words });
+  const login = readFileSync(home.path(".codex/auth.json"), "utf8");
+  world.vendors.scripts.all = ready();
+
+  assert.deepEqual(statuses(await world.review({ peers: ALL })), ALL_READY);
+  for (const { peer, body } of world.vendors.calls)
+    assert.ok(!JSON.stringify(body).includes(words), `${peer} sent them`);
+  const kept = readdirSync(home.root, { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name), "utf8").includes("items.length"),
+  );
+  assert.deepEqual(kept, []);
+  assert.equal(readFileSync(home.path(".codex/auth.json"), "utf8"), login);
 });
 
 const TOOL_CALLS = {

@@ -164,7 +164,12 @@ export const CLIS: Record<CliId, CliEntry> = {
     title: "Gemini CLI",
     program: "gemini",
     npmFile: "@google/gemini-cli/bundle/gemini.js",
-    variables: ["GEMINI_CLI_HOME", "GOOGLE_CLOUD_PROJECT"],
+    variables: [
+      "GEMINI_CLI_HOME",
+      "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+      "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+      "GOOGLE_CLOUD_PROJECT",
+    ],
     login: "gemini",
     vendor: "Google",
     defaultModel: "gemini-3.1-pro-preview",

@@ -1,8 +1,10 @@
 // Codex. It keeps a tool that cannot be turned off, so the read-only sandbox stays on and any use of a tool fails the call.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Driver, Transcript } from "../peer";
 import { PeerError } from "../problem";
 import { asOneText, billed, failure, usedTool } from "./common";
-import { inEmptyFolder, type Program, runProgram } from "./program";
+import { inEmptyFolder, linkHome, type Program, runProgram, userHome } from "./program";
 
 const FEATURES_OFF = [
   "shell_tool",
@@ -91,7 +93,7 @@ export function codexDriver(program: Program): Driver {
           const { stderr } = await runProgram(program, {
             args,
             cwd,
-            env: ENV,
+            env: { ...ENV, ...(await withoutInstructions(program, pathOf("home"))) },
             input: asOneText(prompt),
             signal,
             onEvent,
@@ -101,6 +103,19 @@ export function codexDriver(program: Program): Driver {
         },
       ),
   };
+}
+
+/** Codex adds these files of its home to every prompt. */
+async function withoutInstructions(program: Program, into: string): Promise<{ CODEX_HOME?: string }> {
+  const home = program.env.CODEX_HOME || join(userHome(program), ".codex");
+  if (!["AGENTS.md", "AGENTS.override.md"].some((name) => existsSync(join(home, name)))) return {};
+  // A login in the system's keyring is filed under the home's path.
+  if (!existsSync(join(home, "auth.json")))
+    throw new PeerError(
+      "rejected",
+      'would send your global AGENTS.md, since its login is not in auth.json. Log in with cli_auth_credentials_store = "file"',
+    );
+  return { CODEX_HOME: await linkHome(home, into, ["auth.json", "auth.lock", "installation_id", ".env"]) };
 }
 
 function onLog(line: string): void {

@@ -1,12 +1,12 @@
 // Gemini CLI. It has no command that tells whether it is logged in.
 import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser";
 import { isSameModel } from "../models";
 import type { Driver } from "../peer";
 import { PeerError } from "../problem";
 import { asOneText, failure, usedTool } from "./common";
-import { inEmptyFolder, type Program, parseObject, runProgram } from "./program";
+import { inEmptyFolder, linkHome, type Program, parseObject, runProgram, userHome } from "./program";
 
 const NOT_LOGGED_IN = 41;
 const UNUSED = "cross-review-none";
@@ -31,6 +31,23 @@ const FILES = {
   "work/.geminiignore": "*\n",
 };
 
+/** All that it gets of the user's home. Its transcript so goes with the call's folder. */
+const LOGIN_AND_SETTINGS = [
+  ".env",
+  ...[
+    ".env",
+    "settings.json",
+    "oauth_creds.json",
+    "gemini-credentials.json",
+    "google_accounts.json",
+    "installation_id",
+  ].map((name) => `.gemini/${name}`),
+];
+const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: "/Library/Application Support/GeminiCli",
+  win32: "C:\\ProgramData\\gemini-cli",
+};
+
 interface Output {
   response?: string;
   error?: { message?: string };
@@ -40,21 +57,34 @@ interface Output {
   };
 }
 
-/** No switch or setting of ours takes these folders away. The file may hold comments, so it is not parsed. */
-async function refuseIncludedFolders({ GEMINI_CLI_HOME, HOME, USERPROFILE }: NodeJS.ProcessEnv): Promise<void> {
-  const home = GEMINI_CLI_HOME || (process.platform === "win32" ? USERPROFILE : HOME) || homedir();
-  const settings = await readFile(join(home, ".gemini", "settings.json"), "utf8").catch(() => "");
-  if (/^(?![ \t]*\/\/).*"includeDirectories"\s*:\s*\[\s*[^\s\]]/m.test(settings)) {
-    throw new PeerError(
-      "rejected",
-      "has context.includeDirectories in its settings, so an @path in the change could upload files from there",
-    );
+const homeOf = (program: Program): string => program.env.GEMINI_CLI_HOME || userHome(program);
+
+function settingsFiles(program: Program): string[] {
+  const { GEMINI_CLI_SYSTEM_SETTINGS_PATH: named, GEMINI_CLI_SYSTEM_DEFAULTS_PATH: defaults } = program.env;
+  const system = named || join(SYSTEM_FOLDERS[process.platform] ?? "/etc/gemini-cli", "settings.json");
+  return [
+    join(homeOf(program), ".gemini", "settings.json"),
+    system,
+    defaults || join(dirname(system), "system-defaults.json"),
+  ];
+}
+
+/** The lists of all its settings files add up, so no switch or setting of ours takes these folders away. */
+async function refuseIncludedFolders(program: Program): Promise<void> {
+  for (const file of settingsFiles(program)) {
+    const settings = parse(await readFile(file, "utf8").catch(() => ""));
+    if ((settings?.context?.includeDirectories ?? settings?.includeDirectories)?.length > 0)
+      throw new PeerError(
+        "rejected",
+        "has context.includeDirectories in its settings, so an @path in the change could upload files from there",
+        file,
+      );
   }
 }
 
 export function geminiDriver(program: Program): Driver {
   return {
-    check: () => refuseIncludedFolders(program.env),
+    check: () => refuseIncludedFolders(program),
 
     stream: ({ prompt, model }, transcript, signal) =>
       inEmptyFolder({ ...FILES, "system.md": prompt.system }, async (cwd, pathOf) => {
@@ -70,7 +100,12 @@ export function geminiDriver(program: Program): Driver {
           pathOf("deny.toml"),
         ];
         // With --skip-trust in place of the first, it would ignore the folder's settings and run the user's hooks.
-        const env = { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_SYSTEM_MD: pathOf("system.md"), NO_BROWSER: "true" };
+        const env = {
+          GEMINI_CLI_TRUST_WORKSPACE: "true",
+          GEMINI_SYSTEM_MD: pathOf("system.md"),
+          NO_BROWSER: "true",
+          GEMINI_CLI_HOME: await linkHome(homeOf(program), pathOf("home"), LOGIN_AND_SETTINGS),
+        };
         const { code, stdout, stderr } = await runProgram(program, {
           args,
           cwd,

@@ -1,10 +1,10 @@
 // Finding and running an agent CLI: without a shell, in an empty folder, and with none of the user's keys.
 import { spawn } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { delimiter, dirname, isAbsolute, join } from "node:path";
-import { messageOf } from "../../errors";
+import { link, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
+import { codeOf, messageOf } from "../../errors";
 import { OWN_GROUP, superviseTree } from "../../processes";
 import type { CliEntry } from "../catalog";
 import { PeerError } from "../problem";
@@ -94,13 +94,13 @@ export function runProgram(
   child.on("error", (error) => stop.abort(new PeerError("model", `could not be started (${messageOf(error)})`)));
   // It may exit without reading; its output tells why.
   child.stdin.on("error", () => {}).end(input);
-  return new Promise((resolve, reject) => {
+  return new Promise((fulfil, reject) => {
     child.on("close", (code) => {
       signal.removeEventListener("abort", cancel);
       readLines("stderr", exit.stderr.length);
       readLines("stdout", exit.stdout.length);
       if (stop.signal.aborted) reject(stop.signal.reason);
-      else resolve({ ...exit, code });
+      else fulfil({ ...exit, code });
     });
   });
 }
@@ -129,4 +129,25 @@ export async function inEmptyFolder<T>(
   } finally {
     await rm(top, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
+}
+
+export function userHome({ env }: Program): string {
+  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+}
+
+/**
+ * Makes `into` a home that has only these files of the CLI's own, since no switch keeps the user's global instructions
+ * out of a prompt. They are links: a login is not read here, and one that the CLI renews stays renewed.
+ */
+export async function linkHome(home: string, into: string, names: string[]): Promise<string> {
+  // On Windows a symbolic link takes a privilege.
+  const makeLink = process.platform === "win32" ? link : symlink;
+  for (const name of names) {
+    await mkdir(dirname(join(into, name)), { recursive: true });
+    if (!existsSync(join(home, name))) continue;
+    await makeLink(resolve(home, name), join(into, name)).catch((error) => {
+      throw new PeerError("rejected", `could not be started apart from your global instructions (${codeOf(error)})`);
+    });
+  }
+  return into;
 }
