@@ -21,11 +21,9 @@ export interface Tariff {
   own: boolean;
 }
 
-type OwnRates = Pick<PeerSettings, "model" | "inputRate" | "outputRate">;
-
 export interface Pricing {
   /** Null if the price is unknown. */
-  tariff(peer: ApiPeerId, model: string, own: OwnRates): Tariff | null;
+  tariff(peer: ApiPeerId, model: string, own: Pick<PeerSettings, "rates">): Tariff | null;
   contextTokens(peer: ApiPeerId, model: string): number | null;
 }
 
@@ -53,9 +51,7 @@ export async function loadPricing(): Promise<Pricing> {
     contextTokens: (peer, model) => find(peer, model, new Date())?.model.context_window ?? null,
     tariff(peer, model, settings) {
       const isListed = listRates(peer, model, 0, new Date()) !== null;
-      // The user's rates are for the seat's own model, and for a fallback only if nobody else knows its price.
-      const { inputRate, outputRate } =
-        model === settings.model || !isListed ? settings : { inputRate: null, outputRate: null };
+      const { input: inputRate = null, output: outputRate = null } = settings.rates.get(model.toLowerCase()) ?? {};
       if (!isListed && (inputRate === null || outputRate === null)) return null;
       return {
         own: inputRate !== null || outputRate !== null,

@@ -38,7 +38,7 @@ function forApi(peer: ApiPeerId, kind: ProblemKind): string | null {
     case "model":
       return `Check ${variable("MODEL")} and ${variable("BASE_URL")}.`;
     case "price":
-      return `Set ${listed([variable("INPUT_USD_PER_MILLION"), variable("OUTPUT_USD_PER_MILLION")])}.`;
+      return `Set ${listed([variable("INPUT_USD_PER_MILLION"), variable("OUTPUT_USD_PER_MILLION")])} together with ${variable("MODEL")}, or give its price when you choose reviewers.`;
     case "network":
       return `Check the network, HTTPS_PROXY and ${variable("BASE_URL")}.`;
     case "proxy":

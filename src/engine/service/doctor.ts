@@ -100,7 +100,19 @@ async function checkPeer(
     listing && "retiresAt" in listing && listing.retiresAt
       ? ` The model retires on ${listing.retiresAt.slice(0, 10)}.`
       : "";
-  return { id, model, state: "ok", problems, message: `${seat.host} answers; ${price}.${retires}` };
+  const message = `${seat.host} answers; ${price}.${retires}${notesOnRates(seat, settings)}`;
+  return { id, model, state: "ok", problems, message };
+}
+
+/** What the user has set, and is not in use. */
+function notesOnRates({ peer, model, models }: Offer, { peers, peerRates }: Settings): string {
+  if (!isApiPeer(peer)) return "";
+  const others = peerRates.filter((own) => own.peer === peer && own.model.toLowerCase() !== model.toLowerCase());
+  const unpriced = peers[peer].fallbackModels.filter((fallback) => !models.some(({ name }) => name === fallback));
+  return [
+    ...others.map((own) => ` Your own rates were set with ${own.model}, and count for that model alone.`),
+    ...unpriced.map((name) => ` The fallback ${name} has no known price, and is not called.`),
+  ].join("");
 }
 
 async function attempt(id: string, check: () => string | Promise<string>): Promise<Checkup> {

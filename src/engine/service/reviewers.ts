@@ -9,7 +9,8 @@ import { apiOffer } from "../peers/routes/api";
 import { isSubscription, type Offer, type RouteKind } from "../peers/routes/offer";
 import { listModels } from "../peers/send";
 import { strongestOfEachVendor } from "../peers/strength";
-import { writeConfig } from "../settings/config-file";
+import { readConfig, writeConfig } from "../settings/config-file";
+import { type OwnRates, type PeerRates, RATE_KINDS } from "../settings/rates";
 import { maskKeys } from "../subject/secrets/masker";
 import type { Services } from "./host";
 
@@ -73,10 +74,10 @@ function describe(offer: Offer, roster: Roster, retiresAt: string | null = null)
   };
 }
 
-/** The user's own rates are for the model that they have now. */
+/** The user's own window is for the model that they have now. */
 function withModel({ settings, pricing }: Roster, peer: ApiPeerId, model: string): Offer {
   const own = settings.peers[peer];
-  const other = model === own.model ? own : { ...own, model, inputRate: null, outputRate: null, contextTokens: null };
+  const other = model === own.model ? own : { ...own, model, contextTokens: null };
   return apiOffer(peer, { ...settings, peers: { ...settings.peers, [peer]: other } }, pricing);
 }
 
@@ -149,34 +150,59 @@ export async function proposeSubscriptions(services: Services): Promise<Reviewer
   return strongestOfEachVendor(roster.available().filter(isSubscription)).map((offer) => describe(offer, roster));
 }
 
-/** Saves a panel in config.json. Editor models are left out: the editor keeps those in its own setting. */
+/** Saves a panel in config.json. What only the editor has, its models and its endpoints, it keeps in its own settings. */
 export async function saveReviewers(services: Services, choices: readonly Choice[]): Promise<void> {
   const roster = await services.roster();
   const { configFile } = services;
+  const { endpoints, endpointsHome, peerRates } = roster.settings;
   const twice = choices.find(({ peer }, index) => choices.findIndex((other) => other.peer === peer) !== index);
   if (twice) throw new UserError(`${twice.peer} is chosen twice, and a peer has one model. Choose one.`);
   const offers = choices.map(({ peer }) => roster.offer(peer));
+  const priced = choices.find(({ rates }, index) => rates && offers[index]?.kind === "endpoint");
+  if (priced && endpointsHome === "variable")
+    throw new UserError(
+      `${priced.peer} is listed in CROSS_REVIEW_ENDPOINTS, so its price belongs there. Add "input_per_million" and "output_per_million" to it.`,
+    );
+  const writeRates = (key: (string | number)[], rates: OwnRates = {}): void => {
+    for (const [kind, rate] of Object.entries(rates)) writeConfig(configFile, [...key, `${kind}_per_million`], rate);
+  };
+  const isEditors = ({ kind }: Offer): boolean =>
+    kind === "editor" || (kind === "endpoint" && endpointsHome === "editor");
+
   for (const [index, { peer, model, rates }] of choices.entries()) {
-    const { kind, model: current } = offers[index] as Offer;
-    if (kind === "editor") continue;
-    const fields = rates && { input_per_million: rates.input, output_per_million: rates.output };
-    if (kind === "endpoint") {
-      const { endpoints } = roster.settings;
-      if (fields)
-        writeConfig(
-          configFile,
-          ["endpoints"],
-          endpoints.map((endpoint) => (endpoint.name === peer ? { ...endpoint, ...fields } : endpoint)),
-        );
+    const offer = offers[index] as Offer;
+    if (isEditors(offer)) continue;
+    if (offer.kind === "endpoint") {
+      writeRates(["endpoints", endpoints.findIndex(({ name }) => name === peer)], rates);
       continue;
     }
-    const isNew = model !== undefined && model !== current;
-    if (isNew) writeConfig(configFile, ["models", peer], model);
-    // Rates that were given for another model would be wrong for this one.
-    if (kind === "api" && (fields || isNew)) writeConfig(configFile, ["cost_rates", peer], fields);
+    if (model !== undefined && model !== offer.model) {
+      // Beside another model's name, the peer's rates would read as that model's.
+      const old = peerRates.find((own) => own.peer === peer && own.layer === "config");
+      if (old) {
+        writeRates(["model_cost_rates", peer, old.model], { ...old.rates, ...ratesInFile(configFile, old) });
+        writeConfig(configFile, ["cost_rates", peer], undefined);
+      }
+      writeConfig(configFile, ["models", peer], model);
+    }
+    if (offer.kind === "api") writeRates(["model_cost_rates", peer, model ?? offer.model], rates);
   }
-  const everywhere = offers.filter(({ kind }) => kind !== "editor").map(({ peer }) => peer);
-  if (everywhere.length === offers.length) writeConfig(configFile, ["peers"], everywhere);
+  if (!offers.some(isEditors))
+    writeConfig(
+      configFile,
+      ["peers"],
+      offers.map(({ peer }) => peer),
+    );
+}
+
+/** Those that config.json has under the model's own name. */
+function ratesInFile(configFile: string, { peer, model }: PeerRates): OwnRates {
+  const config = readConfig(configFile);
+  const rates = RATE_KINDS.map((kind) => [
+    kind,
+    config.get(`model_cost_rates.${peer}.${model}.${kind}_per_million`.toLowerCase()),
+  ]);
+  return Object.fromEntries(rates.filter(([, rate]) => rate !== undefined));
 }
 
 export interface PeerState {

@@ -41,12 +41,16 @@ export function readConfig(path: string): Map<string, unknown> {
 }
 
 /** Changes one value, or with undefined removes it, and keeps the user's layout and comments. */
-export function writeConfig(path: string, key: readonly string[], value: unknown): void {
+export function writeConfig(path: string, key: readonly (string | number)[], value: unknown): void {
   const text = readText(path);
   let level: unknown = parseSettingsFile(path, text);
   const asWritten = key.map((part) => {
+    if (typeof part === "number") {
+      level = (level as unknown[])[part];
+      return part;
+    }
     const object = isRecord(level) ? level : {};
-    const written = Object.keys(object).find((name) => name.toLowerCase() === part) ?? part;
+    const written = Object.keys(object).find((name) => name.toLowerCase() === part.toLowerCase()) ?? part;
     level = object[written];
     return written;
   });

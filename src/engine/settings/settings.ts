@@ -2,9 +2,19 @@ import { UserError } from "../errors";
 import { type ApiPeerId, CLI_IDS, CLIS, type CliId, type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
 import type { Severity } from "../review/model";
 import { CHECKS, type ListedCheck } from "./checks";
-import { readConfig } from "./config-file";
+import { dataDirOf, readConfig } from "./config-file";
 import { ENDPOINTS, type Endpoint } from "./endpoints";
 import { isForeignKey, unreadVariables } from "./foreign";
+import { LAYERS, type Layer, type LayeredValues } from "./layers";
+import {
+  isRateOfModel,
+  type OwnRates,
+  type PeerRates,
+  peerRateKey,
+  peerRatesIn,
+  RATE_KINDS,
+  ratesByModel,
+} from "./rates";
 import {
   AUTHOR,
   BASE_URL,
@@ -32,8 +42,8 @@ export interface PeerSettings {
   effort: Effort;
   fallbackModels: string[];
   baseUrl: string;
-  inputRate: number | null;
-  outputRate: number | null;
+  /** The user's own rates, by the model's name in lower case. */
+  rates: Map<string, OwnRates>;
   maxOutputTokens: number;
   contextTokens: number | null;
   vendorMayStore: boolean;
@@ -51,6 +61,10 @@ export interface Settings {
   peers: Record<ApiPeerId, PeerSettings>;
   clis: Record<CliId, CliSettings>;
   endpoints: Endpoint[];
+  /** Where the list of endpoints is kept. */
+  endpointsHome: Layer;
+  /** Rates that are given for a peer and name no model, with the model that each belongs to. */
+  peerRates: PeerRates[];
   /** The peers that the user chose; null seats all that have a key. */
   panel: PeerId[] | null;
   author: ApiPeerId | "none";
@@ -127,31 +141,26 @@ export function loadSettings(sources: SettingSources): Settings {
   const config = readConfig(file);
   const variables = new Set<string | null>();
   const unused = new Set(config.keys());
+  const values: LayeredValues = new Map();
   const read: Read = (kind, key, variable, editor) => {
     unused.delete(key);
     variables.add(variable);
-    const layers: [unknown, string][] = [
-      [editor && sources.editor?.(editor), `The setting crossReview.${editor}`],
-      [variable && sources.env[`CROSS_REVIEW_${variable}`]?.trim(), `CROSS_REVIEW_${variable}`],
-      [config.get(key), `"${key}" in ${file}`],
+    const layers: [Layer, unknown, string][] = [
+      ["editor", editor && sources.editor?.(editor), `The setting crossReview.${editor}`],
+      ["variable", variable && sources.env[`CROSS_REVIEW_${variable}`]?.trim(), `CROSS_REVIEW_${variable}`],
+      ["config", config.get(key), `"${key}" in ${file}`],
     ];
-    const given = layers.filter(([value]) => value !== undefined && value !== null && value !== "");
-    return given.map(([value, source]) => readValue(kind, value, source))[0] ?? null;
+    const given = layers
+      .filter(([, value]) => value !== undefined && value !== null && value !== "")
+      .map(([layer, value, source]) => [layer, readValue(kind, value, source)] as const);
+    values.set(key, Object.fromEntries(given));
+    return given[0]?.[1] ?? null;
   };
   const settings = readAll(read, sources);
-  for (const peer of PEER_IDS) {
-    const own = settings.peers[peer];
-    // In the file, a model's own rate beats its peer's.
-    const rate = (kind: string): number | null =>
-      read(
-        DOLLARS,
-        `model_cost_rates.${peer}.${own.model}.${kind}_per_million`.toLowerCase(),
-        `${PEERS[peer].variablePart}_${kind.toUpperCase()}_USD_PER_MILLION`,
-        `${kind}UsdPerMillion.${peer}`,
-      );
-    own.inputRate = rate("input") ?? own.inputRate;
-    own.outputRate = rate("output") ?? own.outputRate;
-  }
+  settings.endpointsHome = LAYERS.find((layer) => values.get("endpoints")?.[layer]) ?? "config";
+  for (const key of config.keys()) if (isRateOfModel(key)) read(DOLLARS, key, null);
+  settings.peerRates = peerRatesIn(values, dataDirOf(sources.env));
+  for (const peer of PEER_IDS) settings.peers[peer].rates = ratesByModel(peer, values, settings.peerRates);
   const stub = sources.env.CROSS_REVIEW_STUB?.trim() || config.get("stub");
   settings.sessions.expectsStubs = ON_OFF.schema.safeParse(stub).data === true;
   settings.ignored = [...unused, ...unreadVariables(sources.env, variables)];
@@ -190,6 +199,8 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
   return {
     clis: Object.fromEntries(CLI_IDS.map((cli) => [cli, readCli(read, cli)])) as Record<CliId, CliSettings>,
     endpoints,
+    endpointsHome: "config",
+    peerRates: [],
     maxOutputTokens,
     maxCalls: {
       review: read(CALLS, CEILING_KEYS.reviewCalls, "MAX_SESSION_CALLS", "maxCalls") ?? 20,
@@ -234,6 +245,14 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
 
 function readPeer(read: Read, peer: ApiPeerId, key: string | null, maxOutputTokens: number): PeerSettings {
   const { variablePart: part, defaultModel, baseUrl } = PEERS[peer];
+  // Which model these belong to is worked out once all are read.
+  for (const kind of RATE_KINDS)
+    read(
+      DOLLARS,
+      peerRateKey(peer, kind),
+      `${part}_${kind.toUpperCase()}_USD_PER_MILLION`,
+      `${kind}UsdPerMillion.${peer}`,
+    );
   return {
     key,
     enabled: read(ON_OFF, `peer_enabled.${peer}`, `PEER_${peer.toUpperCase()}`) ?? true,
@@ -242,18 +261,7 @@ function readPeer(read: Read, peer: ApiPeerId, key: string | null, maxOutputToke
     effort: read(EFFORT, `reasoning_effort.${peer}`, `${part}_REASONING_EFFORT`, `reasoningEffort.${peer}`) ?? "medium",
     fallbackModels: read(NAMES, `fallback_models.${peer}`, `${part}_FALLBACK_MODELS`, `fallbackModels.${peer}`) ?? [],
     baseUrl: read(BASE_URL, `base_urls.${peer}`, `${part}_BASE_URL`, `baseUrls.${peer}`) ?? baseUrl,
-    inputRate: read(
-      DOLLARS,
-      `cost_rates.${peer}.input_per_million`,
-      `${part}_INPUT_USD_PER_MILLION`,
-      `inputUsdPerMillion.${peer}`,
-    ),
-    outputRate: read(
-      DOLLARS,
-      `cost_rates.${peer}.output_per_million`,
-      `${part}_OUTPUT_USD_PER_MILLION`,
-      `outputUsdPerMillion.${peer}`,
-    ),
+    rates: new Map(),
     maxOutputTokens: read(TOKENS, `max_output_tokens_by_peer.${peer}`, `${part}_MAX_OUTPUT_TOKENS`) ?? maxOutputTokens,
     contextTokens: read(TOKENS, `context_tokens.${peer}`, `${part}_CONTEXT_TOKENS`),
     vendorMayStore: read(ON_OFF, `vendor_may_store.${peer}`, `${part}_VENDOR_MAY_STORE`) ?? false,

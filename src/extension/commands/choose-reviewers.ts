@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { type Choice, type Engine, formatPreset, formatRates, type Reviewer, retirementWarning } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
+import { userSetting } from "../settings";
 import { askAmount } from "./ceiling";
 import { manageKeys } from "./manage-keys";
 
@@ -117,17 +118,27 @@ export async function savePanel(engine: Engine, choices: Choice[]): Promise<void
     );
 
   const effective = await engine.panel();
-  for (const { peer, model, rates } of choices) {
-    const isOverridden = model !== undefined && effective.some((seat) => seat.peer === peer && seat.model !== model);
-    const values = {
-      models: isOverridden ? model : undefined,
-      inputUsdPerMillion: rates?.input,
-      outputUsdPerMillion: rates?.output,
-    };
-    for (const [name, value] of Object.entries(values)) {
-      const byPeer = settings().inspect<Record<string, unknown>>(name)?.globalValue ?? {};
-      const isStale = name === "models" ? isOverridden : peer in byPeer && (isOverridden || rates !== undefined);
-      if (isStale) await update(name, { ...byPeer, [peer]: value });
-    }
-  }
+  const overridden = choices.filter(({ peer, model }) =>
+    effective.some((seat) => seat.peer === peer && model !== undefined && seat.model !== model),
+  );
+  if (overridden.length > 0)
+    await update("models", {
+      ...(userSetting("models") as object | undefined),
+      ...Object.fromEntries(overridden.map(({ peer, model }) => [peer, model])),
+    });
+
+  const endpoints = userSetting("endpoints");
+  if (Array.isArray(endpoints))
+    await update(
+      "endpoints",
+      endpoints.map((endpoint) => withPrice(endpoint, choices)),
+    );
+}
+
+/** An endpoint as the user wrote it, whose keys can be in any letter case. */
+function withPrice(endpoint: Record<string, unknown>, choices: Choice[]): Record<string, unknown> {
+  const keyOf = (name: string): string => Object.keys(endpoint).find((key) => key.toLowerCase() === name) ?? name;
+  const rates = choices.find(({ peer }) => peer === String(endpoint[keyOf("name")]).trim().toLowerCase())?.rates;
+  if (rates === undefined) return endpoint;
+  return { ...endpoint, [keyOf("input_per_million")]: rates.input, [keyOf("output_per_million")]: rates.output };
 }
