@@ -159,7 +159,7 @@ test("an older, moved or removed secret is only masked", async (t) => {
   assert.doesNotMatch(world.vendors.calls[0]?.prompt ?? "", /API_TOKEN=a1/);
 });
 
-test("a secret file is never sent, under a new name either, and committing one is a finding", async (t) => {
+test("the values of a secret file are never sent, under a new name either, and committing one is a finding", async (t) => {
   const world = await World.empty(t);
   world.repo.commit({ ".env.production": "REGION=private-region\nZONE=b\n" });
   world.repo.git("mv", ".env.production", "notes.txt");
@@ -171,7 +171,7 @@ test("a secret file is never sent, under a new name either, and committing one i
   assert.equal((await world.review()).verdict, "approved");
   world.repo.git("add", "--all");
   const report = await world.review();
-  assert.deepEqual(fates(report), { "a.ts": "sent", "config/.ENV": "secret file", "notes.txt": "secret file" });
+  assert.deepEqual(fates(report), { "a.ts": "sent", "config/.ENV": "sent", "notes.txt": "sent" });
   assert.deepEqual([report.verdict, report.findings[0]?.path], ["changes_requested", "config/.ENV"]);
   assert.doesNotMatch(
     world.vendors.calls.map(({ prompt }) => prompt).join() + world.storedBytes(),

@@ -10,6 +10,9 @@ import type { ScannedText } from "./masker";
 import type { SecretSpan } from "./span";
 import { KnownValues } from "./traces";
 
+/** It holds examples, as a manual does. */
+const DOC_COMMENT = /^\s*(\* |\/\*\*|\/\/[/!]|>>> )/;
+
 /** One change to one file. A series of patches, like a range of commits, can have several for a path. */
 export interface Step {
   scan: ScannedFile;
@@ -44,9 +47,10 @@ function sightingsIn(step: Step): Sighting[] {
   const sightings: Sighting[] = [];
   let [index, lastIndex] = [0, -2];
   let lineEnd = after.text.indexOf("\n");
-  for (const { start, end, kind } of spans) {
+  for (const { start, end, kind, evidence } of spans) {
     for (; lineEnd !== -1 && lineEnd < start; lineEnd = after.text.indexOf("\n", lineEnd + 1)) index++;
-    if (rows[index]?.marker !== "+") continue;
+    const row = rows[index];
+    if (row?.marker !== "+" || (evidence !== "issued" && DOC_COMMENT.test(row.text))) continue;
     const last = sightings.at(-1);
     const continues = index === lastIndex || (index === lastIndex + 1 && kind === "private key" && last?.kind === kind);
     if (last && continues) last.values.push(after.text.slice(start, end));

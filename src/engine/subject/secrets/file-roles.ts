@@ -27,6 +27,6 @@ export function holdsExamples(path: string): boolean {
   return (
     /(^|[\W_])(tests?|testing|testdata|e2e|specs?|fixtures?|mocks?|examples?|samples?|docs?|snap|stories)($|[\W_])/i.test(
       words,
-    ) || /\.(mdx?|rst|adoc)$/i.test(path)
+    ) || /\.(mdx?|rst|adoc|template|dist)$/i.test(path)
   );
 }

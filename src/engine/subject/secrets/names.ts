@@ -1,15 +1,25 @@
 // What a name says of the value that goes with it.
 
-export interface SecretName {
+interface SecretName {
   /** A person may have chosen a password, so it need not look random. */
   isPassword: boolean;
   /** False if it only hints at a secret, as "key" and "passwordForAdmin" do. */
   isTelling: boolean;
 }
 
+/** A name in a text. */
+export interface Mention extends SecretName {
+  word: string;
+  /** The last of its line before it. */
+  before: string;
+  end: number;
+}
+
+const LONGEST_NAME = 80;
+
 /** A part of every name that `readName` takes an interest in. */
-export const NAME_PART =
-  /pass|pwd?|secret|token|key|cred|auth|salt|pepper|psk|hmac|bearer|jwt|login|cookie|session|sign|crypt|connect|identified|webhook|licen[cs]e|dsn|mnemonic/gi;
+const NAME_PART =
+  /pass|pwd?|secret|token|key|cred|auth|salt|pepper|psk|hmac|bearer|jwt|login|cookie|session|sign|crypt|connect|identified|webhook|licen[cs]e|dsn|mnemonic|user|admin|root|ssid|cipher|fernet|stripe|client/gi;
 
 const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join("|")})$`);
 
@@ -27,7 +37,7 @@ const KEY_OWNER =
   account subscription client hmac jwt aes shared session service admin write deploy`);
 const HINT =
   anyOf(String.raw`\w*keys? passwords secrets tokens creds? o?auth\w* salt pepper hmac\w* bearer jwt login cookie session
-  sign(?:er|ing|in)? \w*crypt\w* connect(?:ion)? identified webhook licen[cs]e dsn pass pwd pw`);
+  sign(?:er|ing|in)? \w*crypt\w* connect(?:ion)? identified webhook licen[cs]e dsn pass pwd pw user(?:name)? admin root ssid \w*cipher\w* fernet stripe client`);
 
 /** After the telling word, these still name the secret itself. */
 const VARIANT =
@@ -38,7 +48,7 @@ const PUBLIC = anyOf(`public pub publishable site idempotency continuation cance
 const ABOUT =
   anyOf(String.raw`ids? uuid guid sha\d* checksum digest integrity commit rev revision ref fingerprint thumbprint etag
   version urls? uri path file dir name names field label type regex regexp pattern format chars charset alphabet address
-  class selector algorithm alg`);
+  class hash selector algorithm alg`);
 
 function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
@@ -49,10 +59,11 @@ export function isPublicName(name: string): boolean {
   const words = wordsOf(name.slice(name.lastIndexOf(".") + 1)).filter((word) => !/^\d/.test(word));
   const isPublic = (word: string, at: number): boolean =>
     PUBLIC.test(word) && /^(key|token|secret)$/.test(words[at + 1] ?? "");
-  return ABOUT.test(words.at(-1) ?? "") || words.some(isPublic) || /^publickey/.test(words.join(""));
+  const isAbout = ABOUT.test(words.at(-1) ?? "") && !/pass(word|wd)?_?hash$/i.test(name);
+  return isAbout || words.some(isPublic) || /^publickey/.test(words.join(""));
 }
 
-export function readName(name: string): SecretName | null {
+function readName(name: string): SecretName | null {
   if (isPublicName(name)) return null;
   const words = wordsOf(name);
   const isPassword = (word: string, at: number): boolean =>
@@ -67,4 +78,33 @@ export function readName(name: string): SecretName | null {
     isPassword: isPassword(words[last] as string, last),
     isTelling: words.slice(last + 1).every((word) => VARIANT.test(word)),
   };
+}
+
+export function* mentionsIn(text: string): Generator<Mention> {
+  const known = new Map<string, SecretName | null>();
+  const isInName = (at: number): boolean => /[\w.-]/.test(text.charAt(at));
+  let end = 0;
+  for (const { index } of text.matchAll(NAME_PART)) {
+    if (index < end) continue;
+    let start = index;
+    while (isInName(start - 1)) start--;
+    for (end = index; isInName(end); ) end++;
+    if (end - start > LONGEST_NAME) continue;
+    const word = text.slice(start, end);
+    if (!known.has(word)) known.set(word, readName(word));
+    const name = known.get(word);
+    if (!name) continue;
+    const lead = text.slice(Math.max(0, start - 80), start);
+    yield { ...name, word, before: lead.slice(lead.lastIndexOf("\n") + 1), end };
+  }
+}
+
+export function isConstant(word: string): boolean {
+  return /(^|\.)[A-Z][A-Z\d_]+$/.test(word);
+}
+
+/** As in `CLIENT_SECRET = "client_secret"`, which names a field. */
+export function repeatsName(value: string, name: string): boolean {
+  const words = wordsOf(name);
+  return /^[\w.-]+$/.test(value) && wordsOf(value).every((word) => words.includes(word));
 }

@@ -12,6 +12,8 @@ const COMMON_PAIRS = new Set(
 
 const SEPARATOR = /[-_./: ]/;
 const HEX = /^(?:0x)?(?=.*\d)(?=.*[a-f])[\da-f]{16,}$|^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** Words of the trade that read like none. */
+const TERM = /pbkdf2|hmac|sha-?\d{1,3}|oauth2?|pkcs\d+|https?|oidc|snmp|x509|ecdsa|ecdh|utf-?8|yyyy|hhmm/gi;
 const COUNTING = /abcdef|01234|12345|34567|qwerty|(.)\1{5}/gi;
 
 /** How odd it is, from 0 to 1, that one character follows the other in a name. */
@@ -29,13 +31,29 @@ export function oddness(text: string): number {
   return sum / Math.max(1, text.length - 1);
 }
 
+/** The share of a text's letters and digits that stand in words. About 0.15 for drawn ones. */
+function wordiness(text: string): number {
+  const terms = text.match(TERM)?.join("").length ?? 0;
+  const words = (text.replace(TERM, " ").match(/[A-Z]?[a-z]{2,}|[A-Z]{4,}(?![a-z])/g) ?? []).filter(
+    (word) => word.length >= 3 && oddness(word) <= 0.2,
+  );
+  return (terms + words.join("").length) / text.replace(/[^A-Za-z\d]/g, "").length;
+}
+
 export function isRandom(value: string): boolean {
-  if (!/^[\x21-\x7e]{8,}$/.test(value) || new Set(value).size < 6) return false;
+  if (!/^[\x21-\x7e]{8,}$/.test(value) || new Set(value).size < 6 || /\\u[\da-f]{4}/i.test(value)) return false;
   if (value.replace(COUNTING, "").length < value.length * 0.75) return false;
-  if (HEX.test(value)) return true;
   // A token may have a prefix of words, such as "live_key_".
-  const pieces = value.split(SEPARATOR);
-  if (pieces.some((piece) => piece.length >= 20 && (HEX.test(piece) || oddness(piece) >= 0.38))) return true;
-  const kinds = [/[a-z]/, /[A-Z]/, /\d/, /[^\w./:-]/].filter((kind) => kind.test(value)).length;
-  return oddness(value) >= (kinds >= 3 && value.length >= 12 ? 0.36 : 0.44);
+  const pieces = value.split(SEPARATOR).filter((piece) => piece.length >= 20);
+  return [value, ...pieces].some((piece) => HEX.test(piece) || looksDrawn(piece));
+}
+
+function looksDrawn(text: string): boolean {
+  const kinds = [/[a-z]/, /[A-Z]/, /\d/, /[^\w./:-]/].filter((kind) => kind.test(text)).length;
+  return (
+    oddness(text) >= (kinds >= 3 && text.length >= 12 ? 0.36 : 0.44) &&
+    // Code is full of symbols too, but what stands between them reads well.
+    oddness(text.replace(/[^A-Za-z\d]+/g, " ")) >= 0.16 &&
+    wordiness(text) < 0.5
+  );
 }

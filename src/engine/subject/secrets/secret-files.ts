@@ -16,8 +16,8 @@ const ASSIGNED =
 const AFTER_VALUE = /\s+(?:#|[A-Za-z_]\w*=|&&|\|\|?\s|\\$).*|;\s.*/;
 const EXPANSION =
   /\$\((?:[^()]|\([^()]*\))*\)|`[^`]* [^`]*`|\$\{\w+(?:\}|:?[-=?+])|\$[A-Z_][A-Z\d_]+(?![a-z])|(?<=\$\{[^{}]*)\}/g;
-/** Switches, ports and folders. */
-const NO_SECRET = /^(?:true|false|yes|no|on|off|\d{1,5}|[\s:]*|[:.~]*(?:\/\.?[a-z_-]+)+\/?:?)$/i;
+/** Switches, small numbers and folders. */
+const NO_SECRET = /^(?:true|false|yes|no|on|off|\d{1,3}|[\s:]*|[:.~]*(?:\/\.?[a-z_-]+)+\/?:?)$/i;
 
 export function findEveryValue(text: string, isScript: boolean): SecretSpan[] {
   const spans: SecretSpan[] = [];
@@ -32,6 +32,7 @@ export function findEveryValue(text: string, isScript: boolean): SecretSpan[] {
     const value = quote ? written.slice(1, -1) : bareValue(written, isScript);
     const start = (match.indices?.[1]?.[0] ?? 0) + quote.length;
     assigned.lastIndex = start + value.length + quote.length;
+    if (/PORT\W+\d{1,5}$/i.test(text.slice(match.index, start + value.length))) continue;
     const isLiteral = quote === "'" || (!/\$[({]/.test(value) && shapeOf(value) === "random");
     const literal = isLiteral ? value : value.replace(EXPANSION, (code) => "\n".repeat(code.length));
     for (const piece of literal.matchAll(/\S(?:.*\S)?/g)) add(start + piece.index, piece[0]);

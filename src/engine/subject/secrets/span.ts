@@ -17,3 +17,9 @@ export function placesOf(pattern: RegExp, text: string): { start: number; end: n
     return { start, end, value: text.slice(start, end) };
   });
 }
+
+/** For a pattern with the flag y. */
+export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}

@@ -9,8 +9,8 @@ const PLACEHOLDER =
 
 /** What is filled in later: variables, commands and the slots of a format. */
 const SLOT =
-  /\$?\{\{.*?\}\}|\$\{[\w!#(][^{}]*\}|#\{[\w@][^{}]*\}|\$\([\w .:/"'$|<-]+\)|\\\([\w.]+\)|<%.*?%>|\{%.*?%\}|\{[\w.]*(?:[:!][\w.?]*)?\}|%\(\w+\)[sd]|%[A-Za-z_][\w.():]*%|%[sdvq@]|<[A-Za-z][\w -]*>|\$(?:env:)?[A-Za-z_]\w*|\$[\d@]/g;
-const BRACED_SLOT = /^(?:\$?\{\{|[$#]\{|<%|\{%|\$\(.* )/;
+  /\$?\{\{.*?\}\}|\$\{[\w!#(][^{}]*\}|#\{[\w@][^{}]*\}|\$\([\w .:/"'$|<-]+\)|\\\([\w.]+\)|<%.*?%>|\{%.*?%\}|\{[\w.]*(?:[:!][\w.?]*)?\}|%\(\w+\)[sd]|%[A-Za-z_][\w.():]*%|%[sdvq@](?![a-z])|<[A-Za-z][\w -]*>|(?<![A-Za-z\d$])\$(?:(?:env:)?(?:[A-Z_][A-Z\d_]*|[A-Za-z_]+)|\d|@)(?!\w)/g;
+const BRACED_SLOT = /^(?:\$?\{\{|[$#]\{|<%|\{%|\$\((?:.* |[a-z]+\)))/;
 const CIPHERTEXT = /^(?:ENC[[(]|\{cipher\}|!vault|\$ANSIBLE_VAULT|vault:v\d|encrypted:|Ag[A-Za-z0-9+/]{300})/;
 const REGEX =
   /\[\^?[^\]]{0,20}(?:a-z|A-Z|0-9|a-f|\\[dws])|\{\d+,\d*\}|\(\?(?:[=!]\.|:\w+\||i\)|P?<\w+>)|\\[dwsS][+*{]|\(\.[*+]\??\)|^\^?\.[*+]|\.[*+]\$$/;
@@ -43,9 +43,11 @@ export function shapeOf(value: string): Shape {
   if (PLACEHOLDER.test(value) || isCiphertext(value) || ADDRESS.test(value) || REGEX.test(value) || isTemplate(value))
     return null;
   if (isRandom(value)) return "random";
-  // A drawn value that happens to read well has capitals, digits and symbols all the same.
-  const isVaried = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value)) && oddness(value) >= 0.25;
-  if (!isVaried && CODE.some((code) => code.test(value))) return null;
+  if (/\\u[\da-f]{4}|&(?:quot|lt|gt);/i.test(value)) return null;
+  // A drawn value that happens to read well is varied all the same, and a chosen one tends to end in a number.
+  const isVaried = /[a-z]/.test(value) && /[A-Z]/.test(value) && oddness(value) >= (/\d/.test(value) ? 0.25 : 0.35);
+  if (isVaried && !/\s/.test(value) && value.length >= 10) return "mixed";
+  if (!/^[^|:/]*[a-z]\d+!?$/.test(value) && CODE.some((code) => code.test(value))) return null;
   const isSlug = /^[a-z]+(?:[-_.:]{1,2}(?:[a-z]+|v?\d{1,4}))+$/.test(value);
   return !isSlug && !/\s/.test(value) && /\d|[!@#$%^&*+=?].|[@#$%^&*]/.test(value) ? "mixed" : "words";
 }

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Masker } from "../../src/engine/subject/secrets/masker";
+import { FORMS, LATER_FORMS, LOOK_ALIKES } from "../support/secret-forms";
+import { ALL_KINDS, djangoKey, PLAIN_KINDS } from "../support/secret-values";
+
+const DRAWS = 5;
+
+/** Each text gets a masker that knows no other. A secret is masked if no six characters of it are left in a row. */
+async function leaks(path: string, form: string, secret: string): Promise<boolean> {
+  const text = form.replace(/[§¶]/, () => secret);
+  const masked = await (await Masker.create([], [])).maskAtOnce(text, path);
+  const pieces = Array.from({ length: secret.length - 5 }, (_, at) => secret.slice(at, at + 6));
+  return pieces.some((piece) => masked.includes(piece) && !form.includes(piece));
+}
+
+test("at least 99% of generated secrets are masked, and 90% in each way of writing them", async (t) => {
+  const leaked: string[] = [];
+  const weakForms: string[] = [];
+  let total = 0;
+  for (const [path, form] of [...FORMS, ...LATER_FORMS]) {
+    const secrets = Object.values(form.includes("§") ? ALL_KINDS : PLAIN_KINDS).flatMap((draw, kind) =>
+      Array.from({ length: DRAWS }, (_, n) => draw(`${form} ${kind} ${n}`)),
+    );
+    const before = leaked.length;
+    for (const secret of secrets) if (await leaks(path, form, secret)) leaked.push(`${form}  ${secret}`);
+    if (leaked.length - before > secrets.length / 10) weakForms.push(form);
+    total += secrets.length;
+  }
+  t.diagnostic(`${total - leaked.length} of ${total} masked, in ${FORMS.length + LATER_FORMS.length} forms`);
+  assert.ok(leaked.length <= total / 100 && weakForms.length === 0, [...weakForms, ...leaked].join("\n"));
+});
+
+test("none of 300 Django keys is sent", async () => {
+  for (let n = 0; n < 300; n++) {
+    const key = (n % 2 ? "django-insecure-" : "") + djangoKey(String(n));
+    assert.equal(await leaks("settings.py", "SECRET_KEY = '§'", key), false, key);
+  }
+});
+
+test("what only looks like a secret stays visible", async () => {
+  const masked: string[] = [];
+  for (const [path, text] of LOOK_ALIKES) masked.push(await (await Masker.create([], [])).maskAtOnce(text, path));
+  assert.deepEqual(
+    masked.filter((text, index) => text !== LOOK_ALIKES[index]?.[1]),
+    [],
+  );
+});
+
+test("a password that a person chose is masked too", async () => {
+  const chosen =
+    "!Winter2024 Pa$$word1 100%secure $uperman77 @dmin2024 hunter2 Tr0ub4dor&3 my$ecretOne swordfish 84721093";
+  const forms = [
+    ["a.py", 'DB_PASSWORD_PROD = "§"'],
+    ["a.py", 'os.getenv("DB_PASSWORD", "§")'],
+    ["a.js", 'const password = process.env.DB_PASSWORD || "§";'],
+    ["a.js", 'connect({ password: "§" });'],
+    ["A.java", 'source.setPassword("§");'],
+    ["a.sql", "CREATE USER app PASSWORD '§';"],
+    ["a.sh", "deploy --password '§'"],
+    ["a.properties", "db.password=§"],
+    ["a.xml", "<password>§</password>"],
+  ] as const;
+  const leaked: string[] = [];
+  for (const [path, form] of forms)
+    for (const password of chosen.split(" ")) if (await leaks(path, form, password)) leaked.push(`${form} ${password}`);
+  assert.deepEqual(leaked, []);
+});
