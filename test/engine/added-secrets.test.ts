@@ -105,7 +105,7 @@ test("a secret that a later commit removes is a finding until the history is rew
   );
   world.repo.git("reset", "--soft", "main");
   world.repo.commit({});
-  assert.equal((await world.review()).verdict, "approved");
+  assert.equal((await world.review({ fresh: true })).verdict, "approved");
   assert.ok(!(world.vendors.calls.map(({ prompt }) => prompt).join() + world.storedBytes()).includes(FIRST));
 });
 
@@ -154,8 +154,8 @@ test("a masker knows random values again by their traces, under the same masks",
   const later = await Masker.create([], []);
   later.remember({ traces, maskedSecrets: count });
   assert.equal(
-    await later.maskAtOnce(`-p${SECOND}; ${setting(THIRD)}${FIRST}`, null),
-    `-p[masked 3]; ${setting("[masked 4]")}[masked 2]`,
+    await later.maskAtOnce(`with ${SECOND}\n${setting(THIRD)}${FIRST}`, null),
+    `with [masked 3]\n${setting("[masked 4]")}[masked 2]`,
   );
 });
 

@@ -44,9 +44,10 @@ export function randomValuesIn({ text, syntax }: Source, from: number, to: numbe
     const lead = text.slice(Math.max(0, offset + start - REACH), offset + start - Number(isQuoted));
     if (shapeOf(value) !== "random" || HAS_SLOT.test(value) || PUBLIC_LEAD.test(lead)) return [];
     const owner = /([\w.-]+)["']?\]?[ \t]*[:=(> ]+$/.exec(lead.slice(-60))?.[1] ?? "";
-    return isPublicName(owner)
+    const label = /^[A-Z]?[a-z]{3,}(?:[A-Z_][a-z]{2,}){0,3}=(?=[^=])/.exec(value)?.[0] ?? "";
+    return isPublicName(label || owner)
       ? []
-      : [{ start: offset + start, end: offset + end, kind: "secret value", evidence: "possible" }];
+      : [{ start: offset + start + label.length, end: offset + end, kind: "secret value", evidence: "possible" }];
   });
 }
 
