@@ -1,13 +1,16 @@
 import type { VNode } from "preact";
 import { count } from "../src/engine/wording";
 import type { Report } from "../src/extension/panel/messages";
-import { send } from "./bridge";
+import { isInEditor, run, send } from "./bridge";
 import { usePages } from "./filters";
 import { Icon, Link, Section } from "./parts";
 
-export function Manifest({ report: { files, maskedSecrets, opinion, rounds } }: { report: Report }): VNode | null {
+export function Manifest({ report }: { report: Report }): VNode | null {
+  const { files, maskedSecrets, opinion, rounds, state, continuedBy } = report;
+  const toWaive = files.filter(({ unread, waived }) => unread && !waived);
+  const mayWaive = isInEditor && opinion === null && state !== "running" && continuedBy === null;
   const aside = files.filter(({ sent }) => !sent);
-  const [shown, more] = usePages([...aside, ...files.filter(({ sent }) => sent)]);
+  const [shown, more] = usePages([...new Set([...toWaive, ...aside, ...files])]);
   if (files.length === 0) return null;
   const note = [
     `${files.length - aside.length} ${rounds === 0 ? "to send" : "sent"}`,
@@ -15,10 +18,14 @@ export function Manifest({ report: { files, maskedSecrets, opinion, rounds } }: 
     maskedSecrets > 0 && `${count(maskedSecrets, "secret")} masked`,
   ];
   return (
-    <Section title="Files" note={note.filter(Boolean).join(", ")} open={files.length <= 12 || opinion !== null}>
+    <Section
+      title="Files"
+      note={note.filter(Boolean).join(", ")}
+      open={files.length <= 12 || toWaive.length > 0 || opinion !== null}
+    >
       <table class="files">
         <tbody>
-          {shown.map(({ path, oldPath, change, sent, reason, unread, added, removed }) => (
+          {shown.map(({ path, oldPath, change, sent, reason, unread, waived, added, removed }) => (
             <tr key={path}>
               <td>
                 {sent ? (
@@ -38,12 +45,13 @@ export function Manifest({ report: { files, maskedSecrets, opinion, rounds } }: 
                 <span class="small">{oldPath ? `renamed from ${oldPath}` : change}</span>
               </td>
               <td class="number">
-                {sent ? (
+                {sent && !unread ? (
                   `+${added} −${removed}`
                 ) : (
                   <span class="status">
-                    <Icon name={unread ? "warning" : "eye-closed"} tone={unread ? "warn" : "quiet"} />
-                    {reason}
+                    {unread && !waived ? <Icon name="warning" tone="warn" /> : <Icon name="eye-closed" tone="quiet" />}
+                    {unread ? `${waived ? "waived" : "unread"}: ${reason}` : reason}
+                    {unread && !waived && mayWaive && <Link onClick={run("waiveAsk", path)}>Waive</Link>}
                   </span>
                 )}
               </td>

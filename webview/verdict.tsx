@@ -30,6 +30,7 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   more_rounds: [["resume", "Go on for more rounds"]],
   accept_edits: [["acceptEdits", "Accept the edits"], SHOW_EDITS],
   take_changes: [TAKE_CHANGES],
+  waive: [["waiveAsk", "Waive…"]],
   // These stand beside the finding, ask or peer that they are about.
   settle: [],
   dismiss: [],

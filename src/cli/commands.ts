@@ -48,7 +48,7 @@ export const COMMANDS = new Map<string, Command>([
       run: overriding((finding, { reason = "" }) => ({ kind: "dismiss", finding, reason })),
     },
   ],
-  ["waive", { operands: ["ID", "ASK"], options: [], run: overriding((ask) => ({ kind: "waive", ask })) }],
+  ["waive", { operands: ["ID", "ASK|PATH"], options: [], run: overriding((ask) => ({ kind: "waive", ask })) }],
   ["excuse", { operands: ["ID", "PEER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
   ["mark", { operands: ["ID", "FINDING", "MARK"], options: ["reason"], run: mark }],

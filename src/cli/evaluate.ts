@@ -30,7 +30,7 @@ export async function evaluate(
     return 0;
   }
   process.stderr.write(outlook);
-  const answeredUsd = isInteractive() ? await askFirstQuestions(engine, first) : null;
+  const answeredUsd = isInteractive(engine) ? await askFirstQuestions(engine, first) : null;
   const stopper = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stopper.abort());
   const onCase = (name: string, index: number): boolean =>

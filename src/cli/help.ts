@@ -13,7 +13,7 @@ Usage
   cross-review reply ID FINDING TEXT     the peers that raised it withdraw it or answer
   cross-review dismiss ID FINDING --reason TEXT
   cross-review accept ID FINDING [--suggested | --quote TEXT --with TEXT]
-  cross-review waive ID ASK              go on without what a peer asked for
+  cross-review waive ID ASK|PATH         go on without what a peer asked for, or past an unread file
   cross-review excuse ID PEER            go on without a peer that failed
   cross-review cancel ID                 stop a review that any process is running
   cross-review mark ID FINDING real|noise|wont-fix [--reason TEXT]
@@ -41,7 +41,7 @@ Options
   --path GLOB        only these files; may be repeated
   --peers a,b,c      of codex, claude, gemini, deepseek, grok, perplexity, your endpoints, and the
                      subscriptions codex-cli, claude-cli, gemini-cli (default: all with a key, and endpoints)
-  --author PEER      who wrote the change; that vendor does not count towards approval
+  --author PEER      who wrote the change; approval takes a vendor besides that one
   --task TEXT        what the change is meant to do
   --focus TEXT       what to look at hardest
   --check COMMAND    run it beside the review; if it fails, changes are requested; may be repeated

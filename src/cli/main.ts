@@ -17,7 +17,11 @@ async function main(args: string[]): Promise<number> {
     );
   }
   const invocation = checkInvocation(name, command, words, options);
-  const engine = new Engine({ env: process.env, log: process.env.CROSS_REVIEW_DEBUG ? console.error : undefined });
+  const engine = new Engine({
+    env: process.env,
+    isShell: true,
+    log: process.env.CROSS_REVIEW_DEBUG ? console.error : undefined,
+  });
   try {
     return await command.run(engine, invocation);
   } finally {

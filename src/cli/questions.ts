@@ -1,9 +1,13 @@
 import { createInterface } from "node:readline/promises";
 import { type Engine, formatUsd, listed, messageOf, type PreparedReview, parseAmount, UserError } from "../engine";
 
-export function isInteractive(): boolean {
+export function isInteractive(engine: Engine): boolean {
   return (
-    process.stdin.isTTY === true && process.stderr.isTTY === true && !process.stdin.readableEnded && !process.env.CI
+    engine.hasPerson &&
+    process.stdin.isTTY === true &&
+    process.stderr.isTTY === true &&
+    !process.stdin.readableEnded &&
+    !process.env.CI
   );
 }
 

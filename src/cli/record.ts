@@ -57,7 +57,7 @@ export async function reviewers(engine: Engine, { options: { choose }, format }:
   for (const reviewer of chosen) {
     const { peer, model, rates, subscription } = reviewer;
     if (reviewer.retiresAt) process.stderr.write(`${oneLine(`${model} ${retirementWarning(reviewer)}.`)}\n`);
-    choices.push({ peer, model, ...(rates === null && !subscription && { rates: await askRates(model) }) });
+    choices.push({ peer, model, ...(rates === null && !subscription && { rates: await askRates(engine, model) }) });
   }
   await engine.saveReviewers(choices);
   const panel = (await engine.panel()).map(({ peer, model }) => `${peer} (${model})`);
@@ -81,8 +81,8 @@ function reviewerNamed(item: string, available: Reviewer[]): Reviewer {
   return found;
 }
 
-async function askRates(model: string): Promise<{ input: number; output: number }> {
-  if (!isInteractive())
+async function askRates(engine: Engine, model: string): Promise<{ input: number; output: number }> {
+  if (!isInteractive(engine))
     throw new UserError(
       `${model} has no known price. Choose it in a terminal, which asks for one, or set its rates in config.json.`,
     );

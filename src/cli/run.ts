@@ -1,7 +1,9 @@
 import {
+  ASK_THE_USER,
   type CommonRequest,
   type Engine,
   editsOf,
+  needsPerson,
   oneLine,
   type PreparedReview,
   type Report,
@@ -38,7 +40,7 @@ export async function runToEnd(
     return 0;
   }
   const { cannotStart, warnings } = prepared.plan;
-  const asks = isInteractive() && cannotStart === null;
+  const asks = isInteractive(engine) && cannotStart === null;
   // Where the review cannot start, the one line that says why stands alone.
   if (asks || (cannotStart === null && !prepared.needsCeiling)) {
     for (const warning of warnings) process.stderr.write(`${oneLine(warning)}\n`);
@@ -54,6 +56,7 @@ export async function runToEnd(
   if (report.opinion && report.rounds === 0 && report.nextSteps.some(({ action }) => action === "raise_ceiling"))
     throw new UserError(`${report.reasons.at(-1)} Raise the ceiling.`);
   const code = printReport(options.write ? await written(engine, report) : report, format);
+  if (!engine.hasPerson && needsPerson(report)) process.stderr.write(`${ASK_THE_USER}\n`);
   return options["allow-empty"] && report.nothingToReview && !report.stale ? 0 : code;
 }
 

@@ -1,6 +1,6 @@
 // The facade: the only file of the engine that a front end imports.
 
-export { type Brief, needsPerson } from "./agent/brief";
+export { ASK_THE_USER, type Brief, needsPerson } from "./agent/brief";
 export type { Caller } from "./agent/caller";
 export type { Hindrance, Waiting } from "./agent/runs";
 export { toUsd } from "./budget/money";

@@ -22,7 +22,7 @@ const refs = {
     .array(name)
     .refine(...atMost(1000, "entries"))
     .optional(),
-  task: named("What the change is meant to do"),
+  task: text("What the change is meant to do"),
   model,
 };
 
@@ -113,7 +113,7 @@ export const DEFAULT_TOOLS: ToolSet<Tool> = {
           .describe("Why a finding on a diff is wrong; cite the code")
           .optional(),
         evidence: text("Such as a log"),
-        ask: text("The ask that the evidence answers"),
+        ask: named("The ask that the evidence answers"),
         settle: z
           .array(
             z.strictObject({
@@ -152,6 +152,7 @@ export const DEFAULT_TOOLS: ToolSet<Tool> = {
           author: z.string(),
           roots: z.array(z.string()),
           panel: z.array(z.string()),
+          cannotApprove: z.string(),
           budget: z.object({}),
           reviews: z.array(z.object({ id })),
         })

@@ -178,8 +178,7 @@ test("dismissing a finding takes its edit back, and reopens one that leant on it
 test("an agent's rejection goes to the auditor, and an agent overrules nobody", async (t) => {
   const world = await worldWithSpec(t);
   const { id } = await reviewSpec(world, { ...FAST, settler: "me" });
-  const reject = () =>
-    world.engine.settle(id, [{ finding: "F1", verdict: "reject", reason: "No." }], { byAgent: true });
+  const reject = () => world.agentsEngine.settle(id, [{ finding: "F1", verdict: "reject", reason: "No." }]);
   assert.deepEqual(fatesIn(await reject()), ["F1 disputed"]);
   assert.equal(outcome(await world.resume(id)), "changes_requested blockers_stand");
   await assert.rejects(reject(), /F1 is upheld already/);

@@ -69,7 +69,7 @@ test("whatever peers and user do, the pipeline ends, and approves no open blocke
         const ruling: Ruling = name.includes("edit")
           ? { finding: finding.id, verdict: "accept", edits: table.edit(text, topic) }
           : { finding: finding.id, verdict: "reject", reason: "No." };
-        const result = await world.engine.settle(id, [ruling], { byAgent });
+        const result = await (byAgent ? world.agentsEngine : world.engine).settle(id, [ruling]);
         if (!byAgent) table.dismissed[name === "dismiss" ? "add" : "delete"](topic);
         return result;
       };

@@ -32,6 +32,7 @@ export class World {
   readonly engine: Engine;
   /** A command that starts the CLI. */
   cliWrapper: string[] = [];
+  private underAgent: Engine | undefined;
 
   private constructor(
     readonly vendors: Vendors,
@@ -55,6 +56,7 @@ export class World {
     t.after(async () => {
       await world.vendors.close();
       world.engine.close();
+      world.underAgent?.close();
       removeFolder(world.folder);
     });
     return world;
@@ -66,6 +68,12 @@ export class World {
     world.repo.commit({ [FILE]: cartSource(SOUND_LINE) });
     world.repo.write({ [FILE]: cartSource(CHANGED_LINE) });
     return world;
+  }
+
+  /** The engine as the command line has it under a coding agent. */
+  get agentsEngine(): Engine {
+    this.underAgent ??= new Engine({ env: { ...this.env, CURSOR_AGENT: "1" }, isShell: true });
+    return this.underAgent;
   }
 
   async start(request: Partial<ReviewRequest> = {}): Promise<{ id: string; done: Promise<Report> }> {

@@ -2,7 +2,6 @@ import { dirname } from "node:path";
 import { kindOf, parentOf } from "../document/kinds";
 import { messageOf, UserError } from "../errors";
 import type { ApiPeerId } from "../peers/catalog";
-import { BY_HAND } from "../protocols/spec/roles";
 import type { Report } from "../report/report";
 import type { Review } from "../review/model";
 import { acceptEdits } from "../service/accept";
@@ -22,7 +21,7 @@ import { realFile, siteOf } from "../subject/capture-document";
 import { gitTargetOf, type Refs } from "../subject/target";
 import { ASK_THE_USER, type Brief, briefOf } from "./brief";
 import { type Caller, isWithin, knownAuthor, peerOfModel, placeWithin, rootsOf } from "./caller";
-import { ceilingOf, requireRebuttalsLeft, standingObjection } from "./limits";
+import { ceilingOf } from "./limits";
 import { follow, type Patience, startAndFollow, type Waiting } from "./runs";
 import { type AgentStatus, isVisible, statusOf } from "./status";
 
@@ -76,11 +75,9 @@ export class Agent {
     const { root } = await siteOf(this.services.surroundings, file, dirname(file));
     if (root !== null) placeWithin(this.roots, root, "The repository's top folder");
     const last = reviewsEnding(this.services, documentThread(realFile(file))).at(-1);
-    const objection = last && isVisible(this.roots, last) && (await standingObjection(this.services, last));
-    if (objection) return this.brief(objection);
     // Under another name it would get other auditors, its own vendor among them.
     const declared = (last?.decision?.verdict === "approved" ? null : last?.terms.author) ?? peerOfModel(model);
-    const request = { ...this.terms(dirname(file), declared), file, parent, mode, profile, settler: BY_HAND };
+    const request = { ...this.terms(dirname(file), declared), file, parent, mode, profile };
     return this.brief(await this.run(() => prepareSpec(this.services, request)));
   }
 
@@ -117,13 +114,11 @@ export class Agent {
   }
 
   private async startChange(change: Change, declared: ApiPeerId | null): Promise<Brief> {
-    const { target, opinion, paths } = change;
+    const { target, opinion, paths, task, focus } = change;
     const folder = placeWithin(this.roots, change.folder, "That repository");
     const root = placeWithin(this.roots, await rootOf(this.services, folder), "The repository's top folder");
     const spec = change.spec === undefined ? undefined : placeWithin([root, ...this.roots], change.spec, "That spec");
-    // A person's focus lets lesser defects outside it pass. An agent's is only a wish.
-    const task = [change.task, change.focus && `Look hardest at: ${change.focus}`].filter(Boolean).join("\n\n");
-    const request = { ...this.terms(folder, declared), opinion, target, paths, task, spec };
+    const request = { ...this.terms(folder, declared), opinion, target, paths, task, focus, spec };
     return this.brief(await this.run(() => prepareReview(this.services, request)));
   }
 
@@ -162,7 +157,6 @@ export class Agent {
     const maxCostUsd = ceilingOf(services, this.caller);
     return this.run(async () => {
       try {
-        requireRebuttalsLeft(services, review, request.replies ?? []);
         return await prepareResume(services, review.id, { ...request, maxCostUsd, byAgent: true });
       } catch (error) {
         if (messageOf(error).endsWith(ASK_THE_USER)) services.tellPerson({ kind: "dispute", review: review.id });

@@ -3,7 +3,7 @@ import type { FindingReport } from "../report/findings";
 import type { Report } from "../report/report";
 import type { NextStep, Severity, Verdict } from "../review/model";
 import { lineageLabel } from "../spec-wording";
-import { STALE_NOTICE, voteLabel } from "../wording";
+import { listed, STALE_NOTICE, voteLabel } from "../wording";
 
 const MOST_FINDINGS = 10;
 const MOST_REASONS = 8;
@@ -43,7 +43,13 @@ export interface Brief {
 
 export const ASK_THE_USER = "Only a person can help here. Do not retry: tell the user, and wait.";
 
-const ONLY_FOR_A_PERSON: readonly NextStep["action"][] = ["raise_ceiling", "add_peer", "check_peers", "more_rounds"];
+const ONLY_FOR_A_PERSON: readonly NextStep["action"][] = [
+  "raise_ceiling",
+  "add_peer",
+  "check_peers",
+  "more_rounds",
+  "waive",
+];
 
 function cut(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
@@ -82,6 +88,8 @@ function agentsMove(report: Report): string | null {
       ? "The peer gave no opinion. Go on without one, and tell the user so."
       : "This is advice, and approves nothing. Weigh it yourself.";
   }
+  // Its fixes would only be stopped by the same ceiling.
+  if (offers("raise_ceiling")) return null;
   if (pipeline?.status === "edits_to_accept")
     return "The edits are verified. Call answer with write: true to put them into the file.";
   if (pipeline?.status === "blockers_stand")
@@ -109,6 +117,7 @@ export function briefOf(report: Report, skip: number, outputOf: (evidence: strin
   const { id, state, stale, verdict, headline, scope, reasons, nextSteps, pipeline, checks, asks, costUsd } = report;
   const open = report.findings.filter((finding) => finding.state === "open");
   const move = agentsMove(report);
+  const unread = report.files.filter((file) => file.unread && !file.waived).map(({ path }) => path);
   const summary = [
     `${headline}${stale ? " (stale)" : ""}. Scope: ${scope}.`,
     ...(stale ? [STALE_NOTICE] : []),
@@ -116,6 +125,9 @@ export function briefOf(report: Report, skip: number, outputOf: (evidence: strin
       ? ["Nothing in that scope has changed, so this is the stored verdict. Asking again repeats it."]
       : []),
     ...(state === "running" ? [] : reasons.slice(0, MOST_REASONS).map((reason) => cut(reason, LONGEST.detail))),
+    ...(unread.length > 0
+      ? [cut(`Unread, until the user waives them: ${listed(unread, MOST_FINDINGS)}.`, LONGEST.diff)]
+      : []),
     ...asks
       .filter((ask) => ask.state === "open" && ask.kind === "other")
       .slice(0, MOST_REASONS)

@@ -1,25 +1,23 @@
 // What holds an agent back where a person is free.
+import { loweredUsd } from "../budget/ceilings";
 import { UserError } from "../errors";
 import { findingNamed } from "../protocols/panel/overrides";
-import { asReused, type Report } from "../report/report";
 import type { Finding, Review } from "../review/model";
 import type { Services } from "../service/host";
-import { showReview } from "../service/reading";
 import { type Reply, readRunRequest } from "../service/request";
 import { ASK_THE_USER, MOST_REBUTTALS } from "./brief";
 import type { Caller } from "./caller";
 
-/** An agent can edit its own server's configuration, so --max-cost there only lowers a ceiling that the user has set. */
 export function ceilingOf(services: Services, { terms: { maxCostUsd } }: Caller): number | undefined {
   const { askedUsd } = readRunRequest({ maxCostUsd });
-  return askedUsd === null ? undefined : Math.min(askedUsd, services.settingsWith().maxCostUsd ?? askedUsd);
+  return askedUsd === null ? undefined : loweredUsd(services.settingsWith(), askedUsd);
 }
 
-/** The objection to a spec that has not changed since. Another mode or profile buys no second draw. */
-export async function standingObjection(services: Services, { id, decision, stop }: Review): Promise<Report | null> {
-  if (decision?.verdict !== "changes_requested" || stop !== null) return null;
-  const report = await showReview(services, id);
-  return report.stale || report.nextSteps.some(({ action }) => action === "resume") ? null : asReused(report);
+/** An objection to a spec that no run could change. Another mode or profile buys no second draw. */
+export function isStandingObjection({ decision, stop }: Review): boolean {
+  return (
+    decision?.verdict === "changes_requested" && !stop && !decision.nextSteps.some(({ action }) => action === "resume")
+  );
 }
 
 export function requireRebuttalsLeft(services: Services, review: Review, rebuttals: readonly Reply[]): void {
@@ -36,6 +34,7 @@ function rebuttalsOf({ store }: Services, newest: Review, { origin }: Finding): 
   const ids = new Set([newest.id]);
   let sum = 0;
   for (const id of ids) {
+    if (!store.has(id)) continue;
     const { findings, continues } = store.load(id);
     const finding = findings.find((known) => known.origin === origin);
     sum += finding?.replies?.filter(({ by }) => by === "agent").length ?? 0;

@@ -50,7 +50,7 @@ export async function startAndFollow(
     throw new UserError(`${message} Nothing was sent. ${ASK_THE_USER}`);
   }
   if (waiting.signal.aborted) throw new UserError("The call was cancelled, and nothing was sent.");
-  const { id, done } = await prepared.start(null, { byAgent: true });
+  const { id, done } = await prepared.start();
   if (id === prepared.plan.storedAnswer) return done;
   const failed = new Promise<never>((_, reject) => done.catch(reject));
   // Once nobody waits, a run that breaks shows as interrupted.

@@ -1,27 +1,52 @@
 import type { Policy } from "../settings/policy";
 import type { Settings } from "../settings/settings";
-import { type Ceilings, fromUsd, type Micros } from "./money";
+import { type Ceilings, fromUsd, type Micros, toUsd } from "./money";
 
 const REVIEWS_A_DAY = 5;
 const LEAST_PROPOSAL_USD = 5;
 
 type Limits = Pick<Settings, "maxCostUsd" | "maxDailyCostUsd">;
 
-/** Null until the user has set a ceiling for one review. A repository's policy can only lower them. */
-export function ceilingsFor(
+interface Occasion {
+  /** A repository can only lower the ceilings. */
+  policy?: Pick<Policy, keyof Limits>;
+  /** What the user has given for this one review. */
+  askedUsd?: number | null;
+  /** Those of the review's last run. */
+  earlier?: Ceilings | null;
+}
+
+/** The ceilings for starting, resuming, raising and the meter. Null until the user has given one for a review. */
+export function ceilingsInForce(
   user: Limits & Pick<Settings, "maxCalls">,
-  askedUsd: number | null,
-  policy?: Pick<Policy, keyof Limits>,
+  { policy, askedUsd, earlier }: Occasion = {},
 ): Ceilings | null {
-  const review = askedUsd ?? user.maxCostUsd;
+  const saved = user.maxCostUsd;
+  const review = askedUsd ?? (earlier ? resumedUsd(earlier, saved) : saved);
   if (review === null) return null;
-  // A low ceiling for this one review does not shrink the user's day.
-  const day = user.maxDailyCostUsd ?? REVIEWS_A_DAY * Math.max(review, user.maxCostUsd ?? 0);
+  // One review's own ceiling moves the day's only for a user who has saved none.
+  const day = savedDayUsd(user) ?? REVIEWS_A_DAY * review;
   return {
     review: fromUsd(Math.min(review, policy?.maxCostUsd ?? review)),
     day: fromUsd(Math.min(day, policy?.maxDailyCostUsd ?? day)),
     calls: user.maxCalls,
+    ...(saved !== null && { savedReview: fromUsd(saved) }),
   };
+}
+
+export function savedDayUsd({ maxCostUsd, maxDailyCostUsd }: Limits): number | null {
+  return maxDailyCostUsd ?? (maxCostUsd === null ? null : REVIEWS_A_DAY * maxCostUsd);
+}
+
+/** A ceiling that was raised for one review lasts until the user saves a lower one than they had then. */
+function resumedUsd({ review, savedReview }: Ceilings, saved: number | null): number | null {
+  if (saved === null) return review === 0 ? null : toUsd(review);
+  return savedReview !== undefined && fromUsd(saved) >= savedReview ? Math.max(saved, toUsd(review)) : saved;
+}
+
+/** An agent can edit its own server's configuration, so a ceiling given there only lowers the user's. */
+export function loweredUsd({ maxCostUsd }: Limits, askedUsd: number): number {
+  return Math.min(askedUsd, maxCostUsd ?? askedUsd);
 }
 
 /** Enough for all of a first round's calls to run side by side. */

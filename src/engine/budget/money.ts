@@ -20,6 +20,8 @@ export interface Ceilings {
   day: Micros;
   /** Subscriptions are counted in calls. */
   calls: { review: number; day: number };
+  /** The user's setting for one review, which `review` may differ from. */
+  savedReview?: Micros;
 }
 
 /** What a ceiling had no room for, in micro-dollars or in calls. */

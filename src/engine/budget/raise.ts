@@ -1,4 +1,6 @@
 import type { Review } from "../review/model";
+import type { Settings } from "../settings/settings";
+import { ceilingsInForce } from "./ceilings";
 import { type Lack, toUsd } from "./money";
 
 /** The ceiling that stopped a review, and a new one with which it can go on. In dollars, or in calls. */
@@ -6,12 +8,35 @@ export interface Raise extends Pick<Lack, "ceiling" | "unit"> {
   to: number;
 }
 
+function lacksOf({ stop, turns, decision }: Review): Lack[] {
+  if (!decision?.nextSteps.some(({ action }) => action === "raise_ceiling")) return [];
+  return [stop, ...turns.map(({ endings }) => endings.at(-1))].flatMap((problem) => problem?.lack ?? []);
+}
+
+/** The ceiling that stopped the review is higher by now, or was that of a day which has ended. */
+export function hasRoomByNow(review: Review, user: () => Settings, isSameDay: () => boolean): boolean {
+  const [lack] = lacksOf(review);
+  const then = review.ceilings;
+  if (lack === undefined || then === null) return false;
+  if (lack.ceiling === "day" && !isSameDay()) return true;
+  const now = ceilingsInForce(user(), { policy: review.terms.policy, earlier: then }) ?? {
+    ...then,
+    calls: user().maxCalls,
+  };
+  if (lack.unit === "calls") return now.calls[lack.ceiling] > then.calls[lack.ceiling];
+  // A review that was given less than the setting is not helped by that same setting.
+  return now[lack.ceiling] > then[lack.ceiling] && (lack.ceiling === "day" || now.savedReview !== then.savedReview);
+}
+
 /** Null if no ceiling stopped it, or if the repository's policy allows none that is high enough. */
-export function raiseFor({ stop, turns, ceilings, decision, terms: { policy } }: Review): Raise | null {
-  const endings = turns.map(({ endings }) => endings.at(-1));
-  const lacks = [stop, ...endings].flatMap((problem) => problem?.lack ?? []);
+export function raiseFor(review: Review): Raise | null {
+  const {
+    ceilings,
+    terms: { policy },
+  } = review;
+  const lacks = lacksOf(review);
   const [first] = lacks;
-  if (!first || ceilings === null || !decision?.nextSteps.some(({ action }) => action === "raise_ceiling")) return null;
+  if (!first || ceilings === null) return null;
   const { ceiling, unit } = first;
   const missing = lacks.reduce(
     (sum, lack) => sum + (lack.ceiling === ceiling && lack.unit === unit ? lack.needed : 0),

@@ -15,7 +15,16 @@ import type { Blobs } from "../protocols/spec/context";
 import type { ReviewEvent } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
 import type { Ask, Call, Check, Decision, Evidence, PeerStatus, Review, SeatRecord } from "../review/model";
-import { busyTime, currentSnapshot, isBlocking, isSelfReview, openClaims, scopeOf, spentOn } from "../review/queries";
+import {
+  busyTime,
+  currentSnapshot,
+  isBlocking,
+  isSelfReview,
+  openClaims,
+  scopeOf,
+  spentOn,
+  unreadFiles,
+} from "../review/queries";
 import { reduce } from "../review/reduce";
 import { pipelineLabel } from "../spec-wording";
 import type { ManifestEntry, Target } from "../subject/model";
@@ -124,7 +133,7 @@ export interface Report extends Decision, Cost {
   asks: Omit<Ask, "shard">[];
   checks: Check[];
   evidence: Omit<Evidence, "excerpts" | "forAll">[];
-  files: ManifestEntry[];
+  files: (ManifestEntry & { waived: boolean })[];
 }
 
 export interface Liveness {
@@ -148,6 +157,7 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
   const drafting = review.drafting ? draftingReport(review, blobs) : null;
   const findings = findingReports(review, pipeline ? (...given) => withLineage(review, blobs, ...given) : undefined);
   const overrides = overridesIn(review);
+  const leftOut = (review.failedBefore ?? []).filter(({ peer }) => !review.seats.some((seat) => seat.peer === peer));
   const opinion =
     review.protocol === "opinion"
       ? {
@@ -191,12 +201,15 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     ceilingUsd: review.ceilings?.review && !review.seats.every(isSubscription) ? toUsd(review.ceilings.review) : null,
     raise: raiseFor(review),
     maskedSecrets: snapshot.maskedSecrets,
-    peers: review.seats.map((seat) => peerReport(review, seat, streamed)),
+    peers: [
+      ...review.seats.map((seat) => peerReport(review, seat, streamed)),
+      ...leftOut.map((seat) => ({ ...peerReport(review, seat, streamed), status: "FAILED" as const })),
+    ],
     findings,
     asks: review.asks.map(({ shard: _shard, ...ask }) => ask),
     checks: review.checks,
     evidence: review.evidence.map(({ excerpts: _excerpts, forAll: _forAll, ...item }) => item),
-    files: snapshot.manifest,
+    files: snapshot.manifest.map((file) => ({ ...file, waived: review.waivedFiles?.includes(file.path) === true })),
   };
 }
 
@@ -221,9 +234,8 @@ export function asReused(report: Report): Report {
 }
 
 function isEmpty(review: Review, { verdict }: Decision): boolean {
-  const { shards, manifest } = currentSnapshot(review);
-  const isInDoubt =
-    manifest.some(({ unread }) => unread) || openClaims(review).some((claim) => isBlocking(review, claim));
+  const { shards } = currentSnapshot(review);
+  const isInDoubt = unreadFiles(review).length > 0 || openClaims(review).some((claim) => isBlocking(review, claim));
   return review.protocol === "panel" && shards === 0 && verdict === "undecided" && !isInDoubt;
 }
 

@@ -46,6 +46,8 @@ export interface ReviewStarted
     | "asks"
     | "evidence"
     | "checks"
+    | "waivedFiles"
+    | "failedBefore"
   > {
   type: "review_started";
   snapshot: SnapshotRecord;
@@ -128,6 +130,7 @@ export type ReviewEvent =
   | { type: "finding_marked"; finding: string; kind: Mark; reason: string }
   | { type: "finding_replied"; finding: string; by: "user" | "agent" | "lead"; text: string }
   | { type: "ask_waived"; ask: string }
+  | { type: "file_waived"; path: string }
   | { type: "peer_excused"; peer: PeerId }
   | { type: "run_stopped"; stop: Stop }
   | { type: "run_ended"; decision: Decision };

@@ -230,6 +230,8 @@ export interface SnapshotRecord {
 /** Fixed when a review starts. */
 export interface Terms {
   author: ApiPeerId | null;
+  /** How many approving vendors must differ from the author's. Without it, two. */
+  independentVendors?: number;
   blockingSeverity: Severity;
   focus: string | null;
   policy: Policy;
@@ -252,6 +254,7 @@ export interface NextStep {
     | "dismiss"
     | "answer"
     | "excuse"
+    | "waive"
     | "settle"
     | "accept_edits"
     | "take_changes"
@@ -267,7 +270,7 @@ export interface Decision {
 
 /** Why a run ended before its protocol did. */
 export interface Stop {
-  kind: "cancelled" | "budget" | "interrupted" | "rounds" | "drift";
+  kind: "cancelled" | "budget" | "interrupted" | "rounds" | "drift" | "overtaken";
   message: string;
   lack?: Lack;
 }
@@ -309,6 +312,10 @@ export interface Review {
   evidence: Evidence[];
   checks: Check[];
   excused: PeerId[];
+  /** The unread files that a person has let pass, as they are in this snapshot. */
+  waivedFiles?: string[];
+  /** Peers that took this change in an earlier review and failed. Leaving one out does not excuse it. */
+  failedBefore?: SeatRecord[];
   stop: Stop | null;
   /** Null while a run has not ended. */
   decision: Decision | null;

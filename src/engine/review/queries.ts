@@ -1,6 +1,8 @@
 import type { Micros } from "../budget/money";
 import { UserError } from "../errors";
 import { PEERS } from "../peers/catalog";
+import { isTurnedAway } from "../peers/problem";
+import type { ManifestEntry } from "../subject/model";
 import {
   type Call,
   type CallKey,
@@ -28,6 +30,18 @@ export function currentSnapshot(review: Review): SnapshotRecord {
   return review.snapshots.at(-1) as SnapshotRecord;
 }
 
+/** Changed source that no peer could read, and no person has waived. */
+export function unreadFiles(review: Review): ManifestEntry[] {
+  return currentSnapshot(review).manifest.filter(({ path, unread }) => unread && !review.waivedFiles?.includes(path));
+}
+
+/** Those that failed in an earlier review, and have neither taken a request in this one nor been excused. */
+export function unheardPeers({ failedBefore = [], calls, excused }: Review): SeatRecord[] {
+  const tookRequest = (peer: string): boolean =>
+    calls.some(({ key, result }) => key.peer === peer && !(result?.problem && isTurnedAway(result.problem)));
+  return failedBefore.filter(({ peer }) => !excused.includes(peer) && !tookRequest(peer));
+}
+
 export function findTurn(review: Review, key: TurnKey): Turn | undefined {
   return review.turns.find((turn) => sameTurn(turn.key, key));
 }
@@ -49,7 +63,7 @@ export function isVerified(claim: Claim): boolean {
 }
 
 /** The claims that stand, each with its finding's id. */
-export function openClaims(review: Review): (Claim & { finding: string })[] {
+export function openClaims(review: Pick<Review, "findings">): (Claim & { finding: string })[] {
   const findings = review.findings.filter(({ dismissal }) => dismissal === null);
   return findings.flatMap(({ id, claims }) =>
     claims.filter(({ state }) => state === "open").map((claim) => ({ ...claim, finding: id })),

@@ -93,6 +93,8 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
     }
     case "ask_waived":
       return { asks: update(review.asks, event.ask, () => ({ state: "waived" as const })) };
+    case "file_waived":
+      return { waivedFiles: [...(review.waivedFiles ?? []), event.path] };
     case "peer_excused":
       return { excused: [...review.excused, event.peer] };
     case "step_opened":

@@ -1,6 +1,7 @@
 import { Agent } from "../agent/agent";
 import type { Caller } from "../agent/caller";
 import type { Waiting } from "../agent/runs";
+import { asCallers, requirePerson } from "../agent/shell";
 import { Evaluation } from "../evaluation/evaluation";
 import { buildCases } from "../evaluation/history";
 import { type ApiPeerId, PEER_IDS } from "../peers/catalog";
@@ -10,7 +11,6 @@ import type { Report } from "../report/report";
 import { writeConfig } from "../settings/config-file";
 import { CALLS, CEILING_KEYS } from "../settings/settings";
 import { DOLLARS, readValue } from "../settings/values";
-import { dayOf } from "../store/ledger";
 import { prepareRefine, type RefineRequest } from "../texts/refine";
 import { Texts } from "../texts/texts";
 import { acceptEdits, type Revision, revisionOf, type Writer } from "./accept";
@@ -70,13 +70,19 @@ export class Engine {
     this.texts = new Texts(this.services);
   }
 
-  prepare(request: AnyRequest): Promise<PreparedReview> {
+  /** False where a coding agent runs the command. Nothing may then be asked, since it would answer. */
+  get hasPerson(): boolean {
+    return this.services.shellAgent === null;
+  }
+
+  prepare(given: AnyRequest): Promise<PreparedReview> {
+    const request = asCallers(this.services, given);
     if ("refine" in request) return prepareRefine(this.services, request);
     return "file" in request ? prepareSpec(this.services, request) : prepareReview(this.services, request);
   }
 
   prepareResume(id: string, request: ResumeRequest = {}): Promise<PreparedReview> {
-    return prepareResume(this.services, id, request);
+    return prepareResume(this.services, id, asCallers(this.services, request));
   }
 
   /** The engine as a coding agent may use it, for one of its calls. */
@@ -89,14 +95,13 @@ export class Engine {
     return requestOf(this.services, id);
   }
 
-  /** For a person only: no front end may offer this to an agent. */
   override(id: string, override: Override): Promise<Report> {
     return applyOverride(this.services, id, override);
   }
 
   /** Settles findings of a spec's review. Resuming has the edits verified. */
-  settle(id: string, rulings: Ruling[], { byAgent = false } = {}): Promise<Report> {
-    return settleFindings(this.services, id, rulings, byAgent);
+  settle(id: string, rulings: Ruling[]): Promise<Report> {
+    return settleFindings(this.services, id, rulings, !this.hasPerson);
   }
 
   /** What accepting a document's edits would make of the user's file. */
@@ -115,8 +120,9 @@ export class Engine {
     return outlineOf(this.services, file, read);
   }
 
-  /** `mark` is real, noise or wont-fix. For a person only. */
+  /** `mark` is real, noise or wont-fix. */
   mark(id: string, finding: string, mark: string, reason = ""): Promise<Report> {
+    requirePerson(this.services, "mark a finding");
     return markFinding(this.services, id, finding, mark, reason);
   }
 
@@ -138,6 +144,7 @@ export class Engine {
   }
 
   saveReviewers(choices: readonly Choice[]): Promise<void> {
+    requirePerson(this.services, "choose reviewers");
     return saveReviewers(this.services, choices);
   }
 
@@ -149,6 +156,7 @@ export class Engine {
   cancel(id: string): boolean {
     const { store, runs } = this.services;
     const fullId = store.resolveId(id);
+    if (!this.hasPerson && !store.load(fullId).byAgent) requirePerson(this.services, "cancel the user's review");
     runs.get(fullId)?.cancel();
     return store.leases.cancel(fullId);
   }
@@ -211,6 +219,7 @@ export class Engine {
 
   /** Returns its id. The file is taken at its word, verdict and all, and held to the policy at `policyRef`. */
   importReview(folder: string, bytes: Uint8Array, policyRef = "HEAD"): Promise<string> {
+    requirePerson(this.services, "import a review");
     return importReview(this.services, folder, bytes, policyRef);
   }
 
@@ -220,7 +229,7 @@ export class Engine {
   }
 
   prepareEvaluation(cases: string, request: CommonRequest): Promise<Evaluation> {
-    return Evaluation.of(this.services, cases, request);
+    return Evaluation.of(this.services, cases, asCallers(this.services, request));
   }
 
   /** Every repository that has a review. */
@@ -228,8 +237,9 @@ export class Engine {
     return this.services.hasStore ? this.services.store.roots() : [];
   }
 
-  /** For a person only. Its spend is kept. */
+  /** Its spend is kept. */
   deleteReview(id: string): void {
+    requirePerson(this.services, "delete a review");
     const { store } = this.services;
     const fullId = store.resolveId(id);
     store.erasure.deleteReviews([fullId]);
@@ -237,9 +247,10 @@ export class Engine {
     this.services.notify(fullId);
   }
 
-  /** For a person only. Settings, keys and today's spend are kept. */
+  /** Settings, keys and today's spend are kept. */
   deleteAll(): void {
-    this.services.store.erasure.deleteAll(dayOf());
+    requirePerson(this.services, "delete reviews");
+    this.services.store.erasure.deleteAll(this.services.store.ledger.dayOf());
     this.services.removeOrphanReports();
     this.services.notify("");
   }
@@ -259,6 +270,7 @@ export class Engine {
 
   /** Saves a ceiling in config.json, where every front end finds it. */
   saveCeiling(which: keyof typeof CEILING_KEYS, amount: number): void {
+    requirePerson(this.services, "set a ceiling");
     writeConfig(this.services.configFile, CEILING_KEYS[which].split("."), amount);
   }
 

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import type { Hindrance } from "../agent/runs";
+import { type ShellAgent, shellAgent } from "../agent/shell";
 import { loadPricing } from "../budget/prices";
 import type { Run } from "../calls/run";
 import { type ApiPeerId, type Effort, KEY_VARIABLES, PEER_IDS } from "../peers/catalog";
 import { type HostProxy, type Network, openNetwork } from "../peers/network";
 import { Roster } from "../peers/roster";
 import type { EditorModel } from "../peers/routes/editor";
-import { callingAgent } from "../protocols/opinion/seat";
 import { configFileOf, dataDirOf } from "../settings/config-file";
 import { loadSettings, type Settings } from "../settings/settings";
 import { storePath } from "../store/database";
@@ -17,6 +17,8 @@ import { removeOrphanReports } from "../texts/saved-reports";
 /** What a front end provides. Only `env` is needed. */
 export interface Host {
   env: NodeJS.ProcessEnv;
+  /** The caller typed a command, so `env` tells a coding agent from a person. */
+  isShell?: boolean;
   /** A user-level setting of the editor's, by its name without "crossReview.". */
   editorSetting?(name: string): unknown;
   storedKeys?(): Promise<Partial<Record<ApiPeerId, string>>>;
@@ -107,8 +109,8 @@ export class Services {
     removeOrphanReports(this.dataDir, (id) => this.store.has(id));
   }
 
-  get callingAgent(): ApiPeerId | null {
-    return callingAgent(this.host.env);
+  get shellAgent(): ShellAgent | null {
+    return this.host.isShell ? shellAgent(this.host.env) : null;
   }
 
   network(): Promise<Network> {

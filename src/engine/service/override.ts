@@ -1,3 +1,4 @@
+import { requirePerson } from "../agent/shell";
 import { UserError } from "../errors";
 import { PROTOCOLS } from "../protocols";
 import { findingNamed, type Override, overrideEvent } from "../protocols/panel/overrides";
@@ -14,7 +15,13 @@ import { requireNewest } from "./thread";
 export async function applyOverride(services: Services, id: string, given: Override): Promise<Report> {
   const { protocol } = services.store.load(services.store.resolveId(id));
   if (protocol === "spec" && given.kind === "dismiss")
-    return settleFindings(services, id, [{ finding: given.finding, verdict: "reject", reason: given.reason }], false);
+    return settleFindings(
+      services,
+      id,
+      [{ finding: given.finding, verdict: "reject", reason: given.reason }],
+      services.shellAgent !== null,
+    );
+  requirePerson(services, `${given.kind} anything`);
   const { decide, mayBeExcused } = PROTOCOLS[protocol];
   const override = given.kind === "dismiss" ? { ...given, reason: await maskedReason(services, given.reason) } : given;
   return amend(services, id, (run) => {

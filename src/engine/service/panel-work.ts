@@ -3,7 +3,6 @@
 import type { Ceilings } from "../budget/money";
 import { runCheck } from "../evidence/checks";
 import { stateOf } from "../findings/support";
-import { PEERS } from "../peers/catalog";
 import { remedy } from "../peers/remedy";
 import type { Roster } from "../peers/roster";
 import { isSubscription } from "../peers/routes/offer";
@@ -12,12 +11,11 @@ import { strongestOfEachVendor } from "../peers/strength";
 import { panelPrompt } from "../prompts/panel";
 import { runOpinion } from "../protocols/opinion/opinion";
 import { messagesFor, newsFor } from "../protocols/panel/briefing";
-import { independentVendors } from "../protocols/panel/gate";
 import type { Material } from "../protocols/panel/material";
 import { runPanel } from "../protocols/panel/panel";
+import { lackOfVendors, whyPanelCannotApprove } from "../protocols/panel/vendors";
 import type { Review, Terms } from "../review/model";
 import { scopeOf } from "../review/queries";
-import { listed } from "../wording";
 import { type Plan, priceOf, type SeatOffer } from "./plan";
 import type { Work } from "./prepared";
 import type { Sources } from "./sources";
@@ -86,36 +84,30 @@ function planOf(
   };
 }
 
-function offerFor(roster: Roster, seats: readonly Seat[], { author, policy }: Terms): SeatOffer | null {
+function offerFor(roster: Roster, seats: readonly Seat[], terms: Terms): SeatOffer | null {
+  const { policy } = terms;
   const seated = seats.filter(({ barred }) => barred === null).map(({ vendor }) => vendor);
-  if (independentVendors(seated, author).length !== 1) return null;
+  if (lackOfVendors(seated, terms) === null) return null;
   const others = roster
     .available()
     .filter((offer) => isAllowed(offer, policy) && !seats.some(({ peer }) => peer === offer.peer));
-  const offer = strongestOfEachVendor(others).find(
-    ({ vendor }) => independentVendors([...seated, vendor], author).length > 1,
-  );
+  const offer = strongestOfEachVendor(others).find(({ vendor }) => lackOfVendors([...seated, vendor], terms) === null);
   return offer
     ? { peer: offer.peer, model: offer.model, vendor: offer.vendor as string, subscription: isSubscription(offer) }
     : null;
 }
 
-function warningsAbout(seats: readonly Seat[], { author }: Terms, offer: SeatOffer | null): string[] {
+function warningsAbout(seats: readonly Seat[], terms: Terms, offer: SeatOffer | null): string[] {
   const callable = seats.filter(({ barred }) => barred === null);
   if (callable.length === 0) return [];
   const warnings = seats.flatMap(({ peer, barred, required }) => {
     const consequence = required ? " This repository requires it, so the panel cannot approve." : "";
     return barred ? [`${peer} ${barred.message}.${consequence} ${remedy(peer, barred) ?? ""}`.trim()] : [];
   });
-  const vendors = independentVendors(
+  const lack = whyPanelCannotApprove(
     callable.map(({ vendor }) => vendor),
-    author,
+    terms,
   );
-  if (vendors.length < 2) {
-    const besides = author ? ` besides the author's (${PEERS[author].vendor})` : "";
-    warnings.push(
-      `This panel cannot approve: that takes two vendors${besides}, and it has ${vendors.length === 0 ? "none" : `only ${listed(vendors)}`}. It still reports its findings.${offer ? ` Seating ${offer.peer} (${offer.vendor}) too would let it approve.` : ""}`,
-    );
-  }
-  return warnings;
+  const remedied = offer ? ` Seating ${offer.peer} (${offer.vendor}) too would let it approve.` : "";
+  return lack === null ? warnings : [...warnings, `${lack} It still reports its findings.${remedied}`];
 }

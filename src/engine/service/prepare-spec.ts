@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isStandingObjection } from "../agent/limits";
 import { sha256, splitLines } from "../bytes";
 import { type Draft, draftId, recordOf, textsOf } from "../document/draft";
 import { pathsIn } from "../document/paths";
@@ -6,12 +7,12 @@ import { UserError } from "../errors";
 import { seatPanel, whyNoPanel } from "../peers/seats";
 import { carryBlockers } from "../protocols/spec/carry";
 import { pipelineOf } from "../protocols/spec/fates";
-import { castSeats, chooseSettler } from "../protocols/spec/roles";
+import { BY_HAND, castSeats, chooseSettler } from "../protocols/spec/roles";
 import { slicesFor } from "../protocols/spec/slices";
 import { nextStep } from "../protocols/spec/steps";
 import { suggest } from "../protocols/spec/suggest";
 import type { ReviewStarted } from "../review/events";
-import type { Review, Terms } from "../review/model";
+import type { Review } from "../review/model";
 import { currentSnapshot } from "../review/queries";
 import { isUntitled, realFile, siteOf } from "../subject/capture-document";
 import type { DocumentTarget } from "../subject/model";
@@ -19,7 +20,7 @@ import { Masker } from "../subject/secrets/masker";
 import { readDraft } from "./documents";
 import type { Services } from "./host";
 import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
-import { readChoices, readRunRequest } from "./request";
+import { readChoices, readRunRequest, termsOf } from "./request";
 import { prepareResume } from "./resume";
 import { noteSpecAcceptance } from "./spec-edits";
 import { readSpecChoices, type SpecChoices, type SpecRequest } from "./spec-request";
@@ -28,7 +29,8 @@ import { documentThread, reviewsEnding } from "./thread";
 
 /** Reads and masks the document, and casts the roles. Nothing is sent. A review that is under way goes on. */
 export async function prepareSpec(services: Services, request: SpecRequest): Promise<PreparedReview> {
-  const choices = readSpecChoices(request);
+  // An agent settles the findings on its own document.
+  const choices = readSpecChoices(request.byAgent ? { ...request, settler: BY_HAND } : request);
   const { askedUsd } = readRunRequest(request);
   const [site, roster] = await Promise.all([
     siteOf(services.surroundings, realFile(choices.file), resolve(request.folder)),
@@ -39,26 +41,25 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
   const { chosen, author, task, focus } = readChoices(request, settings);
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
   const { draft, target, read } = await readDraft(services, choices, { ...site, task }, masker);
+  const thread = documentThread(target.file);
+  const earlier = reviewsEnding(services, thread).map((review) => noteSpecAcceptance(services, review, draft, read));
+  const last = earlier.at(-1);
   const panel = seatPanel(roster, chosen, policy);
   const seats = castSeats(panel);
   const cannotStart = whyNoPanel(roster, panel, chosen);
   const settler = cannotStart === null ? chooseSettler(seats, choices.settler, author) : null;
-  const terms: Terms = {
-    author,
-    blockingSeverity: settings.blockingSeverity,
-    focus: focus && (await masker.maskAtOnce(focus, null)),
-    policy,
-  };
+  const terms = termsOf(settings, { author, policy, focus: focus && (await masker.maskAtOnce(focus, null)) });
 
   const { kind, profile } = choices;
   const mode = choices.mode ?? "thorough";
-  const thread = documentThread(target.file);
   const fingerprint = sha256(JSON.stringify([kind, draft.parent?.path, draft.task, terms, seats.map(seatIdentity)]));
-  const earlier = reviewsEnding(services, thread).map((review) => noteSpecAcceptance(services, review, draft, read));
-  const last = earlier.at(-1);
   const isSameText =
     last && pipelineOf(last).original.document === read.document && pipelineOf(last).original.parent === read.parent;
-  const same = isSameText && !request.fresh && earlier.length === 1 && last.fingerprint === fingerprint ? last : null;
+  const objection = request.byAgent && isSameText && isStandingObjection(last) ? last : null;
+  const same =
+    isSameText && !objection && !request.fresh && earlier.length === 1 && last.fingerprint === fingerprint
+      ? last
+      : null;
   const conflict = same && conflictWith(same, choices, settler);
   if (same && nextStep(same) !== "done" && same.calls.length > 0) {
     if (conflict)
@@ -74,6 +75,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
     type: "review_started",
     id: newReviewId(),
     protocol: "spec",
+    byAgent: request.byAgent === true,
     subject: { root, target, paths: [], prefix: "" },
     thread,
     continues: earlier.map(({ id }) => id),
@@ -110,7 +112,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
     maxRounds: settings.maxRounds,
     askedUsd,
     evidence: [],
-    opening: { start, earlier, storedAnswer: isAnswered ? same.id : null },
+    opening: { start, earlier, storedAnswer: objection?.id ?? (isAnswered ? same.id : null) },
   });
 }
 

@@ -17,7 +17,7 @@ import type { Services } from "./host";
 import { panelWork } from "./panel-work";
 import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
 import { repeatOf } from "./repeat";
-import { checkChangeRequest, type ReviewRequest, readChoices, readRunRequest } from "./request";
+import { checkChangeRequest, type ReviewRequest, readChoices, readRunRequest, termsOf } from "./request";
 import { prepareResume } from "./resume";
 import { sourcesFor } from "./sources";
 import { earlierReviews, lastLook, objectionElsewhere, reviewsEnding, threadOf } from "./thread";
@@ -27,9 +27,8 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const settings = await services.settings();
   const run = readRunRequest(request);
   checkChangeRequest(request);
-  const { chosen, author: named, ...intent } = readChoices(request, settings);
+  const { chosen, author, ...intent } = readChoices(request, settings);
   const { opinion = false } = request;
-  const author = opinion && request.author === undefined ? (named ?? services.callingAgent) : named;
   const [captured, roster] = await Promise.all([
     capture(services.surroundings, resolve(request.folder), request.target, request.paths ?? []),
     services.roster(),
@@ -50,13 +49,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const commands = isEmpty || opinion ? [] : checkCommands(request, settings, captured);
   const checks = await Promise.all(commands.map((command) => waitingCheck(command, masker)));
   const sources = sourcesFor(services, settings, { subject, base, policy, snapshot }, masker, commands);
-  const terms: Terms = {
-    author,
-    blockingSeverity: settings.blockingSeverity,
-    focus: snapshot.focus,
-    policy,
-    spec: spec?.term,
-  };
+  const terms = termsOf(settings, { author, policy, focus: snapshot.focus, spec: spec?.term });
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
   const mayHideCode = request.allowEmpty && snapshot.manifest.length > 0;
@@ -105,6 +98,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     type: "review_started",
     id: newReviewId(),
     protocol: opinion ? "opinion" : "panel",
+    byAgent: request.byAgent === true,
     ...(request.asCase && { asCase: true }),
     subject,
     thread,

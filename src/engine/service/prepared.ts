@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { ASK_THE_USER } from "../agent/brief";
 import { breathe } from "../breathe";
-import { ceilingsFor } from "../budget/ceilings";
+import { ceilingsInForce } from "../budget/ceilings";
 import type { Ceilings } from "../budget/money";
 import { sha256 } from "../bytes";
 import { addEvidence } from "../calls/add-evidence";
@@ -90,6 +91,16 @@ function runStarted({ seats, maxRounds }: Preparation, ceilings: Ceilings | null
   return { type: "run_started", seats: records, ceilings, maxRounds };
 }
 
+function ceilingsOf(
+  { roster, askedUsd }: Preparation,
+  review: Review,
+  answeredUsd: number | null = null,
+): Ceilings | null {
+  // Another store's ceiling is not this user's.
+  const earlier = review.imported ? null : review.ceilings;
+  return ceilingsInForce(roster.settings, { policy: review.terms.policy, askedUsd: answeredUsd ?? askedUsd, earlier });
+}
+
 /** A review that is ready to start, so that a front end can first show the plan and ask what it must. */
 export class PreparedReview {
   private constructor(
@@ -101,14 +112,14 @@ export class PreparedReview {
   ) {}
 
   static async of(services: Services, preparation: Preparation): Promise<PreparedReview> {
-    const { opening, evidence, roster, askedUsd } = preparation;
+    const { opening, evidence } = preparation;
     const isNew = "start" in opening;
     const outset = isNew
       ? replay([opening.start, runStarted(preparation, null)].map((event) => ({ ...event, at: 0 })))
       : opening.review;
     const texts = new Map(evidence.map(({ text }) => [sha256(text), text]));
     const textOf = (hash: string): string => texts.get(hash) ?? services.store.text(hash);
-    const plan = await preparation.plan(outset, ceilingsFor(roster.settings, askedUsd, outset.terms.policy), textOf);
+    const plan = await preparation.plan(outset, ceilingsOf(preparation, outset), textOf);
     return new PreparedReview(services, preparation, outset, {
       ...plan,
       storedAnswer: isNew ? opening.storedAnswer : null,
@@ -144,25 +155,26 @@ export class PreparedReview {
    * `answeredUsd` is the ceiling that the user has just given, if they had none. `spentBeside` is what other reviews
    * have taken of the same ceiling.
    */
-  async start(answeredUsd: number | null = null, { byAgent = false, spentBeside = 0 } = {}): Promise<StartedReview> {
+  async start(answeredUsd: number | null = null, { spentBeside = 0 } = {}): Promise<StartedReview> {
     const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
     if (cannotStart !== null) throw new UserError(cannotStart);
     if (storedAnswer !== null) return { id: storedAnswer, done: this.report(storedAnswer).then(asReused) };
     if (answeredUsd === null && this.needsCeiling) {
-      throw new UserError(
-        `No cost ceiling is set, so nothing was sent. Pass --max-cost ${proposedCeilingUsd} (US dollars), or set CROSS_REVIEW_MAX_SESSION_COST_USD.`,
-      );
+      const step = this.services.shellAgent
+        ? ASK_THE_USER
+        : `Pass --max-cost ${proposedCeilingUsd} (US dollars), or set CROSS_REVIEW_MAX_SESSION_COST_USD.`;
+      throw new UserError(`No cost ceiling is set, so nothing was sent. ${step}`);
     }
     // A panel that costs no money needs no ceiling for it.
-    const whole = this.ceilings(answeredUsd) ?? (this.ceilings(0) as Ceilings);
+    const whole =
+      ceilingsOf(this.preparation, this.outset, answeredUsd) ??
+      (ceilingsOf(this.preparation, this.outset, 0) as Ceilings);
     const ceilings = { ...whole, review: Math.max(0, whole.review - spentBeside) };
     const network = await this.services.network();
     const { opening } = this.preparation;
     // One transaction, so that a review is never stored without its seats or its evidence.
     const run = this.services.store.transaction(() =>
-      "start" in opening
-        ? this.begin({ ...opening, start: { ...opening.start, byAgent } }, ceilings)
-        : this.takeUp(opening, ceilings),
+      "start" in opening ? this.begin(opening, ceilings) : this.takeUp(opening, ceilings),
     );
     this.services.runs.set(run.id, run);
     return { id: run.id, done: this.finish(run, network, ceilings).then(() => this.report(run.id)) };
@@ -170,11 +182,6 @@ export class PreparedReview {
 
   private async report(id: string): Promise<Report> {
     return { ...readReport(this.services, id), stale: await this.preparation.isStale(this.services.store.load(id)) };
-  }
-
-  private ceilings(answeredUsd: number | null): Ceilings | null {
-    const { roster, askedUsd } = this.preparation;
-    return ceilingsFor(roster.settings, answeredUsd ?? askedUsd, this.outset.terms.policy);
   }
 
   private begin({ start, earlier }: NewReview, ceilings: Ceilings): Run {

@@ -1,10 +1,12 @@
-import { ceilingsFor } from "../budget/ceilings";
+import { ceilingsInForce, savedDayUsd } from "../budget/ceilings";
 import { toUsd } from "../budget/money";
+import { hasRoomByNow } from "../budget/raise";
 import { textsOf } from "../document/draft";
 import { UserError } from "../errors";
 import { renderEvidence } from "../evidence/items";
 import type { OpinionStatus } from "../protocols/opinion/gate";
 import type { Material } from "../protocols/panel/material";
+import { RESUME } from "../protocols/panel/obstacles";
 import { draftOf } from "../protocols/spec/context";
 import { type Report, type ReviewState, toReport } from "../report/report";
 import type { Review, Verdict } from "../review/model";
@@ -57,12 +59,18 @@ export function readReport(services: Services, id: string): Report {
   const fullId = services.store.resolveId(id);
   // The lease is read first: a run that ends in between then shows as ended, and not as interrupted.
   const running = services.store.leases.isHeld(fullId) || services.runs.has(fullId);
-  return toReport(loadReview(services, fullId), {
+  const review = loadReview(services, fullId);
+  const report = toReport(review, {
     running,
     continuedBy: services.store.continuedBy(fullId),
     blobs: services.store,
     streamed: services.runs.get(fullId)?.streamed,
   });
+  const { ledger } = services.store;
+  const isSameDay = (): boolean => ledger.dayOf(review.updatedAt) === ledger.dayOf();
+  if (!hasRoomByNow(review, () => services.settingsWith(), isSameDay)) return report;
+  const steps = report.nextSteps.filter(({ action }) => action !== "raise_ceiling" && action !== "resume");
+  return { ...report, raise: null, nextSteps: [RESUME, ...steps] };
 }
 
 export async function showReview(services: Services, id: string): Promise<Report> {
@@ -157,14 +165,14 @@ export function evidenceText(services: Services, id: string, evidenceId: string)
 
 export function readBudget(services: Services): Budget {
   const settings = services.settingsWith();
-  const ceilings = ceilingsFor(settings, null);
+  const ceilings = ceilingsInForce(settings);
   const { spent, reserved, estimated, subscriptionCalls } = services.store.ledger.spendToday();
   return {
     spentTodayUsd: toUsd(spent),
     reservedUsd: toUsd(reserved),
     estimated,
     reviewCeilingUsd: ceilings && toUsd(ceilings.review),
-    dayCeilingUsd: ceilings && toUsd(ceilings.day),
+    dayCeilingUsd: savedDayUsd(settings),
     subscriptionCallsToday: subscriptionCalls,
     callCeilings: settings.maxCalls,
   };

@@ -1,6 +1,9 @@
+import { ASK_THE_USER } from "../agent/brief";
 import { UserError } from "../errors";
 import type { Attachment } from "../evidence/attachments";
 import type { ApiPeerId, PeerId } from "../peers/catalog";
+import { independentVendorsAsked } from "../protocols/panel/vendors";
+import type { Terms } from "../review/model";
 import { ROUNDS, type Settings } from "../settings/settings";
 import { AUTHOR, DOLLARS, PEER_LIST, readValue, type ValueKind } from "../settings/values";
 import type { TargetRequest } from "../subject/capture";
@@ -11,7 +14,7 @@ export interface RunRequest {
   maxRounds?: string | number;
   maxCostUsd?: string | number;
   attachments?: Attachment[];
-  /** An agent's attachments are labelled as such, and it runs only the checks that the user allows to agents. */
+  /** A coding agent asks, over MCP or at the command line, and is held to an agent's limits. */
   byAgent?: boolean;
 }
 
@@ -82,7 +85,7 @@ export function checkChangeRequest(request: ReviewRequest): void {
       "A check runs in the working tree, which a patch is not in. Apply the patch, and review the diff.",
     );
   if (request.byAgent && (checks.length > 0 || request.noChecks))
-    throw new UserError("An agent cannot choose the checks. The user lists them in their settings.");
+    throw new UserError(`An agent cannot choose the checks: the user lists them in their settings. ${ASK_THE_USER}`);
 }
 
 export interface Choices {
@@ -92,7 +95,7 @@ export interface Choices {
   focus: string | null;
 }
 
-export function readChoices(request: CommonRequest, settings: Settings): Choices {
+export function readChoices(request: Omit<CommonRequest, "folder">, settings: Settings): Choices {
   const [task, focus] = [request.task?.trim() || null, request.focus?.trim() || null];
   requireLength("task", task, LIMITS.taskChars);
   requireLength("focus", focus, LIMITS.focusChars);
@@ -100,7 +103,15 @@ export function readChoices(request: CommonRequest, settings: Settings): Choices
   return {
     chosen: optional(PEER_LIST, request.peers, "--peers") ?? settings.panel,
     author: author === "none" ? null : author,
-    task,
-    focus,
+    // A person's focus lets lesser defects outside it pass. An agent's is only a wish.
+    ...(request.byAgent && focus
+      ? { task: [task, `Look hardest at: ${focus}`].filter(Boolean).join("\n\n"), focus: null }
+      : { task, focus }),
   };
+}
+
+/** The terms that a new review is held to for good. */
+export function termsOf(settings: Settings, given: Pick<Terms, "author" | "focus" | "policy" | "spec">): Terms {
+  const { blockingSeverity } = settings;
+  return { ...given, blockingSeverity, independentVendors: independentVendorsAsked(settings, given.policy) };
 }

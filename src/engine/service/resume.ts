@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { ASK_THE_USER } from "../agent/brief";
-import { toUsd } from "../budget/money";
+import { requireRebuttalsLeft } from "../agent/limits";
 import type { Run } from "../calls/run";
 import { UserError } from "../errors";
 import { scanAttachments } from "../evidence/attachments";
@@ -35,6 +35,7 @@ export async function prepareResume(services: Services, id: string, request: Res
   requireNewest(services, review.id);
   requireOpen(review);
   const run = readRunRequest(request);
+  if (request.byAgent) requireRebuttalsLeft(services, review, request.replies ?? []);
   if (review.protocol === "opinion" && request.attachments?.length)
     throw new UserError("A second opinion is one look, and takes no more evidence. Ask for a new one with --attach.");
   const roster = await services.roster();
@@ -42,12 +43,9 @@ export async function prepareResume(services: Services, id: string, request: Res
   const {
     subject,
     terms: { policy },
-    ceilings,
   } = review;
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
-  const askedUsd =
-    run.askedUsd ??
-    (ceilings?.review && !review.imported ? Math.max(toUsd(ceilings.review), settings.maxCostUsd ?? 0) : null);
+  const { askedUsd } = run;
   const { blob, base, maskedSecrets } = currentSnapshot(review);
   if (maskedSecrets > 0) await learnSecretsAgain(services, subject, masker);
   if (review.drafting) await rereadRefined(services, review, masker);

@@ -1,5 +1,4 @@
 import { toUsd } from "../budget/money";
-import { dayOf } from "../store/ledger";
 import type { Services } from "./host";
 import { type Budget, readBudget } from "./reading";
 
@@ -24,11 +23,9 @@ export interface Spending {
 }
 
 export function readSpending(services: Services): Spending {
-  const now = new Date();
-  const days = Array.from({ length: DAYS }, (_, index) =>
-    dayOf(new Date(now.getFullYear(), now.getMonth(), now.getDate() - DAYS + 1 + index, 12)),
-  );
-  const rows = services.store.ledger.since(days[0] as string);
+  const { ledger } = services.store;
+  const days = Array.from({ length: DAYS }, (_, index) => ledger.dayOf(Date.now() - (DAYS - 1 - index) * 86_400_000));
+  const rows = ledger.since(days[0] as string);
   const byPeer = (some: typeof rows): PeerSpend[] =>
     [...new Set(some.map(({ peer }) => peer))].map((peer) => {
       const sum = (column: "amount" | "calls" | "saved" | "estimated"): number =>

@@ -32,9 +32,9 @@ export interface Shortfall extends Lack {
 
 export type Reservation = { kind: "reserved"; id: string } | { kind: "wait" } | ({ kind: "refused" } & Shortfall);
 
-/** The local day, as 2026-01-31. */
-export function dayOf(time = new Date()): string {
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+/** As 2026-01-31, where the clock is `offset` minutes behind UTC. */
+function dayAt(time: number, offset: number): string {
+  return new Date(time - offset * 60_000).toISOString().slice(0, 10);
 }
 
 interface Room {
@@ -66,8 +66,14 @@ export class Ledger {
     private readonly leases: Leases,
   ) {}
 
+  /** The store has one day for all processes, whatever their time zones. */
+  dayOf(time = Date.now()): string {
+    const stored = this.database.one<{ minutes: number }>("SELECT minutes FROM day_offset");
+    return dayAt(time, stored?.minutes ?? new Date().getTimezoneOffset());
+  }
+
   spendToday(): Spend {
-    return this.spendWhere("day", dayOf());
+    return this.spendWhere("day", this.dayOf());
   }
 
   /** By day and peer. A call in flight counts at its reservation. */
@@ -88,6 +94,7 @@ export class Ledger {
   reserve(charge: Charge, ceilings: Ceilings): Reservation {
     const { reviewId, owner, peer, model, amount } = charge;
     return this.database.transaction(() => {
+      this.followTimeZone();
       const room = this.room(reviewId, ceilings);
       const shortfall = shortfallIn(room, charge);
       if (shortfall) return { kind: "refused", ...shortfall };
@@ -98,7 +105,7 @@ export class Ledger {
         id,
         reviewId,
         owner,
-        dayOf(),
+        this.dayOf(),
         peer,
         model,
         amount,
@@ -135,6 +142,15 @@ export class Ledger {
   /** For a request that never reached a model. */
   refund(id: string): void {
     this.database.run("UPDATE charges SET amount = 0, subscription_calls = 0, state = 'settled' WHERE id = ?", id);
+  }
+
+  /** The first charge of a day sets its time zone. That follows a user who travels, and frees no money. */
+  private followTimeZone(): void {
+    const offset = new Date().getTimezoneOffset();
+    const [earliest] = [this.dayOf(), dayAt(Date.now(), offset)].sort();
+    const sql = `INSERT OR REPLACE INTO day_offset SELECT 1, ?
+      WHERE NOT EXISTS (SELECT 1 FROM day_offset) OR NOT EXISTS (SELECT 1 FROM charges WHERE day >= ?)`;
+    this.database.run(sql, offset, earliest as string);
   }
 
   private room(reviewId: string, ceilings: Ceilings): Room[] {

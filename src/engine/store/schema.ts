@@ -60,4 +60,9 @@ export const MIGRATIONS: readonly string[] = [
   -- What prompt caching took off the price.
   ALTER TABLE charges ADD COLUMN saved INTEGER NOT NULL DEFAULT 0;
   `,
+  // Its events include waived files, which a version 2 reader must not meet.
+  `
+  -- The minutes by which the day of the charges is behind UTC.
+  CREATE TABLE day_offset (only INTEGER PRIMARY KEY CHECK (only = 1), minutes INTEGER NOT NULL) STRICT;
+  `,
 ];

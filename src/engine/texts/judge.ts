@@ -1,5 +1,5 @@
 // Other peers' word on whether a text gives what a peer asked for. It never closes the ask for its asker's vote.
-import { ceilingsFor } from "../budget/ceilings";
+import { ceilingsInForce } from "../budget/ceilings";
 import { callPeer } from "../calls/call";
 import { Run } from "../calls/run";
 import { quotesIn } from "../document/draft";
@@ -42,7 +42,7 @@ export async function judgeAsks(services: Services, id: string, judging: Judging
   const [roster, network] = await Promise.all([rosterUnder(services, judging.terms), services.network()]);
   const { settings } = roster;
   const { terms, seats: seated } = services.store.load(id);
-  const ceilings = ceilingsFor(settings, null, terms.policy);
+  const ceilings = ceilingsInForce(settings, { policy: terms.policy });
   if (ceilings === null)
     throw new UserError("No cost ceiling is set, so nothing was sent. Set CROSS_REVIEW_MAX_SESSION_COST_USD.");
   if (settings.sessions.expectsStubs)

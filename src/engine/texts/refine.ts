@@ -7,13 +7,13 @@ import { itemsOf } from "../evidence/items";
 import type { Roster } from "../peers/roster";
 import { seatFor, seatPanel, whyNoPanel } from "../peers/seats";
 import { draftingOf, materialFor, materialOf, roomFor } from "../protocols/draft/material";
-import { chooseLead, withoutAuthor } from "../protocols/draft/roles";
+import { chooseLead, refiners } from "../protocols/draft/roles";
 import type { Review } from "../review/model";
 import { noteAcceptance } from "../service/accept";
 import { absolute, readDraft } from "../service/documents";
 import type { Services } from "../service/host";
 import { newReviewId, PreparedReview, type Work } from "../service/prepared";
-import { type CommonRequest, optional, readChoices, readRunRequest } from "../service/request";
+import { type CommonRequest, optional, readChoices, readRunRequest, termsOf } from "../service/request";
 import { oneOf, PEER_LIST } from "../settings/values";
 import { realFile, siteOf } from "../subject/capture-document";
 import { Masker } from "../subject/secrets/masker";
@@ -54,14 +54,18 @@ export async function prepareRefine(services: Services, request: RefineRequest):
   const evidence = scanned();
 
   const panel = seatPanel(roster, chosen, policy);
-  const seats = withoutAuthor(panel, author);
+  const terms = termsOf(settings, { author, policy, focus: focus && (await masker.maskAtOnce(focus, null)) });
+  const seats = refiners(panel, terms, mode === "ship");
   const cannotStart = whyNoPanel(roster, panel, chosen);
   const subject = {
     task: draft.task ?? DEFAULT_TASK,
     path: draft.path === "task" ? "./task" : draft.path,
     text: draft.text,
   };
-  const lead = mode === "ship" && cannotStart === null ? chooseLead(seats, named, null, subject) : null;
+  const lead =
+    mode === "ship" && cannotStart === null
+      ? chooseLead(seats, named, { terms, findings: [], asks: [] }, subject)
+      : null;
   const room = roomFor(
     seats,
     subject.task,
@@ -71,12 +75,6 @@ export async function prepareRefine(services: Services, request: RefineRequest):
     scope: `refining ${draft.path} (${mode})`,
     maskedSecrets: masker.count,
   });
-  const terms = {
-    author,
-    policy,
-    blockingSeverity: settings.blockingSeverity,
-    focus: focus && (await masker.maskAtOnce(focus, null)),
-  };
   const original = { document: read.document, snapshot: material.snapshot.id };
   const start = openingOf({ id: newReviewId(), subject: { root, target, paths: [], prefix: "" }, terms }, material, {
     mode,
@@ -88,7 +86,11 @@ export async function prepareRefine(services: Services, request: RefineRequest):
     maxRounds: maxRounds ?? (mode === "circular" ? settings.maxRotations * seats.length : settings.maxRounds),
     askedUsd,
     evidence,
-    opening: { start: { ...start, evidence: itemsOf(evidence) }, earlier: [], storedAnswer: null },
+    opening: {
+      start: { ...start, byAgent: request.byAgent === true, evidence: itemsOf(evidence) },
+      earlier: [],
+      storedAnswer: null,
+    },
   });
 }
 

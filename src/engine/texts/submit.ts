@@ -1,4 +1,5 @@
 // A text that a program hands in, with no file behind it.
+
 import { randomUUID } from "node:crypto";
 import { type CallContext, Run } from "../calls/run";
 import { withLineFeeds } from "../document/edits";
@@ -6,10 +7,11 @@ import { UserError } from "../errors";
 import { tidyOutput } from "../evidence/attachments";
 import type { Found } from "../evidence/items";
 import type { ApiPeerId, Effort, PeerId } from "../peers/catalog";
-import { type Seat, seatPanel, whyNoPanel } from "../peers/seats";
+import { seatPanel, whyNoPanel } from "../peers/seats";
 import { decideDraft } from "../protocols/draft/gate";
 import { draftingOf, materialFor, materialOf, replacement, roomFor } from "../protocols/draft/material";
-import { chooseLead, mustVote, withoutAuthor } from "../protocols/draft/roles";
+import { canBeSpared, chooseLead, withoutAuthor } from "../protocols/draft/roles";
+import { independentVendorsAsked, TWO_BESIDES_THE_AUTHOR } from "../protocols/panel/vendors";
 import type { Closure, Submission } from "../review/drafting";
 import type { ReviewEvent } from "../review/events";
 import type { Review, Stop } from "../review/model";
@@ -90,7 +92,14 @@ export async function openText(services: Services, opening: Opening): Promise<Re
     maskedSecrets: masker.count,
   });
   const { petitioner } = opening;
-  const terms = { author: petitioner, policy, blockingSeverity: settings.blockingSeverity, focus: focus || null };
+  const independentVendors = Math.max(TWO_BESIDES_THE_AUTHOR, independentVendorsAsked(settings, policy));
+  const terms = {
+    author: petitioner,
+    independentVendors,
+    policy,
+    blockingSeverity: settings.blockingSeverity,
+    focus: focus || null,
+  };
   const subject = { root: site?.repository.root ?? null, target: { kind: "text" } as const, paths: [], prefix: "" };
   const start = openingOf({ id: randomUUID(), subject, terms }, material, { petitioner });
   return store.transaction(() => {
@@ -100,10 +109,6 @@ export async function openText(services: Services, opening: Opening): Promise<Re
     run.close();
     return run.review;
   });
-}
-
-function canBeSpared(seats: readonly Seat[], peer: PeerId | null, review: Review): boolean {
-  return seats.some((seat) => seat.peer === peer && !seat.barred && !mustVote(seat, review));
 }
 
 async function playUntilHalted(
@@ -164,7 +169,8 @@ export async function prepareSubmission(
     material.snapshot.id === current.id && earlier.revisions.some(({ edits }) => edits.length > 0)
       ? earlier.lead
       : null;
-  const named = given.lead ?? (canBeSpared(seats, given.preferredLead, review) ? given.preferredLead : null);
+  const preferred = seats.find((seat) => seat.peer === given.preferredLead && canBeSpared(seats, seat, review));
+  const named = given.lead ?? preferred?.peer ?? null;
   const lead = mode === "circular" ? null : (writer ?? (mode === "vote" ? null : chooseLead(seats, named, review)));
   const ceiling = given.untilStopped ? settings.untilStoppedUsd : settings.maxCostUsd;
   const events: ReviewEvent[] = [

@@ -8,7 +8,7 @@ import { panelPrompt } from "../prompts/panel";
 import { runDraft } from "../protocols/draft/draft";
 import { canRevise, type DraftMaterial, draftingOf } from "../protocols/draft/material";
 import { revisingOf } from "../protocols/draft/revise";
-import { independentVendors } from "../protocols/panel/gate";
+import { lackOfVendors } from "../protocols/panel/vendors";
 import type { Submission } from "../review/drafting";
 import type { Review } from "../review/model";
 import { votersOf } from "../review/queries";
@@ -16,7 +16,6 @@ import { differsFrom } from "../service/documents";
 import type { Services } from "../service/host";
 import { priceOf } from "../service/plan";
 import type { Work } from "../service/prepared";
-import { listed } from "../wording";
 
 interface Casting extends Pick<Submission, "mode" | "lead"> {
   roster: Roster;
@@ -73,13 +72,13 @@ function planOf(
     ...writers.map((seat) => ({ seat, prompt: writing })),
   ];
   const deciding = (mode === "circular" ? writers : voters).filter(({ barred }) => barred === null);
-  const vendors = independentVendors(
+  const lack = lackOfVendors(
     deciding.map(({ vendor }) => vendor),
-    review.terms.author,
+    review.terms,
   );
-  const lacking = `This panel cannot approve: that takes two vendors besides the author's${lead ? " and the lead's" : ""}, and it has ${vendors.length === 0 ? "none" : `only ${listed(vendors)}`}.`;
+  const lacking = `This panel cannot approve: that takes ${lack?.takes}${lead ? " that do not lead" : ""}, and it has ${lack?.has}.`;
   const callable = seats.flatMap(({ barred, vendor }) => (barred === null ? [vendor] : []));
-  const isEnoughForCircle = lead !== null && independentVendors(callable, review.terms.author).length >= 2;
+  const isEnoughForCircle = lead !== null && lackOfVendors(callable, review.terms) === null;
   const isHopeless = mode === "circular" ? writers.length < 2 : deciding.length === 0;
   return {
     ...priceOf(roster.settings, seats, calls, ceilings),
@@ -98,9 +97,7 @@ function planOf(
       pipeline: null,
     },
     warnings:
-      vendors.length < 2 && !isHopeless
-        ? [`${lacking}${isEnoughForCircle ? " Circular mode can, since it has no lead." : ""}`]
-        : [],
+      lack && !isHopeless ? [`${lacking}${isEnoughForCircle ? " Circular mode can, since it has no lead." : ""}`] : [],
     cannotStart: cannotStart ?? (isHopeless ? `${lacking} Seat another peer.` : null),
     prompts: (mode === "circular" ? [writing] : voting).map(({ system, messages }) => ({ system, messages })),
   };

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { LIMITS, STATUS_LABELS } from "../../engine";
 import type { Given } from "../invocation";
 import type { Parts } from "../parts";
-import { choose, chooseAsk, chooseFinding } from "./choose";
+import { choose, chooseFinding } from "./choose";
 import { currentReview } from "./history";
 
 export async function dismissFinding(parts: Parts, target?: string, given?: Given): Promise<void> {
@@ -35,9 +35,17 @@ export async function dismissFinding(parts: Parts, target?: string, given?: Give
 }
 
 export async function waiveAsk(parts: Parts, target?: string): Promise<void> {
-  const report = parts.engine.report(await currentReview(parts));
-  const ask = await chooseAsk(report, target);
-  if (ask) await parts.engine.override(report.id, { kind: "waive", ask: ask.id });
+  const { id, asks, files } = parts.engine.report(await currentReview(parts));
+  const choices = [
+    ...asks.flatMap((ask) =>
+      ask.state === "open" ? { id: ask.id, description: `${ask.peer} asks for ${ask.target}` } : [],
+    ),
+    ...files.flatMap(({ path, unread, waived, reason }) =>
+      unread && !waived ? { id: path, description: `unread: ${reason}` } : [],
+    ),
+  ];
+  const chosen = await choose("open ask or unread file", choices, target);
+  if (chosen) await parts.engine.override(id, { kind: "waive", ask: chosen.id });
 }
 
 export async function excusePeer(parts: Parts, target?: string): Promise<void> {

@@ -1,12 +1,14 @@
 // The verdict on a text. Pure.
+
 import type { PeerId } from "../../peers/catalog";
 import { isStopped } from "../../peers/problem";
 import { WRITING } from "../../review/drafting";
 import type { Decision, Evidence, NextStep, Review } from "../../review/model";
 import { currentSnapshot, votersOf } from "../../review/queries";
 import { listed } from "../../wording";
-import { decide, decision, independentVendors, mention, overridesIn } from "../panel/gate";
+import { decide, decision, mention, overridesIn } from "../panel/gate";
 import { doubts, EXCUSE, type Obstacle, objections, RAISE, RESUME, stepsFor } from "../panel/obstacles";
+import { howIndependent, independentVendors, lackOfVendors } from "../panel/vendors";
 import { draftingOf } from "./material";
 import { hasWorkForLead, stallOf, standingRevisions } from "./progress";
 import { isAway, lastWriting } from "./standing";
@@ -104,13 +106,15 @@ function decideCircle(review: Review): Decision {
     return decision(against.length > 0 ? "changes_requested" : "undecided", obstacles);
   }
   const served = content.map((peer) => writingVendors(review, peer, currentSnapshot(review).id).at(-1) ?? null);
-  if (independentVendors(served, review.terms.author).length < 2) {
-    const reason = "A full turn takes two vendors besides the author's.";
+  const lack = lackOfVendors(served, review.terms);
+  if (lack) {
+    const reason = `A full turn takes ${lack.takes}.`;
     const steps = failed.map(({ steps, ...rest }) => ({ ...rest, steps: steps.filter((step) => step !== EXCUSE) }));
     return decision("undecided", [{ reason, steps: failed.length > 0 ? [] : [ADD_PEER] }, ...steps, ...overridden]);
   }
   return decision("approved", [
     mention(`${listed(content)} each read the whole text, and left it unchanged.`),
+    mention(howIndependent(served, review.terms.author)),
     ...failed.map(({ reason }) => mention(reason)),
     ...overridden,
   ]);

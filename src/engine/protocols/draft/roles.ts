@@ -1,20 +1,40 @@
-// Who writes and who votes. The author's vendor does neither, and nobody votes on their own vendor's text.
+// Who writes and who votes. Nobody votes on what their own vendor's lead wrote.
+
 import { UserError } from "../../errors";
 import { type ApiPeerId, PEERS, type PeerId } from "../../peers/catalog";
 import type { Seat } from "../../peers/seats";
 import type { Subject } from "../../prompts/draft";
-import type { Review } from "../../review/model";
+import type { Review, Terms } from "../../review/model";
 import { openClaims } from "../../review/queries";
+import { independentVendors, lackOfVendors, type VendorRule } from "../panel/vendors";
 import { canRevise } from "./material";
+
+type OpenWork = Pick<Review, "findings" | "asks"> & { terms: Pick<Terms, "author"> };
 
 export function withoutAuthor(panel: readonly Seat[], author: ApiPeerId | null): Seat[] {
   return panel.filter(({ vendor }) => author === null || vendor !== PEERS[author].vendor);
 }
 
+/** The author's vendor is called only where the others are too few to approve by themselves. */
+export function refiners(panel: readonly Seat[], rule: VendorRule, hasLead: boolean): Seat[] {
+  const others = withoutAuthor(panel, rule.author);
+  const vendors = independentVendors(
+    others.flatMap(({ barred, vendor }) => (barred ? [] : [vendor])),
+    null,
+  );
+  return lackOfVendors(vendors.slice(Number(hasLead)), rule) === null ? others : [...panel];
+}
+
+/** All seats of the lead's vendor lose their vote. */
+export function canBeSpared(seats: readonly Seat[], lead: Seat, review: OpenWork): boolean {
+  const loses = (seat: Seat): boolean => seat === lead || (lead.vendor !== null && seat.vendor === lead.vendor);
+  return lead.barred === null && !seats.some((seat) => loses(seat) && mustVote(seat, review));
+}
+
 /** It is required, or has an objection or an ask open. */
-export function mustVote({ peer, required }: Seat, review: Review | null): boolean {
-  if (required || review === null) return required;
+function mustVote({ peer, required }: Seat, review: OpenWork): boolean {
   return (
+    required ||
     openClaims(review).some(({ by }) => by === peer) ||
     review.asks.some((ask) => ask.peer === peer && ask.state === "open")
   );
@@ -24,7 +44,7 @@ export function mustVote({ peer, required }: Seat, review: Review | null): boole
 export function chooseLead(
   seats: readonly Seat[],
   named: PeerId | null,
-  review: Review | null,
+  review: OpenWork,
   subject?: Subject,
 ): PeerId | null {
   const callable = seats.filter(({ barred }) => barred === null);
@@ -33,11 +53,9 @@ export function chooseLead(
     throw new UserError(`${named} cannot lead: it is not on the panel, or is the author. Choose another.`);
   }
   const able = callable.filter((seat) => subject === undefined || canRevise(seat, subject));
-  // All seats of the lead's vendor lose their vote.
-  const isSpare = (lead: Seat): boolean =>
-    !seats.some(
-      (seat) => (seat === lead || (lead.vendor !== null && seat.vendor === lead.vendor)) && mustVote(seat, review),
-    );
-  const lots = [able.filter(isSpare), able].find((some) => some.length > 0) ?? callable;
+  const spare = able.filter((seat) => canBeSpared(seats, seat, review));
+  // Where the author's vendor leads, every vote is independent.
+  const authors = spare.filter((seat) => withoutAuthor([seat], review.terms.author).length === 0);
+  const lots = [authors, spare, able].find((some) => some.length > 0) ?? callable;
   return lots[Math.floor(Math.random() * lots.length)]?.peer ?? null;
 }

@@ -2,15 +2,6 @@ import { UserError } from "../../errors";
 import { type ApiPeerId, PEERS, type PeerId } from "../../peers/catalog";
 import type { Seat } from "../../peers/seats";
 
-/** The agent that runs us, by the variables that it sets. Both or neither tell nothing. */
-export function callingAgent(env: NodeJS.ProcessEnv): ApiPeerId | null {
-  const isSet = (prefix: RegExp): boolean =>
-    Object.entries(env).some(([name, value]) => prefix.test(name) && Boolean(value));
-  // A user's own shell can have these two.
-  const [claude, codex] = [isSet(/^CLAUDECODE/), isSet(/^CODEX_(?!HOME$|API_KEY$)/)];
-  return claude === codex ? null : claude ? "claude" : "codex";
-}
-
 /** The peer that the user names, or else the panel's first that is not of the author's vendor. */
 export function opinionSeat(panel: readonly Seat[], named: readonly PeerId[] | null, author: ApiPeerId | null): Seat[] {
   if (named?.length === 1) return panel.filter(({ peer }) => peer === named[0]);

@@ -1,9 +1,11 @@
 import { isOfInterest } from "../../findings/support";
-import { type ApiPeerId, PEERS, type PeerId } from "../../peers/catalog";
+import type { PeerId } from "../../peers/catalog";
 import type { Decision, Review } from "../../review/model";
+import { currentSnapshot } from "../../review/queries";
 import { listed } from "../../wording";
-import { absences, doubts, gaps, type Obstacle, objections, type Seated } from "./obstacles";
+import { ADD_PEER, absences, doubts, gaps, type Obstacle, objections, type Seated } from "./obstacles";
 import { standingOf } from "./standing";
+import { howIndependent, lackOfVendors } from "./vendors";
 
 /** The verdict of the panel. Pure: objections first, then everything that approval needs. */
 export function decide(review: Review): Decision {
@@ -26,20 +28,28 @@ export function decide(review: Review): Decision {
   if (open.length > 0) return decision("undecided", [...open, ...outOfRounds, ...absent, ...overridden]);
 
   const ready = counted.filter(({ status }) => status === "READY").map(({ peer }) => peer);
-  const vendors = independentVendors(
-    ready.map((peer) => answeringVendor(review, peer)),
-    review.terms.author,
-  );
-  if (vendors.length < 2)
-    return decision("undecided", [tooFewVendors(review, vendors, absent.length > 0), ...absent, ...overridden]);
+  const vendors = ready.map((peer) => answeringVendor(review, peer));
+  const lack = lackOfVendors(vendors, review.terms);
+  if (lack) {
+    const reason = `Approval takes ${lack.takes}, and ${lack.has} said ready.`;
+    return decision("undecided", [{ reason, steps: absent.length > 0 ? [] : [ADD_PEER] }, ...absent, ...overridden]);
+  }
 
   const how = overridden.length === 0 ? "said ready, each with a quote that checks" : "have nothing left open";
   const passed = review.checks.map(({ command }) => mention(`The check "${command}" passed.`));
   return decision("approved", [
-    mention(`${listed(ready)} read the whole ${review.terms.ofText ? "text" : "change"} and ${how}.`),
+    mention(`${listed(ready)} read ${whatWasRead(review)} and ${how}.`),
+    mention(howIndependent(vendors, review.terms.author)),
     ...passed,
     ...asides,
   ]);
+}
+
+function whatWasRead(review: Review): string {
+  const { shards } = currentSnapshot(review);
+  const subject = review.terms.ofText ? "text" : "change";
+  const waived = review.waivedFiles?.length ? ", but for what was waived," : "";
+  return `the ${shards > 1 ? `${subject} in ${shards} separate parts` : `whole ${subject}`}${waived}`;
 }
 
 export function mention(reason: string): Obstacle {
@@ -59,14 +69,9 @@ export function overridesIn(review: Review): string[] {
     ...review.asks
       .filter(({ state }) => state === "waived")
       .map(({ id, peer }) => `Override: ${peer}'s ask ${id} was waived.`),
+    ...(review.waivedFiles ?? []).map((path) => `Override: the unread file ${path} was waived.`),
     ...review.excused.map((peer) => `Override: ${peer} was excused.`),
   ];
-}
-
-/** The vendors that count towards the two that approval takes. */
-export function independentVendors(vendors: readonly (string | null)[], author: ApiPeerId | null): string[] {
-  const authors = author && PEERS[author].vendor;
-  return [...new Set(vendors.flatMap((vendor) => (vendor === null || vendor === authors ? [] : [vendor])))];
 }
 
 /** Null unless one vendor's models gave all of the peer's replies. */
@@ -74,12 +79,4 @@ function answeringVendor(review: Review, peer: PeerId): string | null {
   const answered = review.calls.filter(({ key, result }) => key.peer === peer && result?.problem === null);
   const [vendor = null, ...others] = new Set(answered.map(({ result }) => result?.vendor));
   return others.length === 0 ? vendor : null;
-}
-
-function tooFewVendors({ terms: { author } }: Review, vendors: string[], someoneAbsent: boolean): Obstacle {
-  const besides = author ? ` besides the author's (${PEERS[author].vendor})` : "";
-  return {
-    reason: `Approval takes two vendors${besides}, and ${vendors.length === 0 ? "none" : `only ${vendors[0]}`} said ready.`,
-    steps: someoneAbsent ? [] : [{ action: "add_peer", text: "Seat a peer of another vendor, then review again." }],
-  };
 }

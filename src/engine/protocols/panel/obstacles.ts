@@ -1,8 +1,8 @@
 // What can stand between a change and its approval, each with the way out.
 import { isTurnedAway } from "../../peers/problem";
 import { remedy } from "../../peers/remedy";
-import type { NextStep, Review, SeatRecord } from "../../review/model";
-import { currentSnapshot, isBlocking, isVerified, openClaims } from "../../review/queries";
+import type { NextStep, Review, SeatRecord, Stop } from "../../review/model";
+import { currentSnapshot, isBlocking, isVerified, openClaims, unheardPeers, unreadFiles } from "../../review/queries";
 import { count, listed } from "../../wording";
 import { groundsOf } from "./briefing";
 import type { Standing } from "./standing";
@@ -20,7 +20,15 @@ export const RAISE: NextStep = {
   text: "Raise the ceiling and resume, or review with fewer peers or files.",
 };
 const FIX: NextStep = { action: "fix", text: "Fix the findings and review again, or dismiss one that is wrong." };
+export const ADD_PEER: NextStep = { action: "add_peer", text: "Seat a peer of another vendor, then review again." };
 export const EXCUSE: NextStep = { action: "excuse", text: "If a peer cannot finish, excuse it." };
+
+const AFTER_STOP: Partial<Record<Stop["kind"], NextStep>> = {
+  budget: RAISE,
+  overtaken: { action: "review_again", text: "Review again, which takes up that objection." },
+};
+
+const MOST_FILES_NAMED = 20;
 
 function idsOf(claims: { finding: string }[]): string[] {
   return [...new Set(claims.map(({ finding }) => finding))];
@@ -53,7 +61,7 @@ export function objections(review: Review, seats: Seated[]): Obstacle[] {
       steps: [FIX],
     },
     unseen.length > 0 && {
-      reason: `Still open on this branch, outside this review's scope: ${listed(unseen)}.`,
+      reason: `Still open from an earlier review, outside this review's scope: ${listed(unseen)}.`,
       steps: [{ action: "none", text: "Review the whole current diff, so that the peers can see a fix." }],
     },
     ...seats.map(({ peer, status }): Obstacle | false => {
@@ -76,7 +84,13 @@ export function gaps(review: Review, seats: Seated[]): Obstacle[] {
   const checks = halted ? [] : review.checks.filter(({ state }) => state !== "passed" && state !== "failed");
   return [
     ...scopeGaps(review),
-    ...(halted ? [{ reason: stop.message, steps: [stop.kind === "budget" ? RAISE : RESUME] }] : []),
+    ...(halted ? [{ reason: stop.message, steps: [AFTER_STOP[stop.kind] ?? RESUME] }] : []),
+    ...unheardPeers(review).map(
+      ({ peer }): Obstacle => ({
+        reason: `${peer} took this change in an earlier review and failed, and has not answered since.`,
+        steps: [{ action: "excuse", text: `Review again with ${peer} on the panel, or excuse it.` }],
+      }),
+    ),
     ...checks.map(
       ({ command, detail }): Obstacle => ({
         reason: `The check "${command}" does not count: ${detail || "it has not finished"}.`,
@@ -97,10 +111,11 @@ export function gaps(review: Review, seats: Seated[]): Obstacle[] {
 
 function scopeGaps(review: Review): Obstacle[] {
   const { manifest, shards } = currentSnapshot(review);
-  const unread = manifest.filter((entry) => entry.unread).map(({ path, reason }) => `${path} (${reason})`);
+  const unread = unreadFiles(review);
   if (unread.length > 0) {
-    const text = "Review those files yourself, then leave them out with --path, or with exclude in .cross-review.json.";
-    return [{ reason: `Changed source was not read: ${listed(unread)}.`, steps: [{ action: "none", text }] }];
+    const named = unread.map(({ path, reason }) => `${path} (${reason})`);
+    const steps: NextStep[] = [{ action: "waive", text: "Read each unread file yourself, and waive it." }];
+    return [{ reason: `Changed source was not read: ${listed(named, MOST_FILES_NAMED)}.`, steps }];
   }
   if (shards > 0) return [];
   const reason =

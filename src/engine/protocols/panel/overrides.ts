@@ -4,11 +4,13 @@ import { stateOf } from "../../findings/support";
 import { findPeer } from "../../peers/models";
 import type { ReviewEvent } from "../../review/events";
 import type { Ask, Finding, Review } from "../../review/model";
+import { unheardPeers, unreadFiles } from "../../review/queries";
 import { groundsOf } from "./briefing";
 import { standingOf } from "./standing";
 
 export type Override =
   | { kind: "dismiss"; finding: string; reason: string }
+  /** `ask` is an ask's id, or the path of an unread file. */
   | { kind: "waive"; ask: string }
   | { kind: "excuse"; peer: string };
 
@@ -39,10 +41,10 @@ export function overrideEvent(review: Review, override: Override, hasFailed: typ
       return { type: "finding_dismissed", finding: finding.id, reason: override.reason.trim() };
     }
     case "waive":
-      return { type: "ask_waived", ask: openAsk(review, override.ask).id };
+      return waiver(review, override.ask);
     case "excuse": {
       const wanted = findPeer(override.peer) ?? override.peer.trim().toLowerCase();
-      const peer = review.seats.find((seat) => seat.peer.toLowerCase() === wanted)?.peer;
+      const peer = [...review.seats, ...unheardPeers(review)].find((seat) => seat.peer.toLowerCase() === wanted)?.peer;
       if (peer === undefined) throw new UserError(`${override.peer} is not on this review's panel.`);
       if (!hasFailed(review, peer))
         throw new UserError(
@@ -53,8 +55,17 @@ export function overrideEvent(review: Review, override: Override, hasFailed: typ
   }
 }
 
+function waiver(review: Review, named: string): ReviewEvent {
+  const typed = named.trim().replaceAll("\\", "/").replace(/^\.\//, "");
+  const file = unreadFiles(review).find(({ path }) => [named, typed, review.subject.prefix + typed].includes(path));
+  if (file) return { type: "file_waived", path: file.path };
+  if (/^a\d+$/i.test(named.trim())) return { type: "ask_waived", ask: openAsk(review, named).id };
+  throw new UserError(`This review has no open ask or unread file ${named}. Show the review to see what it has.`);
+}
+
 /** It failed, or it holds out and names nothing that could be dismissed or waived. */
 export function mayBeExcused(review: Review, peer: Review["seats"][number]["peer"]): boolean {
+  if (unheardPeers(review).some((seat) => seat.peer === peer)) return true;
   const { status, problem } = standingOf(review, peer);
   if (status === "READY" || status === "PENDING" || review.excused.includes(peer)) return false;
   const shards = review.turns.filter(({ key }) => key.peer === peer).map(({ key }) => key);

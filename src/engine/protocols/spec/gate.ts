@@ -1,11 +1,13 @@
 // The verdict on a spec or a plan. Pure.
+
 import { PEERS } from "../../peers/catalog";
 import type { Decision, Finding, NextStep, Review, Turn } from "../../review/model";
 import { hasAnswered, isVerified } from "../../review/queries";
 import { count, listed } from "../../wording";
 import { isInvalidReply } from "../converse";
 import { decision, mention, overridesIn } from "../panel/gate";
-import { EXCUSE, type Obstacle, RAISE, RESUME, stepsFor } from "../panel/obstacles";
+import { ADD_PEER, EXCUSE, type Obstacle, RAISE, RESUME, stepsFor } from "../panel/obstacles";
+import { independentVendors, lackOfVendors } from "../panel/vendors";
 import { findingsWith, isBlocker, openClaimsOf, pipelineOf } from "./fates";
 import { auditorsOf, vendorsOf } from "./roles";
 import { endedAudits, MOST_FINAL_CHECKS, nextStep } from "./steps";
@@ -110,7 +112,7 @@ function whyHalted(review: Review, status: PipelineStatus): Obstacle[] {
     const reason =
       (next === "done" && whyNotIndependent(review)) ||
       `The audit ran, but the pipeline takes two vendors, one to audit and one to settle, and this panel has ${listed(vendorsOf(review)) || "none that is known"}.`;
-    return [{ reason, steps: [{ action: "add_peer", text: "Seat a peer of another vendor, then review again." }] }];
+    return [{ reason, steps: [ADD_PEER] }];
   }
   if (typeof next === "string") return [];
   if (stop?.kind === "drift")
@@ -164,20 +166,30 @@ function whyNotIndependent(review: Review): string | null {
   const absent = review.seats.filter(({ peer }) => !hasRead(peer) && review.turns.some(({ key }) => key.peer === peer));
   if (vendorsOf({ ...review, excused: [...review.excused, ...absent.map(({ peer }) => peer)] }).length < 2)
     return `The pipeline takes two vendors, and ${listed(absent.map(({ peer }) => peer))} never answered.`;
+  // An auditor is never the author's, so one independent vendor is always there.
+  const lack = (review.terms.independentVendors ?? 1) > 1 && lackOfVendors(readingVendors(review), review.terms);
+  if (lack) return `Approval takes ${lack.takes}, and ${lack.has} read the document.`;
   const silent = review.seats.find(
     ({ peer, required }) => required && !review.excused.includes(peer) && !hasRead(peer),
   );
   return silent ? `This repository requires ${silent.peer}, which has not read the document.` : null;
 }
 
+function readingVendors(review: Review): (string | null)[] {
+  return answering(review, "audit", "settle", "self_review").map(({ vendor }) => vendor);
+}
+
 function howApproved(review: Review): string {
   const names = (...kinds: string[]): string =>
     listed([...new Set(answering(review, ...kinds).map(({ peer }) => peer))].sort());
   const fixed = findingsWith(review, "resolved").length;
+  const { author } = review.terms;
   const [settler, reader] = [names("settle"), names("self_review")];
   return [
     `${names("audit")} audited the ${pipelineOf(review).kind} three times, and no blocker is left.`,
     settler ? `${settler} settled the findings.` : reader && `${reader} read it too.`,
+    author &&
+      `${count(independentVendors(readingVendors(review), author).length, "vendor")} independent of the author's read it.`,
     fixed > 0 && `${count(fixed, "fix", "fixes")} ${fixed === 1 ? "was" : "were"} verified.`,
   ]
     .filter(Boolean)
