@@ -46,10 +46,10 @@ export async function runToEnd(
     for (const warning of warnings) process.stderr.write(`${oneLine(warning)}\n`);
   }
   const answeredUsd = asks ? await askFirstQuestions(engine, prepared) : null;
-  const { id, done } = await prepared.start(answeredUsd);
+  const { id, done, isJoined } = await prepared.start(answeredUsd);
 
   // A second signal finds no handler, and ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
+  for (const signal of isJoined ? [] : ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
   const stopProgress = showProgress(engine, id);
   const report = await done.finally(stopProgress);
   // An opinion that a ceiling kept from being asked for is no opinion.

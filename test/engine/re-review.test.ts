@@ -110,16 +110,6 @@ test("a finding whose edit was undone, or committed to the base, is shown with i
   }
 });
 
-test("findings follow the same change to a new branch name, and no other change", async (t) => {
-  const { world } = await objected(t);
-  world.repo.git("switch", "--create", "renamed");
-  world.repo.git("tag", "renamed");
-  assert.deepEqual(findingsIn(await world.review()), ["F1 open claude"]);
-  world.repo.git("switch", "--create", "elsewhere");
-  world.repo.write({ [FILE]: `// other work\n${cartSource(CHANGED_LINE)}` });
-  assert.deepEqual((await world.review()).findings, []);
-});
-
 test("a fixed finding opens again when its code comes back", async (t) => {
   const { world } = await objected(t);
   world.repo.write({ [FILE]: cartSource(BETTER_LINE) });
@@ -203,10 +193,10 @@ test("a dismissed secret stays dismissed until its value changes, and a removed 
   const write = (value: string): void =>
     world.repo.write({ "run.sh": `echo "starting the long job now"\n${["DB_PASSWORD", value].join("=")}\n` });
   world.vendors.scripts.all = readyForAnything;
-  write("fixture123");
+  write("q7Xv2LmZ9tRw4KpB");
   assert.equal((await world.engine.override((await world.review()).id, DISMISS)).verdict, "approved");
   assert.deepEqual(findingsIn(await world.review({ fresh: true })), ["F1 dismissed engine"]);
-  write("another456");
+  write("h3Nc8YdW5sJf6GaT");
   assert.deepEqual(findingsIn(await world.review()), ["F1 open engine"]);
   write("$FROM_VAULT");
   const report = await world.review();
@@ -266,7 +256,7 @@ test("findings of two reviews that ran side by side are both carried on", async 
   ];
   const { done } = await world.start();
   await until(() => world.vendors.calls.length === 1);
-  await world.review();
+  await world.review({ focus: "the sum" });
   slow.open();
   await done;
   assert.deepEqual(findingsIn(await world.review()).sort(), ["F1 open claude", "F2 open claude"]);

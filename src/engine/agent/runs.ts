@@ -50,13 +50,13 @@ export async function startAndFollow(
     throw new UserError(`${message} Nothing was sent. ${ASK_THE_USER}`);
   }
   if (waiting.signal.aborted) throw new UserError("The call was cancelled, and nothing was sent.");
-  const { id, done } = await prepared.start();
+  const { id, done, isJoined } = await prepared.start();
   if (id === prepared.plan.storedAnswer) return done;
   const failed = new Promise<never>((_, reject) => done.catch(reject));
   // Once nobody waits, a run that breaks shows as interrupted.
   failed.catch(() => {});
   const report = await Promise.race([failed, follow(services, id, waiting)]);
-  if (waiting.signal.aborted) services.runs.get(id)?.cancel();
+  if (waiting.signal.aborted && !isJoined) services.runs.get(id)?.cancel();
   return report;
 }
 

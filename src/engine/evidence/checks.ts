@@ -13,10 +13,13 @@ export interface CheckSite extends Omit<CommandOptions, "signal"> {
   commands: readonly string[];
   masker: Masker;
   treeEqualsSnapshot(): Promise<boolean>;
+  inputs(): Promise<string>;
 }
 
 export interface CheckOutcome extends Pick<Check, "state" | "detail"> {
   output: Found | null;
+  /** Of the files outside git, as the check left them. */
+  inputs?: string;
 }
 
 /** Runs a listed check. It counts only if the working tree is the snapshot, before it and after it. */
@@ -47,5 +50,5 @@ export async function runCheck(
   const found: Found = { origin: "engine", name: `check: ${shown}`, note, text, excerpts: null };
   return exitCode === null
     ? unfinished(cause, found)
-    : { state: exitCode === 0 ? "passed" : "failed", detail, output: found };
+    : { state: exitCode === 0 ? "passed" : "failed", detail, output: found, inputs: await site.inputs() };
 }

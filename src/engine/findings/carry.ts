@@ -1,16 +1,16 @@
-// What a review takes over from the earlier ones on its branch.
+// What a review takes over from earlier ones.
 
 import { type Found, quotableFiles } from "../evidence/items";
 import type { LookUps } from "../evidence/look-ups";
 import { QuoteChecker } from "../evidence/quotes";
 import type { Ask, Citation, Claim, Finding, Review } from "../review/model";
 import { currentSnapshot, findingNumber, isBlocking, isVerified } from "../review/queries";
-import type { Snapshot, Subject } from "../subject/model";
+import type { ManifestEntry, Snapshot, Subject } from "../subject/model";
 import { secretClaims } from "./secrets";
 import { isAsleep, stateOf } from "./support";
 
 const LINES_AROUND = 60;
-/** Fixed findings whose code is looked out for. */
+/** Of fixed findings, and of shelved ones, whose code is looked out for. */
 const MOST_WATCHED = 100;
 
 export interface Destination {
@@ -20,71 +20,108 @@ export interface Destination {
   lookUps: Pick<LookUps, "file" | "wholeFile">;
 }
 
+/** What one earlier review hands on. */
+export interface Handover {
+  review: Review;
+  findings: Finding[];
+  asks: Ask[];
+}
+
 export interface Carried {
   findings: Finding[];
+  shelved: Finding[];
   asks: Ask[];
   /** Files outside the change that open findings are about. */
   files: Found[];
 }
 
-/** The open and the dismissed findings and the open asks, placed in the new snapshot; and its own added secrets. */
-export async function carryOver(earlier: readonly Review[], to: Destination): Promise<Carried> {
-  const placer = new Placer(to);
-  const byOrigin = new Map<string, Finding>();
-  for (const review of earlier) {
-    for (const finding of review.findings) {
-      // Two reviews that ran side by side can both hold a finding.
-      if (byOrigin.get(finding.origin)?.dismissal) continue;
-      const carried = await carryFinding(review, finding, placer);
-      if (carried) byOrigin.set(finding.origin, carried);
+export function allOf(review: Review): Handover {
+  return { review, findings: [...review.findings, ...(review.shelved ?? [])], asks: review.asks };
+}
+
+/**
+ * The open and the dismissed findings and the open asks, placed in the new snapshot; and its own added secrets. Of two
+ * reviews that hold a finding the later in the list tells how it stands, unless the other overrules it.
+ */
+export async function carryOver(earlier: readonly Handover[], to: Destination): Promise<Carried> {
+  const holders = new Map<string, Holder & { isShared: boolean }>();
+  for (const { review, findings } of earlier) {
+    for (const finding of findings) {
+      const known = holders.get(finding.origin);
+      const stays = known !== undefined && overrules(known, { review, finding });
+      holders.set(finding.origin, { ...(stays ? known : { review, finding }), isShared: known !== undefined });
     }
   }
 
-  const watched = new Set([...byOrigin.values()].filter(isAsleep).slice(-MOST_WATCHED));
-  const kept = [...byOrigin.values()].filter((finding) => !isAsleep(finding) || watched.has(finding));
-  const isKnown = (secret: Claim): boolean =>
-    kept.some(({ claims }) =>
-      claims.some(
-        (claim) =>
-          claim.state === "open" &&
-          isSameSecret(claim, secret) &&
-          claim.citation.anchor?.line === secret.citation.anchor?.line,
-      ),
-    );
-  const secrets = secretClaims(to.snapshot)
-    .filter((claim) => !isKnown(claim))
-    .map(
-      (claim): Finding => ({
-        id: "",
-        origin: `${claim.snapshot}/${claim.citation.path}:${claim.citation.anchor?.line}`,
-        claims: [claim],
-        votes: [],
-        dismissal: null,
-        mark: null,
-        settled: true,
-        carried: false,
-      }),
-    );
-  let highest = Math.max(0, ...kept.map(findingNumber));
-  const findings = [...kept, ...secrets].map((finding, index, all) => {
-    const isFree = finding.id !== "" && all.findIndex(({ id }) => id === finding.id) === index;
-    return isFree ? finding : { ...finding, id: `F${++highest}` };
-  });
+  const placer = new Placer(to);
+  const [carried, shelved]: [Finding[], Finding[]] = [[], []];
+  for (const { review, finding, isShared } of holders.values()) {
+    const placed = await carryFinding(review, finding, placer);
+    if (placed) carried.push(placed);
+    // A dismissal holds again when its code comes back, and another review's copy must not reopen what is closed.
+    else if (finding.dismissal !== null || isShared) shelved.push({ ...finding, votes: [], replies: [] });
+  }
 
+  const watched = new Set(carried.filter(isAsleep).slice(-MOST_WATCHED));
+  const kept = carried.filter((finding) => !isAsleep(finding) || watched.has(finding));
   const open = earlier.flatMap(({ asks }) => asks.filter(({ state }) => state === "open"));
   const asks = [...new Map(open.map((ask) => [`${ask.peer} ${ask.kind} ${ask.target}`, ask])).values()];
   return {
-    findings,
+    findings: withDistinctIds([...kept, ...newSecrets(to.snapshot, kept)]),
+    shelved: shelved.slice(-MOST_WATCHED),
     asks: asks.map((ask, index) => ({ ...ask, id: `A${index + 1}`, shard: 0, answers: [] })),
     files: placer.files,
   };
+}
+
+interface Holder {
+  review: Review;
+  finding: Finding;
+}
+
+/** A fix is made on one copy of the code. A dismissal or a withdrawal says that no copy has the defect. */
+function overrules(holder: Holder, other: Holder): boolean {
+  if (other.finding.dismissal !== null) return false;
+  const state = stateOf(holder.finding);
+  return state === "dismissed" || (state === "withdrawn" && holder.review.updatedAt > other.review.updatedAt);
+}
+
+function newSecrets(snapshot: Snapshot, carried: Finding[]): Finding[] {
+  const placeOf = (claim: Claim): string => `${secretKey(claim)}:${claim.citation.anchor?.line}`;
+  const known = new Set(
+    carried.flatMap(({ claims }) => claims.filter(({ by, state }) => by === "engine" && state === "open").map(placeOf)),
+  );
+  return secretClaims(snapshot)
+    .filter((claim) => !known.has(placeOf(claim)))
+    .map((claim) => ({
+      id: "",
+      origin: `${claim.snapshot}/${placeOf(claim)}`,
+      claims: [claim],
+      votes: [],
+      dismissal: null,
+      mark: null,
+      settled: true,
+      carried: false,
+    }));
+}
+
+/** A finding keeps its id, unless one before it has that. */
+function withDistinctIds(findings: Finding[]): Finding[] {
+  let highest = findings.reduce((most, finding) => Math.max(most, findingNumber(finding)), 0);
+  const taken = new Set([""]);
+  return findings.map((finding) => {
+    const id = taken.has(finding.id) ? `F${++highest}` : finding.id;
+    taken.add(id);
+    return { ...finding, id };
+  });
 }
 
 async function carryFinding(review: Review, finding: Finding, placer: Placer): Promise<Finding | null> {
   const state = stateOf(finding);
   const claims: Claim[] = [];
   for (const claim of finding.claims) {
-    if (state === "fixed" && claim.state === "fixed" && claim.by !== "engine") claims.push(placer.watch(claim));
+    if (state === "fixed" && claim.state === "fixed" && claim.by !== "engine")
+      claims.push(placer.watch({ fixedBy: proofOfFix(finding), ...claim }));
     if (claim.state !== "open") continue;
     const placed = await placer.place(claim, review, state === "open");
     // A minor finding that no quote backs any more has had its round to be confirmed.
@@ -95,31 +132,45 @@ async function carryFinding(review: Review, finding: Finding, placer: Placer): P
   return claims.length === 0 ? null : { ...finding, claims, votes: [], replies: [], settled: true, carried: true };
 }
 
+function proofOfFix({ votes }: Finding): Claim["fixedBy"] {
+  const proof = votes.findLast(({ vote, citation: { anchor } }) => vote === "fixed" && anchor?.inChange)?.citation;
+  return proof && { path: proof.path, quote: proof.quote };
+}
+
 /** A new copy of the quoted lines is new code, which nobody has dismissed. */
 function isSameCode({ citation: { anchor: was } }: Claim, { state, citation: { anchor: is } }: Claim): boolean {
   return state === "open" && is?.sha256 === was?.sha256 && (is?.places ?? 0) <= (was?.places ?? 0);
 }
 
-function isSameSecret({ by, citation: a }: Claim, { citation: b }: Claim): boolean {
-  return by === "engine" && a.path === b.path && a.anchor?.sha256 === b.anchor?.sha256;
+export function secretKey({ citation }: Claim): string {
+  return `${citation.path}:${citation.anchor?.sha256}`;
 }
 
 class Placer {
   readonly files: Found[] = [];
   private readonly quotes: QuoteChecker;
+  private readonly entries = new Map<string | null, ManifestEntry>();
+  /** The secrets that the change adds and that no earlier finding has been matched with yet. */
+  private readonly secrets = new Map<string, Claim[]>();
+  private readonly edited = new Map<Review, boolean>();
 
   constructor(private readonly to: Destination) {
     this.quotes = new QuoteChecker(to.snapshot.files);
+    for (const entry of to.snapshot.manifest) this.entries.set(entry.oldPath, entry);
+    for (const entry of to.snapshot.manifest) this.entries.set(entry.path, entry);
+    for (const claim of secretClaims(to.snapshot).reverse()) {
+      if (!this.secrets.get(secretKey(claim))?.push(claim)) this.secrets.set(secretKey(claim), [claim]);
+    }
   }
 
-  /** A fixed finding opens again when the very code comes back, as after a stash or a review of only what was staged. */
+  /** A fixed finding opens again when the very code comes back or its fix goes, as after a stash. */
   watch(old: Claim): Claim {
     const { snapshot, shardOf } = this.to;
     const citation = this.quotes.check(old.citation.path, old.citation.quote);
+    const isAdded = citation.anchor?.inChange && citation.anchor.side === (old.site?.side ?? "new");
     const isBack =
       citation.anchor !== null &&
-      (old.snapshot === snapshot.id ||
-        (!isVerified(old) && citation.anchor.inChange && citation.anchor.side === "new"));
+      (old.snapshot === snapshot.id || (isAdded && (!isVerified(old) || this.lacks(old.fixedBy))));
     if (!isBack) return { ...old, dormant: true };
     return {
       ...old,
@@ -127,8 +178,14 @@ class Placer {
       shard: shardOf(citation.path),
       state: "open",
       dormant: false,
+      fixedBy: undefined,
       codeChanged: old.snapshot !== snapshot.id,
     };
+  }
+
+  private lacks(proof: Claim["fixedBy"]): boolean {
+    if (proof === undefined || this.entries.get(proof.path)?.sent === false) return false;
+    return !this.quotes.check(proof.path, proof.quote).anchor?.inChange;
   }
 
   private wasEditedSince(review: Review): boolean {
@@ -136,10 +193,15 @@ class Placer {
     const before = currentSnapshot(review);
     const isSameScope =
       subject.target.kind === review.subject.target.kind && String(subject.paths) === String(review.subject.paths);
-    const known = new Set(before.manifest.map(({ version }) => version));
-    return isSameScope
-      ? snapshot.id !== before.id
-      : snapshot.manifest.some(({ version }) => version !== null && !known.has(version));
+    if (isSameScope || snapshot.id === before.id) return snapshot.id !== before.id;
+    if (!this.edited.has(review)) {
+      const known = new Set(before.manifest.map(({ version }) => version));
+      this.edited.set(
+        review,
+        snapshot.manifest.some(({ version }) => version !== null && !known.has(version)),
+      );
+    }
+    return this.edited.get(review) === true;
   }
 
   async place(old: Claim, review: Review, showFile: boolean): Promise<Claim> {
@@ -149,7 +211,7 @@ class Placer {
       shardOf,
     } = this.to;
     const { path, quote, anchor } = old.citation;
-    const entry = snapshot.manifest.find((file) => file.path === path || file.oldPath === path);
+    const entry = this.entries.get(path);
     // Another focus must not inherit the last one's leniency.
     const outsideFocus = old.outsideFocus && snapshot.focus === review.terms.focus;
     const codeChanged = old.snapshot !== snapshot.id && (old.codeChanged || this.wasEditedSince(review));
@@ -168,7 +230,7 @@ class Placer {
       };
     }
     if (old.by === "engine") {
-      const still = secretClaims(snapshot).find((secret) => isSameSecret(old, secret));
+      const still = this.secrets.get(secretKey(old))?.pop();
       return still ?? { ...claim, state: "fixed", citation: gone(old.citation) };
     }
 

@@ -39,7 +39,7 @@ Settling
 - Make the smallest edit that resolves the finding, in the document's own style. Decide nothing that the finding does not call for, and invent no facts about the code.
 - An edit replaces "quote" with "replacement". The quote must stand in the document exactly once, character for character. To add text, quote the passage before it, and repeat that in the replacement.
 - Edits apply in your order, each to the result of those before it. If an earlier edit resolves a finding too, accept it with no edits.
-- Write real content: an edit that brings in TODO, TBD, "..." or the like is refused, and so is one that touches ${MASK}.
+- Write real content: an edit that brings in TODO, TBD, "..." or the like is refused, and so is one that touches a mask such as ${MASK}.
 - "criterion" says how an auditor can tell that the finding is fixed. "alsoAffects" lists the numbers of the other slices that your edits bear on: [] for none, null if you do not know.
 - Before you answer, check each edit for a new contradiction, ambiguity or needless detail, and mend it. "selfReview" says what you checked.
 

@@ -46,6 +46,7 @@ export interface ReviewStarted
     | "asks"
     | "evidence"
     | "checks"
+    | "shelved"
     | "waivedFiles"
     | "failedBefore"
   > {
@@ -125,7 +126,7 @@ export type ReviewEvent =
   | FindingsMerged
   | EvidenceAdded
   | { type: "ask_answered"; ask: string; answer: AskAnswer }
-  | { type: "check_updated"; index: number; check: Check }
+  | { type: "check_updated"; index: number; check: Check; inputs?: string }
   | { type: "finding_dismissed"; finding: string; reason: string }
   | { type: "finding_marked"; finding: string; kind: Mark; reason: string }
   | { type: "finding_replied"; finding: string; by: "user" | "agent" | "lead"; text: string }

@@ -48,6 +48,13 @@ export interface Citation {
   problem: string | null;
 }
 
+/** Where in its file a quote stood as part of a change: the nearest lines with a word in them, nearest first. */
+export interface Site {
+  side: "new" | "old";
+  above: string[];
+  below: string[];
+}
+
 /** One report of a defect, in its reporter's words. The engine reports added secrets. */
 export interface Claim {
   /** A peer, or "engine". */
@@ -71,6 +78,10 @@ export interface Claim {
   /** The code has been edited since it was said, and so it may be fixed. A narrower scope is no edit. */
   codeChanged: boolean;
   state: "open" | "withdrawn" | "fixed";
+  /** Set once it is carried to another review, if its quote has been part of a change. */
+  site?: Site;
+  /** Of one that was fixed in an earlier review: the changed code that showed it. */
+  fixedBy?: Pick<Citation, "path" | "quote">;
 }
 
 export interface Vote {
@@ -222,6 +233,8 @@ export interface SnapshotRecord {
   branch: string | null;
   /** The commit that look-ups read. */
   base: string | null;
+  /** The commit that was checked out, or that was reviewed. */
+  head?: string | null;
   manifest: ManifestEntry[];
   shards: number;
   maskedSecrets: number;
@@ -293,7 +306,7 @@ export interface Review {
   /** How many events it has. */
   events: number;
   subject: Subject;
-  /** Reviews of one branch share a thread, along which findings are carried. Null if nothing was sent. */
+  /** Reviews of one document share a thread. Null for a review that passes no findings on. */
   thread: string | null;
   /** The reviews that this one took findings over from. */
   continues: string[];
@@ -308,9 +321,13 @@ export interface Review {
   calls: Call[];
   turns: Turn[];
   findings: Finding[];
+  /** Closed findings that this review does not show, kept for later ones: other copies of their code may still hold them. */
+  shelved?: Finding[];
   asks: Ask[];
   evidence: Evidence[];
   checks: Check[];
+  /** Of the files outside git that the checks could read, when the last of them ended. */
+  checkInputs?: string;
   excused: PeerId[];
   /** The unread files that a person has let pass, as they are in this snapshot. */
   waivedFiles?: string[];

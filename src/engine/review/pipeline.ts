@@ -88,6 +88,8 @@ export interface Original {
 }
 
 export interface Pipeline {
+  /** The user has said that this plan has no spec, so none is looked for when it is reviewed again. */
+  wantsNoParent?: boolean;
   kind: DocumentKind;
   profile: Profile | null;
   mode: Mode;

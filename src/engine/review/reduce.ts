@@ -76,7 +76,7 @@ function changes(review: Review, event: Exclude<RecordedEvent, { type: "review_s
     case "ask_answered":
       return { asks: update(review.asks, event.ask, ({ answers }) => ({ answers: [...answers, event.answer] })) };
     case "check_updated":
-      return { checks: review.checks.with(event.index, event.check) };
+      return { checks: review.checks.with(event.index, event.check), checkInputs: event.inputs ?? review.checkInputs };
     case "finding_dismissed":
       return { findings: update(review.findings, event.finding, () => ({ dismissal: event.reason })) };
     case "finding_marked":

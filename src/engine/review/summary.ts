@@ -5,6 +5,7 @@ import { specStateOf } from "../protocols/spec/fates";
 import type { Subject } from "../subject/model";
 import type { Review, Verdict } from "./model";
 import { currentSnapshot, openClaims, scopeOf, spentOn } from "./queries";
+import { tracesLeftBy } from "./traces";
 
 /** What a list needs of a review, kept beside its events. */
 export interface StoredSummary {
@@ -31,6 +32,8 @@ export interface StoredSummary {
   /** For each peer whose last call went wrong, how. */
   problems?: Record<string, ProblemKind | undefined>;
   updatedAt?: number;
+  /** Set for the review of a change that passes its findings on. Format 2 has none. */
+  traces?: string[];
 }
 
 export function summarize(review: Review): StoredSummary {
@@ -58,6 +61,7 @@ export function summarize(review: Review): StoredSummary {
     byAgent: review.byAgent,
     asCase: review.asCase,
     updatedAt: review.updatedAt,
+    traces: review.thread !== null && review.protocol === "panel" ? tracesLeftBy(review) : undefined,
     readsDocuments: review.subject.target.kind === "document" || review.terms.spec !== undefined,
   };
 }

@@ -29,9 +29,16 @@ export function requestOf({ store }: Services, id: string): ReviewRequest | Spec
     };
   }
   if (target.kind === "document") {
-    const { kind, profile, mode, settler } = pipelineOf(review);
+    const { kind, profile, mode, settler, wantsNoParent } = pipelineOf(review);
     return {
-      ...{ folder: root ?? dirname(target.file), file: target.file, parent: target.parent, kind, mode, author },
+      ...{
+        folder: root ?? dirname(target.file),
+        file: target.file,
+        parent: target.parent ?? (wantsNoParent ? null : undefined),
+        kind,
+        mode,
+        author,
+      },
       profile: profile ?? undefined,
       settler: settler === chooseSettler(review.seats, null, review.terms.author) ? undefined : (settler ?? BY_HAND),
       task: draftOf(store, review).task ?? undefined,

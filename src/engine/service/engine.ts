@@ -25,8 +25,8 @@ import type { PreparedReview } from "./prepared";
 import {
   type Budget,
   evidenceText,
-  isStale,
   listReviews,
+  loadReview,
   type ReviewSummary,
   readBudget,
   readReport,
@@ -51,7 +51,8 @@ import { type Outline, outlineOf } from "./spec-outline";
 import type { SpecRequest } from "./spec-request";
 import { type Ruling, settleFindings } from "./spec-settle";
 import { readSpending, type Spending } from "./spending";
-import { exportReview, importReview } from "./transfer";
+import { isStale } from "./staleness";
+import { exportReview, importReview, repositoriesOf } from "./transfer";
 
 /** Throws a UserError that says what the amount must look like. */
 export function parseAmount(text: string, unit: "money" | "calls" = "money"): number {
@@ -172,7 +173,7 @@ export class Engine {
   }
 
   isStale(id: string): Promise<boolean> {
-    return isStale(this.services, id);
+    return isStale(this.services, loadReview(this.services, id));
   }
 
   /** Newest first; with `folder`, only those of its repository. */
@@ -221,6 +222,11 @@ export class Engine {
   importReview(folder: string, bytes: Uint8Array, policyRef = "HEAD"): Promise<string> {
     requirePerson(this.services, "import a review");
     return importReview(this.services, folder, bytes, policyRef);
+  }
+
+  /** Those of the folders whose repository has the history that an exported review rests on. */
+  repositoriesOf(bytes: Uint8Array, folders: readonly string[]): Promise<string[]> {
+    return repositoriesOf(this.services, bytes, folders);
   }
 
   /** Writes cases from the bug fixes of `folder`'s repository. Returns how many fixes it used. */

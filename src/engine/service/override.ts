@@ -8,6 +8,7 @@ import { MARKS } from "../review/model";
 import { requireOpen } from "../review/queries";
 import { amend, maskedReason } from "./amend";
 import type { Services } from "./host";
+import { objectionMeanwhile } from "./side-by-side";
 import { settleFindings } from "./spec-settle";
 import { requireNewest } from "./thread";
 
@@ -29,6 +30,8 @@ export async function applyOverride(services: Services, id: string, given: Overr
     requireOpen(run.review);
     if (run.review.decision === null) run.record(...interruptionEvents(run.review));
     run.record(overrideEvent(run.review, override, mayBeExcused));
+    const stop = run.review.stop === null && objectionMeanwhile(run.store, run.review);
+    if (stop) run.record({ type: "run_stopped", stop });
     run.record({ type: "run_ended", decision: decide(run.review) });
   });
 }

@@ -10,11 +10,13 @@ import { isAllowed, type Seat } from "../peers/seats";
 import { strongestOfEachVendor } from "../peers/strength";
 import { panelPrompt } from "../prompts/panel";
 import { runOpinion } from "../protocols/opinion/opinion";
+import { runChecks } from "../protocols/panel/answers";
 import { messagesFor, newsFor } from "../protocols/panel/briefing";
+import type { PanelContext } from "../protocols/panel/context";
 import type { Material } from "../protocols/panel/material";
 import { runPanel } from "../protocols/panel/panel";
 import { lackOfVendors, whyPanelCannotApprove } from "../protocols/panel/vendors";
-import type { Review, Terms } from "../review/model";
+import type { Review, Stop, Terms } from "../review/model";
 import { scopeOf } from "../review/queries";
 import { type Plan, priceOf, type SeatOffer } from "./plan";
 import type { Work } from "./prepared";
@@ -27,7 +29,13 @@ interface Seating {
   cannotStart: string | null;
 }
 
-export function panelWork(seating: Seating, { lookUps, checkSite }: Sources, isStale: Work["isStale"]): Work {
+/** With `onlyChecks`, no peer is called, and the run ends as the last one did. */
+export function panelWork(
+  seating: Seating,
+  { lookUps, checkSite }: Sources,
+  isStale: Work["isStale"],
+  onlyChecks?: { stop: Stop | null },
+): Work {
   const { roster, material, seats } = seating;
   return {
     roster,
@@ -35,14 +43,17 @@ export function panelWork(seating: Seating, { lookUps, checkSite }: Sources, isS
     material,
     isStale,
     plan: async (...given) => planOf(seating, ...given),
-    play: (context) =>
-      (context.run.review.protocol === "opinion" ? runOpinion : runPanel)({
-        ...context,
+    async play(given) {
+      const context: PanelContext = {
+        ...given,
         material,
         seats,
         lookUps,
-        runCheck: (...given) => runCheck(checkSite, ...given),
-      }),
+        runCheck: (...check) => runCheck(checkSite, ...check),
+      };
+      if (onlyChecks) return runChecks(context).then(() => onlyChecks.stop);
+      return (given.run.review.protocol === "opinion" ? runOpinion : runPanel)(context);
+    },
   };
 }
 

@@ -25,10 +25,12 @@ import { prepareResume } from "./resume";
 import { noteSpecAcceptance } from "./spec-edits";
 import { readSpecChoices, type SpecChoices, type SpecRequest } from "./spec-request";
 import { specWork } from "./spec-work";
+import { hasLostItsGrounds } from "./staleness";
 import { documentThread, reviewsEnding } from "./thread";
 
 /** Reads and masks the document, and casts the roles. Nothing is sent. A review that is under way goes on. */
 export async function prepareSpec(services: Services, request: SpecRequest): Promise<PreparedReview> {
+  const since = Date.now();
   // An agent settles the findings on its own document.
   const choices = readSpecChoices(request.byAgent ? { ...request, settler: BY_HAND } : request);
   const { askedUsd } = readRunRequest(request);
@@ -89,6 +91,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
     checks: [],
     pipeline: {
       ...{ kind, profile, mode, slices, settler },
+      ...(request.parent === null && !request.byAgent && { wantsNoParent: true }),
       suggestion: suggest(draft.text, kind),
       original: { snapshot: draftId(draft), ...read },
       ...{ pending: [], steps: [], settlements: [], takenInAfter: null },
@@ -99,7 +102,8 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
     !conflict &&
     (same.decision?.verdict ?? "undecided") !== "undecided" &&
     same.calls.length > 0 &&
-    !restsOnOlderCode(same, draft, head);
+    !restsOnOlderCode(same, draft, head) &&
+    !(await hasLostItsGrounds(services, same));
   return PreparedReview.of(services, {
     ...specWork(services, {
       roster,
@@ -112,7 +116,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
     maxRounds: settings.maxRounds,
     askedUsd,
     evidence: [],
-    opening: { start, earlier, storedAnswer: objection?.id ?? (isAnswered ? same.id : null) },
+    opening: { start, since, superseded: earlier, storedAnswer: objection?.id ?? (isAnswered ? same.id : null) },
   });
 }
 

@@ -2,28 +2,33 @@ import { resolve } from "node:path";
 import { sha256 } from "../bytes";
 import { scanAttachments } from "../evidence/attachments";
 import { itemsOf } from "../evidence/items";
-import { carryOver } from "../findings/carry";
+import { carryOver, secretKey } from "../findings/carry";
+import { secretClaims } from "../findings/secrets";
 import { seatPanel, whyNoPanel } from "../peers/seats";
 import { opinionSeat } from "../protocols/opinion/seat";
 import { materialFor } from "../protocols/panel/material";
 import type { ReviewStarted } from "../review/events";
 import type { Review, Terms } from "../review/model";
 import { capture } from "../subject/capture";
+import { headOf } from "../subject/line-of-work";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
 import { hasSpecChanged, scanSpec } from "./against-spec";
 import { checkCommands, waitingCheck } from "./chosen-checks";
 import type { Services } from "./host";
+import { failedPeersIn, waiversIn } from "./inherited";
 import { panelWork } from "./panel-work";
 import { newReviewId, PreparedReview, seatIdentity } from "./prepared";
+import { relatedReviews } from "./related";
 import { repeatOf } from "./repeat";
 import { checkChangeRequest, type ReviewRequest, readChoices, readRunRequest, termsOf } from "./request";
 import { prepareResume } from "./resume";
 import { sourcesFor } from "./sources";
-import { earlierReviews, lastLook, objectionElsewhere, reviewsEnding, threadOf } from "./thread";
+import { CHANGES, lastLook, reviewsEnding } from "./thread";
 
-/** Captures and masks the subject, seats the panel, and takes over what is open on the branch. Nothing is sent or stored. */
+/** Captures and masks the subject, seats the panel, and takes over what is open on its code. Nothing is sent or stored. */
 export async function prepareReview(services: Services, request: ReviewRequest): Promise<PreparedReview> {
+  const since = Date.now();
   const settings = await services.settings();
   const run = readRunRequest(request);
   checkChangeRequest(request);
@@ -53,16 +58,18 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
   const mayHideCode = request.allowEmpty && snapshot.manifest.length > 0;
-  const isThreadless = opinion || (isEmpty && snapshot.addedSecrets.length === 0 && !mayHideCode);
+  const isNothing = isEmpty && snapshot.addedSecrets.length === 0 && !snapshot.manifest.some(({ unread }) => unread);
+  const standsAlone = opinion || (isNothing && !mayHideCode);
   const caseThread =
     request.asCase &&
     sha256(JSON.stringify([subject.root, snapshot.id, snapshot.task, terms, maxRounds, seats.map(seatIdentity)]));
   const [sameCase] = caseThread && !request.fresh ? reviewsEnding(services, caseThread).slice(-1) : [];
   if (sameCase) return prepareResume(services, sameCase.id, request);
-  const thread = caseThread || (isThreadless ? null : threadOf(captured));
-  const before = thread === null || caseThread ? [] : earlierReviews(services, thread, captured);
-  const earlier = request.byAgent && thread ? [...before, ...objectionElsewhere(services, before, captured)] : before;
-  const last = earlier.at(-1);
+  const thread = caseThread || (standsAlone ? null : CHANGES);
+  const head = await headOf(captured);
+  const related = thread === CHANGES ? await relatedReviews(services, { captured, snapshot, head, ...sources }) : [];
+  const superseded = related.filter(({ isSuperseded }) => isSuperseded).map(({ review }) => review);
+  const last = superseded.at(-1);
   const attachedBytes = attached.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   const material = await materialFor(
     snapshot,
@@ -71,29 +78,35 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     attachedBytes,
     last && !request.fresh ? lastLook(services, last, seats) : null,
   );
-  const shardOf = (path: string): number =>
-    Math.max(
-      0,
-      material.shards.findIndex(({ paths }) => paths.includes(path)),
-    );
-  const { findings, asks, files } = await carryOver(earlier, {
-    snapshot,
-    subject,
-    shardOf,
-    lookUps: sources.lookUps,
-  });
+  const shards = new Map(
+    material.shards.flatMap(({ paths }, shard) => paths.map((path) => [path, shard] as const)).reverse(),
+  );
+  const shardOf = (path: string): number => shards.get(path) ?? 0;
+  // An ask is closed by its peer's next READY, so one that an older copy of the work still holds is out of date.
+  const nearest = related.findLast(({ isContinued }) => isContinued);
+  const handovers = related.map((one) => (one.isSuperseded || one === nearest ? one : { ...one, asks: [] }));
+  const { files, ...carried } = await carryOver(handovers, { snapshot, subject, shardOf, lookUps: sources.lookUps });
   const evidence = [...attached, ...files];
 
   const { id, scope, branch, manifest, maskedSecrets, task } = snapshot;
+  const secrets = secretClaims(snapshot).map(secretKey);
   const unread = manifest.filter((entry) => entry.unread);
   const fingerprintWith = (intent: string | null, under: Terms): string =>
-    sha256(JSON.stringify([id, base, unread, intent, under, maxRounds, seats.map(seatIdentity), attached, checks]));
-  // Files outside --path can change what a check says.
-  const mayReuse = !request.fresh && (checks.length === 0 || subject.paths.length === 0);
-  const own = mayReuse ? earlier.filter((review) => review.thread === thread) : [];
-  const question = { snapshot: id, base, task, terms, fingerprintWith };
-  const repeated = await repeatOf(services, request, own, question);
+    sha256(
+      JSON.stringify([id, base, unread, secrets, intent, under, maxRounds, seats.map(seatIdentity), attached, checks]),
+    );
+  const candidates = related.flatMap(({ review }) =>
+    request.fresh || (review.imported && checks.length > 0) ? [] : review,
+  );
+  const question = { subject, snapshot: id, base, task, terms, fingerprintWith, carried, superseded };
+  const repeated = await repeatOf(services, request, candidates, question);
   if ("resume" in repeated) return prepareResume(services, repeated.resume, request);
+  // A check can read what git does not track, so its old result proves nothing. The peers' replies are kept.
+  const answer = candidates.find((review) => review.id === repeated.storedAnswer);
+  const hasSameChecks =
+    String(answer?.checks.map(({ command }) => command)) === String(checks.map(({ command }) => command));
+  if (answer && checks.length > 0 && hasSameChecks)
+    return prepareResume(services, answer.id, { ...request, attachments: [] }, commands);
   const start: ReviewStarted = {
     type: "review_started",
     id: newReviewId(),
@@ -102,12 +115,13 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     ...(request.asCase && { asCase: true }),
     subject,
     thread,
-    continues: earlier.map((review) => review.id),
+    continues: related.map(({ review }) => review.id),
     fingerprint: fingerprintWith(task, terms),
     terms,
-    snapshot: { id, blob: "", scope, branch, base, manifest, shards: material.shards.length, maskedSecrets },
-    findings,
-    asks,
+    snapshot: { id, blob: "", scope, branch, base, head, manifest, shards: material.shards.length, maskedSecrets },
+    ...carried,
+    waivedFiles: waiversIn(related, snapshot),
+    failedBefore: failedPeersIn(related),
     evidence: itemsOf(evidence),
     checks,
   };
@@ -119,6 +133,12 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     maxRounds,
     askedUsd: run.askedUsd,
     evidence,
-    opening: { start, earlier, storedAnswer: repeated.storedAnswer },
+    opening: {
+      start,
+      superseded,
+      since,
+      noSecondDraw: request.byAgent || request.noSecondDraw,
+      storedAnswer: repeated.storedAnswer,
+    },
   });
 }

@@ -14,7 +14,7 @@ import type { Seat } from "../peers/seats";
 import { PROTOCOLS } from "../protocols";
 import { asReused, type Report } from "../report/report";
 import type { Closure } from "../review/drafting";
-import type { ReviewEvent, ReviewStarted } from "../review/events";
+import type { ReviewEvent } from "../review/events";
 import { interruptionEvents } from "../review/interruption";
 import type { Review, Stop } from "../review/model";
 import { requireOpen } from "../review/queries";
@@ -22,12 +22,14 @@ import { replay } from "../review/reduce";
 import type { Services } from "./host";
 import type { Plan } from "./plan";
 import { readReport } from "./reading";
+import { type Asking, objectionMeanwhile, reviewOfSameQuestion, untilEnded } from "./side-by-side";
+import { notesOnIndex } from "./staleness";
 import { requireNewest } from "./thread";
 
-interface NewReview {
-  /** Its snapshot's blob is named when it is stored. */
-  start: ReviewStarted;
-  earlier: Review[];
+/** The blob of its snapshot is named when it is stored. */
+interface NewReview extends Asking {
+  /** The earlier reviews whose place it takes. */
+  superseded: Review[];
   storedAnswer: string | null;
 }
 
@@ -37,6 +39,8 @@ export interface Resumption {
   ask: string | null;
   /** Records what has changed since the last run. */
   catchUp?(run: Run): void;
+  /** The same question was asked again, and only its checks are run anew. */
+  isRecheck?: boolean;
 }
 
 /** A protocol's part in a run. */
@@ -68,6 +72,8 @@ export interface Preparation extends Work {
 export interface StartedReview {
   id: string;
   done: Promise<Report>;
+  /** Someone else has asked the same, and it is theirs to cancel. */
+  isJoined: boolean;
 }
 
 export function newReviewId(): string {
@@ -158,7 +164,8 @@ export class PreparedReview {
   async start(answeredUsd: number | null = null, { spentBeside = 0 } = {}): Promise<StartedReview> {
     const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
     if (cannotStart !== null) throw new UserError(cannotStart);
-    if (storedAnswer !== null) return { id: storedAnswer, done: this.report(storedAnswer).then(asReused) };
+    if (storedAnswer !== null)
+      return { id: storedAnswer, done: this.report(storedAnswer).then(asReused), isJoined: false };
     if (answeredUsd === null && this.needsCeiling) {
       const step = this.services.shellAgent
         ? ASK_THE_USER
@@ -172,23 +179,45 @@ export class PreparedReview {
     const ceilings = { ...whole, review: Math.max(0, whole.review - spentBeside) };
     const network = await this.services.network();
     const { opening } = this.preparation;
-    // One transaction, so that a review is never stored without its seats or its evidence.
-    const run = this.services.store.transaction(() =>
-      "start" in opening ? this.begin(opening, ceilings) : this.takeUp(opening, ceilings),
+    const { store } = this.services;
+    // One transaction, so that a question is started once, and a review is never stored without its seats or evidence.
+    const run = store.transaction(
+      () =>
+        this.reviewToJoin() ?? ("start" in opening ? this.begin(opening, ceilings) : this.takeUp(opening, ceilings)),
     );
+    if (typeof run === "string")
+      return { id: run, done: untilEnded(store, run).then(() => this.report(run).then(asReused)), isJoined: true };
     this.services.runs.set(run.id, run);
-    return { id: run.id, done: this.finish(run, network, ceilings).then(() => this.report(run.id)) };
+    const done = this.finish(run, network, ceilings).then(() => this.report(run.id));
+    const isRecheck = "review" in opening && opening.isRecheck;
+    const { calls } = this.outset;
+    return {
+      id: run.id,
+      done: done.then((report) => (isRecheck && run.review.calls.length === calls.length ? asReused(report) : report)),
+      isJoined: false,
+    };
+  }
+
+  private reviewToJoin(): string | null {
+    const { store } = this.services;
+    const { opening, evidence } = this.preparation;
+    if ("start" in opening) return opening.start.asCase ? null : reviewOfSameQuestion(store, opening);
+    const bringsNothing = evidence.length === 0 && (opening.isRecheck || !opening.catchUp);
+    return bringsNothing && store.leases.stateOf(opening.review.id) === "running" ? opening.review.id : null;
   }
 
   private async report(id: string): Promise<Report> {
-    return { ...readReport(this.services, id), stale: await this.preparation.isStale(this.services.store.load(id)) };
+    const review = this.services.store.load(id);
+    const [stale, notes] = await Promise.all([this.preparation.isStale(review), notesOnIndex(this.services, review)]);
+    const report = readReport(this.services, id);
+    return { ...report, stale, reasons: [...report.reasons, ...notes] };
   }
 
-  private begin({ start, earlier }: NewReview, ceilings: Ceilings): Run {
+  private begin({ start, superseded }: NewReview, ceilings: Ceilings): Run {
     const { store } = this.services;
     const { material, evidence } = this.preparation;
     for (const { text } of evidence) store.putText(text);
-    for (const review of earlier) if (review.thread === start.thread) store.markContinued(review, start.id);
+    for (const review of superseded) store.markContinued(review, start.id);
     const run = new Run(store, { ...start, snapshot: { ...start.snapshot, blob: store.putBlob(material) } }, (id) =>
       this.services.notify(id),
     );
@@ -220,7 +249,9 @@ export class PreparedReview {
       if (run.review.decision !== null) return;
       run.keepAlive();
       await breathe();
-      const stop = await play({ run, settings: roster.settings, ceilings, network });
+      const stop =
+        (await play({ run, settings: roster.settings, ceilings, network })) ??
+        objectionMeanwhile(run.store, run.review);
       if (stop) run.record({ type: "run_stopped", stop });
       const decision = PROTOCOLS[run.review.protocol].decide(run.review);
       const closure = conclude?.({ ...run.review, decision });

@@ -12,13 +12,10 @@ import { type Report, type ReviewState, toReport } from "../report/report";
 import type { Review, Verdict } from "../review/model";
 import { currentSnapshot } from "../review/queries";
 import type { StoredSummary } from "../review/summary";
-import { currentIdentity } from "../subject/capture";
 import { sideText } from "../subject/file-diff";
-import type { Subject, Target } from "../subject/model";
-import { hasTextChanged } from "../texts/work";
-import { hasSpecChanged } from "./against-spec";
-import { changedFile } from "./documents";
+import type { Target } from "../subject/model";
 import type { Services } from "./host";
+import { differs, identityNow, isStale, notesOnIndex } from "./staleness";
 
 export interface ReviewSummary {
   id: string;
@@ -50,7 +47,7 @@ export interface Budget {
   callCeilings: { review: number; day: number };
 }
 
-function loadReview({ runs, store }: Services, id: string): Review {
+export function loadReview({ runs, store }: Services, id: string): Review {
   return runs.get(id)?.review ?? store.views.review(store.resolveId(id));
 }
 
@@ -74,28 +71,9 @@ export function readReport(services: Services, id: string): Report {
 }
 
 export async function showReview(services: Services, id: string): Promise<Report> {
-  return { ...readReport(services, id), stale: await isStale(services, id) };
-}
-
-export async function isStale(services: Services, id: string): Promise<boolean> {
-  const review = loadReview(services, id);
-  if (review.drafting) return hasTextChanged(services, review);
-  if (review.protocol === "spec") return (await changedFile(services, review)) !== null;
-  return (
-    differs(await identityNow(services, review.subject), currentSnapshot(review).id) || hasSpecChanged(services, review)
-  );
-}
-
-/** A subject that can no longer be read is not the one that was reviewed. */
-function identityNow(services: Services, subject: Subject): Promise<string | null> {
-  return currentIdentity(services.surroundings, subject).catch((error: unknown) => {
-    if (error instanceof UserError) return "unreadable";
-    throw error;
-  });
-}
-
-function differs(identity: string | null, snapshot: string): boolean {
-  return identity !== null && identity !== snapshot;
+  const [report, review] = [readReport(services, id), loadReview(services, id)];
+  const stale = await isStale(services, review);
+  return { ...report, stale, reasons: [...report.reasons, ...(stale ? [] : await notesOnIndex(services, review))] };
 }
 
 /** Quick enough to poll. It does not look at the files, so `stale` is false. */
@@ -132,11 +110,13 @@ export async function listReviews(services: Services, limit: number, root?: stri
   const all = services.store.summaries(limit, root);
   const summaries = summariesOf(services, all);
   const identities = new Map<string, string | null>();
-  for (const [index, { id, subject, snapshot, readsDocuments }] of all.entries()) {
+  for (const [index, { id, subject, snapshot, readsDocuments, verdict }] of all.entries()) {
     const key = JSON.stringify(subject);
     if (!identities.has(key)) identities.set(key, await identityNow(services, subject));
+    const identity = identities.get(key) ?? null;
+    const needsCloserLook = readsDocuments === true || (identity === snapshot && verdict === "approved");
     (summaries[index] as ReviewSummary).stale =
-      differs(identities.get(key) ?? null, snapshot) || (readsDocuments === true && (await isStale(services, id)));
+      differs(identity, snapshot) || (needsCloserLook && (await isStale(services, loadReview(services, id))));
   }
   return summaries;
 }

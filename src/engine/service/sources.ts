@@ -1,9 +1,11 @@
 import { BaseTree } from "../evidence/base-tree";
+import { checkInputs } from "../evidence/check-inputs";
 import type { CheckSite } from "../evidence/checks";
 import { type LookUpSources, LookUps } from "../evidence/look-ups";
 import type { Policy } from "../settings/policy";
 import type { Settings } from "../settings/settings";
 import { isWorkingTree } from "../subject/capture";
+import { openRepository } from "../subject/git";
 import type { Snapshot, Subject } from "../subject/model";
 import type { Masker } from "../subject/secrets/masker";
 import type { Services } from "./host";
@@ -56,8 +58,9 @@ export function sourcesFor(
       cwd: root ?? "",
       env: Object.fromEntries(Object.entries(surroundings.git.env).filter((variable) => !holdsKey(variable))),
       timeoutMs: settings.checkTimeoutMs,
-      treeEqualsSnapshot: () =>
-        isWorkingTree(surroundings, subject, { id: snapshot.id, base }, policy.exclude).catch(() => false),
+      inputs: async () =>
+        checkInputs(await openRepository(surroundings.git, root ?? ""), surroundings.dataDir, snapshot.manifest),
+      treeEqualsSnapshot: () => isWorkingTree(surroundings, subject, { id: snapshot.id, base }).catch(() => false),
     },
   };
 }

@@ -5,7 +5,8 @@ import type { Report } from "../report/report";
 import { realFile } from "../subject/capture-document";
 import { splitAtMasks } from "../subject/secrets/mask";
 import type { Services } from "./host";
-import { isStale, readReport } from "./reading";
+import { loadReview, readReport } from "./reading";
+import { isStale } from "./staleness";
 import { documentThread } from "./thread";
 
 /** A document's newest review, placed in the text as it is now. */
@@ -18,7 +19,7 @@ export interface Outline {
 export async function outlineOf(services: Services, file: string, read: () => string): Promise<Outline | null> {
   const id = services.hasStore ? services.store.threadEnds(documentThread(realFile(file))).at(-1) : undefined;
   if (id === undefined) return null;
-  const report = { ...readReport(services, id), stale: await isStale(services, id) };
+  const report = { ...readReport(services, id), stale: await isStale(services, loadReview(services, id)) };
   const text = read();
   const path = report.pipeline?.path ?? "";
   const [quotes, all] = [quotesIn([{ path, text }]), sectionsOf(text)];

@@ -1,24 +1,29 @@
 // Carrying a review from one store to another, as from one CI run to the next.
+
 import { basename, join, resolve } from "node:path";
 import * as z from "zod";
 import { decodeText, sha256 } from "../bytes";
-import { UserError } from "../errors";
+import { nullIfUserError, UserError } from "../errors";
 import type { Roster } from "../peers/roster";
 import type { Seat } from "../peers/seats";
 import { toReport } from "../report/report";
 import type { RecordedEvent } from "../review/events";
 import type { Review } from "../review/model";
+import { currentSnapshot } from "../review/queries";
 import { reduce } from "../review/reduce";
+import { POLICY_FILE } from "../settings/policy";
 import { MIGRATIONS } from "../store/schema";
 import { repositoryAt } from "../subject/capture";
 import { pathIn, realFile } from "../subject/capture-document";
 import { asideByName } from "../subject/file-kinds";
+import { openRepository } from "../subject/git";
 import { LINK_MODE } from "../subject/git-objects";
 import { LIMITS, requireSize } from "../subject/limits";
+import { knownCommits } from "../subject/line-of-work";
 import type { Target } from "../subject/model";
 import { editsOf } from "../wording";
 import type { Services } from "./host";
-import { documentThread, threadOf } from "./thread";
+import { CHANGES, documentThread } from "./thread";
 
 const FORMAT = "cross-review";
 const DAMAGED = "The file is damaged, or is no exported review. Export it again.";
@@ -78,7 +83,24 @@ export function exportReview({ store }: Services, id: string): string {
   return `${JSON.stringify({ ...head, events, blobs: store.textsOf(fullId) })}\n`;
 }
 
-/** Makes it a review of this repository, whose branch then carries its findings on. Returns its id. */
+/** Those of these repositories that have the commit on which an exported review rests. */
+export async function repositoriesOf(
+  services: Services,
+  bytes: Uint8Array,
+  folders: readonly string[],
+): Promise<string[]> {
+  const { events, blobs } = parseBundle(bytes);
+  const { base, head } = currentSnapshot(orDamaged(() => checked(events, blobs)));
+  const commits = [base, head].flatMap((commit) => commit || []);
+  const found: string[] = [];
+  for (const folder of folders) {
+    const repository = await openRepository(services.surroundings.git, resolve(folder)).catch(nullIfUserError);
+    if (repository && (await knownCommits(repository, commits)).size > 0) found.push(folder);
+  }
+  return found;
+}
+
+/** Makes it a review of this repository, whose code then carries its findings on. Returns its id. */
 export async function importReview(
   services: Services,
   folder: string,
@@ -107,12 +129,12 @@ export async function importReview(
       store.append(event, review);
     }
     store.ledger.noteImported(review);
-    const continued = store
-      .threadEnds(review.thread ?? "")
-      .filter((end) => end !== id && review.continues.includes(end));
+    const { branch } = currentSnapshot(review);
+    const continued = review.continues.filter((earlier) => store.has(earlier) && store.continuedBy(earlier) === null);
     // What was found here after the other store took it over stays open.
     for (const earlier of continued.map((end) => store.load(end)))
-      if (earlier.updatedAt <= review.createdAt) store.markContinued(earlier, id);
+      if (earlier.updatedAt <= review.createdAt && currentSnapshot(earlier).branch === branch)
+        store.markContinued(earlier, id);
   });
   services.notify(id);
   return id;
@@ -121,7 +143,7 @@ export async function importReview(
 /** The file decides neither where code may go, nor which files are read: it can name only what the repository tracks. */
 function settled(event: RecordedEvent, { repository: { root }, tree, policy }: Site): RecordedEvent {
   if (event.type !== "review_started") return { ...event, imported: true };
-  const { terms, snapshot } = event;
+  const { terms } = event;
   const { prefix } = event.subject;
   const isFolder = prefix.endsWith("/") && tree.some(({ path }) => path.startsWith(prefix));
   const fileAt = (named: string | undefined): string | null =>
@@ -136,8 +158,8 @@ function settled(event: RecordedEvent, { repository: { root }, tree, policy }: S
   const subject = { ...event.subject, root, target, prefix: isFolder ? prefix : "" };
   const thread =
     target.kind === "document"
-      ? event.pipeline && documentThread(target.file)
-      : event.thread && threadOf({ subject, branch: snapshot.branch, id: snapshot.id });
+      ? documentThread(target.file, event.pipeline ? "document" : "refining")
+      : event.thread && CHANGES;
   return {
     ...event,
     imported: true,
@@ -162,7 +184,7 @@ function checked(events: RecordedEvent[], blobs: string[]): Review {
     canTravel(review) &&
     review.events === events.length &&
     /^[0-9a-f]{12}$/.test(id) &&
-    snapshots.every(({ base }) => /^[0-9a-f]*$/.test(base ?? "")) &&
+    snapshots.every(({ base, head }) => /^[0-9a-f]*$/.test(`${base ?? ""}${head ?? ""}`)) &&
     calls.every(({ result, reserved }) => Number.isSafeInteger(result?.cost ?? reserved)) &&
     needed.every((hash) => texts.has(hash));
   if (!isWhole) throw new Error(DAMAGED);
@@ -193,26 +215,26 @@ function parseBundle(bytes: Uint8Array): { events: RecordedEvent[]; blobs: strin
   return json;
 }
 
-/** An imported review goes on only with peers that this user seats, and files that this repository lets out. */
+/** A review goes on only with files that the repository lets out today, and an imported one only with this user's peers. */
 export function requireSendable(
-  { id, subject, terms, evidence }: Review,
+  { id, subject, terms, evidence, imported }: Review,
   files: readonly { path: string }[],
   seats: Seat[],
   roster: Roster,
 ): void {
   const own = [...roster.byDefault(), ...(roster.settings.panel ?? [])];
   const stranger = seats.find(({ peer, barred, required }) => barred === null && !required && !own.includes(peer));
-  if (stranger)
+  if (imported && stranger)
     throw new UserError(
       `The imported review ${id} has ${stranger.peer} on its panel, and yours has not. Review it afresh.`,
     );
   const aside = asideByName({ ...subject, paths: [] }, terms.policy.exclude);
   const lookedUp = evidence.flatMap(({ excerpts }) => excerpts ?? []);
   const withheld = [...files, ...lookedUp].find(
-    (file) => aside({ oldPath: null, ...file, tracked: true }) === "excluded",
+    (file) => file.path !== POLICY_FILE && aside({ oldPath: null, ...file, tracked: true }) === "excluded",
   );
   if (withheld)
     throw new UserError(
-      `The imported review ${id} holds ${withheld.path}, which this repository excludes. Review it afresh.`,
+      `${imported ? "The imported review" : "Review"} ${id} holds ${withheld.path}, which this repository excludes. Review it afresh.`,
     );
 }

@@ -117,6 +117,32 @@ export class Store {
     return this.database.all<{ id: string }>(sql, thread).map(({ id }) => id);
   }
 
+  /** The reviews of changes that no other has continued and that have left any of these traces, oldest first. */
+  endsWith(traces: ReadonlySet<string>): string[] {
+    const rows = this.database.all<{ id: string; traces: string | null }>(
+      `SELECT id, summary -> 'traces' AS traces FROM reviews WHERE thread IS NOT NULL AND continued_by IS NULL
+       AND iif(json_valid(summary), summary ->> 'asCase' IS NULL AND summary ->> '$.subject.target.kind' != 'document', FALSE)
+       ORDER BY created_at, rowid`,
+    );
+    const tracesOf = (row: (typeof rows)[number]): string[] =>
+      row.traces ? JSON.parse(row.traces) : this.retrace(row.id);
+    return rows.filter((row) => tracesOf(row).some((trace) => traces.has(trace))).map(({ id }) => id);
+  }
+
+  /** A summary of format 2 gets its traces when they are first wanted. A damaged review has none. */
+  private retrace(id: string): string[] {
+    return this.transaction(() => {
+      try {
+        const summary = summarize(replay(this.events(id)));
+        this.database.run("UPDATE reviews SET summary = ? WHERE id = ?", JSON.stringify(summary), id);
+        return summary.traces ?? [];
+      } catch (error) {
+        if (error instanceof UserError) throw error;
+        return [];
+      }
+    });
+  }
+
   /** Unless the earlier review is running or has changed since it was read: then the next review takes it up again. */
   markContinued(earlier: Review, by: string): void {
     if (this.leases.isHeld(earlier.id)) return;

@@ -104,7 +104,6 @@ export async function isWorkingTree(
   around: Surroundings,
   subject: Subject,
   { id, base }: { id: string; base: string | null },
-  _exclude?: readonly string[],
 ): Promise<boolean> {
   const { root, target, paths } = subject;
   if (root === null || !isGitTarget(target)) return false;

@@ -1,21 +1,24 @@
 // Refining a document: its review's start, and a resume.
+
 import { resolve } from "node:path";
+import { sha256 } from "../bytes";
 import { textIdentity } from "../document/draft";
 import { nullIfUserError, UserError } from "../errors";
 import { scanAttachments } from "../evidence/attachments";
 import { itemsOf } from "../evidence/items";
 import type { Roster } from "../peers/roster";
 import { seatFor, seatPanel, whyNoPanel } from "../peers/seats";
-import { draftingOf, materialFor, materialOf, roomFor } from "../protocols/draft/material";
+import { draftingOf, materialFor, materialOf, objectionsIn, roomFor } from "../protocols/draft/material";
 import { chooseLead, refiners } from "../protocols/draft/roles";
 import type { Review } from "../review/model";
 import { noteAcceptance } from "../service/accept";
 import { absolute, readDraft } from "../service/documents";
 import type { Services } from "../service/host";
-import { newReviewId, PreparedReview, type Work } from "../service/prepared";
+import { newReviewId, PreparedReview, seatIdentity, type Work } from "../service/prepared";
 import { type CommonRequest, optional, readChoices, readRunRequest, termsOf } from "../service/request";
+import { documentThread, reviewsEnding } from "../service/thread";
 import { oneOf, PEER_LIST } from "../settings/values";
-import { realFile, siteOf } from "../subject/capture-document";
+import { isUntitled, realFile, siteOf } from "../subject/capture-document";
 import { Masker } from "../subject/secrets/masker";
 import { openingOf } from "./opening";
 import { draftWork } from "./work";
@@ -30,6 +33,7 @@ export interface RefineRequest extends CommonRequest {
 }
 
 export async function prepareRefine(services: Services, request: RefineRequest): Promise<PreparedReview> {
+  const since = Date.now();
   const file = absolute(request.refine);
   const mode = optional(oneOf(["ship", "circular"]), request.mode, "--mode") ?? "ship";
   const [named = null] = optional(PEER_LIST, request.lead, "--lead") ?? [];
@@ -62,10 +66,6 @@ export async function prepareRefine(services: Services, request: RefineRequest):
     path: draft.path === "task" ? "./task" : draft.path,
     text: draft.text,
   };
-  const lead =
-    mode === "ship" && cannotStart === null
-      ? chooseLead(seats, named, { terms, findings: [], asks: [] }, subject)
-      : null;
   const room = roomFor(
     seats,
     subject.task,
@@ -75,6 +75,15 @@ export async function prepareRefine(services: Services, request: RefineRequest):
     scope: `refining ${draft.path} (${mode})`,
     maskedSecrets: masker.count,
   });
+  const thread = documentThread(target.file, "refining");
+  // The editor gives an untitled document's name to the next one.
+  const earlier = reviewsEnding(services, thread).filter(
+    (review) => !isUntitled(target.file) || draftingOf(review).original?.document === read.document,
+  );
+  const findings = await objectionsIn(earlier, material);
+  const lead =
+    mode === "ship" && cannotStart === null ? chooseLead(seats, named, { terms, findings, asks: [] }, subject) : null;
+  const fingerprint = sha256(JSON.stringify([mode, named, terms, seats.map(seatIdentity), evidence]));
   const original = { document: read.document, snapshot: material.snapshot.id };
   const start = openingOf({ id: newReviewId(), subject: { root, target, paths: [], prefix: "" }, terms }, material, {
     mode,
@@ -87,8 +96,12 @@ export async function prepareRefine(services: Services, request: RefineRequest):
     askedUsd,
     evidence,
     opening: {
-      start: { ...start, byAgent: request.byAgent === true, evidence: itemsOf(evidence) },
-      earlier: [],
+      start: {
+        ...{ ...start, thread, fingerprint, findings, continues: earlier.map(({ id }) => id) },
+        ...{ byAgent: request.byAgent === true, evidence: itemsOf(evidence) },
+      },
+      since,
+      superseded: earlier,
       storedAnswer: null,
     },
   });

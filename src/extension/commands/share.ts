@@ -1,7 +1,9 @@
 // A review for people and programs outside the panel.
+
 import * as vscode from "vscode";
 import { type Format, readBundle, renderReport } from "../../engine";
 import type { Parts } from "../parts";
+import { gitRepositories } from "../repositories";
 import { chooseFolder, outsideRepository } from "./folder";
 import { currentReview } from "./history";
 
@@ -53,9 +55,16 @@ export async function copySummary(parts: Parts, target?: string): Promise<void> 
 }
 
 export async function importReview({ engine, panel }: Parts): Promise<void> {
-  const folder = await chooseFolder();
   const [file] =
-    (folder && (await vscode.window.showOpenDialog({ title: "An exported review, from a source that you trust" }))) ||
-    [];
-  if (folder && file) panel.show(await engine.importReview(folder, await readBundle(file.fsPath)));
+    (await vscode.window.showOpenDialog({ title: "An exported review, from a source that you trust" })) ?? [];
+  if (file === undefined) return;
+  const bytes = await readBundle(file.fsPath);
+  const open = (await gitRepositories()).map(({ rootUri }) => rootUri);
+  const [only, other] = await engine.repositoriesOf(
+    bytes,
+    open.map(({ fsPath }) => fsPath),
+  );
+  // The active file says nothing of where the review belongs.
+  const folder = only !== undefined && other === undefined ? only : await chooseFolder(vscode.Uri.file(""));
+  if (folder !== undefined) panel.show(await engine.importReview(folder, bytes));
 }

@@ -1,15 +1,16 @@
 // A version of a text as the panel takes it. Pure but for stored blobs.
+
 import { sha256, splitLines } from "../../bytes";
 import { fileOf, manifestOf, textIdentity } from "../../document/draft";
 import { UserError } from "../../errors";
-import { carryOver } from "../../findings/carry";
+import { allOf, carryOver } from "../../findings/carry";
 import { stateOf } from "../../findings/support";
 import type { Seat } from "../../peers/seats";
 import { draftMessage, type Subject, TASK_PATH } from "../../prompts/draft";
 import type { Drafting } from "../../review/drafting";
 import type { ReviewEvent } from "../../review/events";
-import type { Claim, Review, SnapshotRecord } from "../../review/model";
-import { currentSnapshot } from "../../review/queries";
+import type { Claim, Finding, Review, SnapshotRecord } from "../../review/model";
+import { currentSnapshot, isBlocking } from "../../review/queries";
 import { formatBytes } from "../../wording";
 import type { PanelContext } from "../panel/context";
 import { type Material, windowBytes } from "../panel/material";
@@ -128,7 +129,7 @@ export async function replacement(review: Review, given: DraftMaterial): Promise
   const wasRead = review.turns.some(({ key }) => key.snapshot === snapshot.id && key.shard >= 0);
   if (snapshot.id === current.id && (wasRead || current.shards === given.shards.length)) return () => [];
   const to = { snapshot, subject: review.subject, shardOf: () => 0, lookUps: NO_LOOK_UPS };
-  const carried = (await carryOver([review], to)).findings;
+  const carried = (await carryOver([{ review, findings: review.findings, asks: [] }], to)).findings;
   return (blobs) => {
     const material = wasRead ? materialOf(blobs, review, snapshot.id) : given;
     const before = materialOf(blobs, review);
@@ -157,4 +158,30 @@ export async function replacement(review: Review, given: DraftMaterial): Promise
     });
     return [{ type: "text_replaced", snapshot: snapshotRecord(material, blobs.putBlob(material)), findings }];
   };
+}
+
+/** The blocking findings and the dismissals of earlier refinings whose words are still in the text. */
+export async function objectionsIn(
+  earlier: readonly Review[],
+  { snapshot, firstLines }: DraftMaterial,
+): Promise<Finding[]> {
+  const [first] = earlier;
+  if (first === undefined) return [];
+  const to = { snapshot, subject: first.subject, shardOf: () => 0, lookUps: NO_LOOK_UPS };
+  const { findings } = await carryOver(earlier.map(allOf), to);
+  return findings.flatMap((finding) => {
+    const claims = finding.claims.flatMap((claim) => {
+      const line = claim.state === "open" && isBlocking(first, claim) ? claim.citation.anchor?.line : undefined;
+      return line === undefined
+        ? []
+        : {
+            ...claim,
+            shard: Math.max(
+              0,
+              firstLines.findLastIndex((start) => start <= line),
+            ),
+          };
+    });
+    return claims.length === 0 ? [] : { ...finding, claims };
+  });
 }

@@ -76,12 +76,12 @@ export async function runChecks({ run, runCheck }: PanelContext): Promise<void> 
   for (const [index, check] of run.review.checks.entries()) {
     if (check.state === "passed" || run.review.imported) continue;
     run.record({ type: "check_updated", index, check: { ...check, state: "running", detail: "", evidence: null } });
-    const { output, ...result } = await runCheck(check, index, run.signal);
+    const { output, inputs, ...result } = await runCheck(check, index, run.signal);
     run.recordWith(() => {
       const added = output && addEvidence(run, output, true);
       return [
         ...(added ? [added] : []),
-        { type: "check_updated", index, check: { ...check, ...result, evidence: added?.evidence.id ?? null } },
+        { type: "check_updated", index, inputs, check: { ...check, ...result, evidence: added?.evidence.id ?? null } },
       ];
     });
   }

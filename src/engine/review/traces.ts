@@ -1,0 +1,44 @@
+// The keys by which a new change finds the earlier reviews that may concern it, without reading them all.
+import { stateOf } from "../findings/support";
+import type { ManifestEntry } from "../subject/model";
+import type { Review, SnapshotRecord } from "./model";
+import { currentSnapshot } from "./queries";
+
+const MOST_PATHS = 300;
+/** A new file can be another's under a new name. */
+const ANY_NEW_FILE = "new file";
+
+type Change = Pick<SnapshotRecord, "id" | "branch" | "manifest">;
+
+function namesOf(manifest: readonly ManifestEntry[]): string[] {
+  return manifest.flatMap(({ path, oldPath }) => (oldPath === null ? [path] : [path, oldPath]));
+}
+
+export function tracesLeftBy(review: Review): string[] {
+  const { id, branch, head, manifest } = currentSnapshot(review);
+  const findings = [...review.findings, ...(review.shelved ?? [])];
+  const own = [`snapshot ${id}`, branch === null ? `commit ${head}` : `branch ${branch}`];
+  const isSettled = review.decision?.verdict === "approved" && !review.waivedFiles?.length;
+  if (findings.length === 0 && isSettled) return own;
+  const cited = new Set(findings.flatMap(({ claims }) => claims.map(({ citation }) => citation.path)));
+  const mayMove =
+    findings.some((finding) => ["open", "dismissed"].includes(stateOf(finding))) &&
+    manifest.some(({ path, change }) => change !== "modified" && cited.has(path));
+  const paths = new Set([...cited, ...namesOf(manifest).slice(0, MOST_PATHS)]);
+  return [...own, `commit ${head}`, ...[...paths].map((path) => `path ${path}`), ...(mayMove ? [ANY_NEW_FILE] : [])];
+}
+
+/** `commits` are those of its line of work. */
+export function tracesSought(
+  { id, branch, manifest }: Change,
+  commits: Iterable<string>,
+  trunk: string | null,
+): Set<string> {
+  return new Set([
+    `snapshot ${id}`,
+    ...[branch, trunk].flatMap((name) => (name === null ? [] : `branch ${name}`)),
+    ...[...commits].map((commit) => `commit ${commit}`),
+    ...namesOf(manifest).map((path) => `path ${path}`),
+    ...(manifest.some(({ change }) => change === "added") ? [ANY_NEW_FILE] : []),
+  ]);
+}

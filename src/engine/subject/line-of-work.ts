@@ -1,0 +1,88 @@
+// Where in a repository's history a change is, to tell which earlier work it goes on with.
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { Capture } from "./capture";
+import { findCommit, trunkOf } from "./comparison";
+import type { Repository } from "./git";
+
+const MOST_COMMITS = 5000;
+const MOST_REFLOG_ENTRIES = 500;
+
+export interface LineOfWork {
+  /** The commits that the trunk lacks, and those that were amended or rebased into them. */
+  commits: Set<string>;
+  /** The trunk's short name, and the commit at which the work left it. */
+  trunk: string | null;
+  fork: string | null;
+  /** When the branch was made, in milliseconds since 1970; 0 if git does not tell. */
+  branchSince: number;
+}
+
+export const NO_LINE: LineOfWork = { commits: new Set(), trunk: null, fork: null, branchSince: 0 };
+
+/** The commit that is checked out, or that is reviewed. */
+export async function headOf({ repository, comparison }: Capture): Promise<string | null> {
+  if (repository === null || comparison === null) return null;
+  return typeof comparison.to === "object" ? comparison.to.commit : findCommit(repository, "HEAD");
+}
+
+/** A lone commit or a patch is on no line: reviewing one answers for no other. */
+export async function lineOfWork(
+  { repository, subject, branch, base }: Capture,
+  head: string | null,
+): Promise<LineOfWork> {
+  const { kind } = subject.target;
+  if (repository === null || head === null || kind === "commit") return NO_LINE;
+  const ref = branch === null ? (kind === "range" ? null : "HEAD") : `refs/heads/${branch}`;
+  const [trunk, reflog] = await Promise.all([trunkOf(repository), ref === null ? [] : readReflog(repository, ref)]);
+  // HEAD's log also holds all that was checked out before.
+  const arrival = branch === null ? reflog.findIndex(({ message }) => message.startsWith("checkout: ")) : -1;
+  const tips = [head, ...(arrival === -1 ? reflog : reflog.slice(0, arrival + 1)).map(({ commit }) => commit)];
+  const ends = [trunk?.ref, kind === "staged" && trunk ? null : base].flatMap((end) => (end ? `^${end}` : []));
+  const [commits, fork, branchSince] = await Promise.all([
+    repository.bytes(
+      ["rev-list", `--max-count=${MOST_COMMITS}`, "--ignore-missing", "--stdin"],
+      `${[...tips, ...ends].join("\n")}\n`,
+    ),
+    trunk && repository.ask(["merge-base", trunk.ref, head]),
+    branch === null || ref === null ? 0 : madeAt(repository, ref, reflog),
+  ]);
+  return { commits: new Set(commits.toString().match(/\w+/g)), trunk: trunk?.branch ?? null, fork, branchSince };
+}
+
+interface ReflogEntry {
+  commit: string;
+  time: number;
+  message: string;
+}
+
+/** Newest first. */
+async function readReflog(repository: Repository, ref: string): Promise<ReflogEntry[]> {
+  const format = ["--date=unix", "--format=%H %gd %gs", `--max-count=${MOST_REFLOG_ENTRIES}`];
+  const log = await repository.ask(["log", "--walk-reflogs", ...format, ref, "--"]);
+  return [...(log ?? "").matchAll(/^(\w+) \S*@\{(\d+)\} ?(.*)$/gm)].map(([, commit = "", seconds, message = ""]) => ({
+    commit,
+    time: Number(seconds) * 1000,
+    message,
+  }));
+}
+
+/** A branch's log goes with the branch. Its first entry has whole seconds, and its file, where there is one, is finer. */
+async function madeAt(repository: Repository, ref: string, reflog: ReflogEntry[]): Promise<number> {
+  const first = reflog.at(-1);
+  if (!first?.message.startsWith("branch: ") && !first?.message.startsWith("clone: ")) return 0;
+  const file = await repository.ask(["rev-parse", "--git-path", `logs/${ref}`]);
+  const born = await stat(resolve(repository.root, file ?? "")).then(
+    ({ birthtimeMs }) => birthtimeMs,
+    () => 0,
+  );
+  // Expiring old entries writes the file anew, long after its first entry.
+  return born - first.time < 2000 ? Math.max(born, first.time) : first.time;
+}
+
+/** Those of these commits that the repository has. */
+export async function knownCommits(repository: Repository, commits: readonly string[]): Promise<Set<string>> {
+  if (commits.length === 0) return new Set();
+  const rows = await repository.bytes(["cat-file", "--batch-check"], `${commits.join("\n")}\n`);
+  return new Set(rows.toString().match(/^\w+(?= commit )/gm));
+}
