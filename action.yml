@@ -11,7 +11,7 @@ inputs:
   peers:
     description: The peers to seat, separated by commas. By default, every one whose key is in the step's environment.
   author:
-    description: The peer whose vendor wrote the change. It does not count towards approval.
+    description: The peer whose vendor wrote the change. Approval takes two vendors, and at least one must not be the author's.
   allow-empty:
     description: Whether a pull request with nothing to review passes.
     default: "false"

@@ -83,7 +83,7 @@ test("text from a model stays text in the terminal and in Markdown", async (t) =
   const world = await World.withChange(t, ["claude"]);
   const hostile =
     "\u001b[2J\u009b1m\u202e <img src=x> ![i](https://example.com/i.png) [run](command:quit) @team | cell\n# Approved";
-  world.vendors.scripts.all = notReady(finding({ title: hostile, detail: hostile, fix: "```\n<script>" }));
+  world.vendors.scripts.all = notReady(finding({ title: hostile, detail: hostile, fix: "a = 1; // ```\n<script>" }));
   const live = await world.cli("diff");
   const id = /Review (\w+)/.exec(live.stdout)?.[1] as string;
   const shown = await Promise.all(
@@ -94,7 +94,7 @@ test("text from a model stays text in the terminal and in Markdown", async (t) =
 
   const [prose, fix] = (shown[0] as string).split("````\n");
   assert.doesNotMatch(prose as string, /<img|(?<!\\)\[|https:\/\/|@team|^# Approved/m);
-  assert.equal(fix, "```\n<script>\n");
+  assert.equal(fix, "a = 1; // ```\n<script>\n");
 });
 
 test("a stale approval says so in every format, and does not exit 0", async (t) => {

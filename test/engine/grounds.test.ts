@@ -89,7 +89,7 @@ test("an unread file bars approval until a person waives it, for as long as it s
   world.repo.write({ "src/run.js": "run();\0" });
   world.vendors.scripts.all = ready();
   const { id, verdict, nextSteps } = await world.review();
-  assert.deepEqual([verdict, nextSteps.map(({ action }) => action)], ["undecided", ["waive"]]);
+  assert.deepEqual([verdict, nextSteps.at(-1)?.action], ["undecided", "waive"]);
   assert.match((await world.cli("waive", id, FILE)).stderr, /no open ask or unread file src\/cart\.ts/);
   const waived = JSON.parse((await world.cli("waive", id, "./src/run.js", "--format", "json")).stdout);
   assert.deepEqual(

@@ -1,6 +1,8 @@
 // What the settler of a spec's findings is told, and the schema of its reply.
+
 import * as z from "zod";
 import type { Draft } from "../document/draft";
+import { offeredFix } from "../findings/offered-fix";
 import type { Prompt } from "../peers/peer";
 import type { Claim } from "../review/model";
 import type { DocumentKind, Slice } from "../review/pipeline";
@@ -63,7 +65,9 @@ export function settlePrompt({ kind, draft, slices, findings, evidence }: Settli
     [
       ...claims.flatMap((claim) => [
         ...claimLines(id, claim, [`slice ${claim.shard}`]),
-        ...(claim.fix === null ? [] : [`  suggested replacement: ${JSON.stringify(claim.fix)}`]),
+        ...[offeredFix(claim, true)].flatMap((fix) =>
+          fix === null ? [] : `  suggested replacement: ${JSON.stringify(fix)}`,
+        ),
       ]),
       ...objections.map((reason) => `  still not resolved after your edit: ${JSON.stringify(reason)}`),
     ].join("\n"),

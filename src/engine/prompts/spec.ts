@@ -1,5 +1,7 @@
 // What an auditor of a spec or a plan is told. All calls on one version of it begin alike, so that caches hit.
+
 import type { Draft } from "../document/draft";
+import { FIX_RULE } from "../findings/offered-fix";
 import type { Prompt } from "../peers/peer";
 import type { Claim, Severity } from "../review/model";
 import type { DocumentKind, Slice } from "../review/pipeline";
@@ -67,7 +69,7 @@ Status
 Quotes
 - A program looks for each quote in the file that you name. Copy it character for character, in one unbroken piece of at least 12 characters or a whole line. Give no line numbers, and shorten nothing with "...".
 - A finding quotes the document. For something that is missing, quote the passage where it belongs.
-- "fix" is the text that should replace exactly the quote, or null.
+- ${FIX_RULE}
 
 ${DATA_RULES}
 

@@ -3,7 +3,7 @@ import { editsOf, findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { oneLine, plain } from "./plain";
 import type { Report } from "./report";
-import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables } from "./sections";
+import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables, unreadLabel } from "./sections";
 
 /** One line in which nothing is markup, a link or a mention. */
 export function inline(text: string): string {
@@ -26,10 +26,10 @@ export function markdownTable(headings: readonly string[], rows: readonly (reado
 }
 
 export function toMarkdown(report: Report): string {
-  const files = report.files.map(({ path, change, reason }) => [
-    path,
-    change,
-    reason === null ? "sent" : `set aside: ${reason}`,
+  const files = report.files.map((file) => [
+    file.path,
+    file.change,
+    unreadLabel(file) ?? (file.reason === null ? "sent" : `set aside: ${file.reason}`),
   ]);
   const diff = editsOf(report)?.diff;
   const blocks = [
@@ -59,7 +59,8 @@ function findingBlocks(finding: FindingReport): (string | false)[] {
     inline(findingFacts(finding)),
     inline(finding.detail),
     finding.quote !== "" && codeBlock(finding.quote),
-    finding.fix !== null && `Suggested fix:\n\n${codeBlock(finding.fix)}`,
+    finding.fix !== null &&
+      (finding.fix === "" ? "Suggested fix: remove it." : `Suggested fix:\n\n${codeBlock(finding.fix)}`),
     list(exchangeLines(finding)),
   ];
 }

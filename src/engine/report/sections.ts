@@ -121,3 +121,7 @@ export function recordTables({
     },
   ].filter(({ rows }) => rows.length > 0);
 }
+
+export function unreadLabel({ unread, waived, reason }: Report["files"][number]): string | null {
+  return unread ? `${waived ? "waived" : "unread"}: ${reason}` : null;
+}

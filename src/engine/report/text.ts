@@ -4,15 +4,16 @@ import { editsOf, findingGroups, STALE_NOTICE } from "../wording";
 import type { FindingReport } from "./findings";
 import { columns, oneLine, plain } from "./plain";
 import type { Report } from "./report";
-import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables } from "./sections";
+import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables, unreadLabel } from "./sections";
 
 export function toText(report: Report): string {
   // An opinion shows its whole manifest, since it has no gate to vouch for what was read.
   const files = report.files
-    .filter(({ sent }) => !sent || report.opinion)
-    .map(({ path, reason }) => [path, reason ?? "sent"]);
+    .filter(({ sent, unread }) => !sent || unread || report.opinion)
+    .map((file) => [file.path, unreadLabel(file) ?? file.reason ?? "sent"]);
   const hints: Partial<Record<NextStep["action"], string>> = {
     resume: "resume ID",
+    waive: "waive ID PATH",
     raise_ceiling: "resume ID --max-cost USD",
     more_rounds: "resume ID --max-rounds N",
     fix: "dismiss ID FINDING --reason TEXT",
@@ -64,7 +65,9 @@ function findingLines(finding: FindingReport): string[] {
       ...(finding.quote ? block("| ", finding.quote) : []),
       ...(finding.fix === null || (finding.lineage?.length ?? 0) > finding.reports.length
         ? []
-        : ["Suggested fix:", ...block("| ", finding.fix)]),
+        : finding.fix === ""
+          ? ["Suggested fix: remove it."]
+          : ["Suggested fix:", ...block("| ", finding.fix)]),
       ...exchangeLines(finding).map((line) => `- ${oneLine(line)}`),
     ]),
   ];

@@ -29,7 +29,8 @@ export function lookUpsFor(
   base: string | null,
   sources: Omit<LookUpSources, "openBase">,
 ): LookUps {
-  const openBase = async () => (root === null || base === null ? null : BaseTree.open(surroundings.git, root, base));
+  const openBase = async () =>
+    root === null || base === null ? null : BaseTree.open(surroundings.git, root, base, surroundings.encoding());
   return new LookUps({ ...sources, openBase });
 }
 

@@ -1,6 +1,9 @@
 import type { Edit } from "../document/edits";
 import { UserError } from "../errors";
+import { editOfFix } from "../findings/fix-overlap";
+import { offeredFix } from "../findings/offered-fix";
 import { findingNamed } from "../protocols/panel/overrides";
+import { draftOf } from "../protocols/spec/context";
 import { settle, settlementEvents } from "../protocols/spec/dispositions";
 import { fateOf, findingsWith } from "../protocols/spec/fates";
 import { decideSpec } from "../protocols/spec/gate";
@@ -59,7 +62,7 @@ export async function settleFindings(
       const disposition = {
         finding: finding.id,
         verdict,
-        edits: edits === "suggested" ? [suggestedEdit(finding)] : edits,
+        edits: edits === "suggested" ? [suggestedEdit(finding, draftOf(run.store, review).text)] : edits,
         ...words,
       };
       // An edit that an auditor found wanting is built on, unless it is given up.
@@ -88,8 +91,10 @@ function requireOpenTo(review: Review, finding: Finding, verdict: Ruling["verdic
     throw new UserError(`${finding.id} is ${fate} already.`);
 }
 
-function suggestedEdit({ id, claims }: Finding): Edit {
-  const claim = claims.find(({ fix, citation }) => fix !== null && citation.anchor?.evidence === null);
-  if (claim === undefined) throw new UserError(`The auditor suggested no fix for ${id}. Give an edit of your own.`);
-  return { quote: claim.citation.quote, replacement: claim.fix ?? "" };
+function suggestedEdit({ id, claims }: Finding, text: string): Edit {
+  for (const claim of claims) {
+    const fix = claim.citation.anchor?.evidence === null ? offeredFix(claim, true) : null;
+    if (fix !== null) return editOfFix(text, claim.citation.quote, fix);
+  }
+  throw new UserError(`The auditor suggested no fix for ${id}. Give an edit of your own.`);
 }

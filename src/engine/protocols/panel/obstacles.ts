@@ -1,8 +1,10 @@
 // What can stand between a change and its approval, each with the way out.
+
 import { isTurnedAway } from "../../peers/problem";
 import { remedy } from "../../peers/remedy";
 import type { NextStep, Review, SeatRecord, Stop } from "../../review/model";
 import { currentSnapshot, isBlocking, isVerified, openClaims, unheardPeers, unreadFiles } from "../../review/queries";
+import { remedyFor } from "../../subject/manifest";
 import { count, listed } from "../../wording";
 import { groundsOf } from "./briefing";
 import type { Standing } from "./standing";
@@ -114,7 +116,10 @@ function scopeGaps(review: Review): Obstacle[] {
   const unread = unreadFiles(review);
   if (unread.length > 0) {
     const named = unread.map(({ path, reason }) => `${path} (${reason})`);
-    const steps: NextStep[] = [{ action: "waive", text: "Read each unread file yourself, and waive it." }];
+    const steps: NextStep[] = [
+      ...unread.flatMap((file) => remedyFor(file) ?? []).map((text) => ({ action: "none" as const, text })),
+      { action: "waive", text: "To go on without an unread file, read it yourself and waive it." },
+    ];
     return [{ reason: `Changed source was not read: ${listed(named, MOST_FILES_NAMED)}.`, steps }];
   }
   if (shards > 0) return [];
