@@ -10,7 +10,6 @@ import { type GitProgram, openRepository, type Repository } from "./git";
 import { listStagedAndEdited } from "./git-changes";
 import { readContents } from "./git-contents";
 import { listTree, type TreeEntry } from "./git-objects";
-import { withLoneLockFiles } from "./manifest";
 import { type CapturedFile, type FileDiff, type GitTarget, isGitTarget, type NamedText, type Subject } from "./model";
 import { requireGitsOwn } from "./other-systems";
 import { overlookedEdits } from "./overlooked";
@@ -60,7 +59,7 @@ export async function capture(
     ? fromPatch(around, folder, target, paths)
     : fromGit(around, folder, target, paths));
   const scope = paths.length === 0 ? found.scope : `${found.scope}, only ${paths.join(", ")}`;
-  return { ...found, scope, files: withLoneLockFiles(found.files) };
+  return { ...found, scope };
 }
 
 /** The identity that a subject has now; null if it cannot change. */

@@ -1,7 +1,5 @@
 import type { AsideReason, CapturedFile, ManifestEntry } from "./model";
 
-export const withLoneLockFiles = (files: CapturedFile[]): CapturedFile[] => files;
-
 /** One entry per path, though a series of patches can change a file more than once. */
 export function manifestOf(files: CapturedFile[], versions: Map<string, string>): ManifestEntry[] {
   const entries = new Map<string, ManifestEntry>();

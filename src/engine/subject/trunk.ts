@@ -19,7 +19,16 @@ export interface Branch extends Trunk {
 
 const USUAL_NAMES = [["main", "master"], ["trunk"], ["develop"], ["development"], ["devel"], ["dev"], ["mainline"]];
 
-export async function trunkOf(repository: Repository): Promise<Trunk | null> {
+/** A repository is opened anew for each question, and several parts of one question ask. */
+const answers = new WeakMap<Repository, Promise<Trunk | null>>();
+
+export function trunkOf(repository: Repository): Promise<Trunk | null> {
+  const answer = answers.get(repository) ?? findTrunk(repository);
+  answers.set(repository, answer);
+  return answer;
+}
+
+async function findTrunk(repository: Repository): Promise<Trunk | null> {
   const [branches, own, configured] = await Promise.all([
     listBranches(repository),
     currentBranch(repository),
