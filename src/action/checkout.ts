@@ -17,6 +17,7 @@ export function fetchPullRequest(git: Git, pull: PullRequest): { base: string; h
   const fetch = (...flags: string[]): void => git.fetch([...branches, `+refs/pull/${pull.number}/head:${HEAD}`], flags);
   // The default branch's policy applies whatever the base, and a job's checkout does not record which branch that is.
   git.must(["config", "init.defaultBranch", trunk]);
+  git.must(["symbolic-ref", "refs/remotes/origin/HEAD", `refs/remotes/origin/${trunk}`]);
   const isShallow = (): boolean => git.must(["rev-parse", "--is-shallow-repository"]) === "true";
   const mergeBases = (): string[] => git.run(["merge-base", "--all", base, HEAD]).stdout.split("\n").filter(Boolean);
   // Where history is cut off before the sides meet, git finds an older ancestor, and a revert would not show.

@@ -74,7 +74,7 @@ test("an objection is published, stays through every kind of re-run, and ends wi
   forge.push();
   assert.deepEqual([(await forge.run(undefined, ALLOW_EMPTY)).code, forge.status], [1, FAILURE]);
 
-  repo.commit({ [FILE]: cartSource(FIXED_LINE) });
+  repo.commit({ [FILE]: cartSource(FIXED_LINE), ".cross-review.json": "{}" });
   forge.push();
   vendors.scripts.all = ready(FIXED_LINE, FILE, { votes: [vote("F1", "fixed", FIXED_LINE)] });
   const fixed = await forge.run();
@@ -163,8 +163,33 @@ test("an old merge base does not bring its looser policy back", async (t) => {
   repo.git("switch", "topic");
   forge.push();
   const job = await forge.run(undefined, ALLOW_EMPTY);
-  assert.deepEqual([job.code, forge.status], [3, ERROR]);
-  assert.match(job.stdout, /has changed since the merge base/);
+  assert.deepEqual([job.code, job.paid, job.outputs.outcome, forge.status], [2, 0, "undecided", ERROR]);
+});
+
+test("the default branch's policy holds for an older pull request into another branch", async (t) => {
+  const forge = await Forge.withPull(t);
+  const { repo, vendors } = forge.world;
+  repo.commit({ "data/customers.txt": "A private row.\n" });
+  repo.git("switch", "--create", "production", "main");
+  repo.commit({ ".cross-review.json": '{ "exclude": ["customers.txt"] }' });
+  repo.git("switch", "topic");
+  forge.push().base.repo.default_branch = "production";
+  vendors.scripts.all = ready();
+  assert.deepEqual([(await forge.run()).code, forge.status], [0, "cross-review (main): success"]);
+  assert.doesNotMatch(vendors.calls.map(({ prompt }) => prompt).join(), /private row/);
+});
+
+test("a pull request that mends the policy passes, and its re-run is free", async (t) => {
+  const forge = await Forge.withPull(t, { ".cross-review.json": '{ "exlude": ["vendor"] }' });
+  const { repo, vendors } = forge.world;
+  assert.match((await forge.run()).stdout, /unknown key "exlude"/);
+  repo.git("reset", "--hard", "main");
+  const mended = '{ "exclude": ["vendor"] }';
+  repo.commit({ ".cross-review.json": mended });
+  forge.push();
+  vendors.scripts.all = ready(mended, ".cross-review.json");
+  const [first, again] = [await forge.run(), await forge.run()];
+  assert.deepEqual([first.code, first.paid, again.code, again.paid], [0, 2, 0, 0]);
 });
 
 test("a revert is seen though a short history holds an older common ancestor", async (t) => {
@@ -281,6 +306,8 @@ test("the pre-push recipe stops a real push until the panel approves", {
   const { repo, vendors } = world;
   repo.git("remote", "add", "origin", remote.root);
   repo.git("fetch", "origin");
+  // As in a clone of a colleague's checkout.
+  repo.git("remote", "set-head", "origin", "topic");
   writeFileSync(repo.path(".git/hooks/pre-push"), readFileSync(join(PROJECT, "examples", "pre-push")), { mode: 0o755 });
   const program = `#!/bin/sh\nexec "${process.execPath}" "${join(PROJECT, "dist", "cli.js")}" "$@"\n`;
   writeFileSync(join(world.folder, "cross-review"), program, { mode: 0o755 });
@@ -291,6 +318,9 @@ test("the pre-push recipe stops a real push until the panel approves", {
     });
 
   vendors.scripts.all = notReady();
+  repo.git("commit", "--allow-empty", "--message", "More");
+  assert.deepEqual([await push("topic"), vendors.calls.length], [false, 2]);
+  repo.git("remote", "set-head", "origin", "--delete");
   assert.deepEqual([await push("HEAD:refs/heads/new"), vendors.calls.length], [false, 2]);
   assert.deepEqual([await push("main:refs/heads/copy"), await push(":copy"), vendors.calls.length], [true, true, 2]);
   repo.commit({ [FILE]: cartSource(FIXED_LINE) });
