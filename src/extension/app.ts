@@ -19,9 +19,11 @@ import { showError } from "./notices";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
 import { userSetting } from "./settings";
+import { watchActiveDocument } from "./spec/choose-document";
 import { unsavedText } from "./spec/files";
 import { SpecLenses } from "./spec/lenses";
 import { ProposedEdits } from "./spec/proposed-edits";
+import { watchUntitled } from "./spec/untitled";
 import { reviewersView } from "./views/reviewers";
 import { reviewsView } from "./views/reviews";
 
@@ -37,6 +39,8 @@ export function startApp(context: vscode.ExtensionContext): App {
     return resource;
   };
   const log = own(vscode.window.createOutputChannel("Cross Review", { log: true }));
+  own(watchUntitled(context.workspaceState));
+  own(watchActiveDocument());
   const keys = new Keys(context.secrets);
   const engine: Engine = new Engine({
     author: () => author.current,
@@ -72,7 +76,7 @@ export function startApp(context: vscode.ExtensionContext): App {
   own(quickFixes(inCode));
 
   own(new SpecLenses(engine, author, changes.event));
-  const edits = own(new ProposedEdits(engine));
+  const edits = own(new ProposedEdits(engine, changes.event));
 
   const launcher = new Launcher(engine.dataDir, context.extensionPath);
   const parts: Parts = {

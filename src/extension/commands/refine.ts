@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Parts } from "../parts";
-import { documentAt } from "../spec/files";
+import { documentAt, labelOf } from "../spec/choose-document";
 import { requestFor } from "../spec/request";
 import { review } from "./review";
 
@@ -18,8 +18,13 @@ const MODES = [
 ];
 
 export async function refine(parts: Parts, address?: string): Promise<void> {
-  const { file, folder } = requestFor(parts.engine, await documentAt(address), undefined);
-  const picked = await vscode.window.showQuickPick(MODES, { title: "Refine until unanimous", ignoreFocusOut: true });
+  const document = await documentAt(address);
+  if (document === undefined) return;
+  const { file, folder } = requestFor(parts.engine, document, undefined);
+  const picked = await vscode.window.showQuickPick(MODES, {
+    title: `Refine ${labelOf(document)} until unanimous`,
+    ignoreFocusOut: true,
+  });
   const prompt = "Leave it empty to have the text made correct, complete and clear.";
   const task =
     picked &&

@@ -11,6 +11,7 @@ import {
 } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
+import { fileNow } from "../spec/choose-document";
 import { askCeiling, saveCeiling } from "./ceiling";
 import { offerSeat, setUpPanel } from "./first-run";
 import { chooseFolder, settleUnsavedFiles } from "./folder";
@@ -26,7 +27,10 @@ export async function secondOpinion(parts: Parts): Promise<void> {
 export async function reviewAgain(parts: Parts, fresh: boolean): Promise<void> {
   const request = parts.engine.requestOf(await currentReview(parts));
   if (request === null) throw new UserError('That review was of a patch. Choose the new one with "Cross-review…".');
-  await review(parts, { ...request, fresh });
+  if ("target" in request) return review(parts, { ...request, fresh });
+  const file = await fileNow("refine" in request ? request.refine : request.file);
+  if (file !== undefined)
+    await review(parts, { ...request, ...("refine" in request ? { refine: file } : { file }), fresh });
 }
 
 export async function resume(parts: Parts, named?: string): Promise<void> {

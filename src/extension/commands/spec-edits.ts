@@ -15,7 +15,7 @@ export async function showEdits(parts: Parts, target?: string): Promise<void> {
 }
 
 export async function acceptEdits(parts: Parts, target?: string): Promise<void> {
-  const id = await currentReview(parts, ProposedEdits.reviewAt(target));
+  const id = await currentReview(parts, ProposedEdits.reviewAt(target) ?? parts.edits.reviewInView());
   await parts.edits.accept(id);
   if (await parts.engine.isStale(id))
     void vscode.window.showInformationMessage("Edits accepted; your own changes are not reviewed.");

@@ -3,7 +3,8 @@ import * as vscode from "vscode";
 import type { Report, SpecRequest } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
-import { documentAt, isSpecFile } from "../spec/files";
+import { documentAt } from "../spec/choose-document";
+import { isSpecFile } from "../spec/files";
 import { outlineOf, requestFor } from "../spec/request";
 import { chooseFolder } from "./folder";
 import { review } from "./review";
@@ -14,18 +15,22 @@ const MOST_LISTED = 2000;
 async function subjectAt(
   { engine }: Parts,
   address: string | undefined,
-): Promise<{ request: SpecRequest; last: Report | undefined }> {
+): Promise<{ request: SpecRequest; last: Report | undefined } | undefined> {
   const document = await documentAt(address);
+  if (document === undefined) return undefined;
   const last = (await outlineOf(engine, document))?.report;
   return { request: requestFor(engine, document, last), last };
 }
 
 export async function reviewSpec(parts: Parts, address?: string): Promise<void> {
-  await review(parts, (await subjectAt(parts, address)).request);
+  const subject = await subjectAt(parts, address);
+  if (subject) await review(parts, subject.request);
 }
 
 export async function reviewSpecWith(parts: Parts, address?: string): Promise<void> {
-  const { request, last } = await subjectAt(parts, address);
+  const subject = await subjectAt(parts, address);
+  if (subject === undefined) return;
+  const { request, last } = subject;
   await chooseOptions(parts, request, last, () => chooseSpec("Which spec is this a plan for?", request.file));
 }
 

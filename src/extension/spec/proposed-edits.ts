@@ -2,6 +2,8 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { type Engine, editsOf, messageOf, type Revision, UserError } from "../../engine";
 import { splitTarget } from "../invocation";
+import { showError } from "../notices";
+import { oneAtATime } from "../one-at-a-time";
 import { codeColumn } from "../panel/column";
 import { uriOf } from "./files";
 
@@ -16,8 +18,12 @@ export class ProposedEdits implements vscode.Disposable {
   /** The diff editor's title has room for an icon only, so the status bar says it in words. */
   private readonly button = vscode.window.createStatusBarItem("acceptEdits", vscode.StatusBarAlignment.Left);
   private readonly resources: vscode.Disposable;
+  private readonly refresh = oneAtATime(() => this.bringUpToDate().catch(showError));
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    private readonly engine: Engine,
+    onChange: vscode.Event<void>,
+  ) {
     this.button.name = "Cross Review: proposed edits";
     this.button.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
     this.offerAccepting();
@@ -31,6 +37,7 @@ export class ProposedEdits implements vscode.Disposable {
           provideTextDocumentContent: ({ query }) => this.revision(query).then(({ after }) => after, messageOf),
         }),
       ),
+      onChange(() => this.refresh()),
       vscode.workspace.onDidChangeTextDocument(({ document }) => !isOurs(document.uri) && this.refresh()),
     );
   }
@@ -40,30 +47,36 @@ export class ProposedEdits implements vscode.Disposable {
     return address?.startsWith("cross-review-") ? vscode.Uri.parse(address).query : address;
   }
 
-  async show(target: string): Promise<void> {
+  /** The review whose edits are in the active editor. */
+  reviewInView(): string | undefined {
+    const shown = this.tabs().find(({ tab }) => tab.isActive && tab.group.isActive)?.proposed;
+    return shown?.scheme === SCHEMES.spec ? shown.query : undefined;
+  }
+
+  async show(target: string, options: vscode.TextDocumentShowOptions = { viewColumn: codeColumn() }): Promise<void> {
     const own = uriOf((await this.revision(target)).file);
-    const { item } = splitTarget(target);
-    const edits = item ? null : editsOf(this.engine.report(target));
-    const title = item ? `the fix for ${item}` : edits?.verified ? "Cross Review's edits" : "edits, not verified yet";
-    const name = basename(own.path);
-    const proposed = vscode.Uri.from({ scheme: item ? SCHEMES.fix : SCHEMES.spec, path: `/${name}`, query: target });
-    this.refresh();
-    await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ ${title}`, {
-      viewColumn: codeColumn(),
+    const scheme = splitTarget(target).item ? SCHEMES.fix : SCHEMES.spec;
+    const [name, fragment] = [basename(own.path), this.titleOf(target)];
+    // A tab keeps the title that it was opened with, so another title takes another address.
+    const proposed = vscode.Uri.from({ scheme, path: `/${name}`, query: target, fragment });
+    this.changed.fire(proposed);
+    await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ ${fragment}`, {
+      ...options,
       preview: false,
     });
+    await this.close(target, fragment);
   }
 
   async accept(target: string): Promise<void> {
     const { review = target, item } = splitTarget(target);
-    await (item
-      ? this.engine.applyFix(review, item, writeIntoEditor)
-      : this.engine.acceptEdits(review, writeIntoEditor));
-    await vscode.window.tabGroups.close(
-      this.tabs()
-        .filter(({ proposed }) => proposed.query === target)
-        .map(({ tab }) => tab),
-    );
+    const shown = this.tabs().flatMap(({ proposed }) => (proposed.query === target ? (textAt(proposed) ?? []) : []));
+    const write = async (revision: Revision): Promise<void> => {
+      if (shown.every((text) => isSameText(text, revision.after))) return writeIntoEditor(revision);
+      void this.refresh();
+      throw new UserError("The edits have just changed, so nothing was written. Look at them again.");
+    };
+    await (item ? this.engine.applyFix(review, item, write) : this.engine.acceptEdits(review, write));
+    await this.close(target);
   }
 
   dispose(): void {
@@ -99,9 +112,42 @@ export class ProposedEdits implements vscode.Disposable {
     this.button.show();
   }
 
-  private refresh(): void {
-    for (const { uri } of vscode.workspace.textDocuments) if (isOurs(uri)) this.changed.fire(uri);
+  private titleOf(target: string): string {
+    const { item } = splitTarget(target);
+    if (item) return `the fix for ${item}`;
+    return editsOf(this.engine.report(target))?.verified ? "Cross Review's edits" : "edits, not verified yet";
   }
+
+  private async close(target: string, exceptTitle?: string): Promise<void> {
+    const tabs = this.tabs()
+      .filter(({ proposed }) => proposed.query === target && proposed.fragment !== exceptTitle)
+      .map(({ tab }) => tab);
+    // Whoever else has just closed it has done the same.
+    if (tabs.length > 0) await vscode.window.tabGroups.close(tabs, true).then(undefined, () => {});
+  }
+
+  /** Edits change with the document, and with a ruling in any window or process. With none left to write, the tab closes. */
+  private async bringUpToDate(): Promise<void> {
+    for (const { tab, proposed } of this.tabs()) {
+      const [target, shown] = [proposed.query, textAt(proposed)];
+      // A tab that was restored has no text until it comes into view.
+      if (shown === undefined) continue;
+      const revision = await this.revision(target).catch(() => null);
+      if (revision === null) await this.close(target);
+      else if (tab.isActive && proposed.fragment !== this.titleOf(target))
+        await this.show(target, { viewColumn: tab.group.viewColumn, preserveFocus: true });
+      else if (!isSameText(shown, revision.after)) this.changed.fire(proposed);
+    }
+  }
+}
+
+function textAt(proposed: vscode.Uri): string | undefined {
+  return vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === proposed.toString())?.getText();
+}
+
+/** The editor gives all of a document's lines one ending. */
+function isSameText(a: string, b: string): boolean {
+  return a.replace(/\r\n?/g, "\n") === b.replace(/\r\n?/g, "\n");
 }
 
 /** One edit of the open document, and so one step to undo. The editor keeps its line endings and encoding. */

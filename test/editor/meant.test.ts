@@ -1,0 +1,178 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { draftScript, WRONG_TEXT } from "../support/drafts";
+import { Editor } from "../support/editor";
+import {
+  asked,
+  FAULTY_LINE,
+  FAULTY_SPEC,
+  MENDED_LINE,
+  reviewSpec,
+  SOUND_SPEC,
+  SPEC_PATH,
+  worldWithSpec,
+} from "../support/specs";
+import { until } from "../support/world";
+
+const SCRATCH = "Scratch notes that are nobody's business.";
+
+test("the editor sends and writes what the user means", async (t) => {
+  const world = await worldWithSpec(t);
+  const { repo, vendors, engine } = world;
+  repo.commit({ "specs/first.md": `${SOUND_SPEC}First.\n`, "specs/second.md": `${SOUND_SPEC}Second.\n` });
+  const onDisk = (path: string): string => readFileSync(repo.path(path), "utf8");
+  const { id } = await reviewSpec(world, { settler: "me" });
+  const settleWith = (replacement: string) =>
+    engine.settle(id, [{ finding: "F1", verdict: "accept", edits: [{ quote: FAULTY_LINE, replacement }] }]);
+  await settleWith(MENDED_LINE);
+
+  const editor = await Editor.start(t, { folder: repo.root, env: world.env });
+  const { page, panel } = editor;
+  const line = (text: string) => page.locator(".editor-instance .view-line", { hasText: text }).first();
+  const proposed = (text: string) => page.locator(".editor.modified .view-line", { hasText: text }).first();
+  const tab = (name: RegExp) => page.getByRole("tab", { name });
+  const newest = async () => engine.report((await engine.list({ limit: 1 }))[0]?.id ?? "");
+  const untitled = async (text: string): Promise<void> => {
+    await editor.command("View: Focus First Editor Group");
+    await editor.command("File: New Untitled Text File");
+    await page.getByRole("tab", { name: /Untitled-1/, selected: true }).waitFor();
+    await page.keyboard.insertText(text);
+  };
+  const settings = join(editor.profile, "data/User/settings.json");
+
+  await editor.step(t, "the diff editor closes when its edit is rejected", async () => {
+    await editor.open(SPEC_PATH);
+    await editor.command("Cross Review: Show panel");
+    await editor.click("Show the edits");
+    await proposed(MENDED_LINE).waitFor();
+    await engine.settle(id, [{ finding: "F1", verdict: "reject", reason: "Both limits are meant." }]);
+    await page.locator(".monaco-diff-editor").waitFor({ state: "detached" });
+  });
+
+  await editor.step(t, "it follows an edit that is verified, then changed, and that is what is written", async () => {
+    await settleWith(MENDED_LINE);
+    await editor.click("Show the edits");
+    await tab(/not verified yet/).waitFor();
+    await world.resume(id);
+    await tab(/Cross Review's edits/).waitFor();
+    await tab(/not verified yet/).waitFor({ state: "detached" });
+    await settleWith("Larger files get status 413.");
+    await proposed("Larger files get status 413.").waitFor();
+    await tab(/Cross Review's edits/).waitFor({ state: "detached" });
+    await editor.screenshot("meant-changed-edit");
+    await page.getByRole("button", { name: "Accept these edits" }).click();
+    await until(() => onDisk(SPEC_PATH) === FAULTY_SPEC.replace(FAULTY_LINE, "Larger files get status 413."));
+  });
+
+  await editor.step(t, "from the panel, a command takes the spec that was last active, and names it", async () => {
+    await editor.command("View: Close All Editor Groups");
+    await editor.open("specs/first.md");
+    await editor.command("View: New Editor Group to the Right");
+    await editor.open("specs/second.md");
+    await tab(/second\.md/).waitFor();
+    await editor.command("Cross Review: Show panel");
+    await panel.locator("h1").click();
+    const calls = vendors.calls.length;
+    await editor.command("Cross Review: Cross-review spec");
+    await editor.dialog(/Send your code to/, "Send");
+    await editor.notification(/specs\/second\.md was last active/).waitFor();
+    await editor.headline(/^Approved[^(]*$/);
+    await editor.screenshot("meant-last-active");
+    assert.deepEqual(new Set(vendors.calls.slice(calls).map((call) => asked(call).path)), new Set(["specs/second.md"]));
+  });
+
+  await editor.step(t, "an untitled spec keeps its review through a reload", async () => {
+    await editor.command("View: Close All Editor Groups");
+    await untitled(`Users upload at most 5 MB.\n${FAULTY_LINE}\n`);
+    await editor.command("Cross Review: Cross-review spec");
+    await editor.headline(/verified edits to accept/);
+    await page.locator(".monaco-diff-editor").waitFor();
+    await tab(/Cross Review's edits/).click({ button: "middle" });
+    await editor.lens(/Show the edits/).waitFor();
+    await editor.reload();
+    await editor.lens(/Show the edits/).waitFor();
+  });
+
+  await editor.step(t, "once it is closed, the next of its name is neither written nor sent", async () => {
+    await line("Users").click();
+    await editor.command("View: Revert and Close Editor");
+    await line("Users").waitFor({ state: "detached" });
+    await untitled(`${SCRATCH}\n${FAULTY_LINE}\n`);
+    const calls = vendors.calls.length;
+    for (const command of ["Accept the spec's edits", "Go on with my changes"]) {
+      await editor.command(`Cross Review: ${command}`);
+      await editor.notification(/Untitled-1 is no longer open/).waitFor();
+      await editor.clearNotifications();
+    }
+    await editor.command("Cross Review: Review again");
+    await editor.quickInput.getByText("The reviewed Untitled-1 has been closed").waitFor();
+    await editor.screenshot("meant-question");
+    await page.keyboard.press("Escape");
+    await line(FAULTY_LINE).click();
+    assert.equal(vendors.calls.length, calls);
+    await editor.command("View: Revert and Close Editor");
+    await line(SCRATCH).waitFor({ state: "detached" });
+  });
+
+  await editor.step(t, "once it is saved, Review again refines the saved file", async () => {
+    vendors.scripts.all = draftScript();
+    await untitled(WRONG_TEXT);
+    await editor.command("Cross Review: Refine until unanimous");
+    await editor.pick("Each takes a turn");
+    await editor.answer(/What must the text achieve/, "");
+    await until(async () => (await newest()).drafting && (await newest()).state !== "running");
+    await tab(/^(?!.*↔).*Untitled-1/).click();
+    await page.keyboard.press("Control+s");
+    await editor.quickInput.locator(".label-name", { hasText: ".." }).first().waitFor();
+    const name = editor.quickInput.locator(".quick-input-box input");
+    // The dialog proposes a name of its own, at a time of its own.
+    await until(async () => (await name.inputValue()).endsWith("Backups"));
+    await name.fill((await name.inputValue()).replace(/[^/]+$/, "backups.md"));
+    await name.press("Enter");
+    await tab(/backups\.md/).waitFor();
+    await untitled(SCRATCH);
+    await editor.command("Cross Review: Review again");
+    await until(async () => JSON.stringify((await newest()).target).includes("backups.md"));
+    await until(async () => (await newest()).state !== "running");
+    await editor.screenshot("meant-saved");
+    assert.ok(!vendors.calls.some(({ prompt }) => prompt.includes(SCRATCH)));
+  });
+
+  await editor.step(t, "a typed price goes to the editor's endpoint, and removing that leaves no copy", async () => {
+    const before = JSON.parse(readFileSync(settings, "utf8"));
+    const endpoint = {
+      name: "house",
+      base_url: world.env.CROSS_REVIEW_OPENAI_BASE_URL,
+      model: "house-7b",
+      context_tokens: 32_000,
+    };
+    const configure = async (more: object): Promise<void> => {
+      await editor.command("Preferences: Open User Settings (JSON)");
+      await page.getByRole("tab", { name: /settings\.json/, selected: true }).waitFor();
+      await line("{").click();
+      await page.evaluate((text) => navigator.clipboard.writeText(text), JSON.stringify({ ...before, ...more }));
+      for (const key of ["a", "v", "s"]) await page.keyboard.press(`Control+${key}`);
+    };
+    await editor.activityIcon.click();
+    await configure({ "crossReview.endpoints": [endpoint] });
+    await editor.row(/house.*no known price/).waitFor();
+    await editor.command("Cross Review: Choose reviewers");
+    await editor.pick("Pick the models…");
+    await editor.quickInput.getByRole("button", { name: "OK" }).click();
+    await editor.answer(/input tokens of house-7b/, "1");
+    await editor.answer(/output tokens of house-7b/, "2");
+    await editor.row(/house.*no known price/).waitFor({ state: "detached" });
+    await editor.row(/house/).waitFor();
+    await editor.screenshot("meant-endpoint");
+    assert.deepEqual(JSON.parse(readFileSync(settings, "utf8"))["crossReview.endpoints"], [
+      { ...endpoint, input_per_million: 1, output_per_million: 2 },
+    ]);
+    const config = join(world.dataDir, "config.json");
+    assert.doesNotMatch(existsSync(config) ? readFileSync(config, "utf8") : "", /house/);
+    await configure({});
+    await editor.row(/house/).waitFor({ state: "detached" });
+    assert.deepEqual(editor.pageErrors, []);
+  });
+});
