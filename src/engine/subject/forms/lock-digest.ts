@@ -1,6 +1,6 @@
 // A lock file's digest is a choice of its own lines, so quotes and line numbers hold. Only what is known to be routine is left out.
 import { posix } from "node:path";
-import type { FileDiff } from "../model";
+import type { FileDiff, Hunk } from "../model";
 import { type LockEntry, type LockLine, type LockSide, lockSide } from "./lock-entries";
 
 const ADDRESS = /[a-z][a-z+]{1,20}:\/\/[^\s"',}]+/g;
@@ -50,8 +50,32 @@ export function lockDigest(diff: FileDiff): FileDiff {
     counts.length === 0
       ? "lock file digest: every changed line is shown"
       : `lock file digest: packages, versions and every other change of source. Changed lines left out, which you can look up or search: ${counts.join("; ")}`;
-  const shown = [...verdicts].flatMap(([row, verdict]) => (verdict === "show" ? row : [])).sort((a, b) => a - b);
-  return { ...diff, form: "digest", header: [...diff.header, note], shown };
+  const { hunks, shown } = withVersionsTogether(diff.hunks, (row) => verdicts.get(row) === "show");
+  return { ...diff, form: "digest", header: [...diff.header, note], hunks, shown };
+}
+
+/** Moves the new version's line up to the old one's, past removed lines that are left out. Each side keeps its order. */
+function withVersionsTogether(hunks: Hunk[], isShown: (row: number) => boolean): { hunks: Hunk[]; shown: number[] } {
+  const shown: number[] = [];
+  let first = 0;
+  const reordered = hunks.map((hunk) => {
+    const order: number[] = [];
+    let waiting: number[] = [];
+    for (const [index, line] of hunk.lines.entries()) {
+      const passes = line.startsWith("+") && isShown(first + index);
+      if (line.startsWith("-") && (waiting.length > 0 || !isShown(first + index))) waiting.push(index);
+      else if (passes) order.push(index);
+      else {
+        for (const held of [...waiting, index]) order.push(held);
+        waiting = [];
+      }
+    }
+    const rows = order.concat(waiting);
+    for (const [at, index] of rows.entries()) if (isShown(first + index)) shown.push(first + at);
+    first += rows.length;
+    return { ...hunk, lines: rows.map((index) => hunk.lines[index] as string) };
+  });
+  return { hunks: reordered, shown };
 }
 
 /** `isUsual` judges the addresses of a package that the other side lacks. Without it, they do not matter. */

@@ -87,7 +87,9 @@ function entryAt(head: LockLine, place: string): LockEntry | null {
     const name = head.children.find(({ key }) => key === "name");
     return name ? entry(valueAt(name), valueAt(version), [name, version]) : null;
   }
-  return entry(head.key.replace(/^.*node_modules\/|(?<=.)@.*/g, ""), valueAt(version), [head, version]);
+  // pnpm appends the versions of a package's peers, which have entries of their own.
+  const number = valueAt(version).replace(/^(\d[^(]*)\((?!.*patch_hash).*/, "$1");
+  return entry(head.key.replace(/^.*node_modules\/|(?<=.)@.*/g, ""), number, [head, version]);
 }
 
 function valueAt({ text }: LockLine): string {
