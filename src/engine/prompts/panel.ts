@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { FIX_RULE } from "../findings/offered-fix";
 import type { Message, Prompt } from "../peers/peer";
 import { SEVERITIES, type Severity, type Terms } from "../review/model";
 import { showPath } from "../subject/file-diff";
@@ -40,7 +41,7 @@ Status
 Quotes
 - A program looks for each quote in the file that you name. Copy it character for character, in one unbroken piece of at least 12 characters or a whole line. Give no line numbers, and shorten nothing with "...".
 - Removed lines can be quoted, and so can the header of a rename or mode change. These instructions cannot.
-- "fix" is the text that should replace exactly the quote, or null.
+- ${FIX_RULE}
 - To withdraw a finding of yours, vote "reject" on its id, with a quote that shows why. Saying nothing withdraws nothing.
 
 ${DATA_RULES}
@@ -63,7 +64,7 @@ Status
 
 Quotes
 - A program looks for each quote under the path that you name. Copy it character for character, in one unbroken piece of at least 12 characters or a whole line, and shorten nothing with "...".
-- "fix" is the text that should replace exactly the quote, or null.
+- ${FIX_RULE}
 - To withdraw a finding of yours, vote "reject" on its id, with a quote of the text. Saying nothing withdraws nothing.
 
 ${DATA_RULES}
