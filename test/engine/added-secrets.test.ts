@@ -176,3 +176,14 @@ test("a secret file keeps its names and commands, and loses its values", async (
     assert.equal(masked.replace(/\[masked( \d+)?\]/g, "§"), expected);
   }
 });
+
+test("a branch cannot hide a secret in its history by excluding the file, and the line is not shown", async (t) => {
+  const world = await onBranch(t);
+  world.repo.commit({ "notes.py": setting(FIRST) });
+  world.repo.git("rm", "notes.py");
+  world.repo.commit({ ".cross-review.json": JSON.stringify({ exclude: ["notes.py"] }) });
+  assert.deepEqual(
+    (await world.plan()).addedSecrets.map(({ path, quote }) => [path, quote]),
+    [["notes.py", "[masked]"]],
+  );
+});

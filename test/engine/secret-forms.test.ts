@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Masker } from "../../src/engine/subject/secrets/masker";
 import { FORMS, LATER_FORMS, LOOK_ALIKES } from "../support/secret-forms";
-import { ALL_KINDS, djangoKey, PLAIN_KINDS } from "../support/secret-values";
+import { ALL_KINDS, djangoKey, drawn, PLAIN_KINDS } from "../support/secret-values";
 
 const DRAWS = 3;
 
@@ -65,4 +65,9 @@ test("a password that a person chose is masked too", async () => {
   for (const [path, form] of forms)
     for (const password of chosen.split(" ")) if (await leaks(path, form, password)) leaked.push(`${form} ${password}`);
   assert.deepEqual(leaked, []);
+});
+
+test("a long encoded key is masked to its end", async () => {
+  for (const form of ["CREDENTIALS=§", 'CREDENTIALS="§"'])
+    assert.equal(await leaks("a.sh", form, drawn("long", 5000)), false);
 });

@@ -1,7 +1,7 @@
 import { breathe } from "../breathe";
 import { sha256 } from "../bytes";
 import type { Capture } from "./capture";
-import { isSecretFile, pathMatcher } from "./file-kinds";
+import { pathMatcher } from "./file-kinds";
 import { manifestOf } from "./manifest";
 import type { CapturedFile, FileDiff, Snapshot } from "./model";
 import { describeSecrets, newSecrets, onlyInHistory, type Sighting, type Step } from "./secrets/added";
@@ -9,7 +9,6 @@ import { commitDiffs } from "./secrets/history";
 import { withPlainMasks } from "./secrets/mask";
 import { maskFile, type ScannedFile, scanFile } from "./secrets/mask-file";
 import type { Masker } from "./secrets/masker";
-import { canSendMasked } from "./secrets/secret-files";
 
 export interface Intent {
   task: string | null;
@@ -80,9 +79,8 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
 
 async function scanHistory(capture: Capture, masker: Masker): Promise<Step[]> {
   const steps: Step[] = [];
-  for await (const { commit, diff } of commitDiffs(capture)) {
+  for await (const { commit, diff, isShown } of commitDiffs(capture)) {
     const scan = await scanFile(masker, diff);
-    const isShown = [diff.path, diff.oldPath ?? diff.path].every((path) => !isSecretFile(path) || canSendMasked(path));
     steps.push({ scan, commit, masked: () => (isShown ? maskFile(masker, scan) : null) });
   }
   return steps;

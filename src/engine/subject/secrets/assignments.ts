@@ -2,10 +2,11 @@
 import { isTranslation, syntaxOf } from "./file-roles";
 import { isConstant, type Mention, mentionsIn, repeatsName } from "./names";
 import { randomValuesIn, reachOf } from "./nearby";
-import type { SecretSpan } from "./span";
+import { matchAt, type SecretSpan } from "./span";
 import { type Source, type TiedValue, tiedValues } from "./ties";
 import { isLabel, isMadeUp, shapeOf } from "./values";
 
+const LONG_VALUE = 200;
 const PASSWORD_HASH = /^\$\w+\$|^pbkdf2|^\{\w+\}/;
 
 /** `path` is null for text that is no file. */
@@ -14,15 +15,21 @@ export function findAssignedSecrets(text: string, path: string | null): SecretSp
   const holdsCaptions = isTranslation(path);
   const assigned: SecretSpan[] = [];
   const stretches: [from: number, to: number][] = [];
+  let judgedTo = 0;
   for (const name of mentionsIn(text)) {
     if (name.end <= (assigned.at(-1)?.end ?? 0)) continue;
     for (const tied of tiedValues(source, name)) {
+      const { start, value } = tied;
+      // Each name inside a long value would have all the rest of it judged again.
+      if (value.length > LONG_VALUE && start < judgedTo) continue;
+      if (value.length > LONG_VALUE) judgedTo = start + value.length;
       const evidence = judge(source, name, tied, holdsCaptions);
       if (evidence === null) continue;
-      const { start, value } = tied;
+      // An encoded file is judged by its start.
+      const rest = value.length > LONG_VALUE ? matchAt(/[\w+/=-]*/y, text, start + value.length)?.[0] : "";
       assigned.push({
         start,
-        end: start + value.length,
+        end: start + value.length + (rest?.length ?? 0),
         kind: name.isPassword ? "password" : "secret value",
         evidence: isMadeUp(value) || PASSWORD_HASH.test(value) ? "possible" : evidence,
       });

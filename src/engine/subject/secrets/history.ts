@@ -9,6 +9,8 @@ import type { Repository } from "../git";
 import { objectSizes, readObjects } from "../git-objects";
 import { LIMITS } from "../limits";
 import type { FileDiff, Hunk } from "../model";
+import { policyInForce } from "../policy-in-force";
+import { canSendMasked } from "./secret-files";
 
 const MOST_VERSIONS = 100_000;
 const MOST_BYTES = 2_000_000_000;
@@ -28,15 +30,19 @@ interface Version {
 export interface CommitDiff {
   commit: string;
   diff: FileDiff;
+  /** Whether peers may see its lines, masked. */
+  isShown: boolean;
 }
 
 /** Oldest first. The diffs are rough: a line counts as added if the file did not have it anywhere. */
 export async function* commitDiffs({ repository, comparison, subject, policy }: Capture): AsyncGenerator<CommitDiff> {
   if (!repository || !comparison?.commits.length || subject.target.kind === "commit") return;
   const commits = await repository.bytes(["rev-list", "--reverse", "--topo-order", ...comparison.commits, "--"]);
-  const aside = asideByName(subject, policy.exclude);
+  // What only the change itself excludes is searched all the same.
+  const { exclude } = policy.exclude.length === 0 ? policy : await policyInForce(repository, comparison);
+  const aside = asideByName(subject, exclude, policy.exclude);
   const versions = (await listVersions(repository, commits.toString())).filter(
-    (version) => !hasBinaryName(version.path) && aside({ ...version, tracked: true }) !== "excluded",
+    (version) => !hasBinaryName(version.path) && aside(version) !== "excluded",
   );
   if (versions.length > MOST_VERSIONS) throw tooLong(`${MOST_VERSIONS} changes to files`);
   const idsOf = ({ id, parents }: Version): string[] => (id === null ? parents : [id, ...parents]);
@@ -59,7 +65,12 @@ export async function* commitDiffs({ repository, comparison, subject, policy }: 
       const hunks = roughHunks(parents.flatMap(linesOf), linesOf(id), parents.length > 1);
       changedBytes += sum(hunks.flatMap(({ lines }) => lines.map((line) => line.length)));
       if (changedBytes > LIMITS.bundleBytes) throw tooLong(`${formatBytes(LIMITS.bundleBytes)} of changed lines`);
-      yield { commit: commit.slice(0, 9), diff: { path, oldPath, change: "modified", header: [], hunks } };
+      const reason = aside({ path, oldPath });
+      yield {
+        commit: commit.slice(0, 9),
+        diff: { path, oldPath, change: "modified", header: [], hunks },
+        isShown: reason === null || (reason === "secret file" && oldPath === null && canSendMasked(path)),
+      };
     }
   }
 }

@@ -15,7 +15,7 @@ const ASSIGNED =
 /** After a value without quotes: a comment, another assignment, or a command. */
 const AFTER_VALUE = /\s+(?:#|[A-Za-z_]\w*=|&&|\|\|?\s|\\$).*|;\s.*/;
 const EXPANSION =
-  /\$\((?:[^()]|\([^()]*\))*\)|`[^`]* [^`]*`|\$\{\w+(?:\}|:?[-=?+])|\$[A-Z_][A-Z\d_]+(?![a-z])|(?<=\$\{[^{}]*)\}/g;
+  /\$\((?:[^()]|\([^()]*\))*\)|`[^` ]* [^`]*`|\$\{\w+(?:\}|:?[-=?+])|\$[A-Z_][A-Z\d_]+(?![a-z])|\}(?<=\$\{[^{}]{0,200}\})/g;
 /** Switches, small numbers and folders. */
 const NO_SECRET = /^(?:true|false|yes|no|on|off|\d{1,3}|[\s:]*|[:.~]*(?:\/\.?[a-z_-]+)+\/?:?)$/i;
 

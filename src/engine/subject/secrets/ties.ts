@@ -15,6 +15,7 @@ const GLUE =
   /(?:\\?["'](?=[\s,)\]>}]))?(?:[\s,()[\]{}<>=!?|:.&/@-]|\b(?:(?:\w+:)?value|q|default(?:_?value)?|or(?:_?else)?|(?:get|unwrap)_?or(?:_?else)?|equals|to|by|is|as|with|new|str(?:ing)?|from|byte|key|secret(?:str)?|some|cdata|type|\w+_password)\b){1,120}/iy;
 /** With a prefix such as b or @; in one or three quotes. */
 const QUOTED = /(?:[bruLN]{1,2}|@)?("""|'''|\\?["'`])((?:(?!\1)(?:\\.|[^\\\n])){1,2000})\1/dy;
+const QUOTED_START = /(["'`])([\w+/=-]{2000})/dy;
 const BARE = /[^\s"'`]\S{0,2000}/y;
 /** YAML can put the value on the next line. */
 const SETTING_OPERATOR = /=(?![>\s])|: [|>][+-]?\n[ \t]+/y;
@@ -67,7 +68,7 @@ export function* tiedValues(source: Source, name: Mention): Generator<TiedValue>
 }
 
 function quotedAt(text: string, at: number): Value | null {
-  const quoted = matchAt(QUOTED, text, at);
+  const quoted = matchAt(QUOTED, text, at) ?? matchAt(QUOTED_START, text, at);
   return quoted && { start: quoted.indices?.[2]?.[0] ?? 0, value: quoted[2] ?? "", isQuoted: true };
 }
 
