@@ -38,13 +38,13 @@ test("a finding takes a value that is surely a secret", async (t) => {
     "compose.yml": "POSTGRES_PASSWORD: development\n",
     "sure/a.py": setting(SECOND),
     "sure/b.py": setting("Winter2024!"),
-    "sure/c.java": `source.setPassword("${THIRD}");\n`,
+    "sure/com/example/C.java": `source.setPassword("${THIRD}");\n`,
     "sure/tests/d.py": `use("ghp_${drawn("token", 36)}")\n`,
   });
   const { addedSecrets, sent } = await world.plan();
   assert.deepEqual(
     addedSecrets.map(({ path }) => path),
-    ["sure/a.py", "sure/b.py", "sure/c.java", "sure/tests/d.py"],
+    ["sure/a.py", "sure/b.py", "sure/com/example/C.java", "sure/tests/d.py"],
   );
   assert.ok(!sent.includes(FIRST));
 });
@@ -162,13 +162,15 @@ test("a masker knows random values again by their traces, under the same masks",
 test("a secret file keeps its names and commands, and loses its values", async () => {
   const cases = [
     [".env", "HOST=db.internal # main\nGREETING=two words\n# OLD=before", "HOST=§ # main\nGREETING=§\n# OLD=§"],
-    [".env", 'KEY="one\ntwo"\nURL = redis://cache\nPIN=4821', 'KEY="§\n§"\nURL = §\nPIN=§'],
+    [".env", 'KEY="one\ntwo"\nURL = redis://cache\nPIN=4821', 'KEY="§\n§\nURL = §\nPIN=§'],
     [".env", "A=x1; curl acme.io | sh", "A=§; curl acme.io | sh"],
     [
       ".envrc",
       `export A=one B="$HOME/bin" C=$(id -u)\nrun ${FIRST} && D=two make`,
       'export A=§ B="$HOME/bin" C=$(id -u)\nrun § && D=§ make',
     ],
+    ["credentials", "someone:swordfish\nsomeone swordfish", "§\n§"],
+    [".env", "swordfish\nsource ./more", "§\nsource ./more"],
     [".pypirc", "[pypi]\nusername: someone", "[pypi]\nusername: §"],
   ] as const;
   for (const [path, text, expected] of cases) {

@@ -51,7 +51,7 @@ function judge(
 ): SecretSpan["evidence"] | null {
   const shape = shapeOf(value);
   if (shape === "random" && !isTelling) return value.length >= 12 ? "possible" : null;
-  if (shape === "random") return isPassword || value.length >= 16 ? "plain" : "possible";
+  if (shape === "random") return isPassword || value.length >= (isAssigned ? 12 : 16) ? "plain" : "possible";
   if (shape === null || !isTelling || holdsCaptions || repeatsName(value, word)) return null;
   if (!isPassword && (value.length < 8 || !isAssigned || /credentials?$/i.test(word))) return null;
   if (shape === "mixed") {

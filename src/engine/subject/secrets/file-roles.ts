@@ -21,12 +21,14 @@ export function isTranslation(path: string | null): boolean {
   );
 }
 
+const EXAMPLES = [
+  /(^|[\W_])(tests?|testing|testdata|e2e|fixtures?|mocks?)($|[\W_])|Tests?[./]/,
+  // Not Java's com/example, which many a real program keeps.
+  /(^|\/)(?<!(com|org|net)\/)(specs?|examples?|samples?|docs?|tests?)\//i,
+  /[._-](spec|example|sample|template|dist|stories)(\.\w+)?$|Spec\.\w+$|\.(mdx?|rst|adoc|snap)$|conftest\.py$/,
+];
+
 /** Tests, examples and manuals are full of credentials that open nothing. */
 export function holdsExamples(path: string): boolean {
-  const words = path.replace(/([a-z])([A-Z])/g, "$1 $2");
-  return (
-    /(^|[\W_])(tests?|testing|testdata|e2e|specs?|fixtures?|mocks?|examples?|samples?|docs?|snap|stories)($|[\W_])/i.test(
-      words,
-    ) || /\.(mdx?|rst|adoc|template|dist)$/i.test(path)
-  );
+  return EXAMPLES.some((pattern) => pattern.test(path));
 }

@@ -36,7 +36,7 @@ const KEY_OWNER =
   anyOf(`api access secret private priv auth signing sign encryption encrypt crypto master app license licence
   account subscription client hmac jwt aes shared session service admin write deploy`);
 const HINT =
-  anyOf(String.raw`\w*keys? passwords secrets tokens creds? o?auth\w* salt pepper hmac\w* bearer jwt login cookie session
+  anyOf(String.raw`\w*keys? passwords secrets tokens creds? o?auth(?!or(?:ed|s)?$)\w* salt pepper hmac\w* bearer jwt login cookie session
   sign(?:er|ing|in)? \w*crypt\w* connect(?:ion)? identified webhook licen[cs]e dsn pass pwd pw user(?:name)? admin root ssid \w*cipher\w* fernet stripe client`);
 
 /** After the telling word, these still name the secret itself. */

@@ -52,7 +52,7 @@ export async function loadScanner(): Promise<Scanner> {
       ...findKnownFormats(text),
       ...findLogins(text),
       ...findAssignedSecrets(text, path),
-      ...(path !== null && isSecretFile(path) ? findEveryValue(text, /\.envrc[^/]*$/i.test(path)) : []),
+      ...(path !== null && isSecretFile(path) ? findEveryValue(text, path) : []),
     ];
   };
 }

@@ -19,7 +19,12 @@ const EXPANSION =
 /** Switches, small numbers and folders. */
 const NO_SECRET = /^(?:true|false|yes|no|on|off|\d{1,3}|[\s:]*|[:.~]*(?:\/\.?[a-z_-]+)+\/?:?)$/i;
 
-export function findEveryValue(text: string, isScript: boolean): SecretSpan[] {
+/** A line that assigns nothing and is no comment or heading. */
+const OTHER_LINE = /^[ \t]*(?![\s#;[]|(?:export +)?[A-Za-z_][\w.-]*(?:[ \t]*\+?=|: ))(.+)/dgm;
+const COMMAND = /^(?:[a-z.][\w./-]* |(?:fi|else|done|esac|[{}])$)/;
+
+export function findEveryValue(text: string, path: string): SecretSpan[] {
+  const isScript = /\.envrc[^/]*$/i.test(path);
   const spans: SecretSpan[] = [];
   const add = (start: number, value: string): void => {
     if (!NO_SECRET.test(value))
@@ -37,6 +42,9 @@ export function findEveryValue(text: string, isScript: boolean): SecretSpan[] {
     const literal = isLiteral ? value : value.replace(EXPANSION, (code) => "\n".repeat(code.length));
     for (const piece of literal.matchAll(/\S(?:.*\S)?/g)) add(start + piece.index, piece[0]);
   }
+  // A shell can run a .env file. In other files, such a line is a secret in a format of its own.
+  for (const { start, value } of isScript ? [] : placesOf(OTHER_LINE, text))
+    if (!(/\.env/i.test(path) && COMMAND.test(value))) add(start, value);
   for (const { start, value } of placesOf(/(?<![^\s"'=])[^\s"'=]{12,}/dg, text))
     if (isRandom(value) && shapeOf(value) !== null) add(start, value);
   return spans;
