@@ -4,11 +4,10 @@ import type { Git } from "./git";
 import type { PullRequest } from "./github";
 
 const DEPTHS = [50, 500, 5000];
-/** Findings follow a branch's name. With one name for all, they also follow the same code into another pull request. */
-const HEAD = "refs/remotes/pull/pull-request";
+const HEAD = "refs/remotes/pull/fetched";
 
-/** Fetches both sides, deep enough to hold their merge base. Whole names, since a tag can take a short one. */
-export function fetchPullRequest(git: Git, pull: PullRequest): { base: string; head: string } {
+/** Fetches both sides, deep enough to hold their merge base. Returns the base's whole name, since a tag can take a short one. */
+export function fetchPullRequest(git: Git, pull: PullRequest): string {
   const base = `refs/remotes/origin/${pull.base.ref}`;
   const trunk = pull.base.repo.default_branch;
   const branches = [...new Set([pull.base.ref, trunk])].map(
@@ -35,5 +34,12 @@ export function fetchPullRequest(git: Git, pull: PullRequest): { base: string; h
     throw new UserError(
       `There is no single merge base, so no diff shows what a merge would do. Merge ${pull.base.ref} into the pull request, or rebase it.`,
     );
-  return { base, head: HEAD };
+  return base;
+}
+
+/** A review goes on with the imported one of its branch's name, whatever has become of the code. */
+export function nameHead(git: Git, branch: string): string {
+  const ref = `refs/remotes/pull/${branch}`;
+  git.must(["update-ref", ref, HEAD]);
+  return ref;
 }

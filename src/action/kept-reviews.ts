@@ -5,6 +5,19 @@ import type { PullRequest } from "./github";
 
 const BUNDLE = "review.json";
 
+export function bundleAt(git: Git, commit: string): Buffer {
+  return Buffer.from(git.must(["cat-file", "blob", `${commit}:${BUNDLE}`]));
+}
+
+/** The branch that a review was made on. Null for a damaged file, which the import then refuses. */
+export function branchIn(bundle: Buffer | null): string | null {
+  try {
+    return JSON.parse(String(bundle)).events[0].snapshot.branch;
+  } catch {
+    return null;
+  }
+}
+
 export class KeptReviews {
   readonly ofPull: string;
   /** A status belongs to a commit, so another pull request with the same files must not get a second draw. */
@@ -25,7 +38,12 @@ export class KeptReviews {
   /** Null only if the remote said that there is none: a fetch that fails must not shake off an objection. */
   read(ref: string): Buffer | null {
     const tip = this.tips.get(ref);
-    return tip === undefined ? null : Buffer.from(this.git.must(["cat-file", "blob", `${tip}:${BUNDLE}`]));
+    return tip === undefined ? null : bundleAt(this.git, tip);
+  }
+
+  /** The tree that holds the pull request's review. */
+  get tree(): string {
+    return this.git.must(["rev-parse", `${this.tips.get(this.ofPull)}^{tree}`]);
   }
 
   /** Fails if another run has written since these refs were read. */

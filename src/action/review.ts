@@ -1,8 +1,9 @@
 // One run: take up the kept review, apply a maintainer's override, review what is new, and keep the result.
 import { type Engine, messageOf, type Report, type ReviewRequest, UserError } from "../engine";
-import { fetchPullRequest } from "./checkout";
+import { fetchPullRequest, nameHead } from "./checkout";
 import type { Git } from "./git";
-import { KeptReviews } from "./kept-reviews";
+import { branchIn, KeptReviews } from "./kept-reviews";
+import { Objections } from "./objections";
 import { annotate } from "./results";
 import type { Command, Trigger } from "./trigger";
 
@@ -21,15 +22,19 @@ export async function reviewPullRequest(
   choices: Choices,
 ): Promise<Reviewed> {
   const { folder } = git;
-  const refs = fetchPullRequest(git, pull);
+  const base = fetchPullRequest(git, pull);
   const kept = new KeptReviews(git, pull);
+  const branch = branchIn(kept.read(kept.ofPull)) ?? `pull-${pull.number}`;
+  const refs = { base, head: nameHead(git, branch) };
+  const objections = new Objections(git, pull.number);
+  await takeUpOthers(engine, folder, base, objections, [branch, branchIn(kept.read(kept.ofCode))]);
   const takeUp = async (ref: string): Promise<string | null> => {
     const bundle = kept.read(ref);
-    return bundle && engine.importReview(folder, bundle, refs.base);
+    return bundle && engine.importReview(folder, bundle, base);
   };
   const ofCode = await takeUp(kept.ofCode);
   const own = await takeUp(kept.ofPull);
-  const refusal = command && (await override(engine, own ?? ofCode, command, kept));
+  const refusal = command && (await override(engine, own ?? ofCode, command, kept, objections));
 
   const prepared = await engine.prepare({
     ...{ ...choices, folder, target: { kind: "range", ...refs }, task: pull.title },
@@ -41,13 +46,35 @@ export async function reviewPullRequest(
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
   const report = await done;
   // An empty change takes no findings over, so the review that has them stays.
-  if (report.files.length > 0)
+  if (report.files.length > 0) {
     kept[report.verdict === "changes_requested" ? "insist" : "keep"](
       [kept.ofPull, kept.ofCode],
       engine.exportReview(id),
       `Review ${id} of ${pull.head.sha}: ${report.verdict}`,
     );
+    objections.note(report, kept.tree);
+  }
   return { report, refusal };
+}
+
+/** The engine carries their findings only to a change that has the same code. */
+async function takeUpOthers(
+  engine: Engine,
+  folder: string,
+  base: string,
+  objections: Objections,
+  ownBranches: (string | null)[],
+): Promise<void> {
+  const taken = new Set(ownBranches);
+  for (const { ref, bundle } of objections.ofOthers()) {
+    // Pull requests that once had the same files share a branch's name, and each has its own state of the review.
+    const branch = branchIn(bundle);
+    if (branch !== null && taken.has(branch)) continue;
+    taken.add(branch);
+    await engine.importReview(folder, bundle, base).catch((error: unknown) => {
+      throw new UserError(`${ref} cannot be imported: ${messageOf(error)} To drop it: git push origin --delete ${ref}`);
+    });
+  }
 }
 
 /** Returns why not, if it was refused. */
@@ -56,6 +83,7 @@ async function override(
   id: string | null,
   { override, by, at }: Command,
   kept: KeptReviews,
+  objections: Objections,
 ): Promise<string | null> {
   if (override === null) return null;
   if (id === null) return "This pull request had no review to overrule.";
@@ -69,5 +97,6 @@ async function override(
     throw error;
   }
   kept.keep([kept.ofPull], engine.exportReview(id), `Override by ${by}: ${override.kind}`);
+  objections.note(engine.report(id), kept.tree);
   return null;
 }

@@ -3,7 +3,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { comment, Forge } from "../support/github";
+import { comment, Forge, type Job } from "../support/github";
 import { CHANGED_LINE, cartSource, FILE, finding, notReady, ready, SOUND_LINE, vote } from "../support/replies";
 import { BARE_ENV } from "../support/repository";
 import { gate, PROJECT, until } from "../support/world";
@@ -153,6 +153,42 @@ test("another pull request or base does not turn the commit green", async (t) =>
   forge.push(1, "main");
   const back = await forge.run();
   assert.deepEqual([back.code, back.paid, forge.status], [1, 0, FAILURE]);
+});
+
+test("an objection follows its code into a new pull request, and no further", async (t) => {
+  const forge = await objectedTo(t);
+  const { repo, vendors } = forge.world;
+  const runAs = (number: number): Promise<Job> => {
+    forge.push(number);
+    return forge.run({ pull_request: { number } });
+  };
+  const objecting = (): string[] =>
+    forge.remote.git("for-each-ref", "refs/cross-review/objection").match(/\d+$/gm) ?? [];
+  repo.git("switch", "--create", "again", "main");
+  repo.commit({ [FILE]: `${cartSource(CHANGED_LINE)} \n` });
+  assert.deepEqual([(await runAs(2)).code, objecting()], [1, ["1", "2"]]);
+
+  repo.commit({ [FILE]: cartSource(FIXED_LINE) });
+  vendors.scripts.all = ready(FIXED_LINE, FILE, { votes: [vote("F1", "fixed", FIXED_LINE)] });
+  assert.deepEqual([(await runAs(2)).code, objecting()], [0, ["1"]]);
+  const again = await runAs(2);
+  assert.deepEqual([again.code, again.paid], [0, 0]);
+
+  repo.git("switch", "--create", "other", "main");
+  repo.commit({ "other.ts": "export const other = 1;\n" });
+  vendors.scripts.all = ready("export const other = 1;", "other.ts");
+  assert.equal((await runAs(3)).code, 0);
+});
+
+test("a maintainer waives an unread file by its path", async (t) => {
+  const forge = await Forge.withPull(t);
+  forge.world.repo.commit({ "my tools/run.sh": "echo\0" });
+  forge.push();
+  forge.world.vendors.scripts.all = ready();
+  const unread = await forge.run();
+  assert.deepEqual([unread.code, unread.summary.includes("/cross-review waive PATH")], [2, true]);
+  const waived = await forge.run(comment("maintainer", "/cross-review waive my tools/run.sh"));
+  assert.deepEqual([waived.code, forge.status], [0, SUCCESS]);
 });
 
 test("an old merge base does not bring its looser policy back", async (t) => {
