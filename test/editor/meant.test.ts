@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { draftScript, WRONG_TEXT } from "../support/drafts";
 import { Editor } from "../support/editor";
+import { CHANGED_LINE, cartSource, FILE, finding, notReady, ready, SOUND_LINE } from "../support/replies";
 import {
   asked,
   FAULTY_LINE,
@@ -40,7 +40,6 @@ test("the editor sends and writes what the user means", async (t) => {
     await page.getByRole("tab", { name: /Untitled-1/, selected: true }).waitFor();
     await page.keyboard.insertText(text);
   };
-  const settings = join(editor.profile, "data/User/settings.json");
 
   await editor.step(t, "the diff editor closes when its edit is rejected", async () => {
     await editor.open(SPEC_PATH);
@@ -140,39 +139,43 @@ test("the editor sends and writes what the user means", async (t) => {
     assert.ok(!vendors.calls.some(({ prompt }) => prompt.includes(SCRATCH)));
   });
 
-  await editor.step(t, "a typed price goes to the editor's endpoint, and removing that leaves no copy", async () => {
-    const before = JSON.parse(readFileSync(settings, "utf8"));
-    const endpoint = {
-      name: "house",
-      base_url: world.env.CROSS_REVIEW_OPENAI_BASE_URL,
-      model: "house-7b",
-      context_tokens: 32_000,
+  await editor.step(t, "a fix with a gap is not offered, and a preview closes when its line is edited", async () => {
+    repo.commit({ [FILE]: cartSource(SOUND_LINE) });
+    repo.write({ [FILE]: cartSource(CHANGED_LINE) });
+    const gap = {
+      title: "The sum is not rounded",
+      detail: "Cents drift.",
+      quote: "return sum;",
+      fix: "// ... rest unchanged",
     };
-    const configure = async (more: object): Promise<void> => {
-      await editor.command("Preferences: Open User Settings (JSON)");
-      await page.getByRole("tab", { name: /settings\.json/, selected: true }).waitFor();
-      await line("{").click();
-      await page.evaluate((text) => navigator.clipboard.writeText(text), JSON.stringify({ ...before, ...more }));
-      for (const key of ["a", "v", "s"]) await page.keyboard.press(`Control+${key}`);
-    };
-    await editor.activityIcon.click();
-    await configure({ "crossReview.endpoints": [endpoint] });
-    await editor.row(/house.*no known price/).waitFor();
-    await editor.command("Cross Review: Choose reviewers");
-    await editor.pick("Pick the models…");
-    await editor.quickInput.getByRole("button", { name: "OK" }).click();
-    await editor.answer(/input tokens of house-7b/, "1");
-    await editor.answer(/output tokens of house-7b/, "2");
-    await editor.row(/house.*no known price/).waitFor({ state: "detached" });
-    await editor.row(/house/).waitFor();
-    await editor.screenshot("meant-endpoint");
-    assert.deepEqual(JSON.parse(readFileSync(settings, "utf8"))["crossReview.endpoints"], [
-      { ...endpoint, input_per_million: 1, output_per_million: 2 },
-    ]);
-    const config = join(world.dataDir, "config.json");
-    assert.doesNotMatch(existsSync(config) ? readFileSync(config, "utf8") : "", /house/);
-    await configure({});
-    await editor.row(/house/).waitFor({ state: "detached" });
+    vendors.scripts.all = notReady(
+      finding({ fix: `\`\`\`ts\n${SOUND_LINE}\n  sum += items[i];\n\`\`\`` }),
+      finding(gap),
+    );
+    await editor.command("View: Revert and Close Editor");
+    await editor.command("Cross Review: Cross-review current diff");
+    await editor.headline(/^Changes requested: 2 findings/);
+    assert.equal(await panel.getByRole("button", { name: "Preview fix" }).count(), 1);
+    assert.equal(await panel.getByText("rest unchanged").count(), 0);
+    await editor.click("Preview fix");
+    await proposed("i < items.length").waitFor();
+    await editor.screenshot("meant-fix");
+    repo.write({ [FILE]: cartSource("for (const i of items.keys()) {") });
+    await page.locator(".monaco-diff-editor").waitFor({ state: "detached" });
+  });
+
+  await editor.step(t, "a file that no peer can read bars approval until it is waived", async () => {
+    for (const { id: open } of (await newest()).findings)
+      await engine.override((await newest()).id, { kind: "dismiss", finding: open, reason: "Known." });
+    repo.write({ "src/loader.js": "run();\0\n" });
+    vendors.scripts.all = ready("for (const i of items.keys()) {");
+    await editor.command("Cross Review: Review again");
+    await editor.headline(/^Undecided/);
+    await panel.locator(".files tr", { hasText: /src\/loader\.js.*unread/ }).scrollIntoViewIfNeeded();
+    await editor.screenshot("meant-unread");
+    await editor.click("Waive");
+    await editor.headline(/^Approved/);
+    await editor.screenshot("meant-waived");
     assert.deepEqual(editor.pageErrors, []);
   });
 });

@@ -82,9 +82,9 @@ export async function runToEnd(
   if (answers === undefined) return;
   for (const warning of warnings) void vscode.window.showWarningMessage(asText(warning));
 
-  const { id, done } = await prepared.start(answers.ceilingUsd);
+  const { id, done, isJoined } = await prepared.start(answers.ceilingUsd);
   panel.show(id, { preserveFocus });
-  const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: true };
+  const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: !isJoined };
   const report = await vscode.window.withProgress(options, (progress, cancellation) => {
     cancellation.onCancellationRequested(() => engine.cancel(id));
     const tell = (): void => {
@@ -97,7 +97,7 @@ export async function runToEnd(
     const timer = setInterval(tell, 500);
     return done.finally(() => clearInterval(timer));
   });
-  if (report.reused) {
+  if (report.reused && !isJoined) {
     const afresh = "Review afresh";
     const message = "Nothing has changed since this review, so its stored verdict is shown, at no cost.";
     void vscode.window

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { UserError } from "../../engine";
 import { asText } from "../notices";
 import { fileOf, isReviewable, openDocument } from "./files";
-import { follow, savedAs, untitledLabel } from "./untitled";
+import { savedAs, untitledLabel } from "./untitled";
 
 let lastActive: vscode.TextDocument | undefined;
 
@@ -34,8 +34,8 @@ function urisInTabs(): vscode.Uri[] {
   return [...new Map(uris.map((uri) => [uri.toString(), uri])).values()].filter((uri) => isReviewable({ uri }));
 }
 
-async function askDocument(title: string): Promise<vscode.TextDocument | undefined> {
-  const items: { label: string; uri?: vscode.Uri }[] = urisInTabs().map((uri) => ({ label: labelOf({ uri }), uri }));
+async function askDocument(title: string, among: vscode.Uri[]): Promise<vscode.TextDocument | undefined> {
+  const items: { label: string; uri?: vscode.Uri }[] = among.map((uri) => ({ label: labelOf({ uri }), uri }));
   const picked = await vscode.window.showQuickPick([...items, { label: "Another file…" }], {
     title,
     ignoreFocusOut: true,
@@ -54,7 +54,7 @@ export async function documentAt(address: string | undefined): Promise<vscode.Te
   // An editor with another kind of text, such as a file's old version, may be what the user means.
   const last = (active === undefined || active.uri.scheme.startsWith("cross-review")) && lastActive;
   if (!last || last.isClosed || !open.includes(last.uri.toString()))
-    return askDocument("Which document is to be reviewed?");
+    return askDocument("Which document is to be reviewed?", urisInTabs());
   void vscode.window.showInformationMessage(`${labelOf(last)} was last active, so Cross Review takes it.`);
   return last;
 }
@@ -65,7 +65,11 @@ export async function fileNow(file: string): Promise<string | undefined> {
   if (label === null || openDocument(file)) return file;
   const saved = savedAs(file);
   if (saved !== undefined && existsSync(saved)) return saved;
-  const chosen = await askDocument(`The reviewed ${asText(label)} has been closed. Which document holds its text now?`);
-  if (chosen?.isUntitled) follow(chosen);
+  // Its namesake is not offered: one key would send it.
+  const files = urisInTabs().filter(({ scheme }) => scheme === "file");
+  const chosen = await askDocument(
+    `The reviewed ${asText(label)} has been closed. Which file holds its text now?`,
+    files,
+  );
   return chosen && fileOf(chosen);
 }

@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Editor } from "../support/editor";
+import { World } from "../support/world";
+
+test("an endpoint of the editor's settings has no other home", async (t) => {
+  const world = await World.withChange(t);
+  const endpoint = {
+    name: "house",
+    base_url: world.env.CROSS_REVIEW_OPENAI_BASE_URL,
+    model: "house-7b",
+    context_tokens: 32_000,
+  };
+  const editor = await Editor.start(t, {
+    folder: world.repo.root,
+    env: world.env,
+    settings: { "crossReview.endpoints": [endpoint] },
+  });
+  const [settings, config] = [join(editor.profile, "data/User/settings.json"), join(world.dataDir, "config.json")];
+  const saved = () => JSON.parse(readFileSync(settings, "utf8"));
+
+  await editor.step(t, "a typed price is saved with it, and takes effect", async () => {
+    await editor.activityIcon.click();
+    await editor.row(/house.*no known price/).waitFor();
+    await editor.command("Cross Review: Choose reviewers");
+    await editor.pick("Pick the models…");
+    await editor.quickInput.getByRole("button", { name: "OK" }).click();
+    await editor.answer(/input tokens of house-7b/, "1");
+    await editor.answer(/output tokens of house-7b/, "2");
+    await editor.row(/house.*no known price/).waitFor({ state: "detached" });
+    await editor.row(/house/).waitFor();
+    await editor.screenshot("endpoint-priced");
+    assert.deepEqual(saved()["crossReview.endpoints"], [{ ...endpoint, input_per_million: 1, output_per_million: 2 }]);
+    assert.doesNotMatch(existsSync(config) ? readFileSync(config, "utf8") : "", /house/);
+  });
+
+  await editor.step(t, "removing it there takes it off the panel", async () => {
+    writeFileSync(settings, JSON.stringify({ ...saved(), "crossReview.endpoints": undefined }));
+    await editor.row(/house/).waitFor({ state: "detached" });
+    await editor.row(/claude/).waitFor();
+    await editor.screenshot("endpoint-removed");
+  });
+});
