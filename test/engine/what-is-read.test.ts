@@ -256,6 +256,7 @@ test("every file that a patch names is in the manifest, in the dialects of other
 
   const others = [
     "diff -r 1a2b -r 3c4d x.sh\nBinary file x.sh has changed\n",
+    "diff --git a/x.sh b/x.sh\nnew file mode 100755\nindex 0000000..1a2b3c4\n",
     "Files old/x.sh and x.sh differ\n",
     "diff -r old/x.sh x.sh\n1c1\n< a\n---\n> b\n",
     "*** x.sh\tMon\n--- x.sh\tTue\n***************\n*** 1 ****\n! a\n--- 1 ----\n! b\n",

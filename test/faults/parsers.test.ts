@@ -146,7 +146,7 @@ test("a patch that git wrote gives each file's lines at their numbers; cut short
       const start = patch.slice(0, patch.lastIndexOf("\n", cut % patch.length) + 1);
       const part = await read(start).catch((error: Error) => (error.name === "UserError" ? [] : Promise.reject(error)));
       for (const [nth, { diff }] of part.entries())
-        assert.deepEqual(diff?.hunks, captured[nth]?.diff?.hunks.slice(0, diff?.hunks.length));
+        assert.deepEqual(diff?.hunks ?? [], captured[nth]?.diff?.hunks.slice(0, diff?.hunks.length ?? 0));
     }),
     { ...runs(20), endOnFailure: true },
   );

@@ -14,7 +14,8 @@ import { type ReadChange, readContents } from "./git-contents";
 import { joinMovesPastExclusion } from "./git-moves";
 import { SUBMODULE_MODE } from "./git-objects";
 import type { AsideReason, CapturedFile, ReadingRules, Subject } from "./model";
-import { fateOf, Reader, type Version } from "./reading";
+import { Reader, type Version } from "./reader";
+import { fateOf } from "./reading";
 import { dataReason, mayBeData, originalOf } from "./untracked-data";
 
 export interface GitCapture {

@@ -10,7 +10,8 @@ import { type PatchPart, unwrapPatches } from "./mail";
 import type { AsideReason, CapturedFile, ReadingRules, Subject } from "./model";
 import { likenessFinder } from "./moves";
 import { type PatchEntry, PROPERTIES_NOTE, patchEntries } from "./patch-entries";
-import { fateOf, Reader } from "./reading";
+import { Reader } from "./reader";
+import { fateOf } from "./reading";
 import { escapeUndecoded } from "./source-text";
 
 export interface PatchCapture {

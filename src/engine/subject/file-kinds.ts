@@ -13,6 +13,7 @@ const named = (reason: AsideReason | null, extensions: string): [string, AsideRe
 const BINARY_KINDS = new Map([
   ...named("binary", binaryExtensions.join(" ").toLowerCase()),
   ...named("binary", "arrow avif avro db gguf heic jxl mo npy npz onnx parquet pb safetensors swp"),
+  ...named("binary", "aseprite blend eps exr fbx fig glb h5 hdr heif kra opus otc xcf"),
   ...named("program", "a aar apk appimage class deb dex dll dmg dylib ear egg exe flatpak ipa jar lib msi msp node"),
   ...named("program", "nupkg o pyc pyd pyo rpm scpt so swf vsix war wasm whl xpi"),
   // Macros run when a document is opened, and a pickle runs code when it is loaded.

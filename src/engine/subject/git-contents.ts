@@ -13,7 +13,7 @@ import { LINK_MODE, objectSizes, passOver, readObjects, SUBMODULE_MODE } from ".
 import { pointerIn, pointerText } from "./lfs";
 import { LIMITS, requireFileCount, requireSize } from "./limits";
 import type { AsideReason } from "./model";
-import type { Version } from "./reading";
+import type { Version } from "./reader";
 import { decodeAs, decodeSource, hasByteOrderMark } from "./source-text";
 
 export interface ReadChange extends Omit<ListedChange, "before" | "after"> {

@@ -29,10 +29,8 @@ export function patchEntries(patch: string): PatchEntry[] {
   const { rest, properties, hidden, announced } = readNotices(text);
   const parsed = parseEntries(rest);
   const whole = sha256(text);
-  const blobs = new Map(
-    Array.from(text.matchAll(BLOB_IDS), ([, path, ids]) => [path as string, sha256(`${path} ${ids}`)]),
-  );
-  const shown = parsed.map((entry) => describe(entry, (path) => blobs.get(path) ?? whole));
+  const blobs = new Map(Array.from(text.matchAll(BLOB_IDS), ([, path, ids]) => [path, ids]));
+  const shown = parsed.map((entry) => describe(entry, (path) => blobs.get(path), whole));
 
   const known = new Set([
     ...parsed.flatMap(({ oldFileName, newFileName }) => [oldFileName, newFileName]),
@@ -61,6 +59,8 @@ export function patchEntries(patch: string): PatchEntry[] {
 }
 
 export const PROPERTIES_NOTE = "Subversion properties, not lines of the file";
+/** Git's ids of no file, and of an empty one in SHA-1 and SHA-256. */
+const NO_CONTENT = /\.\.(0+$|e69de29|473a0f4)/;
 const BLOB_IDS = byLine(/^diff --git a\/.+ b\/(.+)\n(?:(?!diff |index )[a-z].*\n)*index (\w+\.\.\w+)/g);
 
 function parseEntries(patch: string): StructuredPatch[] {
@@ -120,7 +120,7 @@ function pathsOf({ oldFileName = "", newFileName = "", isGit }: StructuredPatch)
   return names.map((name) => (prefixed && name !== NO_FILE ? dropFolder(name) : name)) as [string, string];
 }
 
-function describe(entry: StructuredPatch, versionOf: (path: string) => string): PatchEntry {
+function describe(entry: StructuredPatch, blobsOf: (path: string) => string | undefined, whole: string): PatchEntry {
   const [from, to] = pathsOf(entry).map(escapeUndecoded) as [string, string];
   const path = to === NO_FILE ? from : to;
   let change: Names["change"] = entry.isRename ? "renamed" : "modified";
@@ -138,11 +138,12 @@ function describe(entry: StructuredPatch, versionOf: (path: string) => string): 
   const header = gitHeader(names, entry.oldMode, entry.newMode).map((line) =>
     entry.isCopy ? line.replace(/^rename /, "copy ") : line,
   );
+  const lacksHunks = hunks.length === 0 && !NO_CONTENT.test(blobsOf(path) ?? "..0");
   return {
     diff: { ...names, header, hunks },
     modes: { before: entry.oldMode, after: entry.newMode },
-    missing: whyMissing(entry, path, hunks),
-    version: sha256(JSON.stringify([header, hunks.length > 0 ? hunks : versionOf(path)])),
+    missing: whyMissing(entry, path, hunks) ?? (lacksHunks ? "not in the patch" : null),
+    version: sha256(JSON.stringify([header, hunks.length > 0 ? hunks : (blobsOf(path) ?? whole)])),
   };
 }
 
