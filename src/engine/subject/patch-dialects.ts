@@ -15,6 +15,8 @@ export interface Notices {
 
 const PROPERTIES = byLine(/^Property changes on: (.*)\n_{20,}\n/g);
 const END_OF_PROPERTIES = /\n(?=Index: |diff |Property changes on: |--- .*\n\+\+\+ )/;
+/** No tool writes a longer notice, and matching a very long line takes quadratic time. */
+const onShortLine = ({ source }: RegExp): RegExp => byLine(new RegExp(`(?!.{2000})${source}`, "g"));
 const HIDDEN = [
   /^Index: (.+)\n=+\n(?:diff --git .*\n)?Cannot display: /g,
   /^Index: (.+ \(deleted\))\n=+$/g,
@@ -22,14 +24,14 @@ const HIDDEN = [
   /^(?:Files|Symbolic links) .+ and (.+) differ$/g,
   /^File .+ is an? .+ while file (.+) is an? .+$/g,
   /^\*\*\* .+\n--- ([^\t\n]+).*\n\*{15}/g,
-].map(byLine);
+].map(onShortLine);
 const ANNOUNCED = [
   /^Index: (.+?)(?: \(added\))?\n={10}/g,
   /^diff(?: -r \w+)+ (.+)$/g,
   /^diff -(?!-git|r \w+ ).* (\S+)\n\d+(?:,\d+)?[acd]\d/g,
   /^=== (?:added|modified|renamed) (?:file|symlink) (?:'.+' => )?'(.+?)'/g,
   /^==== \/\/.+#\d+.* - (.+?) ====/g,
-].map(byLine);
+].map(onShortLine);
 
 export function readNotices(patch: string): Notices {
   const [first = "", ...blocks] = patch.split(PROPERTIES);

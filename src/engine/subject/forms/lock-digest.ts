@@ -17,6 +17,8 @@ const ABOUT_SECTION =
 const BOILERPLATE =
   /^(languageName: node|linkType: hard|"type": "(git|zip|library|Transitive)"|"shasum": ""|source: hosted|dependency: transitive|resolution: "<name>@npm:<version>"|name: "?<name>"?)$/;
 
+const LONGEST_ROUTINE_LINE = 5000;
+
 const LEFT_OUT = {
   fetching: "hashes and usual addresses of other versions",
   about: "requirements, licences and the like",
@@ -106,6 +108,7 @@ function judgeSide(
       const { line, section } = detail;
       const known = twin ?? release ?? namesake;
       if (!hasWord(line) || known?.facts.has(factIn(entry, detail))) return "layout";
+      if (line.text.length > LONGEST_ROUTINE_LINE) return "show";
       if (twin) return NEEDS_SECTION.test(section) && updated.has(neededBy(line)) && isAbout(detail) ? "about" : "show";
       if (line.children.length > 0 && /^[^:=]*[:=]?\s*[{[]?$/.test(line.text)) return "layout";
       if (isAbout(detail)) return "about";
@@ -177,7 +180,9 @@ function originOf(address: string): string {
 }
 
 function allShapes(entry: LockEntry): string[] {
-  return entry.details.flatMap((detail) => (isAbout(detail) ? [] : shapesOf(entry, detail.line.text)));
+  return entry.details.flatMap((detail) =>
+    detail.line.text.length > LONGEST_ROUTINE_LINE || isAbout(detail) ? [] : shapesOf(entry, detail.line.text),
+  );
 }
 
 /** An address is usual on a host that serves most packages, in a shape that the file had or that has been shown. */
