@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Editor } from "../support/editor";
-import { World } from "../support/world";
+import { until, World } from "../support/world";
 
 test("an endpoint of the editor's settings has no other home", async (t) => {
   const world = await World.withChange(t);
@@ -37,7 +37,16 @@ test("an endpoint of the editor's settings has no other home", async (t) => {
   });
 
   await editor.step(t, "removing it there takes it off the panel", async () => {
-    writeFileSync(settings, JSON.stringify({ ...saved(), "crossReview.endpoints": undefined }));
+    const { page } = editor;
+    const without = JSON.stringify({ ...saved(), "crossReview.endpoints": undefined });
+    await page.evaluate((text) => navigator.clipboard.writeText(text), without);
+    await editor.command("Preferences: Open User Settings (JSON)");
+    await page.locator(".view-line", { hasText: "workbench.startupEditor" }).waitFor();
+    for (const key of ["a", "v"]) await page.keyboard.press(`Control+${key}`);
+    await until(async () => {
+      await page.keyboard.press("Control+s");
+      return !readFileSync(settings, "utf8").includes("house");
+    });
     await editor.row(/house/).waitFor({ state: "detached" });
     await editor.row(/claude/).waitFor();
     await editor.screenshot("endpoint-removed");

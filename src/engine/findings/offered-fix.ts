@@ -1,6 +1,7 @@
 // Which of a peer's fixes can stand in a file. Every view and every writer gets a fix through here. Pure.
 import { withLineFeeds } from "../document/edits";
 import type { Claim } from "../review/model";
+import { isNotebook } from "../subject/forms/notebook";
 import { isAdvice } from "./fix-advice";
 import { leavesOut } from "./fix-elision";
 import { isProseFile } from "./fix-language";
@@ -20,7 +21,7 @@ export function offeredFix(
 ): string | null {
   const { path } = citation;
   // Peers see a notebook's cells, which its file holds as JSON.
-  if (fix === null || /\.ipynb$/i.test(path)) return null;
+  if (fix === null || isNotebook(path)) return null;
   const [quote, isProse] = [withLineFeeds(citation.quote), inDocument || isProseFile(path)];
   const given = withLineFeeds(fix);
   const bare = insideFence(given, quote) ?? insideBackticks(given.trim(), quote.trim(), path, isProse) ?? given;

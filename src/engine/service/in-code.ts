@@ -11,6 +11,7 @@ import type { FindingReport } from "../report/findings";
 import type { Report } from "../report/report";
 import { pathIn, realFile } from "../subject/capture-document";
 import { rowsOf } from "../subject/file-diff";
+import { isNotebook } from "../subject/forms/notebook";
 import { LIMITS } from "../subject/limits";
 import { readLimited } from "../subject/read-limited";
 import { hasFix } from "../wording";
@@ -74,7 +75,8 @@ export async function placeFindings(services: Services, id: string): Promise<Pla
     const own = await readOwnFile(services, report, path);
     const follow = own && follower(seen(path), own.text);
     for (const finding of findings.filter((known) => known.path === path)) {
-      const [line, quote] = [finding.line ?? 1, finding.side === "new" ? finding.quote : null];
+      // A notebook's file does not hold a cell's text as it is quoted.
+      const [line, quote] = [finding.line ?? 1, finding.side === "new" && !isNotebook(path) ? finding.quote : null];
       const place = follow?.(line, quote) ?? { line, endLine: finding.endLine ?? line, gone: quote !== null };
       placed.push({ finding, file: own?.file ?? null, ...place });
     }
