@@ -6,10 +6,12 @@ import { ALL_KINDS, djangoKey, drawn, PLAIN_KINDS } from "../support/secret-valu
 
 const DRAWS = 3;
 
-/** Each text gets a masker that knows no other. A secret is masked if no six characters of it are left in a row. */
-async function leaks(path: string, form: string, secret: string): Promise<boolean> {
+const sharedMasker = Masker.create([], []);
+
+/** Drawn secrets all differ, so none is known from another text. A secret is masked if no six characters of it are left in a row. */
+async function leaks(path: string, form: string, secret: string, masker = sharedMasker): Promise<boolean> {
   const text = form.replace(/[§¶]/, () => secret);
-  const masked = await (await Masker.create([], [])).maskAtOnce(text, path);
+  const masked = await (await masker).maskAtOnce(text, path);
   const pieces = Array.from({ length: secret.length - 5 }, (_, at) => secret.slice(at, at + 6));
   return pieces.some((piece) => masked.includes(piece) && !form.includes(piece));
 }
@@ -63,11 +65,12 @@ test("a password that a person chose is masked too", async () => {
   ] as const;
   const leaked: string[] = [];
   for (const [path, form] of forms)
-    for (const password of chosen.split(" ")) if (await leaks(path, form, password)) leaked.push(`${form} ${password}`);
+    for (const password of chosen.split(" "))
+      if (await leaks(path, form, password, Masker.create([], []))) leaked.push(`${form} ${password}`);
   assert.deepEqual(leaked, []);
 });
 
 test("a long encoded key is masked to its end", async () => {
   for (const form of ["CREDENTIALS=§", 'CREDENTIALS="§"'])
-    assert.equal(await leaks("a.sh", form, drawn("long", 5000)), false);
+    assert.equal(await leaks("a.sh", form, drawn(form, 5000)), false);
 });

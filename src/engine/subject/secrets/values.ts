@@ -14,7 +14,10 @@ const BRACED_SLOT = /^(?:\$?\{\{|[$#]\{|<%|\{%|\$\((?:.* |[a-z]+\)))/;
 const CIPHERTEXT = /^(?:ENC[[(]|\{cipher\}|!vault|\$ANSIBLE_VAULT|vault:v\d|encrypted:|Ag[A-Za-z0-9+/]{300})/;
 const REGEX =
   /\[\^?[^\]]{0,20}(?:a-z|A-Z|0-9|a-f|\\[dws])|\{\d+,\d*\}|\(\?(?:[=!]\.|:\w+\||i\)|P?<\w+>)|\\[dwsS][+*{]|\(\.[*+]\??\)|^\^?\.[*+]|\.[*+]\$$/;
-const ADDRESS = /^(?:[a-z][a-z\d+]*:\/\/|urn:|arn:|sha\d+[-:]|[A-Z]:\\)|^[\^~>=v]*\d+(?:\.[\dx]+)+(?:-[\w.]+)?$/;
+const ADDRESS = /^(?:[a-z][a-z\d+]*:\/\/|urn:|arn:|sha\d+[-:]|[A-Z]:\\)/;
+/** A package can have a telling name. */
+const VERSION =
+  /^(?:[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:-[\w.]+)?(?:[ ,|]+|$))+$|^(?:workspace|catalog|npm|file|link):|^latest$/;
 /** These can be met by chance, so they count only in a value that is not random. */
 const CODE = [
   /^[@&*!:%~=-]{1,2}[A-Za-z_][\w./-]*$|^[<[({#.].*[>\])}]$|^[#.][A-Za-z][A-Za-z_-]*$|^[$#]?[({[]/,
@@ -34,13 +37,9 @@ function isTemplate(value: string): boolean {
   );
 }
 
-export function isCiphertext(value: string): boolean {
-  return CIPHERTEXT.test(value);
-}
-
 export function shapeOf(value: string): Shape {
   if (value.length < 4 || !/[\p{L}\d]/u.test(value)) return null;
-  if (PLACEHOLDER.test(value) || isCiphertext(value) || ADDRESS.test(value) || REGEX.test(value) || isTemplate(value))
+  if ([PLACEHOLDER, CIPHERTEXT, ADDRESS, VERSION, REGEX].some((pattern) => pattern.test(value)) || isTemplate(value))
     return null;
   if (isRandom(value)) return "random";
   if (/\\u[\da-f]{4}|&(?:quot|lt|gt);/i.test(value)) return null;
