@@ -3,7 +3,7 @@ import { type Proposal, partsOf, trimmedLines, wordsOf } from "./fix-language";
 
 const NO_FIX = new RegExp(
   `^(${[
-    "n a|na|none|null|nil|undefined|nothing|unknown|empty|tbd|todo|fixme|same|unchanged|omitted",
+    "n a|na|none|null|nil|undefined|nothing|unknown|empty|tbd|todo|fix|fixme|same|unchanged|omitted",
     "(delete|remove)d?( (it|this|(this |the |these )?(line|lines|code|block|text)))?",
     "not (applicable|available|needed|provided|sure)|none (needed|required|available|provided)",
     "no (\\w+ )?(fix|changes?|replacement|suggestion)( is)?( (needed|required|necessary|available|provided|suggested))?",
@@ -25,11 +25,24 @@ const JOINT = / (?:an? [a-z]{3,}|to|with|for|before|after|here|it|this|that)(?= 
 const ABOUT_THE_TEXT =
   /\b(?:this|that|these|the (?:above|quoted))(?: (?:whole|entire))? (?:sentence|line|paragraph|section|passage|statement|requirement|wording|phrase|bullet|claim|text)s?\b|\ba (?:sentence|paragraph|section|note) (?:on|about|that|\w+ing)\b|^\w+ (?:this|it)(?: (?:to|with)\b|\.?$)|^(?:replace|change) (?:with|to)\b|^(?:replace|change) ["'`“].{1,200}["'`”] (?:with|to) /i;
 const ASKS_FOR_WORDS = new RegExp(
-  `^(?:(?:${EDITORIAL}) (?:an?|the|this|that|how|what|wh\\w+|explicitly|to|as|\\w+ing)\\b|(?:the|this) (?:spec|plan|document|section|sentence|text) (?:should|must|needs to)\\b|should (?:say|read|state)\\b)`,
+  `^(?:(?:${EDITORIAL}|add|replace|change) (?:an?|the|this|that|how|what|wh\\w+|explicitly|to|as|\\w+ing)\\b|(?:the|this) (?:spec|plan|document|section|sentence|text) (?:should|must|needs to)\\b|should (?:say|read|state)\\b)`,
   "i",
 );
 
-export function isAdvice({ quote, fix, isProse }: Proposal): boolean {
+/** Two where a type can stand beside a name. */
+const MOST_NAMES_IN_A_ROW: [files: RegExp, most: number][] = [
+  [/\.([cm]?[jt]sx?|pyi?)$/i, 1],
+  [/\.(java|go|rs|c|h|cc|cpp|cs|php)$/i, 2],
+];
+const KEYWORDS = new Set(
+  wordsOf(`abstract and as assert async await break case class const continue declare default defer del delete elif else
+    enum except export extends extern final for from func function global go goto if impl implements import in
+    instanceof interface internal is keyof lambda let long match mut namespace new nonlocal not of or out override
+    package private protected pub public raise readonly ref return satisfies sealed static struct throw throws type
+    typeof unsigned var void where while with yield`),
+);
+
+export function isAdvice({ path, quote, fix, isProse }: Proposal): boolean {
   if (saysNoFix(fix.trim(), quote.trim())) return true;
   // A quote from within a comment, a string or markup is prose too.
   if (isProse || readsAsProse(quote.trim(), fix.trim())) return isAboutText(fix.trim(), quote.trim());
@@ -37,6 +50,7 @@ export function isAdvice({ quote, fix, isProse }: Proposal): boolean {
   const [code, quoted] = [partsOf(fix).code, trimmedLines(partsOf(quote).code)];
   // A comment in place of code removes that code, unless it is that code.
   if (code.trim() === "") return quoted.some((line) => !fix.includes(line.split('""')[0] ?? ""));
+  if (breaksGrammar(code.trim(), path) && !breaksGrammar(quoted.join("\n"), path)) return true;
   const openings = code.trim().split(/\n[ \t]*\n(?=\S)/);
   return openings.some((part) => isSentence((trimmedLines(part)[0] ?? "").replace(LABEL, ""), quoted));
 }
@@ -53,6 +67,15 @@ function readsAsProse(quote: string, fix: string): boolean {
   const line = trimmedLines(partsOf(quote).code)[0] ?? "";
   const isWords = /^[\p{L}"]/u.test(line) && !/[=;]|[{(]$|^\S+:/.test(line);
   return isWords && (ENGLISH.test(line) || /^\p{Lu}\p{Ll}+( [\p{Ll}\d]+){2}| \p{Ll}+\.$/u.test(line));
+}
+
+/** Words in a row, with none of a statement's punctuation, are no code of the file's language. */
+function breaksGrammar(code: string, path: string): boolean {
+  if (code.endsWith("。")) return true;
+  const most = MOST_NAMES_IN_A_ROW.find(([files]) => files.test(path))?.[1];
+  if (most === undefined || /^[^\p{L}"]|[;{}\n]|\w\(|(?<![<>=!])=(?!=)|<\//u.test(code)) return false;
+  const names = code.split(" ").map((word) => (/^\p{L}+\.?$/u.test(word) && !KEYWORDS.has(word) ? "n" : " "));
+  return names.join("").includes("n".repeat(most + 1));
 }
 
 function isSentence(line: string, quoted: string[]): boolean {

@@ -12,7 +12,7 @@ const FILLER = new Set(
     configuration content contents component module query statements options settings routes steps`),
 );
 const SAYS_OMITTED =
-  /\bfor brevity\b|^(the )?(rest|remainder) of( \S+){1,3}(?<! is| are) (unchanged|as before|omitted|(remains|stays) the same)\W*$/i;
+  /\bfor brevity\b|^(keep )?(the )?(existing|remaining|other) \w+ (code|logic|unchanged|omitted|as before|here)\W*$|^(the )?(rest|remainder) of( \S+){1,3}(?<! is| are) (unchanged|as before|omitted|(remains|stays) the same)\W*$/i;
 /** Not "...args are passed on", nor the second half of a comment: "... and then stop". */
 const LEADING_DOTS = /^\W{0,2}\.{3}(\W*$|.*\.{3}\W*$| (?!(and|or|but|then|so|unless|except|which)\b))/;
 /** In these, three dots never stand alone between brackets. */
