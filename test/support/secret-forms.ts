@@ -178,6 +178,8 @@ values.yaml password: !secret db_password
 values.yaml secretName: tls-cert-2024
 main.tf password = var.db_password
 package.json "@acme/api-key": "workspace:*", "generate-password": "^1.7 || ^2.0"
+en.json "wayToGetZohoCliqURL": "Create a webhook URL."
+NOTES.md The auth fix is for GHSA-7r4p-vjf4-gxv4.
 go.sum github.com/golang-jwt/jwt/v5 v5.2.1 h1:OuVbFODueb089Lh128TAcimifWaLhJwVflnrgM17wHk=
 package-lock.json "js-tokens": { "integrity": "sha512-RdJUflcE3cUzKiMqQgsCu06FPu9UdIJO0beYbPhHN4k6apgJtifcoCtT9bcxOpYB" }
 Gemfile.lock bcrypt (3.1.20) sha256=8410f8c7b3ed54a3c00cd2456bf13917d695117f033218e2483b2e40b0784099

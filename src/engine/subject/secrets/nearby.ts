@@ -40,7 +40,8 @@ export function randomValuesIn({ text, syntax }: Source, from: number, to: numbe
   const stretch = text.slice(offset, to) + (matchAt(/\S{0,2000}/y, text, to)?.[0] ?? "");
   return placesOf(LITERAL, stretch).flatMap(({ start, end, value }): SecretSpan[] => {
     const isQuoted = /["'`]/.test(stretch.charAt(start - 1)) && /["'`\\]/.test(stretch.charAt(end));
-    if (!isQuoted && !isToken(value, syntax === "code")) return [];
+    const isFieldName = /^[A-Za-z]+$/.test(value) && stretch.charAt(end + 1) === ":";
+    if (isQuoted ? isFieldName : !isToken(value, syntax === "code")) return [];
     const lead = text.slice(Math.max(0, offset + start - REACH), offset + start - Number(isQuoted));
     if (shapeOf(value) !== "random" || HAS_SLOT.test(value) || PUBLIC_LEAD.test(lead)) return [];
     const owner = /([\w.-]+)["']?\]?[ \t]*[:=(> ]+$/.exec(lead.slice(-60))?.[1] ?? "";

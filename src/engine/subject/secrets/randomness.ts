@@ -41,7 +41,8 @@ function wordiness(text: string): number {
 }
 
 export function isRandom(value: string): boolean {
-  if (!/^[\x21-\x7e]{8,}$/.test(value) || new Set(value).size < 6 || /\\u[\da-f]{4}/i.test(value)) return false;
+  if (!/^[\x21-\x7e]{8,}$/.test(value) || new Set(value).size < 6 || /\\u[\da-f]{4}|\\n.*\\n/i.test(value))
+    return false;
   if (value.replace(COUNTING, "").length < value.length * 0.75) return false;
   // A token may have a prefix of words, such as "live_key_".
   const pieces = value.split(SEPARATOR).filter((piece) => piece.length >= 20);

@@ -14,7 +14,7 @@ const BRACED_SLOT = /^(?:\$?\{\{|[$#]\{|<%|\{%|\$\((?:.* |[a-z]+\)))/;
 const CIPHERTEXT = /^(?:ENC[[(]|\{cipher\}|!vault|\$ANSIBLE_VAULT|vault:v\d|encrypted:|Ag[A-Za-z0-9+/]{300})/;
 const REGEX =
   /\[\^?[^\]]{0,20}(?:a-z|A-Z|0-9|a-f|\\[dws])|\{\d+,\d*\}|\(\?(?:[=!]\.|:\w+\||i\)|P?<\w+>)|\\[dwsS][+*{]|\(\.[*+]\??\)|^\^?\.[*+]|\.[*+]\$$/;
-const ADDRESS = /^(?:[a-z][a-z\d+]*:\/\/|urn:|arn:|sha\d+[-:]|[A-Z]:\\)/;
+const ADDRESS = /^(?:[a-z][a-z\d+]*:\/\/|urn:|arn:|GHSA-|sha\d+[-:]|[A-Z]:\\)/;
 /** A package can have a telling name. */
 const VERSION =
   /^(?:[\^~<>=v]*\d+(?:\.[\dx*]+)+(?:-[\w.]+)?(?:[ ,|]+|$))+$|^(?:workspace|catalog|npm|file|link):|^latest$/;
