@@ -105,7 +105,7 @@ test("a secret that a later commit removes is a finding until the history is rew
   );
   world.repo.git("reset", "--soft", "main");
   world.repo.commit({});
-  assert.equal((await world.review({ fresh: true })).verdict, "approved");
+  assert.equal((await world.review()).verdict, "approved");
   assert.ok(!(world.vendors.calls.map(({ prompt }) => prompt).join() + world.storedBytes()).includes(FIRST));
 });
 
