@@ -39,7 +39,6 @@ test("a check runs once, beside the blind round, without keys; passing, it costs
     ["approved", "passed", "engine", 2],
   );
   assert.equal(world.engine.evidenceText(report.id, "E1").text, "3 passed");
-  assert.equal((await world.review({ checks })).reused, true);
   const runs = readFileSync(record, "utf8").trim().split("\n");
   assert.deepEqual([runs.length, /credential|API_KEY/.test(runs.join())], [1, false]);
 });

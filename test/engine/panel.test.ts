@@ -198,11 +198,11 @@ test("one wrong key only makes that peer absent, unless the repository requires 
   assert.match(required.reasons.join(), /gemini, which this repository requires/);
 });
 
-test("approval takes two vendors besides the author's, and a panel that cannot approve says so first", async (t) => {
+test("approval takes two vendors, and a panel that cannot approve says so first", async (t) => {
   const world = await World.withChange(t);
   world.vendors.scripts.all = ready();
   assert.deepEqual((await world.plan()).warnings, []);
-  for (const request of [{ author: "Claude" }, { peers: "codex" }]) {
+  for (const request of [{ author: "Claude", peers: "codex" }, { peers: "codex" }]) {
     assert.match((await world.plan(request)).warnings.join(), /cannot approve/);
     const report = await world.review(request);
     assert.equal(report.verdict, "undecided");

@@ -62,7 +62,7 @@ test("a panel that is too small says so before any call", async (t) => {
   assert.deepEqual([alone.code, world.vendors.calls.length], [3, 0]);
   const { code, stderr } = await world.cli(...REFINE);
   assert.equal(code, 2);
-  assert.match(stderr, /^This panel cannot approve: that takes two vendors besides the author's and the lead's/);
+  assert.match(stderr, /^This panel cannot approve: that takes two vendors that do not lead/);
 });
 
 test("what the user wrote meanwhile stays, and makes the approval stale", async (t) => {

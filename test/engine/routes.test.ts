@@ -192,14 +192,14 @@ test("an experimental CLI is never the seat that is offered", async (t) => {
   assert.equal((await world.plan()).seatOffer?.peer, "gemini-cli");
 });
 
-test("no seat is offered of the author's vendor, or of one that the repository forbids", async (t) => {
+test("the author's vendor is offered a seat last, and one that the repository forbids never", async (t) => {
   const world = await worldWith(t, ["codex", "claude", "gemini"]);
   const offered = async (author?: string) => (await world.plan({ peers: "codex", author })).seatOffer?.peer;
   assert.deepEqual([await offered(), await offered("claude")], ["claude", "gemini"]);
   world.repo.git("checkout", "--", ".");
   world.repo.commit({ ".cross-review.json": JSON.stringify({ allowedVendors: ["OpenAI", "Google"] }) });
   world.repo.write({ "src/new.ts": "export const answer = 42;\n" });
-  assert.deepEqual([await offered(), await offered("gemini")], ["gemini", undefined]);
+  assert.deepEqual([await offered(), await offered("gemini")], ["gemini", "gemini"]);
 });
 
 test("an editor model does not double its vendor, and one that picks for itself has none", async (t) => {

@@ -60,6 +60,7 @@ for (const [which, low, ceiling, unit] of [
     const review = async (): Promise<Report> => (await (await engine.prepare(request)).start()).done;
     // The day has then had far more than its new ceiling.
     if (ceiling === "day") for (let done = 0; done < 3; done++) await review();
+    engine.saveCeiling("day", 50);
     engine.saveCeiling(which, low);
     const stopped = await review();
     assert.deepEqual([stopped.verdict, stopped.raise?.ceiling, stopped.raise?.unit], ["undecided", ceiling, unit]);

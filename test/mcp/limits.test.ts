@@ -109,8 +109,9 @@ test("nothing outside the roots is read, by a path, a link or an id", async (t) 
   await assert.rejects(atHome.review(), /has no folder to review/);
 });
 
-test("its own vendor never counts, whatever it says later", async (t) => {
+test("its own vendor is never independent, whatever it says later", async (t) => {
   const world = await World.withChange(t);
+  world.env.CROSS_REVIEW_INDEPENDENT_VENDORS = "2";
   world.vendors.scripts.all = ready();
   const listener = await startListener(t, world);
   const agent = await McpAgent.onHttp(t, listener);

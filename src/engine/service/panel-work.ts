@@ -15,7 +15,7 @@ import { messagesFor, newsFor } from "../protocols/panel/briefing";
 import type { PanelContext } from "../protocols/panel/context";
 import type { Material } from "../protocols/panel/material";
 import { runPanel } from "../protocols/panel/panel";
-import { lackOfVendors, whyPanelCannotApprove } from "../protocols/panel/vendors";
+import { independentVendors, lackOfVendors, whyPanelCannotApprove } from "../protocols/panel/vendors";
 import type { Review, Stop, Terms } from "../review/model";
 import { scopeOf } from "../review/queries";
 import { type Plan, priceOf, type SeatOffer } from "./plan";
@@ -102,7 +102,11 @@ function offerFor(roster: Roster, seats: readonly Seat[], terms: Terms): SeatOff
   const others = roster
     .available()
     .filter((offer) => isAllowed(offer, policy) && !seats.some(({ peer }) => peer === offer.peer));
-  const offer = strongestOfEachVendor(others).find(({ vendor }) => lackOfVendors([...seated, vendor], terms) === null);
+  const isAuthors = ({ vendor }: { vendor: string | null }): number =>
+    1 - independentVendors([vendor], terms.author).length;
+  const offer = strongestOfEachVendor(others)
+    .sort((a, b) => isAuthors(a) - isAuthors(b))
+    .find(({ vendor }) => lackOfVendors([...seated, vendor], terms) === null);
   return offer
     ? { peer: offer.peer, model: offer.model, vendor: offer.vendor as string, subscription: isSubscription(offer) }
     : null;

@@ -68,7 +68,7 @@ export async function prepareSpec(services: Services, request: SpecRequest): Pro
       throw new UserError(
         `Review ${same.id} is under way with ${conflict}, which is locked. Resume it, or start over with --fresh.`,
       );
-    return prepareResume(services, same.id, request);
+    return prepareResume(services, same.id, request, {});
   }
 
   const slices = slicesFor(kind, draft.text, draft.parent !== null);

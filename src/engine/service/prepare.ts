@@ -100,13 +100,13 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   );
   const question = { subject, snapshot: id, base, task, terms, fingerprintWith, carried, superseded };
   const repeated = await repeatOf(services, request, candidates, question);
-  if ("resume" in repeated) return prepareResume(services, repeated.resume, request);
+  if ("resume" in repeated) return prepareResume(services, repeated.resume, request, {});
   // A check can read what git does not track, so its old result proves nothing. The peers' replies are kept.
   const answer = candidates.find((review) => review.id === repeated.storedAnswer);
   const hasSameChecks =
     String(answer?.checks.map(({ command }) => command)) === String(checks.map(({ command }) => command));
   if (answer && checks.length > 0 && hasSameChecks)
-    return prepareResume(services, answer.id, { ...request, attachments: [] }, commands);
+    return prepareResume(services, answer.id, { ...request, attachments: [] }, { checks: commands });
   const start: ReviewStarted = {
     type: "review_started",
     id: newReviewId(),

@@ -39,7 +39,9 @@ export interface Resumption {
   ask: string | null;
   /** Records what has changed since the last run. */
   catchUp?(run: Run): void;
-  /** The same question was asked again, and only its checks are run anew. */
+  /** The same question was asked again, so a run of it that is under way is joined. */
+  isRepeat?: boolean;
+  /** Only its checks are run anew. */
   isRecheck?: boolean;
 }
 
@@ -202,7 +204,7 @@ export class PreparedReview {
     const { store } = this.services;
     const { opening, evidence } = this.preparation;
     if ("start" in opening) return opening.start.asCase ? null : reviewOfSameQuestion(store, opening);
-    const bringsNothing = evidence.length === 0 && (opening.isRecheck || !opening.catchUp);
+    const bringsNothing = opening.isRepeat && evidence.length === 0;
     return bringsNothing && store.leases.stateOf(opening.review.id) === "running" ? opening.review.id : null;
   }
 

@@ -30,16 +30,17 @@ import { requireSendable } from "./transfer";
 const ROUNDS_FOR_EVIDENCE = 3;
 
 /**
- * The same peers and snapshot, with today's keys, models, ceilings and policy, and any new evidence. With `recheck`, the
- * commands of its checks, only those are run again.
+ * The same peers and snapshot, with today's keys, models, ceilings and policy, and any new evidence. `repeat` is set if the
+ * question was asked again: with `checks`, their commands, only those are run.
  */
 export async function prepareResume(
   services: Services,
   id: string,
   request: ResumeRequest,
-  recheck?: string[],
+  repeat?: { checks?: string[] },
 ): Promise<PreparedReview> {
   const { store } = services;
+  const recheck = repeat?.checks;
   const stored = store.load(store.resolveId(id));
   const policy = await policyNow(services.surroundings, stored.subject, stored.terms.policy);
   const review = { ...stored, terms: { ...stored.terms, policy } };
@@ -62,7 +63,13 @@ export async function prepareResume(
   if (review.protocol === "spec") {
     const work = await resumeSpec(services, review, { roster, masker }, request);
     requireSendable(review, currentSnapshot(review).manifest, work.seats, roster);
-    return PreparedReview.of(services, { ...work, maxRounds: review.maxRounds, askedUsd, evidence: [] });
+    return PreparedReview.of(services, {
+      ...work,
+      opening: { ...work.opening, isRepeat: repeat !== undefined },
+      maxRounds: review.maxRounds,
+      askedUsd,
+      evidence: [],
+    });
   }
   if (request.takeChanges) throw new UserError("Only a spec's review can take in changes. Review the diff again.");
   const evidence = (await scanAttachments(request, masker))();
@@ -104,6 +111,7 @@ export async function prepareResume(
     opening: {
       review,
       ask: ask?.id ?? null,
+      isRepeat: repeat !== undefined,
       isRecheck: recheck !== undefined,
       ...(news.length > 0 && { catchUp: (held: Run) => held.record(...news) }),
     },

@@ -47,7 +47,7 @@ export async function offerSeat(
   const offer = plan.seatOffer;
   if (offer === null || plan.storedAnswer !== null || declined.has(offer.peer)) return "as it is";
   const [add, without] = [`Seat ${offer.model}`, "Review without"];
-  const detail = `Approval takes two vendors besides the author's. ${offer.peer} (${offer.vendor}) would be the second${offer.subscription ? ", on your subscription" : ""}.`;
+  const detail = `Approval takes two vendors. ${offer.peer} (${offer.vendor}) would be the second${offer.subscription ? ", on your subscription" : ""}.`;
   const answer = await vscode.window.showInformationMessage(
     "This panel cannot approve.",
     { modal: true, detail },
