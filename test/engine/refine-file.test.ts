@@ -58,8 +58,9 @@ test("a killed loop resumes without repeating a finished call", async (t) => {
 
 test("a panel that is too small says so before any call", async (t) => {
   const world = await worldWithText(t, undefined, { peers: ["codex", "claude"] });
-  const alone = await world.cli("refine", TEXT_PATH, "--mode", "circular", "--author", "codex");
+  const alone = await world.cli("refine", TEXT_PATH, "--mode", "circular", "--peers", "claude");
   assert.deepEqual([alone.code, world.vendors.calls.length], [3, 0]);
+  assert.match(alone.stderr, /cannot approve: that takes two vendors/);
   const { code, stderr } = await world.cli(...REFINE);
   assert.equal(code, 2);
   assert.match(stderr, /^This panel cannot approve: that takes two vendors that do not lead/);
@@ -82,15 +83,16 @@ test("a revision that the user has made by hand is not made twice, and a secret 
   const secret = "DB_PASSWORD=vK3pQ9xLm2Zr8TfW\n";
   const longer = `${OTHER_LINE}\nTest it yearly.`;
   const edits = revises({ quote: OTHER_LINE, replacement: longer }, { quote: WRONG_LINE, replacement: RIGHT_LINE });
-  const world = await worldWithText(t, ({ writes }) => writes && edits, { text: WRONG_TEXT + secret });
-  const [first, second] = [await refine(world), await refine(world)];
   const whole = RIGHT_TEXT.replace(OTHER_LINE, longer) + secret;
-  assert.equal((await world.engine.revision(first.id)).after, whole);
-  world.repo.write({ [TEXT_PATH]: WRONG_TEXT.replace(OTHER_LINE, longer) + secret });
-  await assert.rejects(world.engine.acceptEdits(first.id), /nothing was written/);
+  for (const way of ["accept", "resume"]) {
+    const world = await worldWithText(t, ({ writes }) => writes && edits, { text: WRONG_TEXT + secret });
+    const { id } = await refine(world);
+    assert.equal((await world.engine.revision(id)).after, whole);
+    world.repo.write({ [TEXT_PATH]: WRONG_TEXT.replace(OTHER_LINE, longer) + secret });
+    await assert.rejects(world.engine.acceptEdits(id), /nothing was written/);
 
-  world.repo.write({ [TEXT_PATH]: whole });
-  for (const { verdict, stale } of [await world.engine.acceptEdits(first.id), await world.resume(second.id)])
-    assert.deepEqual([verdict, stale], ["approved", false]);
-  assert.deepEqual([textOnDisk(world), world.vendors.calls.length], [whole, 10]);
+    world.repo.write({ [TEXT_PATH]: whole });
+    const { verdict, stale } = await (way === "accept" ? world.engine.acceptEdits(id) : world.resume(id));
+    assert.deepEqual([verdict, stale, textOnDisk(world), world.vendors.calls.length], ["approved", false, whole, 5]);
+  }
 });
