@@ -20,6 +20,7 @@ async function main(args: string[]): Promise<number> {
   const engine = new Engine({
     env: process.env,
     isShell: true,
+    isServer: name === "mcp",
     log: process.env.CROSS_REVIEW_DEBUG ? console.error : undefined,
   });
   try {

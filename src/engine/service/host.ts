@@ -19,6 +19,8 @@ export interface Host {
   env: NodeJS.ProcessEnv;
   /** The caller typed a command, so `env` tells a coding agent from a person. */
   isShell?: boolean;
+  /** It is the MCP server, whose variables come from the user's configuration even where an agent starts it. */
+  isServer?: boolean;
   /** A user-level setting of the editor's, by its name without "crossReview.". */
   editorSetting?(name: string): unknown;
   storedKeys?(): Promise<Partial<Record<ApiPeerId, string>>>;
@@ -75,7 +77,9 @@ export class Services {
   }
 
   settingsWith(keys?: Partial<Record<ApiPeerId, string>>): Settings {
-    return loadSettings({ configFile: this.configFile, env: this.host.env, editor: this.host.editorSetting, keys });
+    const { env, editorSetting: editor, isServer } = this.host;
+    const isAgentsEnv = this.shellAgent !== null && !isServer;
+    return loadSettings({ configFile: this.configFile, env, editor, keys, isAgentsEnv });
   }
 
   async roster(efforts: Partial<Record<ApiPeerId, Effort>> = {}): Promise<Roster> {

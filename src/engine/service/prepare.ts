@@ -15,6 +15,7 @@ import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
 import { hasSpecChanged, scanSpec } from "./against-spec";
 import { checkCommands, waitingCheck } from "./chosen-checks";
+import { heldToEarlier } from "./held-terms";
 import type { Services } from "./host";
 import { failedPeersIn, waiversIn } from "./inherited";
 import { panelWork } from "./panel-work";
@@ -41,7 +42,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const { subject, policy } = captured;
   const base = request.asCase ? null : captured.base;
   const panel = seatPanel(roster, chosen, opinion ? { ...policy, requiredPeers: [] } : policy);
-  const seats = opinion ? opinionSeat(panel, request.peers === undefined ? null : chosen, author) : panel;
+  const seated = opinion ? opinionSeat(panel, request.peers === undefined ? null : chosen, author) : panel;
 
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
   // All is scanned before anything is masked, so that a value which is a secret in one text is masked in every other.
@@ -54,7 +55,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const commands = isEmpty || opinion ? [] : checkCommands(request, settings, captured);
   const checks = await Promise.all(commands.map((command) => waitingCheck(command, masker)));
   const sources = sourcesFor(services, settings, { subject, base, policy, snapshot }, masker, commands);
-  const terms = termsOf(settings, { author, policy, focus: snapshot.focus, spec: spec?.term });
+  const termsAsked = termsOf(settings, { author, policy, focus: snapshot.focus, spec: spec?.term });
   const maxRounds = run.maxRounds ?? settings.maxRounds;
 
   const mayHideCode = request.allowEmpty && snapshot.manifest.length > 0;
@@ -62,12 +63,13 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const standsAlone = opinion || (isNothing && !mayHideCode);
   const caseThread =
     request.asCase &&
-    sha256(JSON.stringify([subject.root, snapshot.id, snapshot.task, terms, maxRounds, seats.map(seatIdentity)]));
+    sha256(JSON.stringify([subject.root, snapshot.id, snapshot.task, termsAsked, maxRounds, seated.map(seatIdentity)]));
   const [sameCase] = caseThread && !request.fresh ? reviewsEnding(services, caseThread).slice(-1) : [];
   if (sameCase) return prepareResume(services, sameCase.id, request);
   const thread = caseThread || (standsAlone ? null : CHANGES);
   const head = await headOf(captured);
   const related = thread === CHANGES ? await relatedReviews(services, { captured, snapshot, head, ...sources }) : [];
+  const { seats, terms } = heldToEarlier(roster, related, { seats: seated, terms: termsAsked });
   const superseded = related.filter(({ isSuperseded }) => isSuperseded).map(({ review }) => review);
   const last = superseded.at(-1);
   const attachedBytes = attached.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);

@@ -1,6 +1,8 @@
+import { savedDayUsd } from "../budget/ceilings";
 import { UserError } from "../errors";
 import { type ApiPeerId, CLI_IDS, CLIS, type CliId, type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
 import type { Severity } from "../review/model";
+import { mayReplace } from "./agent-variables";
 import { CHECKS, type ListedCheck } from "./checks";
 import { dataDirOf, readConfig } from "./config-file";
 import { ENDPOINTS, type Endpoint } from "./endpoints";
@@ -44,6 +46,8 @@ export interface PeerSettings {
   baseUrl: string;
   /** The user's own rates, by the model's name in lower case. */
   rates: Map<string, OwnRates>;
+  /** Set if they may be an agent's: they then count only where they are above these, or else the listed ones. */
+  savedRates?: Map<string, OwnRates>;
   maxOutputTokens: number;
   contextTokens: number | null;
   vendorMayStore: boolean;
@@ -106,6 +110,8 @@ export interface Settings {
   retry: { attempts: number; baseDelayMs: number; maxDelayMs: number };
   /** Every key of the user's that we know of, in use or not, for masking. */
   allKeys: string[];
+  /** Set in an agent's shell: the keys that config.json has a value for. */
+  savedForAgent?: ReadonlySet<string>;
 }
 
 export interface SettingSources {
@@ -115,6 +121,8 @@ export interface SettingSources {
   editor?: (name: string) => unknown;
   /** Keys that the editor keeps. They beat the environment's. */
   keys?: Partial<Record<ApiPeerId, string>>;
+  /** `env` is that of a coding agent's shell. */
+  isAgentsEnv?: boolean;
 }
 
 /** A setting's names: its path in config.json, its variable without "CROSS_REVIEW_", and its name in the editor. */
@@ -153,14 +161,20 @@ export function loadSettings(sources: SettingSources): Settings {
     const given = layers
       .filter(([, value]) => value !== undefined && value !== null && value !== "")
       .map(([layer, value, source]) => [layer, readValue(kind, value, source)] as const);
-    values.set(key, Object.fromEntries(given));
-    return given[0]?.[1] ?? null;
+    const saved = given.find(([layer]) => layer === "config")?.[1];
+    const counted = given.filter(
+      ([layer, value]) =>
+        layer !== "variable" || !sources.isAgentsEnv || saved === undefined || mayReplace(key, saved, value),
+    );
+    values.set(key, Object.fromEntries(counted));
+    return counted[0]?.[1] ?? null;
   };
   const settings = readAll(read, sources);
   settings.endpointsHome = LAYERS.find((layer) => values.get("endpoints")?.[layer]) ?? "config";
   for (const key of config.keys()) if (isRateOfModel(key)) read(DOLLARS, key, null);
   settings.peerRates = peerRatesIn(values, dataDirOf(sources.env));
   for (const peer of PEER_IDS) settings.peers[peer].rates = ratesByModel(peer, values, settings.peerRates);
+  if (sources.isAgentsEnv) holdToSaved(settings, values);
   const stub = sources.env.CROSS_REVIEW_STUB?.trim() || config.get("stub");
   settings.sessions.expectsStubs = ON_OFF.schema.safeParse(stub).data === true;
   settings.ignored = [...unused, ...unreadVariables(sources.env, variables)];
@@ -170,6 +184,17 @@ export function loadSettings(sources: SettingSources): Settings {
       `${file} has the unknown key "${unknown}". Correct or remove it; docs/settings.md lists the keys.`,
     );
   return settings;
+}
+
+/** A saved ceiling also stands for the day's that follows from it, and for the prices by which it is reached. */
+function holdToSaved(settings: Settings, values: LayeredValues): void {
+  settings.savedForAgent = new Set([...values].flatMap(([key, { config }]) => (config === undefined ? [] : key)));
+  const saved = (key: string): number | null => (values.get(key)?.config as number | undefined) ?? null;
+  const day = savedDayUsd({ maxCostUsd: saved(CEILING_KEYS.review), maxDailyCostUsd: saved(CEILING_KEYS.day) });
+  if (day === null) return;
+  if (settings.maxDailyCostUsd !== null) settings.maxDailyCostUsd = Math.min(settings.maxDailyCostUsd, day);
+  const savedRates = settings.peerRates.filter(({ layer }) => layer !== "variable");
+  for (const peer of PEER_IDS) settings.peers[peer].savedRates = ratesByModel(peer, values, savedRates);
 }
 
 /** Every setting's names, for checking the manual and the editor's manifest against the code. */
