@@ -32,7 +32,8 @@ export function statusLabel({ leads, problem }: Report["peers"][number], status:
   return (leads && own[status]) || STATUS_LABELS[status];
 }
 
-export const STALE_NOTICE = "The files have changed since this review, so its verdict is not about them.";
+export const STALE_NOTICE =
+  "The files, or something else that this verdict rests on, have changed since. Review again.";
 
 /** Small amounts keep four decimals, so that a paid call never reads as free. */
 export function formatUsd(usd: number): string {

@@ -8,13 +8,15 @@ import { MARKS } from "../review/model";
 import { requireOpen } from "../review/queries";
 import { amend, maskedReason } from "./amend";
 import type { Services } from "./host";
+import { objectionSince } from "./objection-since";
 import { objectionMeanwhile } from "./side-by-side";
 import { settleFindings } from "./spec-settle";
 import { requireNewest } from "./thread";
 
 /** Records a person's decision, and works the verdict out again. It calls nobody. */
 export async function applyOverride(services: Services, id: string, given: Override): Promise<Report> {
-  const { protocol } = services.store.load(services.store.resolveId(id));
+  const stored = services.store.load(services.store.resolveId(id));
+  const { protocol } = stored;
   if (protocol === "spec" && given.kind === "dismiss")
     return settleFindings(
       services,
@@ -25,12 +27,13 @@ export async function applyOverride(services: Services, id: string, given: Overr
   requirePerson(services, `${given.kind} anything`);
   const { decide, mayBeExcused } = PROTOCOLS[protocol];
   const override = given.kind === "dismiss" ? { ...given, reason: await maskedReason(services, given.reason) } : given;
+  const objection = await objectionSince(services, stored);
   return amend(services, id, (run) => {
     requireNewest(services, run.id);
     requireOpen(run.review);
     if (run.review.decision === null) run.record(...interruptionEvents(run.review));
     run.record(overrideEvent(run.review, override, mayBeExcused));
-    const stop = run.review.stop === null && objectionMeanwhile(run.store, run.review);
+    const stop = run.review.stop === null && (objection ?? objectionMeanwhile(run.store, run.review));
     if (stop) run.record({ type: "run_stopped", stop });
     run.record({ type: "run_ended", decision: decide(run.review) });
   });

@@ -20,6 +20,7 @@ import type { Review, Stop } from "../review/model";
 import { requireOpen } from "../review/queries";
 import { replay } from "../review/reduce";
 import type { Services } from "./host";
+import { objectionSince } from "./objection-since";
 import type { Plan } from "./plan";
 import { readReport } from "./reading";
 import { type Asking, objectionMeanwhile, reviewOfSameQuestion, untilEnded } from "./side-by-side";
@@ -253,6 +254,8 @@ export class PreparedReview {
       await breathe();
       const stop =
         (await play({ run, settings: roster.settings, ceilings, network })) ??
+        (await objectionSince(this.services, run.review)) ??
+        // It may have come while git was asked.
         objectionMeanwhile(run.store, run.review);
       if (stop) run.record({ type: "run_stopped", stop });
       const decision = PROTOCOLS[run.review.protocol].decide(run.review);

@@ -5,6 +5,7 @@ import { currentSnapshot, isBlocking, openClaims } from "../review/queries";
 import type { Subject } from "../subject/model";
 import { hasSpecChanged } from "./against-spec";
 import type { Services } from "./host";
+import { isOverruled } from "./objection-since";
 import type { ReviewRequest } from "./request";
 
 interface Question {
@@ -43,7 +44,11 @@ export async function repeatOf(
       return { resume: asked.id };
   }
   const stands = asked?.decision?.verdict === "changes_requested" && !(await hasSpecChanged(services, asked));
-  const isAnswer = same && hasOwnVerdict(same) && (stands || same.fingerprint === fingerprintWith(task, terms));
+  const isAnswer =
+    same &&
+    hasOwnVerdict(same) &&
+    !isOverruled(services.store, same) &&
+    (stands || same.fingerprint === fingerprintWith(task, terms));
   return { storedAnswer: isAnswer ? same.id : null };
 }
 

@@ -62,5 +62,9 @@ export function objectionMeanwhile(store: Store, review: Review): Stop | null {
     .filter((id) => id !== review.id)
     .map((id) => store.load(id))
     .find((other) => other.updatedAt >= review.createdAt && objects(other));
-  return rival ? { kind: "overtaken", message: `Review ${rival.id} has objected to the same code meanwhile.` } : null;
+  return rival ? overtakenBy(rival) : null;
+}
+
+export function overtakenBy({ id }: Review): Stop {
+  return { kind: "overtaken", message: `Review ${id} has objected to the same code meanwhile.` };
 }
