@@ -16,7 +16,7 @@ import { SUBMODULE_MODE } from "./git-objects";
 import type { AsideReason, CapturedFile, ReadingRules, Subject } from "./model";
 import { Reader, type Version } from "./reader";
 import { fateOf } from "./reading";
-import { dataReason, mayBeData, originalOf } from "./untracked-data";
+import { dataReason, isProgram, mayBeData, originalOf } from "./untracked-data";
 
 export interface GitCapture {
   id: string;
@@ -54,8 +54,11 @@ export async function captureGit(
     const { path, oldPath, tracked } = change;
     const named = byName(change) ?? (isEncrypted(change) ? "secret file" : null);
     const isLoose = !tracked && oldPath === null;
-    const isSettled = named === "excluded" || (named === "secret file" && isLoose);
-    const aside = isSettled ? named : isLoose ? await whyNotSource(repository, path, isExcluded) : null;
+    let aside: AsideReason | null = named === "excluded" ? named : null;
+    if (aside === null && isLoose)
+      aside = await (named === "secret file"
+        ? secretOrSource(repository, path)
+        : whyNotSource(repository, path, isExcluded));
     if (aside === "data or source") undecided.add(path);
     if (aside === null || aside === "data or source") wanted.push(change);
     else leftOut.push({ ...namesOf(change), tracked, aside, diff: null });
@@ -74,8 +77,8 @@ export async function captureGit(
         const names = namesOf(change);
         const isLoose = !tracked && names.oldPath === null;
         const isWithheldCopy = isLoose && byName({ path: originalOf(path), oldPath: null }) === "withheld";
-        const barred =
-          byName(change) ?? (isWithheldCopy ? "withheld" : isLoose && undecided.has(path) ? "data or source" : null);
+        const named = byName(change) ?? (isWithheldCopy ? "withheld" : null);
+        const barred = isLoose && undecided.has(path) && named !== "withheld" ? "data or source" : named;
         const reading = isEncrypted(change) ? "secret file" : await reader.versions(names, before, after);
         files.push(fateOf({ ...names, tracked, version: identity([change]) }, barred, reading));
         await breathe();
@@ -94,10 +97,19 @@ async function whyNotSource(
   if (!mayBeData(path)) return null;
   // An editor's or a merge's copy of an excluded file.
   if (originalOf(path) !== path && isExcluded(originalOf(path))) return "excluded";
-  const file = join(root, path);
-  const stats = await lstat(file).catch(() => null);
-  const head = stats?.isFile() ? await readHead(file).catch(() => Buffer.alloc(0)) : null;
+  const head = await headOf(join(root, path));
   return head && dataReason(path, head);
+}
+
+/** Of an untracked file with a secret file's name. It is never sent, but a program does not pass for harmless by its name. */
+async function secretOrSource({ root }: Repository, path: string): Promise<AsideReason> {
+  const head = await headOf(join(root, path));
+  return head && isProgram(path, head) ? "data or source" : "secret file";
+}
+
+async function headOf(file: string): Promise<Buffer | null> {
+  const stats = await lstat(file).catch(() => null);
+  return stats?.isFile() ? readHead(file).catch(() => Buffer.alloc(0)) : null;
 }
 
 function fingerprint(version: Version | null): string {

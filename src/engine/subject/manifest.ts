@@ -28,7 +28,8 @@ export function manifestOf(files: CapturedFile[], versions: Map<string, string>)
 const NOT_MEANT = "If it is not meant to be committed, add it to .gitignore.";
 
 const REMEDIES: Partial<Record<AsideReason, string>> = {
-  "secret file": "It cannot be masked safely, so read it yourself. If it holds real secrets, take it out of git.",
+  "secret file":
+    "It cannot be masked safely, so read it yourself. If it holds real secrets, take it out of git. If it is a new program, give it another name.",
   "looks binary": `If it is text, take out its NUL bytes, or save it as UTF-8. ${NOT_MEANT}`,
   program: `No peer can read compiled code, so check where it came from. ${NOT_MEANT}`,
   archive: `Commit the files in it instead, or check them yourself. ${NOT_MEANT}`,

@@ -5,7 +5,7 @@ import type { Names } from "./file-diff";
 import { isSecretFile } from "./file-kinds";
 import type { AsideReason, CapturedFile, FileDiff } from "./model";
 import type { Reading } from "./reader";
-import { canSendMasked } from "./secrets/secret-files";
+import { canSendMasked, masksCode } from "./secrets/secret-files";
 import { escapeUndecoded, hasUndecoded } from "./source-text";
 
 const HARMLESS: readonly AsideReason[] = ["binary", "excluded", "untracked data"];
@@ -45,7 +45,10 @@ function whyAside(
   if (barred !== "secret file") return reading === "binary" && barred !== "excluded" ? reading : barred;
   if (!file.tracked || typeof reading === "string") return barred;
   const names = [file.path, file.oldPath ?? file.path].filter(isSecretFile);
-  return names.every(canSendMasked) || holdsOnlyCertificates(reading) ? null : barred;
+  const text = reading.hunks.flatMap(({ lines }) => lines.map((line) => line.slice(1))).join("\n");
+  return names.every((name) => canSendMasked(name) && !masksCode(name, text)) || holdsOnlyCertificates(reading)
+    ? null
+    : barred;
 }
 
 /** Certificates and public keys are named like private keys, and are no secret. */

@@ -2,7 +2,9 @@
 import { posix } from "node:path";
 import { decodeText, splitLines } from "../bytes";
 import { HEAD_BYTES } from "./disk";
+import { binaryReason } from "./file-kinds";
 import type { AsideReason } from "./model";
+import { isEnvironmentFile, otherLinesOf } from "./secrets/secret-files";
 
 const COPY_SUFFIX = /(~|\.(bak|backup|old|orig|rej|tmp))+$/i;
 const DATA_NAME =
@@ -56,6 +58,20 @@ export function dataReason(path: string, head: Buffer): AsideReason | null {
   // What is left is a copy. Its first extension tells its kind, if it has one.
   if (/.\../.test(name) || readsAsCode(text)) return null;
   return text.trim() === "" || SQL_ROWS.test(text) ? "untracked data" : "data or source";
+}
+
+/** What a file of variables does besides assigning them, in a shell or in direnv. */
+const SETS_UP =
+  /^(set [-+]|(unset|use|layout|dotenv\w*|source\w*|\.|PATH_add|watch_file|strict_env)( [^|;&`(]*)?$|export( \w+)+$)/;
+
+/** Whether a file that starts with `head` does more than hold values. */
+export function isProgram(path: string, head: Buffer): boolean {
+  const text = decodeText(head);
+  const isScript = text.startsWith("#!");
+  if (isScript && !isEnvironmentFile(path)) return true;
+  if (text.includes("\0")) return isScript || binaryReason(path, head) === "program";
+  const lines = otherLinesOf(splitLines(text).join("\n")).filter((line) => !SETS_UP.test(line));
+  return lines.some((line) => isScript || /\.envrc$/i.test(path) || CODE_LINE.test(line.slice(0, 500)));
 }
 
 function sqlReason(path: string, name: string, text: string): AsideReason | null {

@@ -3,11 +3,14 @@ import { isRandom } from "./randomness";
 import { placesOf, type SecretSpan } from "./span";
 import { shapeOf } from "./values";
 
+/** A file of variables, which a shell may run. */
+export function isEnvironmentFile(path: string): boolean {
+  return /(^|\/)(\.env([._-][^/]+)?|[^/]+\.env|\.envrc)(~|\.(bak|backup|old|orig|save))*$/i.test(path);
+}
+
 /** Whether a secret file is made of assignments and commands, so that masking takes its values out. */
 export function canSendMasked(path: string): boolean {
-  return /(^|\/)(\.env([._-][^/]+)?|[^/]+\.env|\.envrc|\.pypirc|credentials)(~|\.(bak|backup|old|orig|save))*$/i.test(
-    path,
-  );
+  return isEnvironmentFile(path) || /(^|\/)(\.pypirc|credentials)(~|\.(bak|backup|old|orig|save))*$/i.test(path);
 }
 
 const ASSIGNED =
@@ -22,6 +25,19 @@ const NO_SECRET = /^(?:true|false|yes|no|on|off|\d{1,3}|[\s:]*|[:.~]*(?:\/\.?[a-
 /** A line that assigns nothing and is no comment or heading. */
 const OTHER_LINE = /^[ \t]*(?![\s#;[]|(?:export +)?[A-Za-z_][\w.-]*(?:[ \t]*\+?=|: ))(.+)/dgm;
 const COMMAND = /^(?:[a-z.][\w./-]* |(?:fi|else|done|esac|[{}])$)/;
+
+/** The lines that are no assignment, comment or heading, and no part of a quoted value. */
+export function otherLinesOf(text: string): string[] {
+  const unquoted = text.replace(/=[ \t]*("(?:\\.|[^"\\])*"|'[^']*')/g, "=");
+  return placesOf(OTHER_LINE, unquoted).map(({ value }) => value.trim());
+}
+
+/** Whether masking would hide a program's logic, and not only values. Only a file of variables keeps its commands. */
+export function masksCode(path: string, text: string): boolean {
+  if (isEnvironmentFile(path)) return false;
+  // In a .pypirc, the names of servers stand on indented lines of their own.
+  return text.startsWith("#!") || otherLinesOf(text).some((line) => !/^[\w.-]+$/.test(line));
+}
 
 export function findEveryValue(text: string, path: string): SecretSpan[] {
   const isScript = /\.envrc[^/]*$/i.test(path);
