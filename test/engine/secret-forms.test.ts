@@ -62,12 +62,51 @@ test("a password that a person chose is masked too", async () => {
     ["a.sh", "deploy --password '§'"],
     ["a.properties", "db.password=§"],
     ["a.xml", "<password>§</password>"],
+    ["a.js", "const password = process.env.PW || '§';"],
+    ["a.js", "const password =\n  flags.p ??\n  read(file, 'utf8') ??\n  '§';"],
+    ["a.js", "connect({ password: given || 'First!Fish1' || '§', port });"],
+    ["a.py", 'password = os.environ.get("PW") or "§"'],
+    ["a.py", 'password = os.environ.get("PW", "§")'],
+    ["a.kt", 'val password: String = System.getenv("PW") ?: "§"'],
+    ["a.rs", 'let password = env::var("PW").unwrap_or("§".into());'],
+    ["A.java", 'DriverManager.getConnection(url(a, b), "root", "§");'],
+    ["a.php", "$db = new PDO('mysql:host=db;dbname=a', 'root', '§');"],
+    ["a.php", 'mysqli_connect("localhost", "root", "§", "shop");'],
   ] as const;
   const leaked: string[] = [];
   for (const [path, form] of forms)
     for (const password of chosen.split(" "))
       if (await leaks(path, form, password, Masker.create([], []))) leaked.push(`${form} ${password}`);
   assert.deepEqual(leaked, []);
+});
+
+test("a password is known by its place in a call", async () => {
+  const forms = [
+    'smtp.login(u, "§")',
+    'requests.get(u, auth=("admin", "§"))',
+    'getConnection(\n  url,\n  "root",\n  "§"\n)',
+    "await page.fill('#password', '§');",
+    "await page.getByLabel('Password').fill('§');",
+    "const password = isLive ? given : '§';",
+  ];
+  for (const form of forms)
+    for (const password of ["Summer!Fish42", "hunter2", "Tr0ub4dor&3"])
+      assert.equal(await leaks("a.js", form, password, Masker.create([], [])), false, `${form} ${password}`);
+});
+
+test("a contract's address, and what only stands near a password, stay visible", async () => {
+  const address = "0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48";
+  for (const text of [
+    `export const USDC_TOKEN = "${address}";`,
+    `address token = ${address};`,
+    `const tokens = { usdc: "${address}" };`,
+    "const password = given || '', host = other || 'db1-north!';",
+    "const password = read(file)\nconst codec = given || 'base64url+v2'",
+    'login(page, "ann2@example.org"); login(user, "remember");',
+  ])
+    assert.equal(await (await Masker.create([], [])).maskAtOnce(text, "a.ts"), text);
+  assert.equal(await leaks("a.ts", 'const API_SECRET = "§";', address, Masker.create([], [])), false);
+  assert.equal(await leaks("a.ts", 'const USDC_TOKEN = "§";', address + address.slice(2, 26)), false);
 });
 
 test("a long encoded key is masked to its end", async () => {

@@ -3,8 +3,8 @@ import { isTranslation, syntaxOf } from "./file-roles";
 import { isConstant, type Mention, mentionsIn, repeatsName } from "./names";
 import { randomValuesIn, reachOf } from "./nearby";
 import { matchAt, type SecretSpan } from "./span";
-import { type Source, type TiedValue, tiedValues } from "./ties";
-import { isLabel, isMadeUp, shapeOf } from "./values";
+import { fallbacksOf, type Source, type TiedValue, tiedValues } from "./ties";
+import { isChainAddress, isLabel, isMadeUp, shapeOf } from "./values";
 
 const LONG_VALUE = 200;
 const PASSWORD_HASH = /^\$\w+\$|^pbkdf2|^\{\w+\}/;
@@ -14,6 +14,7 @@ export function findAssignedSecrets(text: string, path: string | null): SecretSp
   const source = { text, syntax: syntaxOf(path) };
   const holdsCaptions = isTranslation(path);
   const assigned: SecretSpan[] = [];
+  const fallbacks: SecretSpan[] = [];
   const stretches: [from: number, to: number][] = [];
   let judgedTo = 0;
   for (const name of mentionsIn(text)) {
@@ -27,20 +28,28 @@ export function findAssignedSecrets(text: string, path: string | null): SecretSp
       if (evidence === null) continue;
       // An encoded file is judged by its start.
       const rest = value.length > LONG_VALUE ? matchAt(/[\w+/=-]*/y, text, start + value.length)?.[0] : "";
-      assigned.push({
-        start,
-        end: start + value.length + (rest?.length ?? 0),
-        kind: name.isPassword ? "password" : "secret value",
-        evidence: isMadeUp(value) || PASSWORD_HASH.test(value) ? "possible" : evidence,
-      });
+      assigned.push({ ...spanOf(name, tied, evidence), end: start + value.length + (rest?.length ?? 0) });
       break;
+    }
+    for (const tied of name.isTelling ? fallbacksOf(source, name) : []) {
+      const evidence = judge(source, name, tied, holdsCaptions);
+      if (evidence !== null) fallbacks.push(spanOf(name, tied, evidence));
     }
     const [from, to] = reachOf(source, name);
     const last = stretches.at(-1);
     if (last && from <= last[1]) last[1] = Math.max(last[1], to);
     else stretches.push([from, to]);
   }
-  return [...assigned, ...stretches.flatMap(([from, to]) => randomValuesIn(source, from, to))];
+  return [...assigned, ...fallbacks, ...stretches.flatMap(([from, to]) => randomValuesIn(source, from, to))];
+}
+
+function spanOf({ isPassword }: Mention, { start, value }: TiedValue, evidence: SecretSpan["evidence"]): SecretSpan {
+  return {
+    start,
+    end: start + value.length,
+    kind: isPassword ? "password" : "secret value",
+    evidence: isMadeUp(value) || PASSWORD_HASH.test(value) ? "possible" : evidence,
+  };
 }
 
 function judge(
@@ -49,6 +58,8 @@ function judge(
   { value, isQuoted, isAssigned }: TiedValue,
   holdsCaptions: boolean,
 ): SecretSpan["evidence"] | null {
+  // On a chain a token is a contract. Under a surer name, the same digits are a secret.
+  if (isChainAddress(value) && !isPassword && !(isTelling && /secret|key|api|auth|access/i.test(word))) return null;
   const shape = shapeOf(value);
   if (shape === "random" && !isTelling) return value.length >= 12 ? "possible" : null;
   if (shape === "random") return isPassword || value.length >= (isAssigned ? 12 : 16) ? "plain" : "possible";

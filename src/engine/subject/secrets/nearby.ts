@@ -2,7 +2,7 @@
 import { isPublicName, type Mention } from "./names";
 import { matchAt, placesOf, type SecretSpan } from "./span";
 import type { Source } from "./ties";
-import { shapeOf } from "./values";
+import { isChainAddress, shapeOf } from "./values";
 
 const REACH = 200;
 const BLOCK_REACH = 2000;
@@ -44,6 +44,7 @@ export function randomValuesIn({ text, syntax }: Source, from: number, to: numbe
     if (isQuoted ? isFieldName : !isToken(value, syntax === "code")) return [];
     const lead = text.slice(Math.max(0, offset + start - REACH), offset + start - Number(isQuoted));
     if (shapeOf(value) !== "random" || HAS_SLOT.test(value) || PUBLIC_LEAD.test(lead)) return [];
+    if (isChainAddress(value)) return [];
     const owner = /([\w.-]+)["']?\]?[ \t]*[:=(> ]+$/.exec(lead.slice(-60))?.[1] ?? "";
     const label = /^[A-Z]?[a-z]{3,}(?:[A-Z_][a-z]{2,}){0,3}=(?=[^=])/.exec(value)?.[0] ?? "";
     return isPublicName(label || owner)

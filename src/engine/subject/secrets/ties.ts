@@ -67,6 +67,38 @@ export function* tiedValues(source: Source, name: Mention): Generator<TiedValue>
   if (value) yield { ...value, isAssigned };
 }
 
+const LONGEST_EXPRESSION = 300;
+/** What leads to the value that is taken when another is missing: an operator, a method, or a look-up's second argument. */
+const FALLBACK =
+  /(?:\|\||\?\?|\?:|\bor|\b(?:or_?else|unwrap_or|get_?or_?else|or_?default)[({]|\bdefault(?:_?value)? ?[=:(]|(?:env\w*|get|fetch|getProperty|getOrDefault|config|coalesce)\([^(),]+,)\s*$/i;
+const BRANCH = /(?: \?| \? .* :|\belse)\s*$/s;
+const OPEN_END = /(?:[|?:=]|\bor)\s*$/;
+const GOES_ON = /\s*(?:\|\||[?:.]|or\b)/y;
+
+/** The literals that an expression falls back on, where it is assigned to the name: `password = given || "…"`. */
+export function* fallbacksOf({ text, syntax }: Source, { before, end }: Mention): Generator<TiedValue> {
+  const operator = matchAt(OPERATOR, text, end)?.[0];
+  // A name in a string, as in "Password: ", is assigned nothing.
+  if (!operator || (/["'`]$/.test(before) && !/["']/.test(operator))) return;
+  const isWrapped = syntax === "code" && operator.includes("=") && text[end + operator.length] === "\n";
+  const from = end + operator.length + Number(isWrapped);
+  for (let at = from, depth = 0; at < Math.min(text.length, from + LONGEST_EXPRESSION) && depth >= 0; at++) {
+    const character = text.charAt(at);
+    const literal = /["'`]/.test(character) ? quotedAt(text, at) : null;
+    if (literal) {
+      const lead = text.slice(from, at).replace(/(?<!\w)[bru@]$/, "");
+      // A literal among the arguments of another call, or one that is compared, is not the name's value.
+      const isAssigned = FALLBACK.test(lead) && depth <= Number(/[({,=:]\s*$/.test(lead));
+      if (isAssigned || FALLBACK.test(lead) || BRANCH.test(lead)) yield { ...literal, isAssigned };
+      at = literal.start + literal.value.length;
+    } else if ("([{".includes(character)) depth++;
+    else if (")]}".includes(character)) depth--;
+    else if (character === ";" || (depth === 0 && matchAt(/,| =[ >]/y, text, at))) return;
+    else if (character === "\n" && depth === 0 && !OPEN_END.test(text.slice(from, at)) && !matchAt(GOES_ON, text, at))
+      return;
+  }
+}
+
 function quotedAt(text: string, at: number): Value | null {
   const quoted = matchAt(QUOTED, text, at) ?? matchAt(QUOTED_START, text, at);
   return quoted && { start: quoted.indices?.[2]?.[0] ?? 0, value: quoted[2] ?? "", isQuoted: true };

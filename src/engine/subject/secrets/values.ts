@@ -27,6 +27,11 @@ const CODE = [
   /^[a-z_]+(?:[|:,=][\w.,:|=/ -]+)$/,
 ];
 
+/** The public address of an account or a contract on Ethereum. Its private key has 64 digits. */
+export function isChainAddress(value: string): boolean {
+  return /^0x[\da-fA-F]{40}$/.test(value);
+}
+
 function isTemplate(value: string): boolean {
   const rest = value.replace(SLOT, (slot) =>
     BRACED_SLOT.test(slot) || oddness(slot.replace(/\W/g, "")) < 0.3 ? " " : slot,
