@@ -14,7 +14,26 @@ type Case = [path: string, quote: string, ...fixes: string[]];
 const offered = (path: string, quote: string, fix: string) => offeredFix({ fix, citation: { path, quote } });
 const PROSE = "Uploads are limited to a reasonable size.";
 
+const LOOP = "for (let i = 0; i <= items.length; i++) {";
+const SOUND_LOOP = LOOP.replace("<=", "<");
+const SUM = "sum += items[i];";
+
 const NOT_OFFERED: Case[] = [
+  ["a.js", LOOP, `3: ${SOUND_LOOP}`, `"${SOUND_LOOP}"`, LOOP.replace("<=", "&lt;"), `${SOUND_LOOP}\\n    check(i);`],
+  [
+    "a.js",
+    LOOP,
+    "<= → <",
+    "<= -> <",
+    "Cambiar <= por <",
+    "将 <= 改为 <",
+    `// Before\n${LOOP}\n// After\n${SOUND_LOOP}`,
+  ],
+  ["a.js", SUM, `${SUM} (or fix the loop bound)`, `${SUM} (oder die Grenze ändern)`, "items[i] ?? 0"],
+  ["a.js", SUM, ...["OR", "or", "// or:"].map((word) => `sum += items[i] ?? 0;\n${word}\nif (i in items) ${SUM}`)],
+  ["A.java", "int n = parse(text);", "Usar parseInt(text) en su lugar", "parse(text.trim())"],
+  ["a.py", "data = open(path).read()", "data = open(path, encoding=<your encoding>).read()", 'open(path, "rb").read()'],
+  ["a.py", "if i <= len(items):", "i < len(items)", "if i < len(items):\\n    check(i)"],
   [
     "a.ts",
     CHANGED_LINE,
@@ -111,6 +130,12 @@ const NOT_OFFERED: Case[] = [
 ];
 
 const OFFERED_AS_GIVEN: Case[] = [
+  ["a.js", SUM, 'log("a → b &lt; c\\n");', "parts = text.split(/;\\n/);", "add(items[i])", "return sum"],
+  ["a.tsx", "const a = <b>x < y</b>;", "const a = <b>x &lt; y</b>;", "const a = <T,>(x: T) => x;"],
+  ["a.py", "unused = save(a)", "save(a)", "saved = (\n    save(a)\n    or load(a)\n)"],
+  ["a.py", '404: "gone",', '410: "gone",'],
+  ["a.sh", "$dir/a", '"$dir/a"'],
+  ["a.sql", "WHERE a = 1;", "WHERE a = 1\nOR\nb = 2;"],
   ["a.ts", "const b = copy(a);", "const b = { ...a, ...rest };", "const b = [\n  ...existing,\n  ...rest\n];"],
   [
     "a.ts",
@@ -239,6 +264,10 @@ const OVERLAPS: Record<string, [string, string, string, string | RegExp]> = {
   ],
   "an end that it did not open": [RUBY, "save(a.value)", "  save(a)\nend", "save(a)"],
   "an end of its own": [RUBY, "save(a.value)", "if a\n  save(a)\nend", "if a\n    save(a)\n  end"],
+  "a part of its quote": [SCRIPT, "if (a.ok) {", "a?.ok", /brackets/],
+  "the block's end after a new body": [SCRIPT, "if (a.ok) {", "if (a?.ok) {\n  show(a);\n}", /brackets/],
+  "nothing, with a bracket in a string": [SCRIPT, USE, 'use(":(", /\\(/); // 1)', 'use(":(", /\\(/); // 1)'],
+  "nothing, and closes what was left open": [SCRIPT.replace(USE, "use(a.value;"), "use(a.value;", USE, USE],
   "nothing else": [SCRIPT, "close(a);", "return a;", /only repeats/],
   "the next line, and then another": [SCRIPT, "if (a.ok) {", `if (a) {\n  ${USE}\n} else {`, /more lines/],
 };
@@ -280,6 +309,10 @@ test("what is no fix is in no report and is not written, and deleting takes its 
     await assert.rejects(world.engine.applyFix(report.id, "F1"), /has no fix/);
     assert.equal(onDisk(), cartSource(CHANGED_LINE));
   }
-  await world.engine.applyFix((await reviewWith("[delete]")).id, "F1");
-  assert.equal(onDisk(), cartSource(CHANGED_LINE).replace(`  ${CHANGED_LINE}\n`, ""));
+  await assert.rejects(world.engine.applyFix((await reviewWith("[delete]")).id, "F1"), /brackets/);
+  const quote = cartSource(CHANGED_LINE).split(`${CHANGED_LINE}\n`)[1]?.split("\n")[0] ?? "";
+  world.vendors.scripts.all = notReady(finding({ quote, title: "A needless line", fix: "[delete]" }));
+  const { id, findings } = await world.review({ fresh: true });
+  await world.engine.applyFix(id, findings.find((found) => found.quote.trim() === quote.trim())?.id ?? "");
+  assert.equal(onDisk(), cartSource(CHANGED_LINE).replace(`${quote}\n`, ""));
 });

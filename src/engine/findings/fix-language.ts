@@ -38,6 +38,24 @@ export function partsOf(text: string): { code: string; comments: Comment[] } {
   return { code, comments };
 }
 
+/** How many more of each kind of bracket a text opens than it closes. */
+function openBrackets(text: string): number[] {
+  // Escaped ones, those in a class of a regular expression, and the patterns of a shell's `case` stand alone.
+  const plain = text.replace(/\\.|\[\^?[(){}]{1,4}\]/g, "");
+  const paired = /^[ \t]*esac\b/m.test(text) ? plain.replace(/^[ \t]*[^\s()][^()\n]*\)/gm, "") : plain;
+  return ["()", "[]", "{}"].map(([open = "", close = ""]) => paired.split(open).length - paired.split(close).length);
+}
+
+/** Whether a file's brackets pair up worse after a change. A bracket in a string or a comment counts for nothing. */
+export function unbalances(before: string, after: string): boolean {
+  const differs = (was: number[], is: number[]): boolean => is.some((open, kind) => open !== was[kind] && open !== 0);
+  // Strings are told only roughly, so the plain count must say so too.
+  return (
+    openBrackets(before).join() !== openBrackets(after).join() &&
+    differs(openBrackets(partsOf(before).code), openBrackets(partsOf(after).code))
+  );
+}
+
 export function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
 }

@@ -3,6 +3,7 @@ import { splitLines } from "../bytes";
 import { withLineFeeds } from "../document/edits";
 import { hasMask } from "../subject/secrets/mask";
 import { indentedAsFile } from "./fix-indentation";
+import { isProseFile, unbalances } from "./fix-language";
 import { type Overlap, overlapOf } from "./fix-overlap";
 import { type Span, spanFinder } from "./place";
 
@@ -19,7 +20,15 @@ const packed = (lines: string[]): string =>
     .join("\n");
 
 /** The file with an offered fix in place of the quote. `reviewed` is the file as the peer saw it. */
-export function withFix(text: string, reviewed: string, { quote, fix }: { quote: string; fix: string }): Fixed {
+export function withFix(text: string, reviewed: string, { path = "", ...edit }: Edit & { path?: string }): Fixed {
+  const fixed = inPlaceOfQuote(text, reviewed, edit);
+  const isBroken = "text" in fixed && !isProseFile(path) && unbalances(withLineFeeds(text), withLineFeeds(fixed.text));
+  return isBroken ? { refused: "it opens or closes other brackets than the code that it replaces" } : fixed;
+}
+
+type Edit = Record<"quote" | "fix", string>;
+
+function inPlaceOfQuote(text: string, reviewed: string, { quote, fix }: Edit): Fixed {
   if (hasMask(quote) || hasMask(fix)) return { refused: "it touches a masked secret" };
   if (!fix.isWellFormed() || /(?![\t\n\r])[\p{Cc}\u202a-\u202e\u2066-\u2069]/u.test(fix))
     return { refused: "it holds a control character" };

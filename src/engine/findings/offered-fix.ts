@@ -5,6 +5,7 @@ import { isNotebook } from "../subject/forms/notebook";
 import { isAdvice } from "./fix-advice";
 import { leavesOut } from "./fix-elision";
 import { isProseFile } from "./fix-language";
+import { isNotation } from "./fix-notation";
 
 /** Models also give an empty fix when they have none, so removing takes a word. */
 const DELETE = "[delete]";
@@ -30,7 +31,8 @@ export function offeredFix(
   const text = isProse && bare.trim() === quote.trim() ? given : bare;
   const hasStrayFence = !isProse && /^```/m.test(text) && !quote.includes("```");
   const proposal = { path, quote, fix: text, isProse };
-  return text.trim() === "" || hasStrayFence || isAdvice(proposal) || leavesOut(proposal) ? null : text;
+  const isNoText = isAdvice(proposal) || leavesOut(proposal) || isNotation(proposal);
+  return text.trim() === "" || hasStrayFence || isNoText ? null : text;
 }
 
 function insideFence(fix: string, quote: string): string | null {

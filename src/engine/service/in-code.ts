@@ -100,7 +100,7 @@ export async function fixRevision(services: Services, id: string, name: string):
   if (own === null) throw refusal("its file is gone, or is not an ordinary file of the repository");
   const seen = seenBy(services, report)(finding.path);
   if (follower(seen, own.text)(finding.line ?? 1, finding.quote).gone) throw refusal(CODE_IS_GONE);
-  const fixed = withFix(own.text, seen.text, { quote: finding.quote, fix: finding.fix ?? "" });
+  const fixed = withFix(own.text, seen.text, { path: finding.path, quote: finding.quote, fix: finding.fix ?? "" });
   if ("refused" in fixed) throw refusal(fixed.refused);
   return { file: own.file, before: own.text, after: fixed.text };
 }
