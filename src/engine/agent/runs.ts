@@ -51,7 +51,7 @@ export async function startAndFollow(
   }
   if (waiting.signal.aborted) throw new UserError("The call was cancelled, and nothing was sent.");
   const { id, done, isJoined } = await prepared.start();
-  if (id === prepared.plan.storedAnswer) return done;
+  if (prepared.plan.storedAnswer !== null) return done;
   const failed = new Promise<never>((_, reject) => done.catch(reject));
   // Once nobody waits, a run that breaks shows as interrupted.
   failed.catch(() => {});

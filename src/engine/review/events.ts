@@ -37,6 +37,7 @@ export interface ReviewStarted
     | "asCase"
     | "drafting"
     | "imported"
+    | "copyOf"
     | "subject"
     | "thread"
     | "continues"
@@ -49,6 +50,7 @@ export interface ReviewStarted
     | "shelved"
     | "waivedFiles"
     | "failedBefore"
+    | "failedChecks"
   > {
   type: "review_started";
   snapshot: SnapshotRecord;

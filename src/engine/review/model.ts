@@ -301,6 +301,8 @@ export interface Review {
   asCase?: boolean;
   /** It came from another store, so the commands that it names are never run. */
   imported?: boolean;
+  /** It began as a copy of that review of the same change, which was asked for in another way and has paid for the calls. */
+  copyOf?: string;
   createdAt: number;
   updatedAt: number;
   /** How many events it has. */
@@ -333,6 +335,8 @@ export interface Review {
   waivedFiles?: string[];
   /** Peers that took this change in an earlier review and failed. Leaving one out does not excuse it. */
   failedBefore?: SeatRecord[];
+  /** Commands that failed on this work in a person's review, and that an agent's review may not run. */
+  failedChecks?: string[];
   stop: Stop | null;
   /** Null while a run has not ended. */
   decision: Decision | null;

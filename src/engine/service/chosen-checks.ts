@@ -1,4 +1,4 @@
-import type { Check } from "../review/model";
+import type { Check, Review } from "../review/model";
 import { isForRepository } from "../settings/checks";
 import type { Settings } from "../settings/settings";
 import type { Capture } from "../subject/capture";
@@ -24,6 +24,20 @@ export function checkCommands(
         );
   return [
     ...new Set([...listed.map(({ command }) => command), ...(request.checks ?? []).map((command) => command.trim())]),
+  ];
+}
+
+/** The checks that have failed on an earlier review's work, and that no review of an agent's can see pass. */
+export function failedChecksIn(earlier: Review, { checks }: Settings, root: string | null): string[] {
+  const failed = earlier.checks.filter(({ state }) => state === "failed").map(({ command }) => command);
+  const isForAgents = (command: string): boolean =>
+    checks.some((check) => check.agents && check.command === command && root !== null && isForRepository(check, root));
+  const isOwn = (command: string): boolean => (earlier.byAgent === true && !earlier.copyOf) || isForAgents(command);
+  return [
+    ...new Set([
+      ...failed.filter((command) => !isOwn(command)),
+      ...(earlier.failedChecks ?? []).filter((command) => !isForAgents(command)),
+    ]),
   ];
 }
 

@@ -14,7 +14,8 @@ import { headOf } from "../subject/line-of-work";
 import { Masker } from "../subject/secrets/masker";
 import { takeSnapshot } from "../subject/snapshot";
 import { hasSpecChanged, scanSpec } from "./against-spec";
-import { checkCommands, waitingCheck } from "./chosen-checks";
+import { isOfSamePlace } from "./answer-copy";
+import { checkCommands, failedChecksIn, waitingCheck } from "./chosen-checks";
 import { heldToEarlier } from "./held-terms";
 import type { Services } from "./host";
 import { failedPeersIn, waiversIn } from "./inherited";
@@ -93,9 +94,22 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const { id, scope, branch, manifest, maskedSecrets, task } = snapshot;
   const secrets = secretClaims(snapshot).map(secretKey);
   const unread = manifest.filter((entry) => entry.unread);
+  const failedChecks = request.byAgent && nearest ? failedChecksIn(nearest.review, settings, subject.root) : [];
   const fingerprintWith = (intent: string | null, under: Terms): string =>
     sha256(
-      JSON.stringify([id, base, unread, secrets, intent, under, maxRounds, seats.map(seatIdentity), attached, checks]),
+      JSON.stringify([
+        id,
+        base,
+        unread,
+        secrets,
+        intent,
+        under,
+        maxRounds,
+        seats.map(seatIdentity),
+        attached,
+        checks,
+        ...failedChecks,
+      ]),
     );
   const candidates = related.flatMap(({ review }) =>
     request.fresh || (review.imported && checks.length > 0) ? [] : review,
@@ -104,7 +118,9 @@ export async function prepareReview(services: Services, request: ReviewRequest):
   const repeated = await repeatOf(services, request, candidates, question);
   if ("resume" in repeated) return prepareResume(services, repeated.resume, request, {});
   // A check can read what git does not track, so its old result proves nothing. The peers' replies are kept.
-  const answer = candidates.find((review) => review.id === repeated.storedAnswer);
+  const answer = candidates.find(
+    (review) => review.id === repeated.storedAnswer && isOfSamePlace(review, subject, superseded),
+  );
   const hasSameChecks =
     String(answer?.checks.map(({ command }) => command)) === String(checks.map(({ command }) => command));
   if (answer && checks.length > 0 && hasSameChecks)
@@ -124,6 +140,7 @@ export async function prepareReview(services: Services, request: ReviewRequest):
     ...carried,
     waivedFiles: waiversIn(related, snapshot),
     failedBefore: failedPeersIn(related),
+    ...(failedChecks.length > 0 && { failedChecks }),
     evidence: itemsOf(evidence),
     checks,
   };

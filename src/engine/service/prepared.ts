@@ -19,6 +19,7 @@ import { interruptionEvents } from "../review/interruption";
 import type { Review, Stop } from "../review/model";
 import { requireOpen } from "../review/queries";
 import { replay } from "../review/reduce";
+import { answerFor } from "./answer-copy";
 import type { Services } from "./host";
 import { objectionSince } from "./objection-since";
 import type { Plan } from "./plan";
@@ -167,8 +168,13 @@ export class PreparedReview {
   async start(answeredUsd: number | null = null, { spentBeside = 0 } = {}): Promise<StartedReview> {
     const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
     if (cannotStart !== null) throw new UserError(cannotStart);
-    if (storedAnswer !== null)
-      return { id: storedAnswer, done: this.report(storedAnswer).then(asReused), isJoined: false };
+    const { opening } = this.preparation;
+    const { store } = this.services;
+    if (storedAnswer !== null && "start" in opening) {
+      const id = answerFor(store, storedAnswer, opening.start, opening.superseded);
+      if (id !== storedAnswer) this.services.notify(id);
+      return { id, done: this.report(id).then(asReused), isJoined: false };
+    }
     if (answeredUsd === null && this.needsCeiling) {
       const step = this.services.shellAgent
         ? ASK_THE_USER
@@ -181,8 +187,6 @@ export class PreparedReview {
       (ceilingsOf(this.preparation, this.outset, 0) as Ceilings);
     const ceilings = { ...whole, review: Math.max(0, whole.review - spentBeside) };
     const network = await this.services.network();
-    const { opening } = this.preparation;
-    const { store } = this.services;
     // One transaction, so that a question is started once, and a review is never stored without its seats or evidence.
     const run = store.transaction(
       () =>

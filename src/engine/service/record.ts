@@ -26,7 +26,9 @@ async function reviewsIn({ store }: Services, root: string | undefined): Promise
   for (const { id } of store.summaries(MOST_REVIEWS, root).reverse()) {
     await breathe();
     try {
-      reviews.push(store.load(id));
+      const review = store.load(id);
+      // A copy's marks count, and its peers' work has been counted in the original.
+      reviews.push(review.copyOf ? { ...review, seats: [] } : review);
     } catch {}
   }
   return reviews;

@@ -4,6 +4,7 @@ import type { Review, Terms } from "../review/model";
 import { currentSnapshot, isBlocking, openClaims } from "../review/queries";
 import type { Subject } from "../subject/model";
 import { hasSpecChanged } from "./against-spec";
+import { isOfSamePlace, mayBeCopied } from "./answer-copy";
 import type { Services } from "./host";
 import { isOverruled } from "./objection-since";
 import type { ReviewRequest } from "./request";
@@ -20,21 +21,46 @@ interface Question {
   superseded: readonly Review[];
 }
 
+type Repeat = { resume: string } | { storedAnswer: string | null };
+
 /** The review to go on with, or else the one whose verdict stands, if any. The nearest of `related` comes last. */
 export async function repeatOf(
   services: Services,
-  { byAgent, noSecondDraw }: ReviewRequest,
+  request: ReviewRequest,
   related: readonly Review[],
   question: Question,
-): Promise<{ resume: string } | { storedAnswer: string | null }> {
-  const { subject, snapshot, base, task, terms, fingerprintWith, carried, superseded } = question;
-  const same = related.findLast(
-    (review) =>
-      isAbout(review, snapshot, base) &&
-      review.subject.root === subject.root &&
-      (superseded.includes(review) || review.subject.target.kind === subject.target.kind) &&
-      (services.store.leases.isHeld(review.id) || knowsOf(review, carried)),
+): Promise<Repeat> {
+  const { subject, snapshot, base, carried, superseded } = question;
+  const isRunning = ({ id }: Review): boolean => services.store.leases.isHeld(id);
+  const alike = related.filter(
+    (review) => isAbout(review, snapshot, base) && (isRunning(review) || knowsOf(review, carried)),
   );
+  const own = alike.findLast((review) => isOfSamePlace(review, subject, superseded));
+  const repeat = await repeatFrom(services, request, own, question);
+  const other = alike
+    .filter((review) => !isOfSamePlace(review, subject, superseded) && mayBeCopied(review, subject))
+    .filter((review) => !isRunning(review) && hasOwnVerdict(review))
+    .sort((a, b) => a.createdAt - b.createdAt)
+    .at(-1);
+  if (other === undefined || (own && isRunning(own))) return repeat;
+  const isUnanswered = "storedAnswer" in repeat && repeat.storedAnswer === null;
+  // Of two that disagree, the later has the say.
+  const hasTheSay =
+    own && own.decision?.verdict !== other.decision?.verdict ? other.createdAt > own.createdAt : isUnanswered;
+  // An old result of a check proves nothing, so an approval that rests on one is not copied.
+  const restsOnChecks = other.decision?.verdict === "approved" && other.checks.length > 0;
+  if (!hasTheSay || restsOnChecks) return repeat;
+  return (await answers(services, request, other, question)) ? { storedAnswer: other.id } : repeat;
+}
+
+async function repeatFrom(
+  services: Services,
+  request: ReviewRequest,
+  same: Review | undefined,
+  question: Question,
+): Promise<Repeat> {
+  const { byAgent, noSecondDraw } = request;
+  const { terms, fingerprintWith } = question;
   // An agent gets no second draw on the same code, nor a second ceiling for it, by other words or under another name.
   const asked = byAgent || noSecondDraw ? same : undefined;
   const isNewSpec = terms.spec !== undefined && terms.spec.identity !== asked?.terms.spec?.identity;
@@ -43,13 +69,19 @@ export async function repeatOf(
     if (isWorthResuming(asked, fingerprintWith(taskOf(services, asked), { ...terms, author })))
       return { resume: asked.id };
   }
-  const stands = asked?.decision?.verdict === "changes_requested" && !(await hasSpecChanged(services, asked));
-  const isAnswer =
-    same &&
-    hasOwnVerdict(same) &&
-    !isOverruled(services.store, same) &&
-    (stands || same.fingerprint === fingerprintWith(task, terms));
-  return { storedAnswer: isAnswer ? same.id : null };
+  return { storedAnswer: same && (await answers(services, request, same, question)) ? same.id : null };
+}
+
+async function answers(
+  services: Services,
+  { byAgent, noSecondDraw }: ReviewRequest,
+  review: Review,
+  { task, terms, fingerprintWith }: Question,
+): Promise<boolean> {
+  if (!hasOwnVerdict(review) || isOverruled(services.store, review)) return false;
+  if (review.fingerprint === fingerprintWith(task, terms)) return true;
+  const stands = (byAgent || noSecondDraw) && review.decision?.verdict === "changes_requested";
+  return stands === true && !(await hasSpecChanged(services, review));
 }
 
 /** No other review has opened or closed anything on this code since. */

@@ -4,6 +4,7 @@ import type { ReviewStarted } from "../review/events";
 import type { Review, Stop } from "../review/model";
 import { currentSnapshot, isBlocking, openClaims } from "../review/queries";
 import type { Store } from "../store/store";
+import { isGitTarget } from "../subject/model";
 
 const RECENT_REVIEWS = 100;
 const POLL_MS = 50;
@@ -30,7 +31,9 @@ export function reviewOfSameQuestion(store: Store, { start, since, noSecondDraw 
   ): string =>
     JSON.stringify([
       [protocol, subject.root, subject.target.kind, id, base, terms.spec?.identity],
-      noSecondDraw && protocol === "panel" ? null : [subject.target, fingerprint, pipeline?.mode, pipeline?.profile],
+      // Refs that are spelt otherwise have led to the same base and files.
+      isGitTarget(subject.target) ? null : subject.target,
+      noSecondDraw && protocol === "panel" ? null : [fingerprint, pipeline?.mode, pipeline?.profile],
     ]);
   const asked = questionOf(start, start.snapshot);
   const twin = store

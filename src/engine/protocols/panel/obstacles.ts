@@ -93,6 +93,12 @@ export function gaps(review: Review, seats: Seated[]): Obstacle[] {
         steps: [{ action: "excuse", text: `Review again with ${peer} on the panel, or excuse it.` }],
       }),
     ),
+    ...(review.failedChecks ?? []).map(
+      (command): Obstacle => ({
+        reason: `The check "${command}" failed in an earlier review of this work, and an agent's review may not run it.`,
+        steps: [{ action: "none", text: 'A person must review again, or list that check with "agents": true.' }],
+      }),
+    ),
     ...checks.map(
       ({ command, detail }): Obstacle => ({
         reason: `The check "${command}" does not count: ${detail || "it has not finished"}.`,
