@@ -4,7 +4,18 @@ import type { Git } from "./git";
 import { bundleAt } from "./kept-reviews";
 
 const FOLDER = "refs/cross-review/objection/";
-const MOST_IMPORTED = 20;
+/** These are taken up whatever their files, since code may have moved to another. */
+const NEWEST = 20;
+
+/** False for a damaged file. */
+function sharesFile(bundle: Buffer, paths: ReadonlySet<string | null>): boolean {
+  try {
+    const manifest: { path: string; oldPath: string | null }[] = JSON.parse(String(bundle)).events[0].snapshot.manifest;
+    return manifest.some(({ path, oldPath }) => paths.has(path) || paths.has(oldPath));
+  } catch {
+    return false;
+  }
+}
 
 export class Objections {
   private readonly own: string;
@@ -20,15 +31,15 @@ export class Objections {
     );
   }
 
-  /** Those of the newest other pull requests, newest first. */
-  *ofOthers(): Generator<{ ref: string; bundle: Buffer }> {
+  /** Those of the newest other pull requests, and of any that changes one of `paths`. Newest first. */
+  *ofOthers(paths: ReadonlySet<string>): Generator<{ ref: string; bundle: Buffer }> {
     const numberOf = (ref: string): number => Number(ref.slice(FOLDER.length));
-    const refs = [...this.refs]
-      .filter((ref) => ref !== this.own)
-      .sort((a, b) => numberOf(b) - numberOf(a))
-      .slice(0, MOST_IMPORTED);
-    if (refs.length > 0) this.git.fetch(refs.map((ref) => `+${ref}:${ref}`));
-    for (const ref of refs) yield { ref, bundle: bundleAt(this.git, ref) };
+    const refs = [...this.refs].filter((ref) => ref !== this.own).sort((a, b) => numberOf(b) - numberOf(a));
+    if (refs.length > 0) this.git.fetch([`+${FOLDER}*:${FOLDER}*`]);
+    for (const [index, ref] of refs.entries()) {
+      const bundle = bundleAt(this.git, ref);
+      if (index < NEWEST || sharesFile(bundle, paths)) yield { ref, bundle };
+    }
   }
 
   /** `tree` holds this pull request's review. The commit has no parent, so that other runs fetch no history. */

@@ -27,7 +27,9 @@ export async function reviewPullRequest(
   const branch = branchIn(kept.read(kept.ofPull)) ?? `pull-${pull.number}`;
   const refs = { base, head: nameHead(git, branch) };
   const objections = new Objections(git, pull.number);
-  await takeUpOthers(engine, folder, base, objections, [branch, branchIn(kept.read(kept.ofCode))]);
+  const changed = git.run(["diff", "--name-only", "--no-renames", "-z", `${base}...${pull.head.sha}`, "--"]).stdout;
+  const others = objections.ofOthers(new Set(changed.split("\0")));
+  await takeUpOthers(engine, folder, base, others, [branch, branchIn(kept.read(kept.ofCode))]);
   const takeUp = async (ref: string): Promise<string | null> => {
     const bundle = kept.read(ref);
     return bundle && engine.importReview(folder, bundle, base);
@@ -62,11 +64,11 @@ async function takeUpOthers(
   engine: Engine,
   folder: string,
   base: string,
-  objections: Objections,
+  others: Iterable<{ ref: string; bundle: Buffer }>,
   ownBranches: (string | null)[],
 ): Promise<void> {
   const taken = new Set(ownBranches);
-  for (const { ref, bundle } of objections.ofOthers()) {
+  for (const { ref, bundle } of others) {
     // Pull requests that once had the same files share a branch's name, and each has its own state of the review.
     const branch = branchIn(bundle);
     if (branch !== null && taken.has(branch)) continue;
