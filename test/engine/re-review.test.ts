@@ -100,12 +100,13 @@ test("an open finding follows its line, and no panel, focus, fresh run or narrow
   }
 });
 
-test("a finding whose edit was undone, or committed to the base, is shown with its file", async (t) => {
+test("a finding whose edit was undone holds up nothing, and one that was committed to the base still does", async (t) => {
   for (const undo of [true, false]) {
     const { world } = await objected(t);
     world.repo.commit({ [FILE]: cartSource(undo ? SOUND_LINE : CHANGED_LINE) });
     world.repo.write({ "other.ts": "const other = 'file';\n" });
-    world.vendors.scripts = { all: readyForAnything, claude: voting("READY", vote("F1", "fixed", SOUND_LINE)) };
+    world.vendors.scripts = { all: readyForAnything };
+    if (!undo) world.vendors.scripts.claude = voting("READY", vote("F1", "fixed", SOUND_LINE));
     assert.equal((await world.review()).verdict, undo ? "approved" : "changes_requested");
   }
 });
@@ -179,7 +180,7 @@ test("a dismissed finding is recognised with a line added above it, and comes ba
     claude: notReady(finding({ title: "items may be null", detail: "A caller passes null." })),
   };
   assert.deepEqual(findingsIn(await world.review({ fresh: true })), ["F2 open claude", "F1 dismissed claude+gemini"]);
-  const changed = `${CHANGED_LINE} // now without a sentinel`;
+  const changed = `${CHANGED_LINE} items.pop();`;
   world.repo.write({ [FILE]: cartSource(changed) });
   world.vendors.scripts.claude = notReady();
   assert.deepEqual(

@@ -4,6 +4,7 @@ import { type Row, rowsOf } from "../subject/file-diff";
 import type { FileDiff } from "../subject/model";
 import { renderHeader } from "../subject/render";
 import { masksIn, withPlainMasks } from "../subject/secrets/mask";
+import { codeOf } from "./code-lines";
 
 const SHORTEST_QUOTE = 12;
 /** A quote that stands more often than this is anchored on one of the first places. */
@@ -176,5 +177,6 @@ function anchorAt({ file, side, text }: Haystack, rows: Row[], needle: string): 
     places: text.split(needle).length - 1,
     inChange: rows.some((row) => row.marker !== " "),
     sha256: sha256(withPlainMasks(textOf(rows))),
+    code: sha256(rows.map((row) => codeOf(file.path, row.text)).join("\n")),
   };
 }

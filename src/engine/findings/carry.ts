@@ -3,10 +3,11 @@
 import { type Found, quotableFiles } from "../evidence/items";
 import type { LookUps } from "../evidence/look-ups";
 import { QuoteChecker } from "../evidence/quotes";
-import type { Ask, Citation, Claim, Finding, Review } from "../review/model";
+import type { Ask, Citation, Claim, Finding, Review, Site } from "../review/model";
 import { currentSnapshot, findingNumber, isBlocking, isVerified } from "../review/queries";
-import type { ManifestEntry, Snapshot, Subject } from "../subject/model";
+import type { FileDiff, ManifestEntry, Snapshot, Subject } from "../subject/model";
 import { secretClaims } from "./secrets";
+import { addsPartOf, asUnchanged, isRewritten, isSameSite, quoteAt, siteOf } from "./site";
 import { isAsleep, stateOf } from "./support";
 
 const LINES_AROUND = 60;
@@ -56,6 +57,11 @@ export async function carryOver(earlier: readonly Handover[], to: Destination): 
   const placer = new Placer(to);
   const [carried, shelved]: [Finding[], Finding[]] = [[], []];
   for (const { review, finding, isShared } of holders.values()) {
+    if (await placer.hasLeft(finding, review)) {
+      const claims = finding.claims.map((claim) => ({ ...claim, dormant: true }));
+      shelved.push({ ...finding, claims, votes: [], replies: [] });
+      continue;
+    }
     const placed = await carryFinding(review, finding, placer);
     if (placed) carried.push(placed);
     // A dismissal holds again when its code comes back, and another review's copy must not reopen what is closed.
@@ -126,20 +132,21 @@ async function carryFinding(review: Review, finding: Finding, placer: Placer): P
     const placed = await placer.place(claim, review, state === "open");
     // A minor finding that no quote backs any more has had its round to be confirmed.
     const isSpent = !isVerified(claim) && !isBlocking(review, { ...claim, outsideFocus: false });
-    if (state === "dismissed" ? isSameCode(claim, placed) : !isSpent)
+    if (state === "dismissed" ? isSameCode(claim, placed) && (await placer.isAtItsSite(placed)) : !isSpent)
       claims.push({ ...placed, dormant: state === "dismissed" });
   }
   return claims.length === 0 ? null : { ...finding, claims, votes: [], replies: [], settled: true, carried: true };
 }
 
-function proofOfFix({ votes }: Finding): Claim["fixedBy"] {
+export function proofOfFix({ votes }: Finding): Claim["fixedBy"] {
   const proof = votes.findLast(({ vote, citation: { anchor } }) => vote === "fixed" && anchor?.inChange)?.citation;
   return proof && { path: proof.path, quote: proof.quote };
 }
 
 /** A new copy of the quoted lines is new code, which nobody has dismissed. */
 function isSameCode({ citation: { anchor: was } }: Claim, { state, citation: { anchor: is } }: Claim): boolean {
-  return state === "open" && is?.sha256 === was?.sha256 && (is?.places ?? 0) <= (was?.places ?? 0);
+  const isSame = is?.sha256 === was?.sha256 || (was?.code !== undefined && is?.code === was.code);
+  return state === "open" && isSame && (is?.places ?? 0) <= (was?.places ?? 0);
 }
 
 export function secretKey({ citation }: Claim): string {
@@ -152,6 +159,7 @@ class Placer {
   private readonly entries = new Map<string | null, ManifestEntry>();
   /** The secrets that the change adds and that no earlier finding has been matched with yet. */
   private readonly secrets = new Map<string, Claim[]>();
+  private readonly trees = new Map<string, FileDiff | null>();
   private readonly edited = new Map<Review, boolean>();
 
   constructor(private readonly to: Destination) {
@@ -183,6 +191,56 @@ class Placer {
     };
   }
 
+  /** The file as the change leaves it; null if there is none, or it cannot be read. */
+  private async fileAt(path: string): Promise<FileDiff | null> {
+    const entry = this.entries.get(path);
+    if (entry) return this.to.snapshot.files.findLast((file) => file.path === entry.path) ?? null;
+    if (!this.trees.has(path)) {
+      const whole = await this.to.lookUps.wholeFile(path);
+      this.trees.set(path, "text" in whole ? asUnchanged(path, whole.text) : null);
+    }
+    return this.trees.get(path) ?? null;
+  }
+
+  /** The same lines in another place are other code. */
+  async isAtItsSite({ site, citation, outOfScope }: Claim): Promise<boolean> {
+    const file = site && !outOfScope && (await this.fileAt(citation.path));
+    const now = file && siteOf(file, citation);
+    return !site || !now || isSameSite(site, now);
+  }
+
+  /** An open finding's code has left with its file, as by a stash. Nothing is fixed, and nothing is here to hold up. */
+  async hasLeft(finding: Finding, review: Review): Promise<boolean> {
+    if (stateOf(finding) !== "open") return false;
+    for (const claim of finding.claims.filter(({ state }) => state === "open")) {
+      const { site, dormant } = claim;
+      if (!site || (!dormant && this.isUnseen(claim, review)) || (await this.mayHold(claim, site))) return false;
+    }
+    return true;
+  }
+
+  private async mayHold({ citation: { path, quote, anchor }, dormant }: Claim, site: Site): Promise<boolean> {
+    const entry = this.entries.get(path);
+    // Once a quote has been edited away, its site may be out of date too.
+    if (entry && (!dormant || !entry.sent || anchor === null)) return true;
+    const file = await this.fileAt(path);
+    const found = file && quoteAt(site, quote, file);
+    if (file && isRewritten(site, file)) return true;
+    // A removal is undone when its lines are back.
+    if (site.side === "old") return found !== "kept";
+    const isQuoted = file !== null && new QuoteChecker([file]).check(file.path, quote).anchor !== null;
+    return found !== null || isQuoted || this.to.snapshot.files.some((other) => addsPartOf(site, quote, other));
+  }
+
+  /** A narrower review does not see the code, so it can neither confirm nor clear the finding. */
+  private isUnseen({ by, citation, outOfScope }: Claim, review: Review): boolean {
+    const { kind } = this.to.subject.target;
+    const entry = this.entries.get(citation.path);
+    if (entry) return (!entry.sent && by !== "engine") || entry.reason === "excluded";
+    const wasInChange = outOfScope || citation.anchor?.inChange === true;
+    return wasInChange && kind !== review.subject.target.kind && kind !== "current";
+  }
+
   private lacks(proof: Claim["fixedBy"]): boolean {
     if (proof === undefined || this.entries.get(proof.path)?.sent === false) return false;
     return !this.quotes.check(proof.path, proof.quote).anchor?.inChange;
@@ -205,24 +263,20 @@ class Placer {
   }
 
   async place(old: Claim, review: Review, showFile: boolean): Promise<Claim> {
-    const {
-      snapshot,
-      subject: { target },
-      shardOf,
-    } = this.to;
+    const { snapshot, shardOf } = this.to;
     const { path, quote, anchor } = old.citation;
     const entry = this.entries.get(path);
     // Another focus must not inherit the last one's leniency.
     const outsideFocus = old.outsideFocus && snapshot.focus === review.terms.focus;
     const codeChanged = old.snapshot !== snapshot.id && (old.codeChanged || this.wasEditedSince(review));
-    const claim = { ...old, shard: shardOf(entry?.path ?? path), outsideFocus, outOfScope: false, codeChanged };
+    const was = currentSnapshot(review).manifest.find((file) => file.path === path);
+    // Where the last review did not show the file, no edit to it is known.
+    const isSameFile = !entry?.version || entry.version === was?.version || was?.version === null || old.dormant;
+    const fileUnchanged = isSameFile && (!old.codeChanged || old.fileUnchanged === true);
+    const shard = shardOf(entry?.path ?? path);
+    const claim = { ...old, shard, outsideFocus, outOfScope: false, codeChanged, fileUnchanged };
 
-    // A narrower review does not see the code, so it can neither confirm nor clear the finding.
-    const wasInChange = old.outOfScope || anchor?.inChange === true;
-    const isUnseen = entry
-      ? !entry.sent && old.by !== "engine"
-      : wasInChange && target.kind !== review.subject.target.kind && target.kind !== "current";
-    if (isUnseen || entry?.reason === "excluded") {
+    if (this.isUnseen(old, review)) {
       return {
         ...claim,
         outOfScope: true,

@@ -1,7 +1,10 @@
 // What a new change has in common with one that was reviewed before. Pure.
-import type { Claim, Finding } from "../review/model";
+import type { Claim, Finding, Site } from "../review/model";
 import type { FileDiff, Snapshot } from "../subject/model";
-import { changedLines, isRewritten, quoteAt, shareOfLines, siteOf } from "./site";
+import { changeBehind, changedLines, isRewritten, quoteAt, shareOfLines, siteOf, standsIn } from "./site";
+
+/** Fewer changed lines than these can be alike in two files by chance. */
+export const LINES_OF_A_MOVE = 3;
 
 type Change = Pick<Snapshot, "files" | "manifest">;
 
@@ -18,6 +21,13 @@ function linesIn(file: FileDiff): { count: number; keys: Set<string> } {
     linesOfFiles.set(file, known);
   }
   return known;
+}
+
+/** Lines that have reached the base since stay with the change that brought them, and not with whatever is near now. */
+function siteNow({ site, citation }: Claim, file: FileDiff | undefined): Site | undefined {
+  const now = file && siteOf(file, citation);
+  if (!now || !site || citation.anchor?.inChange) return now ?? site;
+  return site.side === now.side ? { ...site, above: now.above, below: now.below } : site;
 }
 
 export class Overlap {
@@ -48,14 +58,15 @@ export class Overlap {
     return shared / Math.max(1, earlier + current - shared);
   }
 
-  /** The finding with its files' names of today, and with the site of each quote. */
-  follow(finding: Finding): Finding {
+  /** The finding with its files' names of today, and with the site of each quote. A shelved one keeps its sites. */
+  follow(finding: Finding, isShelved = false): Finding {
     const claims = finding.claims.map((claim): Claim => {
       const { citation, state, outOfScope } = claim;
       // Only these were placed in the earlier change itself.
-      const file = state === "open" && !outOfScope ? this.filesThen.get(citation.path) : undefined;
-      const site = claim.by === "engine" ? undefined : ((file && siteOf(file, citation)) ?? claim.site);
-      const path = this.pathNow(citation.path);
+      const file = state === "open" && !outOfScope && !isShelved ? this.filesThen.get(citation.path) : undefined;
+      const site = claim.by === "engine" ? undefined : siteNow(claim, file);
+      const moved = file && site && finding.dismissal === null ? this.otherHome(file, site, citation.quote) : undefined;
+      const path = moved ?? this.pathNow(citation.path);
       const anchor = citation.anchor && { ...citation.anchor, path };
       return { ...claim, site, citation: { ...citation, path, anchor } };
     });
@@ -63,19 +74,61 @@ export class Overlap {
   }
 
   /** Of a finding that `follow` gave: the new change has its lines at the same place. */
-  bringsIn({ claims }: Finding): boolean {
-    return claims.some(({ site, citation: { path, quote } }) => {
-      const file = this.filesNow.get(path);
-      return site && file && quoteAt(site, quote, file) === "changed";
+  bringsIn(finding: Finding): boolean {
+    return this.atAnySite(finding, (site, quote, file) => quoteAt(...changeBehind(site, quote), file) === "changed");
+  }
+
+  /** Of a finding that `follow` gave: a changed file has its lines at the same place, changed or not. */
+  shows(finding: Finding): boolean {
+    return this.atAnySite(finding, (site, quote, file) => quoteAt(site, quote, file) !== null);
+  }
+
+  /** Of a finding that `follow` gave: the new change takes out the lines that it found added. */
+  takesOut(finding: Finding): boolean {
+    return this.atAnySite(finding, (site, quote, file) => {
+      const before: Site = { ...site, side: "old" };
+      return (
+        site.side === "new" && !site.beside && standsIn(before, quote, file) && quoteAt(before, quote, file) !== "kept"
+      );
     });
   }
 
   /** Of a finding that `follow` gave: the new change has other lines in the place of its own. */
-  rewrites({ claims }: Finding): boolean {
-    return claims.some(({ site, citation: { path } }) => {
-      const file = this.filesNow.get(path);
-      return site && file && isRewritten(site, file);
+  rewrites(finding: Finding): boolean {
+    return this.atAnySite(finding, (site, _, file) => isRewritten(site.beside ?? site, file));
+  }
+
+  /** The same, and its own lines are gone: the change has not merely edited next to them. */
+  replaces(finding: Finding): boolean {
+    return this.atAnySite(finding, (site, quote, file) => {
+      const [changed, lines] = changeBehind(site, quote);
+      return isRewritten(changed, file) && !standsIn(changed, lines, file);
     });
+  }
+
+  private atAnySite({ claims }: Finding, holds: (site: Site, quote: string, file: FileDiff) => boolean): boolean {
+    return claims.some(({ site, citation: { path, quote } }) => {
+      const file = this.filesNow.get(path);
+      return site && file && holds(site, quote, file);
+    });
+  }
+
+  /** The file that adds the quoted lines in place of their own, along with the lines that were added around them. */
+  private otherHome(file: FileDiff, site: Site, quote: string): string | undefined {
+    const path = this.pathNow(file.path);
+    const own = this.filesNow.get(path);
+    const mayBeThere = own ? quoteAt(site, quote, own) : this.current.manifest.some((entry) => entry.path === path);
+    if (mayBeThere || site.side !== "new" || site.beside) return undefined;
+    const lines = changedLines(file);
+    return this.current.files.find((other) => {
+      const hadIt = this.filesThen.get(other.path);
+      const { keys } = linesIn(other);
+      return (
+        lines.filter((pair) => pair.some((key) => keys.has(key))).length >= LINES_OF_A_MOVE &&
+        quoteAt(site, quote, other) === "changed" &&
+        !(hadIt && quoteAt(site, quote, hadIt))
+      );
+    })?.path;
   }
 
   private pathNow(path: string): string {

@@ -26,7 +26,7 @@ export function leadClaim({ claims }: Finding): Claim {
 }
 
 /** Each peer's last word on a finding. */
-function latestVotes({ votes }: Finding): Vote[] {
+export function latestVotes({ votes }: Pick<Finding, "votes">): Vote[] {
   return [...new Map(votes.map((vote) => [vote.peer, vote])).values()];
 }
 
@@ -38,6 +38,17 @@ export function rebuttals(finding: Finding): Vote[] {
     ({ peer, vote, citation }) =>
       (vote === "reject" || vote === "fixed") && !standsOnIt(peer) && (!needsQuote || citation.anchor !== null),
   );
+}
+
+/** A fix can lie in another file, but one model's word for that does not lift a block. */
+export function needsTwoVendors(review: Review, claim: Claim): boolean {
+  return claim.codeChanged && claim.fileUnchanged === true && isVerified(claim) && isBlocking(review, claim);
+}
+
+/** Its raiser calls it fixed, and no other vendor has yet. */
+export function awaitsSecondVendor(review: Review, claim: Claim & { finding: string }): boolean {
+  const last = review.findings.find(({ id }) => id === claim.finding)?.votes.findLast(({ peer }) => peer === claim.by);
+  return needsTwoVendors(review, claim) && last?.vote === "fixed" && last.citation.anchor !== null;
 }
 
 export function isUpheldBy(finding: Finding, peer: PeerId): boolean {

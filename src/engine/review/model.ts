@@ -38,6 +38,8 @@ export interface Anchor {
   evidence: string | null;
   /** Of the whole lines that the quote touches. */
   sha256: string;
+  /** The same of their code alone, which a comment or new indentation leaves as it is. */
+  code?: string;
 }
 
 export interface Citation {
@@ -48,11 +50,17 @@ export interface Citation {
   problem: string | null;
 }
 
-/** Where in its file a quote stood as part of a change: the nearest lines with a word in them, nearest first. */
+/** Where in its file a quote stood: the nearest lines with a word in them, nearest first. */
 export interface Site {
   side: "new" | "old";
   above: string[];
   below: string[];
+  /** The whole lines that the quote touches, unless they are very long. */
+  lines?: string[];
+  /** The change was so slight that the lines before it could be taken for these. */
+  resemblesBase?: boolean;
+  /** Of a quote on unchanged lines: the nearest line that was changed. */
+  beside?: Site;
 }
 
 /** One report of a defect, in its reporter's words. The engine reports added secrets. */
@@ -73,12 +81,14 @@ export interface Claim {
   outsideFocus: boolean;
   /** From an earlier review, about a file that this one does not show. */
   outOfScope: boolean;
-  /** Dismissed or fixed in an earlier review, and not said again in this one. */
+  /** Dismissed, fixed or shelved in an earlier review, and not said again in this one. */
   dormant: boolean;
   /** The code has been edited since it was said, and so it may be fixed. A narrower scope is no edit. */
   codeChanged: boolean;
+  /** Those edits were all to other files. */
+  fileUnchanged?: boolean;
   state: "open" | "withdrawn" | "fixed";
-  /** Set once it is carried to another review, if its quote has been part of a change. */
+  /** Set once it is carried to another review, if its quote has been in a changed file. */
   site?: Site;
   /** Of one that was fixed in an earlier review: the changed code that showed it. */
   fixedBy?: Pick<Citation, "path" | "quote">;
@@ -323,7 +333,7 @@ export interface Review {
   calls: Call[];
   turns: Turn[];
   findings: Finding[];
-  /** Closed findings that this review does not show, kept for later ones: other copies of their code may still hold them. */
+  /** Findings that are closed or whose code has left, kept for later reviews: that code may come back, or have other copies. */
   shelved?: Finding[];
   asks: Ask[];
   evidence: Evidence[];

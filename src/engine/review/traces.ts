@@ -1,12 +1,15 @@
 // The keys by which a new change finds the earlier reviews that may concern it, without reading them all.
+import { LINES_OF_A_MOVE } from "../findings/overlap";
 import { stateOf } from "../findings/support";
 import type { ManifestEntry } from "../subject/model";
 import type { Review, SnapshotRecord } from "./model";
-import { currentSnapshot } from "./queries";
+import { currentSnapshot, isBlocking, openClaims } from "./queries";
 
 const MOST_PATHS = 300;
 /** A new file can be another's under a new name. */
 const ANY_NEW_FILE = "new file";
+/** Its code can reach the trunk in any way, and then all work is built on it. */
+const ANY_OBJECTION = "objection";
 
 type Change = Pick<SnapshotRecord, "id" | "branch" | "manifest">;
 
@@ -23,9 +26,15 @@ export function tracesLeftBy(review: Review): string[] {
   const cited = new Set(findings.flatMap(({ claims }) => claims.map(({ citation }) => citation.path)));
   const mayMove =
     findings.some((finding) => ["open", "dismissed"].includes(stateOf(finding))) &&
-    manifest.some(({ path, change }) => change !== "modified" && cited.has(path));
+    manifest.some(({ path, change, added }) => (change !== "modified" || added >= LINES_OF_A_MOVE) && cited.has(path));
   const paths = new Set([...cited, ...namesOf(manifest).slice(0, MOST_PATHS)]);
-  return [...own, `commit ${head}`, ...[...paths].map((path) => `path ${path}`), ...(mayMove ? [ANY_NEW_FILE] : [])];
+  const objects = openClaims({ findings }).some((claim) => isBlocking(review, claim));
+  const kinds = [...(mayMove ? [ANY_NEW_FILE] : []), ...(objects ? [ANY_OBJECTION] : [])];
+  return [...own, `commit ${head}`, ...tracesOfPaths(paths), ...kinds];
+}
+
+export function tracesOfPaths(paths: Iterable<string>): string[] {
+  return [...paths].map((path) => `path ${path}`);
 }
 
 /** `commits` are those of its line of work. */
@@ -38,7 +47,8 @@ export function tracesSought(
     `snapshot ${id}`,
     ...[branch, trunk].flatMap((name) => (name === null ? [] : `branch ${name}`)),
     ...[...commits].map((commit) => `commit ${commit}`),
-    ...namesOf(manifest).map((path) => `path ${path}`),
+    ...tracesOfPaths(namesOf(manifest)),
+    ...(trunk === null ? [] : [ANY_OBJECTION]),
     ...(manifest.some(({ change }) => change === "added") ? [ANY_NEW_FILE] : []),
   ]);
 }

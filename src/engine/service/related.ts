@@ -2,22 +2,23 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { breathe } from "../breathe";
-import { decodeText, splitLines } from "../bytes";
+import { decodeText } from "../bytes";
 import { nullIfUserError } from "../errors";
 import type { LookUps } from "../evidence/look-ups";
-import { allOf, type Handover, secretKey } from "../findings/carry";
+import { QuoteChecker } from "../evidence/quotes";
+import { allOf, type Handover, proofOfFix, secretKey } from "../findings/carry";
 import { Overlap } from "../findings/overlap";
 import { secretClaims } from "../findings/secrets";
-import { quoteAt } from "../findings/site";
+import { asUnchanged, changeBehind, quoteAt, standsIn } from "../findings/site";
 import { stateOf } from "../findings/support";
 import type { Material } from "../protocols/panel/material";
-import type { Finding, Review } from "../review/model";
+import type { Claim, Finding, Review } from "../review/model";
 import { currentSnapshot, isBlocking } from "../review/queries";
-import { tracesSought } from "../review/traces";
+import { tracesOfPaths, tracesSought } from "../review/traces";
 import type { Capture } from "../subject/capture";
 import { LIMITS } from "../subject/limits";
 import { knownCommits, type LineOfWork, lineOfWork } from "../subject/line-of-work";
-import type { FileDiff, Snapshot, Subject } from "../subject/model";
+import type { Snapshot, Subject } from "../subject/model";
 import { readLimited } from "../subject/read-limited";
 import type { Services } from "./host";
 
@@ -50,7 +51,7 @@ export async function relatedReviews(services: Services, change: NewChange): Pro
   const { captured, snapshot, head } = change;
   const line = await lineOfWork(captured, head);
   const now = { ...change, line, secrets: new Set(secretClaims(snapshot).map(secretKey)) };
-  const sought = tracesSought(snapshot, [...line.commits, head ?? ""], line.trunk);
+  const sought = tracesSought(snapshot, [...line.commits, ...line.sources, head ?? ""], line.trunk);
   const found: { related: Related; overlap: Overlap }[] = [];
   for (const review of await ofThisRepository(
     captured,
@@ -67,9 +68,51 @@ export async function relatedReviews(services: Services, change: NewChange): Pro
     if (!isSuperseded && review.updatedAt < weighedAt) return -1;
     return currentSnapshot(review).id === snapshot.id ? 2 : overlap.likeness;
   };
-  return found
+  const sorted = found
     .sort((a, b) => likeness(a) - likeness(b) || a.related.review.updatedAt - b.related.review.updatedAt)
     .map(({ related }) => related);
+  return withClosings(services, sorted, now);
+}
+
+/** A finding that one review left open may have been closed in another, which has nothing else to do with this work. */
+async function withClosings({ store }: Services, related: Related[], now: Situation): Promise<Related[]> {
+  const open = related.flatMap(({ findings }) => findings.filter((finding) => stateOf(finding) === "open"));
+  if (open.length === 0) return related;
+  const paths = open.flatMap(({ claims }) => claims.map(({ citation }) => citation.path));
+  const origins = new Set(open.map(({ origin }) => origin));
+  const closed = store.endsWith(new Set(tracesOfPaths(paths))).flatMap((id) => {
+    const review = store.load(id);
+    const copies = allOf(review).findings.filter((copy) => origins.has(copy.origin) && stateOf(copy) !== "open");
+    return copies.map((copy) => ({ copy, at: review.updatedAt }));
+  });
+  const closing = async (finding: Finding, { updatedAt }: Review): Promise<Finding> => {
+    const isUpheld = finding.votes.some(({ vote }) => vote === "uphold");
+    for (const { copy, at } of stateOf(finding) === "open" ? closed : []) {
+      const isSaidAsThen = finding.claims.every((claim) =>
+        copy.claims.some(({ by, snapshot }) => by === claim.by && snapshot === claim.snapshot),
+      );
+      if (copy.origin !== finding.origin || !isSaidAsThen || (isUpheld && at < updatedAt)) continue;
+      if (copy.dismissal !== null) return { ...finding, dismissal: copy.dismissal };
+      if (stateOf(copy) === "withdrawn" || (await hasFixOf(copy, now))) return copy;
+    }
+    return finding;
+  };
+  const result: Related[] = [];
+  for (const one of related)
+    result.push({ ...one, findings: await Promise.all(one.findings.map((finding) => closing(finding, one.review))) });
+  return result;
+}
+
+/** The code that showed the fix is here, and what the fix took out is not. */
+async function hasFixOf(fixed: Finding, { lookUps }: Situation): Promise<boolean> {
+  const has = async ({ path, quote }: NonNullable<Claim["fixedBy"]>): Promise<boolean> => {
+    const file = await lookUps.wholeFile(path);
+    return "text" in file && new QuoteChecker([asUnchanged(path, file.text)]).check(path, quote).anchor !== null;
+  };
+  for (const { citation, fixedBy = proofOfFix(fixed) } of fixed.claims.filter(({ state }) => state === "fixed")) {
+    if (!fixedBy || !(await has(fixedBy)) || (citation.anchor === null && (await has(citation)))) return false;
+  }
+  return true;
 }
 
 /** A review whose record of the code is damaged still hands on its findings. */
@@ -93,7 +136,7 @@ async function ofThisRepository({ repository, subject }: Capture, reviews: Revie
 async function relate(review: Review, overlap: Overlap, now: Situation): Promise<Related | null> {
   const { snapshot, line, captured } = now;
   const then = currentSnapshot(review);
-  const findings = allOf(review).findings.map((finding) => overlap.follow(finding));
+  const findings = allOf(review).findings.map((finding) => overlap.follow(finding, review.shelved?.includes(finding)));
   const isContained = then.id === snapshot.id || overlap.containment > 0.5;
   const hasOwnCommits = Boolean(then.head) && then.head !== then.base;
   const isSameCheckout =
@@ -102,19 +145,55 @@ async function relate(review: Review, overlap: Overlap, now: Situation): Promise
   const hasComeAlong =
     isSameCheckout && !hasOwnCommits && (isContained || (await isStillWorkedOn(review, findings, overlap, now)));
   const isSuperseded = hasComeAlong || isSameLine(review, now);
-  if (isSuperseded || isContained || line.commits.has(then.head ?? ""))
+  const isLoneCommit = [review.subject, captured.subject].every(({ target }) => target.kind === "commit");
+  const hasItsCommits = (isLoneCommit ? line.replaced : line.commits).has(then.head ?? "");
+  const isEarlierPart = isContained && !isSuperseded && !hasItsCommits && (await isBefore(review, now));
+  if (isSuperseded || hasItsCommits || (isContained && !isEarlierPart))
     return { review, findings, asks: review.asks, isContinued: true, isSuperseded, isContained };
 
-  const isOfTrunk = isSameCheckout && then.branch !== null && then.branch === line.trunk;
+  const isRevised = isEarlierPart || line.sources.has(then.head ?? "");
+  const concerns = async (finding: Finding): Promise<boolean> => {
+    if (finding.claims.some((claim) => claim.by === "engine" && now.secrets.has(secretKey(claim)))) return true;
+    if (overlap.bringsIn(finding) || (finding.dismissal !== null && overlap.shows(finding))) return true;
+    if (stateOf(finding) !== "open") return false;
+    if (isEarlierPart && finding.claims.some(({ by, site }) => by !== "engine" && !site)) return true;
+    if (overlap.replaces(finding) && (isRevised || (await wasLeftUncommitted(review, finding, now)))) return true;
+    const blocking = finding.claims.filter((claim) => claim.state === "open" && isBlocking(review, claim));
+    if (overlap.takesOut({ ...finding, claims: blocking })) return true;
+    return isOfCheckout(captured.subject) && isBuiltOn(blocking, now);
+  };
   const shared: Finding[] = [];
-  for (const finding of findings) {
-    const isSecret = finding.claims.some((claim) => claim.by === "engine" && now.secrets.has(secretKey(claim)));
-    if (isSecret || overlap.bringsIn(finding) || (isOfTrunk && (await isBuiltOn(review, finding, now))))
-      shared.push(finding);
-  }
+  for (const finding of findings) if (await concerns(finding)) shared.push(finding);
+  if (isEarlierPart)
+    return { review, findings: shared, asks: review.asks, isContinued: true, isSuperseded, isContained };
   return shared.length === 0
     ? null
     : { review, findings: shared, asks: [], isContinued: false, isSuperseded, isContained };
+}
+
+/** The commits under review came before the last one that the earlier review had. */
+async function isBefore(review: Review, { captured: { repository, subject }, head }: Situation): Promise<boolean> {
+  const later = currentSnapshot(review).head;
+  if (!repository || !head || !later || later === head || isOfCheckout(subject)) return false;
+  return (await repository.ask(["merge-base", head, later])) === head;
+}
+
+/** The finding's lines were in no commit of their branch, then or since, and this work comes from the same folder. */
+async function wasLeftUncommitted(review: Review, { claims }: Finding, { captured }: Situation): Promise<boolean> {
+  const { repository, subject, base } = captured;
+  const { head, branch } = currentSnapshot(review);
+  if (!repository || !head || review.subject.root !== subject.root || !isOfCheckout(review.subject)) return false;
+  if (!isOfCheckout(subject) && base !== head) return false;
+  for (const { site, citation } of claims) {
+    if (!site) continue;
+    const [changed, quote] = changeBehind(site, citation.quote);
+    const isIn = async (commit: string): Promise<boolean> => {
+      const text = await repository.ask(["cat-file", "blob", `${commit}:${citation.path}`]);
+      return standsIn(changed, quote, asUnchanged(citation.path, text ?? "")) === (changed.side === "new");
+    };
+    if (!(await isIn(head)) && !(branch !== null && (await isIn(`refs/heads/${branch}`)))) return true;
+  }
+  return false;
 }
 
 function isOfCheckout({ target }: Subject): boolean {
@@ -146,7 +225,7 @@ async function isStillWorkedOn(
   const isNarrow = captured.subject.paths.length > 0 || captured.subject.target.kind === "staged";
   if (!isNarrow || ![head, line.fork].includes(currentSnapshot(review).base)) return false;
   for (const { site, citation } of open.flatMap(({ claims }) => claims)) {
-    if (site?.side !== "new" || snapshot.files.some(({ path }) => path === citation.path)) continue;
+    if (site?.side !== "new" || site.beside || snapshot.files.some(({ path }) => path === citation.path)) continue;
     const file = join(captured.subject.root ?? "", citation.path);
     const bytes = await readLimited(citation.path, file, LIMITS.fileBytes).catch(nullIfUserError);
     if (bytes && quoteAt(site, citation.quote, asUnchanged(citation.path, decodeText(bytes)))) return true;
@@ -154,18 +233,14 @@ async function isStillWorkedOn(
   return false;
 }
 
-/** A blocking defect was committed to the trunk unfixed, and this work starts from there. */
-async function isBuiltOn(review: Review, finding: Finding, { lookUps }: Situation): Promise<boolean> {
-  for (const claim of stateOf(finding) === "withdrawn" || stateOf(finding) === "fixed" ? [] : finding.claims) {
-    const { site, citation } = claim;
-    if (site?.side !== "new" || !isBlocking(review, claim)) continue;
-    const file = await lookUps.wholeFile(citation.path);
-    if ("text" in file && quoteAt(site, citation.quote, asUnchanged(citation.path, file.text))) return true;
+/** A blocking defect was committed or merged unfixed, and this work starts from there. */
+async function isBuiltOn(blocking: Claim[], { lookUps }: Situation): Promise<boolean> {
+  for (const { site, citation } of blocking) {
+    if (!site || (site.beside ?? site).side !== "new") continue;
+    const whole = await lookUps.wholeFile(citation.path);
+    const file = "text" in whole && asUnchanged(citation.path, whole.text);
+    if (file && standsIn(site, citation.quote, file) && standsIn(...changeBehind(site, citation.quote), file))
+      return true;
   }
   return false;
-}
-
-function asUnchanged(path: string, text: string): FileDiff {
-  const hunks = [{ oldStart: 1, newStart: 1, lines: splitLines(text).map((line) => ` ${line}`) }];
-  return { path, oldPath: null, change: "modified", header: [], hunks };
 }

@@ -11,6 +11,10 @@ const MOST_REFLOG_ENTRIES = 500;
 export interface LineOfWork {
   /** The commits that the trunk lacks, and those that were amended or rebased into them. */
   commits: Set<string>;
+  /** The commits that an amend or a rebase has replaced with these, or with a lone commit. */
+  replaced: Set<string>;
+  /** Those, and the ones that were picked or committed anew to make them. */
+  sources: Set<string>;
   /** The trunk's short name, and the commit at which the work left it. */
   trunk: string | null;
   fork: string | null;
@@ -18,7 +22,14 @@ export interface LineOfWork {
   branchSince: number;
 }
 
-export const NO_LINE: LineOfWork = { commits: new Set(), trunk: null, fork: null, branchSince: 0 };
+export const NO_LINE: LineOfWork = {
+  commits: new Set(),
+  replaced: new Set(),
+  sources: new Set(),
+  trunk: null,
+  fork: null,
+  branchSince: 0,
+};
 
 /** The commit that is checked out, or that is reviewed. */
 export async function headOf({ repository, comparison }: Capture): Promise<string | null> {
@@ -26,13 +37,15 @@ export async function headOf({ repository, comparison }: Capture): Promise<strin
   return typeof comparison.to === "object" ? comparison.to.commit : findCommit(repository, "HEAD");
 }
 
-/** A lone commit or a patch is on no line: reviewing one answers for no other. */
+/** A lone commit or a patch is on no line: reviewing one answers for no other, but for its own earlier versions. */
 export async function lineOfWork(
   { repository, subject, branch, base }: Capture,
   head: string | null,
 ): Promise<LineOfWork> {
   const { kind } = subject.target;
-  if (repository === null || head === null || kind === "commit") return NO_LINE;
+  if (repository === null || head === null) return NO_LINE;
+  const moves = await readReflog(repository, "HEAD");
+  if (kind === "commit") return { ...NO_LINE, ...earlierVersions([head], moves) };
   const ref = branch === null ? (kind === "range" ? null : "HEAD") : `refs/heads/${branch}`;
   const [trunk, reflog] = await Promise.all([trunkOf(repository), ref === null ? [] : readReflog(repository, ref)]);
   // HEAD's log also holds all that was checked out before.
@@ -47,24 +60,57 @@ export async function lineOfWork(
     trunk && repository.ask(["merge-base", trunk.ref, head]),
     branch === null || ref === null ? 0 : madeAt(repository, ref, reflog),
   ]);
-  return { commits: new Set(commits.toString().match(/\w+/g)), trunk: trunk?.branch ?? null, fork, branchSince };
+  const own = commits.toString().match(/\w+/g) ?? [];
+  const earlier = earlierVersions(own, moves);
+  return {
+    commits: new Set([...own, ...earlier.replaced]),
+    ...earlier,
+    trunk: trunk?.branch ?? null,
+    fork,
+    branchSince,
+  };
+}
+
+/** HEAD's log tells how commits were made, on whichever branch that was. */
+function earlierVersions(commits: string[], moves: ReflogEntry[]): Pick<LineOfWork, "replaced" | "sources"> {
+  const [replaced, sources] = [new Set(commits), new Set(commits)];
+  for (const [index, { commit, message, authorship }] of moves.entries()) {
+    if (!sources.has(commit)) continue;
+    const older = moves.slice(index + 1);
+    const before = /^(rebase|pull)[^:]*\(finish\)/.test(message)
+      ? older[older.findIndex((move) => /^(rebase|pull)[^:]*\(start\)/.test(move.message)) + 1]
+      : message.startsWith("commit (amend)") && older[0];
+    if (before) sources.add(before.commit);
+    if (before && replaced.has(commit)) replaced.add(before.commit);
+    // Git does not log what it picked, but the copy keeps its author, date and subject.
+    if (/^(cherry-pick|[^:]*\((cherry-pick|pick|edit|continue|squash|fixup)\)):/.test(message))
+      for (const move of older) if (move.authorship === authorship) sources.add(move.commit);
+    if (message.startsWith("commit: ") && older[0]?.message.startsWith("reset: ") && older[1])
+      sources.add(older[1].commit);
+  }
+  for (const commit of commits) replaced.delete(commit);
+  return { replaced, sources };
 }
 
 interface ReflogEntry {
   commit: string;
   time: number;
   message: string;
+  authorship: string;
 }
 
 /** Newest first. */
 async function readReflog(repository: Repository, ref: string): Promise<ReflogEntry[]> {
-  const format = ["--date=unix", "--format=%H %gd %gs", `--max-count=${MOST_REFLOG_ENTRIES}`];
+  const format = ["--date=unix", "--format=%H %gd %gs%x00%ae %at %s", `--max-count=${MOST_REFLOG_ENTRIES}`];
   const log = await repository.ask(["log", "--walk-reflogs", ...format, ref, "--"]);
-  return [...(log ?? "").matchAll(/^(\w+) \S*@\{(\d+)\} ?(.*)$/gm)].map(([, commit = "", seconds, message = ""]) => ({
-    commit,
-    time: Number(seconds) * 1000,
-    message,
-  }));
+  return [...(log ?? "").matchAll(/^(\w+) \S*@\{(\d+)\} ?(.*)\0(.*)$/gm)].map(
+    ([, commit = "", seconds, message = "", authorship = ""]) => ({
+      commit,
+      time: Number(seconds) * 1000,
+      message,
+      authorship,
+    }),
+  );
 }
 
 /** A branch's log goes with the branch. Its first entry has whole seconds, and its file, where there is one, is finer. */

@@ -1,3 +1,4 @@
+import { awaitsSecondVendor } from "../../findings/support";
 import { blockingWords } from "../../prompts/panel";
 import { parseReply, type Reply } from "../../prompts/reply";
 import type { ReplyChecked } from "../../review/events";
@@ -149,7 +150,7 @@ function flawsOf(
             ]),
         ...(reply.asks.length > 0 ? ["READY asks for nothing. Drop the asks, or answer NEEDS_EVIDENCE."] : []),
         ...blocking
-          .filter(isVerified)
+          .filter((claim) => isVerified(claim) && !awaitsSecondVendor(after, claim))
           .map(
             ({ finding, codeChanged }) =>
               `Your finding ${finding} is still open. Answer NOT_READY, or vote "${!codeChanged ? "reject" : "fixed"}" on it with a quote that checks.`,

@@ -1,12 +1,13 @@
 // What a reply does to the findings: new claims, claims said again, and claims closed.
 
+import { isProse } from "../../evidence/code-lines";
 import type { QuoteChecker } from "../../evidence/quotes";
 import { affinityAmong, isSamePlace } from "../../findings/affinity";
 import { SAME_MEANING } from "../../findings/meaning";
-import { isAsleep, outweighsDismissal } from "../../findings/support";
+import { isAsleep, latestVotes, needsTwoVendors, outweighsDismissal } from "../../findings/support";
 import type { Reply } from "../../prompts/reply";
 import type { ClaimMade, ReplyChecked } from "../../review/events";
-import type { Citation, Claim, Review, TurnKey } from "../../review/model";
+import type { Citation, Claim, Review, TurnKey, Vote } from "../../review/model";
 import { findingNumber, isAgentsWord, isAtLeast, isVerified, votersOf } from "../../review/queries";
 
 export interface ClaimContext {
@@ -88,11 +89,25 @@ function isSofter(claim: Claim, old: Claim): boolean {
   return !isVerified(claim) || !isAtLeast(claim.severity, old.severity) || (claim.outsideFocus && !old.outsideFocus);
 }
 
+/** Two vendors, the raiser's among them, show a fix in another file. Words about code do not mend it. */
+function isFixedElsewhere({ seats }: Review, claim: Claim, forFixed: Vote[], raiserHasLeft: boolean): boolean {
+  const peers = forFixed
+    .filter(({ citation }) => isProse(claim.citation.path) || !isProse(citation.path))
+    .map(({ peer }) => peer);
+  const vendors = new Set(peers.map((peer) => seats.find((seat) => seat.peer === peer)?.vendor ?? peer));
+  return vendors.size > 1 && (raiserHasLeft || peers.includes(claim.by));
+}
+
 /** The claims that a reply's votes close, or give a new place. */
 export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: ClaimContext): ClaimMade[] {
-  return votes.flatMap(({ finding: id, vote: { vote, citation } }) => {
-    const isProof = citation.anchor !== null && !isAgentsWord(review, citation);
-    const claims = review.findings.find((finding) => finding.id === id)?.claims ?? [];
+  return votes.flatMap(({ finding: id, vote: cast }) => {
+    const { vote, citation } = cast;
+    const proves = (cited: Citation): boolean => cited.anchor !== null && !isAgentsWord(review, cited);
+    const isProof = proves(citation);
+    const { claims = [], votes: earlier = [] } = review.findings.find((finding) => finding.id === id) ?? {};
+    const forFixed = latestVotes({ votes: [...earlier, cast] }).filter(
+      (said) => said.vote === "fixed" && proves(said.citation),
+    );
     return claims.flatMap((claim): ClaimMade[] => {
       if (claim.state !== "open" || claim.outOfScope || claim.by === "engine") return [];
       const isOwn = claim.by === turn.peer;
@@ -102,7 +117,10 @@ export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: Cl
       if (vote === "uphold" && isOwn && citation.anchor !== null && !isVerified(claim)) return change({ citation });
       const raiserHasLeft = !votersOf(review).some(({ peer }) => peer === claim.by);
       const showsFix = isProof && claim.codeChanged;
-      return vote === "fixed" && showsFix && (isOwn || raiserHasLeft) ? change({ state: "fixed" }) : [];
+      const isAgreed = needsTwoVendors(review, claim)
+        ? isFixedElsewhere(review, claim, forFixed, raiserHasLeft)
+        : isOwn || raiserHasLeft;
+      return vote === "fixed" && showsFix && isAgreed ? change({ state: "fixed" }) : [];
     });
   });
 }

@@ -1,5 +1,6 @@
 // What can stand between a change and its approval, each with the way out.
 
+import { awaitsSecondVendor } from "../../findings/support";
 import { isTurnedAway } from "../../peers/problem";
 import { remedy } from "../../peers/remedy";
 import type { NextStep, Review, SeatRecord, Stop } from "../../review/model";
@@ -42,6 +43,7 @@ export function objections(review: Review, seats: Seated[]): Obstacle[] {
   const secrets = idsOf(verified.filter(({ by }) => by === "engine"));
   const blocking = verified.filter((claim) => claim.by !== "engine" && isBlocking(review, claim));
   const unseen = idsOf(verified.filter((claim) => claim.outOfScope && isBlocking(review, claim)));
+  const halfFixed = idsOf(blocking.filter((claim) => awaitsSecondVendor(review, claim)));
   const shards = Array.from({ length: currentSnapshot(review).shards }, (_, shard) => shard);
   const found: (Obstacle | false)[] = [
     secrets.length > 0 && {
@@ -60,6 +62,10 @@ export function objections(review: Review, seats: Seated[]): Obstacle[] {
     ),
     blocking.length > 0 && {
       reason: `${listed([...new Set(blocking.map(({ by }) => by))].sort())} found ${count(idsOf(blocking).length, "blocking defect")} (${listed(idsOf(blocking))}).`,
+      steps: [FIX],
+    },
+    halfFixed.length > 0 && {
+      reason: `The file of ${listed(halfFixed)} is unchanged, so "fixed" takes two vendors that each quote the code of the fix.`,
       steps: [FIX],
     },
     unseen.length > 0 && {
