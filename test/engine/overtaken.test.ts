@@ -1,18 +1,10 @@
 import assert from "node:assert/strict";
-import { type TestContext, test } from "node:test";
+import { test } from "node:test";
+import { COMMIT, onBranch } from "../support/on-branch";
 import { finding, notReady, readyForAnything } from "../support/replies";
-import { gate, until, World } from "../support/world";
+import { gate, until } from "../support/world";
 
-const COMMIT = { target: { kind: "commit", ref: "HEAD" } } as const;
 const WORDS = "Some more words about the cart.";
-
-async function onBranch(t: TestContext): Promise<World> {
-  const world = await World.withChange(t);
-  world.repo.git("switch", "-c", "feature");
-  world.repo.commit({});
-  world.vendors.scripts = { all: readyForAnything };
-  return world;
-}
 
 test("an approval is stale once another review objects to its code, in the same change or a part of it", async (t) => {
   for (const [severity, edits] of [

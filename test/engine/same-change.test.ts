@@ -1,20 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { type TestContext, test } from "node:test";
+import { test } from "node:test";
 import type { Report, ReviewRequest } from "../../src/engine";
-import { CHANGED_LINE, cartSource, FILE, finding, notReady, readyForAnything, SOUND_LINE } from "../support/replies";
+import { COMMIT, onBranch } from "../support/on-branch";
+import { CHANGED_LINE, cartSource, FILE, finding, notReady, SOUND_LINE } from "../support/replies";
 import { Repository } from "../support/repository";
-import { World } from "../support/world";
-
-const COMMIT = { target: { kind: "commit", ref: "HEAD" } } as const;
-
-async function onBranch(t: TestContext): Promise<World> {
-  const world = await World.withChange(t);
-  world.repo.git("switch", "-c", "feature");
-  world.repo.commit({});
-  world.vendors.scripts = { all: readyForAnything };
-  return world;
-}
+import type { World } from "../support/world";
 
 async function byAgent({ agentsEngine, repo }: World, request: Partial<ReviewRequest> = {}): Promise<Report> {
   return (await (await agentsEngine.prepare({ folder: repo.root, target: { kind: "current" }, ...request })).start())
