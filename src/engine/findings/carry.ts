@@ -223,6 +223,7 @@ class Placer {
     const entry = this.entries.get(path);
     // Once a quote has been edited away, its site may be out of date too.
     if (entry && (!dormant || !entry.sent || anchor === null)) return true;
+    if (this.mayHide(dormant)) return true;
     const file = await this.fileAt(path);
     const found = file && quoteAt(site, quote, file);
     if (file && isRewritten(site, file)) return true;
@@ -230,6 +231,13 @@ class Placer {
     if (site.side === "old") return found !== "kept";
     const isQuoted = file !== null && new QuoteChecker([file]).check(file.path, quote).anchor !== null;
     return found !== null || isQuoted || this.to.snapshot.files.some((other) => addsPartOf(site, quote, other));
+  }
+
+  /** Code can have moved to a file that nobody reads. Once it was seen to be gone, only a new such file is suspect. */
+  private mayHide(wasShelved: boolean): boolean {
+    const { snapshot, subject } = this.to;
+    const hidden = snapshot.manifest.filter(({ reason, unread }) => unread || reason === "excluded");
+    return hidden.some(({ change }) => !wasShelved || (change === "added" && subject.paths.length === 0));
   }
 
   /** A narrower review does not see the code, so it can neither confirm nor clear the finding. */
