@@ -9,9 +9,9 @@ inputs:
     description: The most that one review may cost, in US dollars.
     required: true
   peers:
-    description: The peers to seat, separated by commas. By default, every one whose key is in the step's environment.
+    description: The reviewers to seat, separated by commas. By default, every one whose key is in the step's environment.
   author:
-    description: The peer whose vendor wrote the change. Approval takes two vendors, and at least one must not be the author's.
+    description: The reviewer whose vendor wrote the change. Approval takes two vendors, and at least one must not be the author's.
   allow-empty:
     description: Whether a pull request with nothing to review passes.
     default: "false"

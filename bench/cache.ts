@@ -55,7 +55,7 @@ async function cleanChange(scope: Scope): Promise<Figure> {
   const world = await worldWithDiff(scope, 50_000);
   assert.equal((await world.review()).verdict, "approved");
   const calls = [...new Set(PEER_IDS.map((peer) => world.vendors.callsOf(peer).length))].join(" or ");
-  return { name: "Clean change, calls per peer", measured: calls, target: "1", met: calls === "1" };
+  return { name: "Clean change, calls per reviewer", measured: calls, target: "1", met: calls === "1" };
 }
 
 async function secondRound(scope: Scope): Promise<Figure> {

@@ -35,7 +35,7 @@ export async function latencyFigures(scope: Scope): Promise<Figure[]> {
       const ratio = (await timed(() => review(world))) / (inARow * CALL_MS);
       assert.equal(world.vendors.callsOf("claude").length, inARow);
       figures.push({
-        name: `Peers that take 5 s, ${inARow} in a row, ${way}`,
+        name: `Reviewers that take 5 s, ${inARow} in a row, ${way}`,
         measured: `${ratio.toFixed(3)} times the calls`,
         target: `at most ${TARGET}`,
         met: ratio <= TARGET,

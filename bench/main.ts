@@ -28,7 +28,7 @@ const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
 
 async function main(names: string[]): Promise<void> {
   console.log(
-    `Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}. Peers are scripted loopback servers.\n`,
+    `Node ${process.versions.node}, ${availableParallelism()} cores, ${cpus()[0]?.model}. Reviewers are scripted loopback servers.\n`,
   );
   const figures: Figure[] = [];
   for (const name of names.length > 0 ? names : Object.keys(BENCHMARKS)) {

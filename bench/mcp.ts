@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { formatBytes } from "../src/engine";
 import { Launcher } from "../src/extension/mcp/launcher";
@@ -47,10 +46,7 @@ function sizeFigure(name: string, samples: number[], limit: number): Figure {
 
 export async function mcpStart(scope: Scope): Promise<Figure[]> {
   const world = await World.empty(scope);
-  // The .vsix holds none of V8's compiled code, which suits only the Node that made it.
-  const installed = join(world.folder, "extension");
-  cpSync(join(PROJECT, "dist"), join(installed, "dist"), { recursive: true, filter: (file) => !file.endsWith(".v8") });
-  const launch = new Launcher(world.dataDir, installed).install("mcp");
+  const launch = new Launcher(world.dataDir, PROJECT).install("mcp");
   const built: Start[] = [];
   const launched: Start[] = [];
   for (let run = 0; run < RUNS; run++) {
@@ -61,7 +57,7 @@ export async function mcpStart(scope: Scope): Promise<Figure[]> {
   const of = (starts: Start[], field: keyof Start): number[] => starts.map((one) => one[field]);
   return [
     timeFigure("MCP server, start to tools/list", of(built, "ms"), 150),
-    timeFigure("The same, from the .vsix through its launcher", of(launched, "ms"), 150),
+    timeFigure("The same, through the editor's launcher", of(launched, "ms"), 150),
     sizeFigure("MCP server, peak memory by then", of(all, "peakBytes"), 70_000_000),
     sizeFigure("Size of tools/list", of(all, "toolBytes"), 8000),
   ];

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { columns } from "../src/engine";
-import { decodeText, splitLines } from "../src/engine/bytes";
+import { decodeText, splitLines } from "../src/engine/base/bytes";
 import { cluster } from "../src/engine/findings/cluster";
 import { SAME_MEANING, similarityAmong, termsOf } from "../src/engine/findings/meaning";
 

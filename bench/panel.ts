@@ -65,7 +65,7 @@ async function firstPaint(finding: Locator): Promise<number> {
 }
 
 export async function panelPaint(scope: Scope): Promise<Figure[]> {
-  const name = "Panel's first paint, 6 peers, 5 rounds, 500 findings";
+  const name = "Panel's first paint, 6 reviewers, 5 rounds, 500 findings";
   if (!process.env.CHROMIUM) return [{ name, measured: "not run: npm run test:editor installs the editor" }];
   const world = await World.empty(scope, PEER_IDS);
   world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = "500";

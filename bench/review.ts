@@ -37,5 +37,5 @@ export async function reviewTime(scope: Scope): Promise<Figure[]> {
     review.push(await timed(async () => assert.equal((await world.cli("diff")).code, 0)));
   }
   assert.equal(world.vendors.calls.length, RUNS * PEER_IDS.length);
-  return [timeFigure("Bare Node start", bare), timeFigure("50 KB diff, six peers, start to exit", review, 600)];
+  return [timeFigure("Bare Node start", bare), timeFigure("50 KB diff, six reviewers, start to exit", review, 600)];
 }

@@ -1,8 +1,7 @@
 import { chmodSync, cpSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
-import { nodeOrExit, ROOT } from "./common.mjs";
+import { ROOT } from "./common.mjs";
 import { licencesOf } from "./licences.mjs";
 
 const dist = join(ROOT, "dist");
@@ -55,7 +54,10 @@ const builds = await Promise.all([
   ...Object.entries(LIBRARIES).map(([name, out]) =>
     bundle(OWN_ENTRIES[name] ?? name, `dist/lib/${out}.js`, { plugins: [] }),
   ),
-  bundle("src/cli/launch.ts", "dist/cli.js", { banner: { js: "#!/usr/bin/env node" } }),
+  bundle("src/cli/bin.ts", "dist/cli.js", {
+    banner: { js: "#!/usr/bin/env node" },
+    plugins: apart({ "./mcp-stdio.js": "./mcp-stdio.js", "./cli-main.js": "./cli-main.js" }),
+  }),
   bundle("src/action/main.ts", "dist/action.js"),
   bundle("src/cli/main.ts", "dist/cli-main.js"),
   bundle("src/extension/extension.ts", "dist/extension.js", { plugins: apart({ "./app": "./extension-app.js" }) }),
@@ -81,25 +83,3 @@ for (const name of ["codicon.css", "codicon.ttf"]) {
 }
 
 writeFileSync(join(dist, "THIRD-PARTY-LICENCES.txt"), licencesOf(builds, ["node_modules/@vscode/codicons"]));
-
-// A dry run of the example shows V8 which code a review needs. See src/cli/launch.ts.
-const env = {
-  CROSS_REVIEW_PRECOMPILE: Object.values(libraryFiles).join(),
-  CROSS_REVIEW_DATA_DIR: dist,
-  OPENAI_API_KEY: "none",
-};
-nodeOrExit(["dist/cli.js", "diff", "--patch", "examples/discount.patch", "--repo", tmpdir(), "--dry-run"], {
-  env,
-  stdio: ["ignore", "ignore", "inherit"],
-});
-const hello = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "build", version: "1" } };
-const opening = [
-  { id: 1, method: "initialize", params: hello },
-  { method: "notifications/initialized" },
-  { id: 2, method: "tools/list" },
-];
-nodeOrExit(["dist/cli.js", "mcp"], {
-  env: { CROSS_REVIEW_PRECOMPILE: "mcp-stdio.js" },
-  input: opening.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join(""),
-  stdio: ["pipe", "ignore", "inherit"],
-});

@@ -35,7 +35,7 @@ async function withStarterModel() {
 
 if (["diff", "opinion"].includes(command) && !rest.some((word) => NEEDS_NO_PEER.test(word)) && hasNoPeer()) {
   const panelOnly = rest.find((word) => PANEL_ONLY.test(word));
-  if (panelOnly) console.error(`No peer is set up, and the starter model's second opinion takes no ${panelOnly}.`);
+  if (panelOnly) console.error(`No reviewer is set up, and the starter model's second opinion takes no ${panelOnly}.`);
   const code = panelOnly ? null : await withStarterModel();
   process.exitCode = code ?? node([CLI, command, ...rest, "--dry-run"], options);
   const example = process.platform === "win32" ? '$env:OPENAI_API_KEY = "…"' : "export OPENAI_API_KEY=…";

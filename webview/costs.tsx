@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { formatCost, formatTokens } from "../src/engine/wording";
+import { formatTokens } from "../src/engine/base/format";
+import { formatCost } from "../src/engine/report/labels";
 import type { Report, RoundReport } from "../src/extension/panel/messages";
 import { Scroller, Section } from "./parts";
 
@@ -14,11 +15,11 @@ export function Costs({ report }: { report: Report }): VNode | null {
   if (report.rounds === 0) return null;
   return (
     <Section title="Cost" note={formatCost(report, report.ceilingUsd)}>
-      <Scroller label="Cost by peer">
+      <Scroller label="Cost by reviewer">
         <table class="costs">
           <thead>
             <tr>
-              <th scope="col">Peer</th>
+              <th scope="col">Reviewer</th>
               {["Cost", ...COLUMNS.map(([heading]) => heading)].map((heading) => (
                 <th scope="col" class="number" key={heading}>
                   {heading}

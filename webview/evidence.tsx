@@ -1,5 +1,7 @@
 import type { VNode } from "preact";
-import { askState, formatBytes, ORIGIN_LABELS } from "../src/engine/wording";
+import { formatBytes } from "../src/engine/base/format";
+import { ORIGIN_LABELS } from "../src/engine/model/origins";
+import { askState } from "../src/engine/report/labels";
 import type { Report } from "../src/extension/panel/messages";
 import { run, send } from "./bridge";
 import { Icon, isChangeable, Link, Section, type Tone } from "./parts";

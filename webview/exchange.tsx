@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { count, exchangeOf } from "../src/engine/wording";
+import { count } from "../src/engine/base/format";
+import { exchangeOf } from "../src/engine/report/labels";
 import type { CitationReport, FindingReport } from "../src/extension/panel/messages";
 import { Code, PlaceLink } from "./parts";
 

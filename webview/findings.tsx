@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { findingGroups, hasFix } from "../src/engine/wording";
+import { findingGroups, hasFix } from "../src/engine/report/labels";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
 import { isInEditor, run } from "./bridge";
 import { Exchange } from "./exchange";

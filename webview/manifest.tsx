@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { count } from "../src/engine/wording";
+import { count } from "../src/engine/base/format";
 import type { Report } from "../src/extension/panel/messages";
 import { isInEditor, run, send } from "./bridge";
 import { usePages } from "./filters";

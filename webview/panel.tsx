@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { formatCost } from "../src/engine/wording";
+import { formatCost } from "../src/engine/report/labels";
 import type { PanelState, Report } from "../src/extension/panel/messages";
 import { isInEditor, run } from "./bridge";
 import { Costs } from "./costs";
@@ -96,7 +96,7 @@ function Footer({ state: { budget, report } }: { state: PanelState }): VNode | n
       )}
       {isInEditor && <Link onClick={run("showSpending")}>Spending</Link>}
       {isInEditor && <Link onClick={run("chooseReviewers")}>Choose reviewers</Link>}
-      {isInEditor && <Link onClick={run("checkPeers")}>Check peers</Link>}
+      {isInEditor && <Link onClick={run("checkPeers")}>Check reviewers</Link>}
       {isInEditor && <Link onClick={run("openReview")}>Past reviews</Link>}
       {isInEditor && report && <Link onClick={run("copySummary")}>Copy summary</Link>}
       {isInEditor && report && <Link onClick={run("exportReview")}>Export…</Link>}

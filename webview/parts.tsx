@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { formatPlace, isChangeable as takesChanges } from "../src/engine/wording";
+import { formatPlace } from "../src/engine/base/format";
+import { isChangeable as takesChanges } from "../src/engine/report/labels";
 import type { CitationReport, PeerReport, Report } from "../src/extension/panel/messages";
 import { isInEditor, send } from "./bridge";
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { lineageLabel, STAGE_TITLES, setupLabel, stageNote, taskLabel } from "../src/engine/spec-wording";
-import { formatCost, STATUS_LABELS } from "../src/engine/wording";
+import { lineageLabel, STAGE_TITLES, setupLabel, stageNote, taskLabel } from "../src/engine/protocols/spec/labels";
+import { formatCost, STATUS_LABELS } from "../src/engine/report/labels";
 import type { FindingReport, Report, StageReport } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Code, Icon, isChangeable, Link, Section, STATUS_LOOKS, type Tone } from "./parts";

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { count, formatBusyTime, formatCost, formatTokens, statusLabel } from "../src/engine/wording";
+import { count, formatTokens } from "../src/engine/base/format";
+import { formatBusyTime, formatCost, statusLabel } from "../src/engine/report/labels";
 import type { PeerReport, Report } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Code, Icon, isChangeable, Link, PlaceLink, Scroller, Section, STATUS_LOOKS } from "./parts";
@@ -26,12 +27,12 @@ export function Rounds({ report }: { report: Report }): VNode | null {
   )
     return null;
   return (
-    <Section title="Peers" note={report.shards > 1 ? `the change went in ${report.shards} shards` : undefined}>
-      <Scroller label="Peers">
+    <Section title="Reviewers" note={report.shards > 1 ? `the change went in ${report.shards} shards` : undefined}>
+      <Scroller label="Reviewers">
         <table class={rounds.length > 2 ? "rounds crowded" : "rounds"}>
           <thead>
             <tr>
-              <th scope="col">Peer</th>
+              <th scope="col">Reviewer</th>
               {rounds.map((round) => (
                 <th scope="col" key={round}>
                   Round {round}

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { count, formatCost, formatSaving, formatUsd } from "../src/engine/wording";
+import { count, formatUsd } from "../src/engine/base/format";
+import { formatCost, formatSaving } from "../src/engine/report/labels";
 import type { PeerSpend, Spending } from "../src/extension/panel/messages";
 import { run } from "./bridge";
 import { Link, Section } from "./parts";
@@ -97,7 +98,7 @@ export function SpendingView({ spending, hasReview }: { spending: Spending; hasR
           <table class="costs">
             <thead>
               <tr>
-                <th scope="col">Peer</th>
+                <th scope="col">Reviewer</th>
                 <th scope="col" class="number">
                   Cost
                 </th>

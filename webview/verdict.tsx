@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
-import { mayTakeChanges } from "../src/engine/spec-wording";
-import { count, formatCost, raiseLabel, STALE_NOTICE } from "../src/engine/wording";
+import { count } from "../src/engine/base/format";
+import { mayTakeChanges } from "../src/engine/protocols/spec/labels";
+import { formatCost, raiseLabel, STALE_NOTICE } from "../src/engine/report/labels";
 import type { NextStep, PageCommand, Report } from "../src/extension/panel/messages";
 import { isInEditor, run, send } from "./bridge";
 import { Icon, Link, Notice, type Tone } from "./parts";
@@ -26,7 +27,7 @@ const BUTTONS: Record<NextStep["action"], Button[]> = {
   resume: [RESUME],
   raise_ceiling: [["setCeiling", "Raise the ceiling"], RESUME],
   add_peer: [["chooseReviewers", "Choose reviewers"]],
-  check_peers: [["checkPeers", "Check peers"]],
+  check_peers: [["checkPeers", "Check reviewers"]],
   more_rounds: [["resume", "Go on for more rounds"]],
   accept_edits: [["acceptEdits", "Accept the edits"], SHOW_EDITS],
   take_changes: [TAKE_CHANGES],
@@ -107,7 +108,7 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
         </span>
       </p>
       {report.pipeline && <StageStrip stages={report.pipeline.stages} />}
-      {report.opinion?.selfReview && <Notice tone="warn">This peer is of the author's own vendor.</Notice>}
+      {report.opinion?.selfReview && <Notice tone="warn">This reviewer is of the author's own vendor.</Notice>}
       {report.focus && <p class="facts">Focus: {report.focus}</p>}
       {continuedBy !== null && (
         <Notice tone="warn">

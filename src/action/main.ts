@@ -1,7 +1,7 @@
 // The GitHub Action: a gate for pull requests. It exits as the command line does.
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Engine, messageOf, UserError } from "../engine";
+import { messageOf, openEngine, UserError } from "../engine";
 import { Git } from "./git";
 import { GitHub, type PullRequest } from "./github";
 import { annotate, outcomeOf, publish, setOutputs } from "./results";
@@ -25,7 +25,7 @@ async function waitForMaintainer(github: GitHub, pull: PullRequest): Promise<num
 
 async function gate(github: GitHub, trigger: Trigger): Promise<number> {
   const dataDir = mkdtempSync(join(env.RUNNER_TEMP ?? "", "cross-review-"));
-  const engine = new Engine({ env: { ...env, CROSS_REVIEW_DATA_DIR: dataDir } });
+  const engine = openEngine({ env: { ...env, CROSS_REVIEW_DATA_DIR: dataDir } });
   const choices = { peers: input("PEERS"), author: input("AUTHOR"), maxCostUsd: input("MAX_COST") };
   try {
     const { report, refusal } = await reviewPullRequest(

@@ -1,5 +1,5 @@
 // One run: take up the kept review, apply a maintainer's override, review what is new, and keep the result.
-import { type Engine, messageOf, type Report, type ReviewRequest, UserError } from "../engine";
+import { type ChangeRequest, type Engine, messageOf, type Report, UserError } from "../engine";
 import { fetchPullRequest, nameHead } from "./checkout";
 import type { Git } from "./git";
 import { branchIn, KeptReviews } from "./kept-reviews";
@@ -7,7 +7,7 @@ import { Objections } from "./objections";
 import { annotate } from "./results";
 import type { Command, Trigger } from "./trigger";
 
-export type Choices = Pick<ReviewRequest, "peers" | "author" | "maxCostUsd">;
+export type Choices = Pick<ChangeRequest, "peers" | "author" | "maxCostUsd">;
 
 export interface Reviewed {
   report: Report;

@@ -45,7 +45,7 @@ export async function triggerOf(
   const [known, verb, target = "", reason = ""] = COMMAND.exec(body) ?? [];
   if (known === undefined)
     throw new UserError(
-      "The commands are /cross-review, and /cross-review dismiss F1 REASON, waive A1, waive PATH or excuse PEER.",
+      "The commands are /cross-review, and /cross-review dismiss F1 REASON, waive A1, waive PATH or excuse REVIEWER.",
     );
   const pull = await github.pullRequest(issue.number);
   const given = { by: login, at: comment.created_at };

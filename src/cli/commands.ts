@@ -49,7 +49,7 @@ export const COMMANDS = new Map<string, Command>([
     },
   ],
   ["waive", { operands: ["ID", "ASK|PATH"], options: [], run: overriding((ask) => ({ kind: "waive", ask })) }],
-  ["excuse", { operands: ["ID", "PEER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
+  ["excuse", { operands: ["ID", "REVIEWER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
   ["mark", { operands: ["ID", "FINDING", "MARK"], options: ["reason"], run: mark }],
   ["apply", { operands: ["ID", "FINDING"], options: ["dry-run"], run: apply }],

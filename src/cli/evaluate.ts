@@ -1,4 +1,4 @@
-import { count, type Engine, oneLine, pipelineCost, renderEvaluation, toJson, UserError } from "../engine";
+import { count, type Engine, oneLine, renderEvaluation, toJson, UserError, usualCostLabel } from "../engine";
 import { type Invocation, limitOf, usageError } from "./arguments";
 import { EXIT, plainFormat, print } from "./output";
 import { askFirstQuestions, isInteractive } from "./questions";
@@ -10,7 +10,7 @@ export async function evaluate(
 ): Promise<number> {
   const format = plainFormat(named);
   if (options["from-history"]) {
-    if (options["dry-run"]) throw usageError("--from-history calls no peer, and does not take --dry-run");
+    if (options["dry-run"]) throw usageError("--from-history calls no reviewer, and does not take --dry-run");
     const fixes = await engine.buildCases(options.repo ?? ".", folder, limitOf(options, 20));
     print(
       format === "json"
@@ -24,7 +24,7 @@ export async function evaluate(
   const evaluation = await engine.prepareEvaluation(folder, await commonRequest(options));
   const { first, plan } = evaluation;
   if (first.plan.cannotStart !== null) throw new UserError(first.plan.cannotStart);
-  const outlook = `${count(plan.cases, "case")}, ${plan.faulty} with a defect. Their first rounds should cost about ${pipelineCost(plan)}.\n`;
+  const outlook = `${count(plan.cases, "case")}, ${plan.faulty} with a defect. Their first rounds should cost about ${usualCostLabel(plan)}.\n`;
   if (options["dry-run"]) {
     print(format === "json" ? toJson(plan) : outlook);
     return 0;

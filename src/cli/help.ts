@@ -2,19 +2,19 @@ export const HELP = `Models of different vendors review a change, and approve on
 
 Usage
   cross-review diff [TARGET] [options]   review a change
-  cross-review opinion [TARGET]          one peer, one look; advisory, and exits 0 whatever it finds
+  cross-review opinion [TARGET]          one reviewer, one look; advisory, and exits 0 whatever it finds
   cross-review spec FILE [options]       take a spec or a plan through audit, settling and verification
-  cross-review refine FILE [--mode ship|circular] [--lead PEER] [--write]
+  cross-review refine FILE [--mode ship|circular] [--lead REVIEWER] [--write]
                                          revise a document until the panel is unanimous
   cross-review list [--limit N]          past reviews, newest first
   cross-review show ID [--evidence E1]   print a review, or a piece of its evidence
   cross-review resume ID                 make the calls that a review is missing
-  cross-review answer ID ASK [TEXT]      answer a peer's ask, in words or with --attach
-  cross-review reply ID FINDING TEXT     the peers that raised it withdraw it or answer
+  cross-review answer ID ASK [TEXT]      answer a reviewer's ask, in words or with --attach
+  cross-review reply ID FINDING TEXT     the reviewers that raised it withdraw it or answer
   cross-review dismiss ID FINDING --reason TEXT
   cross-review accept ID FINDING [--suggested | --quote TEXT --with TEXT]
-  cross-review waive ID ASK|PATH         go on without what a peer asked for, or past an unread file
-  cross-review excuse ID PEER            go on without a peer that failed
+  cross-review waive ID ASK|PATH         go on without what a reviewer asked for, or past an unread file
+  cross-review excuse ID REVIEWER        go on without a reviewer that failed
   cross-review cancel ID                 stop a review that any process is running
   cross-review mark ID FINDING real|noise|wont-fix [--reason TEXT]
   cross-review apply ID FINDING          put its fix into the file; --dry-run only shows it
@@ -23,8 +23,8 @@ Usage
   cross-review import FILE|-             take such a file into this repository's reviews
   cross-review eval DIR                  score the panel on cases with known defects
   cross-review eval DIR --from-history   build such cases from this repository's bug fixes
-  cross-review spend                     the last 30 days, by day and peer
-  cross-review stats                     each peer's track record
+  cross-review spend                     the last 30 days, by day and reviewer
+  cross-review stats                     each reviewer's track record
   cross-review ledger [--file FILE]      write the reviews into the repository's receipts file
   cross-review reviewers [--choose ...]  list the models that you can use, or choose the panel
   cross-review mcp [--tools sessions]    serve coding agents over MCP, on standard input and output
@@ -41,15 +41,15 @@ Options
   --path GLOB        only these files; may be repeated
   --peers a,b,c      of codex, claude, gemini, deepseek, grok, perplexity, your endpoints, and the
                      subscriptions codex-cli, claude-cli, gemini-cli (default: all with a key, and endpoints)
-  --author PEER      who wrote the change; approval takes a vendor besides that one
+  --author REVIEWER  who wrote the change; approval takes a vendor besides that one
   --task TEXT        what the change is meant to do
   --focus TEXT       what to look at hardest
   --check COMMAND    run it beside the review; if it fails, changes are requested; may be repeated
   --no-checks        leave out the checks in your settings
-  --attach FILE      give the peers a log or another text file; may be repeated
+  --attach FILE      give the reviewers a log or another text file; may be repeated
   --spec FILE        hold the change to this spec
   --allow-empty      exit 0 if there is nothing to review
-  --fresh            ask the peers again though nothing has changed
+  --fresh            ask the reviewers again though nothing has changed
   --max-rounds N     the most rounds
   --max-cost USD     the ceiling for this review
   --format FORMAT    text, markdown, json, sarif, html, summary (for a pull request) or prompt (for an agent)
@@ -57,13 +57,13 @@ Options
   --print-prompt     a dry run that also prints the prompts
 
 For a spec or a plan
-  --mode MODE        thorough (default) or fast
-  --profile PROFILE  patch, feature or greenfield; --dry-run suggests one
-  --kind KIND        spec or plan (default: by the file's name)
-  --parent FILE      a plan's spec (default: found by name); --no-parent for none
-  --settler PEER|me  who accepts or rejects the findings
-  --write            put the verified edits into the file; with resume too
-  --take-changes     with resume: go on with what the files hold now
+  --mode MODE            thorough (default) or fast
+  --profile PROFILE      patch, feature or greenfield; --dry-run suggests one
+  --kind KIND            spec or plan (default: by the file's name)
+  --parent FILE          a plan's spec (default: found by name); --no-parent for none
+  --settler REVIEWER|me  who accepts or rejects the findings
+  --write                put the verified edits into the file; with resume too
+  --take-changes         with resume: go on with what the files hold now
 
 Exit codes: 0 approved, 1 changes requested, 2 undecided, 3 could not start.
 `;

@@ -1,4 +1,4 @@
-import { Engine, messageOf, oneLine, UserError, VERSION } from "../engine";
+import { messageOf, oneLine, openEngine, UserError, VERSION } from "../engine";
 import { checkInvocation, parseArguments, usageError } from "./arguments";
 import { COMMANDS } from "./commands";
 import { HELP } from "./help";
@@ -17,7 +17,7 @@ async function main(args: string[]): Promise<number> {
     );
   }
   const invocation = checkInvocation(name, command, words, options);
-  const engine = new Engine({
+  const engine = openEngine({
     env: process.env,
     isShell: true,
     isServer: name === "mcp",

@@ -45,7 +45,7 @@ export function showProgress(engine: Engine, id: string): () => void {
 
   function refresh(): void {
     const { peers, findings, scope, checks, pipeline } = engine.report(id);
-    const news = [
+    const updates = [
       `Review ${id}: ${scope}`,
       ...(pipeline?.stages ?? []).flatMap(({ stage, state }) =>
         state === "running" || state === "done" ? [`Stage ${stage}: ${STAGE_TITLES[stage]}`] : [],
@@ -65,7 +65,7 @@ export function showProgress(engine: Engine, id: string): () => void {
         ),
     ].filter((line) => !told.has(line));
     erase();
-    for (const line of news) {
+    for (const line of updates) {
       told.add(line);
       stderr.write(`${oneLine(line)}\n`);
     }

@@ -3,7 +3,7 @@ import {
   count,
   type Engine,
   oneLine,
-  type Reviewer,
+  type PeerListing,
   renderReviewers,
   renderSpending,
   renderStats,
@@ -65,7 +65,7 @@ export async function reviewers(engine: Engine, { options: { choose }, format }:
   return 0;
 }
 
-function reviewerNamed(item: string, available: Reviewer[]): Reviewer {
+function reviewerNamed(item: string, available: PeerListing[]): PeerListing {
   const [peer = "", model] = item.split("=").map((part) => part.trim());
   const ofPeer = available.filter((reviewer) => reviewer.peer === peer.toLowerCase());
   const [first] = ofPeer;

@@ -3,14 +3,15 @@ import { type Invocation, usageError } from "./arguments";
 import { commonRequest, runRequest, runToEnd } from "./run";
 import { targetOf } from "./target";
 
-export const diff = (engine: Engine, invocation: Invocation): Promise<number> => review(engine, invocation, false);
-export const opinion = (engine: Engine, invocation: Invocation): Promise<number> => review(engine, invocation, true);
+export const diff = (engine: Engine, invocation: Invocation): Promise<number> => review(engine, invocation, "panel");
+export const opinion = (engine: Engine, invocation: Invocation): Promise<number> =>
+  review(engine, invocation, "opinion");
 
-async function review(engine: Engine, invocation: Invocation, opinion: boolean): Promise<number> {
+async function review(engine: Engine, invocation: Invocation, protocol: "panel" | "opinion"): Promise<number> {
   const { options } = invocation;
   const prepared = await engine.prepare({
     ...(await commonRequest(options)),
-    opinion,
+    protocol,
     target: await targetOf(options),
     paths: options.path,
     spec: options.spec,

@@ -12,7 +12,16 @@ export async function spec(engine: Engine, invocation: Invocation): Promise<numb
   if (options["no-parent"] && options.parent !== undefined)
     throw usageError("--parent and --no-parent cannot be used together");
   const parent = options["no-parent"] ? null : options.parent;
-  const request = { ...(await commonRequest(options)), file, kind, parent, profile, mode, settler };
+  const request = {
+    ...(await commonRequest(options)),
+    protocol: "spec" as const,
+    file,
+    kind,
+    parent,
+    profile,
+    mode,
+    settler,
+  };
   return runToEnd(engine, await engine.prepare(request), invocation);
 }
 
@@ -34,6 +43,12 @@ export async function refine(engine: Engine, invocation: Invocation): Promise<nu
     operands: [file = ""],
     options,
   } = invocation;
-  const request = { ...(await commonRequest(options)), refine: file, mode: options.mode, lead: options.lead };
+  const request = {
+    ...(await commonRequest(options)),
+    protocol: "refine" as const,
+    file,
+    mode: options.mode,
+    lead: options.lead,
+  };
   return runToEnd(engine, await engine.prepare(request), invocation);
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { Engine, UserError } from "../engine";
+import { type Engine, openEngine, UserError } from "../engine";
 import { Author } from "./author";
 import { watchEngine } from "./changes";
 import { FindingsInCode } from "./code/findings-in-code";
@@ -11,7 +11,7 @@ import { editorModels } from "./editor-models";
 import { givenIn, targetIn } from "./invocation";
 import { Keys } from "./keys";
 import { EmbeddedServer } from "./mcp/embedded";
-import { followAgents, tellOfHindrance } from "./mcp/follow-agents";
+import { askUserToAct, followAgents } from "./mcp/follow-agents";
 import { Launcher } from "./mcp/launcher";
 import { BudgetMeter } from "./meter";
 import type { CommandName } from "./names";
@@ -42,9 +42,9 @@ export function startApp(context: vscode.ExtensionContext): App {
   own(watchUntitled(context.workspaceState));
   own(watchActiveDocument());
   const keys = new Keys(context.secrets);
-  const engine: Engine = new Engine({
+  const engine: Engine = openEngine({
     author: () => author.current,
-    tellPerson: (hindrance) => void tellOfHindrance(parts, hindrance),
+    tellPerson: (needed) => void askUserToAct(parts, needed),
     env: process.env,
     editorSetting: userSetting,
     editorModels,

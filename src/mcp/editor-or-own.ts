@@ -1,11 +1,11 @@
-import { Engine } from "../engine";
+import { openEngine } from "../engine";
 import { openEditors, relay } from "./editors";
 import { hasReviewers, localBackend } from "./local";
 import type { Backend } from "./tool";
 
 /** An open editor makes the call, with its keys and models. Without one that has reviewers, this process does. */
 export function editorOrOwn(env: NodeJS.ProcessEnv): Backend {
-  const engine = new Engine({ env });
+  const engine = openEngine({ env });
   const own = localBackend(engine);
   return async (call, waiting) => {
     const { roots, home } = call.caller;
@@ -24,6 +24,6 @@ export function editorOrOwn(env: NodeJS.ProcessEnv): Backend {
 /** What keeps it from doing so is said by the first call that needs a token. */
 export function writeTokens(env: NodeJS.ProcessEnv): void {
   try {
-    new Engine({ env }).texts.tokens.ensure();
+    openEngine({ env }).texts.tokens.ensure();
   } catch {}
 }

@@ -90,7 +90,7 @@ export const DEFAULT_TOOLS: ToolSet<Tool> = {
       input: z.strictObject(refs),
       output: brief,
       run: async (args, { engine, caller, waiting }) =>
-        asJson(await (await engine.agent(caller, waiting)).reviewChange({ ...args, opinion: true })),
+        asJson(await (await engine.agent(caller, waiting)).reviewChange({ ...args, protocol: "opinion" as const })),
     }),
     tool({
       name: "get_review",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ASK_THE_USER } from "../../src/engine";
-import { shellAgent } from "../../src/engine/agent/shell";
+import { shellAgent } from "../../src/engine/app/agents/shell";
 import { finding, notReady, ready } from "../support/replies";
 import { World } from "../support/world";
 

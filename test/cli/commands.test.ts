@@ -146,7 +146,7 @@ const BAD_INPUT: [why: string, args: string[], message: RegExp, arrange?: (world
     (world) => Object.assign(world.env, { OPENAI_API_KEY: undefined, ANTHROPIC_API_KEY: " " }),
   ],
   ["a chosen peer without a key", ["diff", "--peers", "codex,grok"], /grok has no API key\. Set GROK_API_KEY/],
-  ["an unknown peer", ["diff", "--peers", "codex,hal"], /Unknown peer "hal"/],
+  ["an unknown peer", ["diff", "--peers", "codex,hal"], /Unknown reviewer "hal"/],
   [
     "an invalid config.json",
     ["diff"],

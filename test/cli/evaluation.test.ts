@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
-import type { EvaluationResult } from "../../src/engine/evaluation/evaluation";
-import { type Outcome, outcomesOf, scoreOf } from "../../src/engine/evaluation/score";
+import type { EvaluationResult } from "../../src/engine/app/evaluation/evaluation";
+import { type Outcome, outcomesOf, scoreOf } from "../../src/engine/app/evaluation/score";
 import { Store } from "../../src/engine/store/store";
 import { Bill, micros, TARIFF_ENV } from "../faults/billing";
 import { caseIn, caseOf, folderOf, lineOf, patchOf } from "../support/cases";

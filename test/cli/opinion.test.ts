@@ -3,7 +3,7 @@ import { test } from "node:test";
 import type { Report } from "../../src/engine";
 import { asking, FILE, finding, notReady, ready } from "../support/replies";
 import type { Script } from "../support/vendors";
-import { fates, World } from "../support/world";
+import { fileOutcomes, World } from "../support/world";
 
 async function opinion(world: World, ...args: string[]): Promise<Report> {
   const { code, stdout, stderr } = await world.cli("opinion", "--format", "json", ...args);
@@ -35,7 +35,7 @@ for (const [what, script, status] of OUTCOMES) {
     assert.deepEqual([report.opinion?.status, report.verdict], [status, "undecided"]);
     assert.equal(report.opinion?.rawReplies.length, status === "format_noncompliant" ? 1 : 0);
     assert.equal(/clean/i.test(report.headline), status === "clean");
-    assert.deepEqual(fates(report), { [FILE]: "sent" });
+    assert.deepEqual(fileOutcomes(report), { [FILE]: "sent" });
     assert.deepEqual([...new Set(world.vendors.calls.map(({ peer }) => peer))], ["codex"]);
     // Nothing is corrected. A call that is cut off is made once more, at lower effort.
     assert.equal(world.vendors.calls.length, what.endsWith("cut off") ? 2 : 1);
@@ -60,7 +60,7 @@ test("a reply that is not in form is shown as it came, beside the whole manifest
 test("a resume asks again after a blank reply", async (t) => {
   const world = await World.withChange(t);
   world.vendors.scripts.all = [{ reply: "" }, ready()];
-  const { id, reasons } = await world.review({ opinion: true });
+  const { id, reasons } = await world.review({ protocol: "opinion" as const });
   assert.match(reasons.join(), /codex gave a blank reply/);
   assert.equal((await world.resume(id)).opinion?.status, "clean");
 });
@@ -80,13 +80,13 @@ test("the author's vendor gives the opinion only when it is named", async (t) =>
   world.env.ANTHROPIC_API_KEY = undefined;
   const { code, stderr } = await world.cli("opinion", "--author", "codex");
   assert.deepEqual([code, called(world)], [3, []]);
-  assert.match(stderr, /Every peer is of the author's vendor, OpenAI/);
+  assert.match(stderr, /Every reviewer is of the author's vendor, OpenAI/);
 });
 
 test("bad input and a ceiling are errors, an empty change is not clean, and none of them calls a peer", async (t) => {
   const world = await World.withChange(t);
   for (const [args, message] of [
-    [["--peers", "nobody"], /Unknown peer "nobody"/],
+    [["--peers", "nobody"], /Unknown reviewer "nobody"/],
     [["--peers", "grok"], /grok has no/],
     [["--max-cost", "0.000001"], /Raise the ceiling/],
   ] as const) {

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import type { Report } from "../../src/engine";
-import { sha256 } from "../../src/engine/bytes";
+import { sha256 } from "../../src/engine/base/bytes";
 import { LIMITS } from "../../src/engine/subject/limits";
 import { RIGHT_TEXT, refine, TEXT_PATH, textOnDisk, worldWithText } from "../support/drafts";
 import { CHANGED_LINE, cartSource, FILE, finding, notReady, ready, SOUND_LINE, vote } from "../support/replies";
@@ -203,7 +203,7 @@ test("a document's review travels only with a file that the repository tracks, u
   await assert.rejects(importInto(clone, bundle), /backups\.md, which this repository does not track/);
 
   new Repository(origin.folder).write({ "loose.md": textOnDisk(origin) });
-  const { id } = await refine(origin, { refine: join(origin.folder, "loose.md") });
+  const { id } = await refine(origin, { file: join(origin.folder, "loose.md") });
   assert.throws(() => origin.engine.exportReview(id), /loose\.md is outside the review's repository/);
 });
 

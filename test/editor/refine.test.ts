@@ -15,7 +15,7 @@ import { gate, until } from "../support/world";
 
 test("Refine until unanimous ends in a diff that the user accepts", async (t) => {
   const held = gate();
-  // The lead is drawn by lot, so every voter objects.
+  // The lead is drawn at random, so every voter objects.
   const world = await worldWithText(t, (turn) =>
     turn.writes
       ? held.opened.then(() => false as const)

@@ -1,8 +1,10 @@
 // A new user's way through the packaged extension, on a real open-source library. All replies are scripted.
+
 import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { assertAll } from "../support/assert-all";
 import { Editor } from "../support/editor";
 import { finding, notReady, ready, vote } from "../support/replies";
 import { Repository } from "../support/repository";
@@ -139,7 +141,7 @@ test("from install to each verdict", async (t) => {
     await editor.thread("The options are read only on a miss.").waitFor();
     await editor.command("View: Toggle Primary Side Bar Visibility");
     await editor.screenshot("changes-requested");
-    assert.ok(vendors.calls.every(({ peer, headers }) => JSON.stringify(headers).includes(keyOf(peer))));
+    assertAll(vendors.calls, ({ peer, headers }) => JSON.stringify(headers).includes(keyOf(peer)));
     assert.equal((await world.cli("list", "--format", "json")).stdout.includes("changes_requested"), true);
   });
 
@@ -264,7 +266,7 @@ test("from install to each verdict", async (t) => {
     },
   );
 
-  await editor.step(t, "keys are replaced and removed, and Check peers says what is wrong", async () => {
+  await editor.step(t, "keys are replaced and removed, and Check reviewers says what is wrong", async () => {
     await editor.command("Cross Review: Manage API keys");
     await editor.pick("Google");
     await editor.pick("Remove the key");
@@ -274,7 +276,7 @@ test("from install to each verdict", async (t) => {
     await editor.answer(/OpenAI API key/, "a-newer-credential");
     await editor.pick("Done");
     vendors.lookUpAnswers.codex = { status: 401 };
-    await editor.command("Cross Review: Check peers");
+    await editor.command("Cross Review: Check reviewers");
     await editor.markdownPreview.getByText(/It was refused for its key/).waitFor();
     await editor.screenshot("check-peers");
     assert.deepEqual(vendors.lookUps.map(({ headers }) => headers.authorization).sort(), [

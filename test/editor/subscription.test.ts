@@ -1,8 +1,10 @@
 // A user with a subscription and no key. The models come from a test extension, and all replies are scripted.
+
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { assertAll } from "../support/assert-all";
 import { ChatModels, type ChatScript, PROVIDER } from "../support/chat-models";
 import { Editor } from "../support/editor";
 import { CHANGED_LINE, notReady, ready } from "../support/replies";
@@ -47,7 +49,7 @@ test("with the editor's models and no key", async (t) => {
     await editor.headline(/^Approved/);
     const calls = models.calls();
     assert.deepEqual(calls.map(({ model }) => model).sort(), [CLAUDE, GPT]);
-    assert.ok(calls.every(({ text }) => text.includes(CHANGED_LINE)));
+    assertAll(calls, ({ text }) => text.includes(CHANGED_LINE));
     await editor.meter.getByText(/2.* calls/).waitFor();
     assert.doesNotMatch(await panel.locator("main").innerText(), /\$0\.00/);
     await editor.screenshot("subscription-approved");

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
 import { test } from "node:test";
-import { touchesMask } from "../../src/engine/document/edits";
 import { QuoteChecker } from "../../src/engine/evidence/quotes";
 import { secretClaims } from "../../src/engine/findings/secrets";
-import type { Snapshot } from "../../src/engine/subject/model";
+import type { Snapshot } from "../../src/engine/model/subject";
+import { touchesMask } from "../../src/engine/subject/document/edits";
 import { Masker } from "../../src/engine/subject/secrets/masker";
 import { readyForAnything } from "../support/replies";
 import { LOOK_ALIKES } from "../support/secret-forms";

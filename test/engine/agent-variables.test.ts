@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import { Engine, type Plan, type Report } from "../../src/engine";
+import { openEngine, type Plan, type Report } from "../../src/engine";
 import { loadSettings } from "../../src/engine/settings/settings";
 import { notReady, readyForAnything } from "../support/replies";
 import { World } from "../support/world";
@@ -18,7 +18,7 @@ function prefixed(variables: Record<string, string>): Record<string, string> {
 }
 
 function agentWith(t: TestContext, world: World, variables: Record<string, string>, isServer = false) {
-  const engine = new Engine({
+  const engine = openEngine({
     env: { ...world.env, CLAUDECODE: "1", ...prefixed(variables) },
     isShell: true,
     isServer,

@@ -145,7 +145,7 @@ test("no order of reservations, settlements and crashes passes a ceiling, or ref
               amount: next.reserve,
               subscriptionCalls: 0,
             };
-            const outcome = store.ledger.reserve(charge, { review, day, calls: { review: 0, day: 0 } });
+            const outcome = store.charges.reserve(charge, { review, day, calls: { review: 0, day: 0 } });
             assert.equal(outcome.kind, expected);
             if (outcome.kind === "reserved")
               charges.push({ id: outcome.id, review: next.review, amount: next.reserve, open: true });
@@ -158,10 +158,10 @@ test("no order of reservations, settlements and crashes passes a ceiling, or ref
             const charge = open[next.settle % open.length];
             if (charge === undefined) continue;
             const cost = next.share === null ? null : Math.floor(charge.amount * next.share);
-            store.ledger.settle(charge.id, cost, 0);
+            store.charges.settle(charge.id, cost, 0);
             Object.assign(charge, { open: false, amount: cost ?? charge.amount });
           }
-          const { spent, reserved } = store.ledger.spendToday();
+          const { spent, reserved } = store.charges.spendToday();
           assert.deepEqual([spent, reserved], [sum(({ open }) => !open), sum(({ open }) => open)]);
           assert.ok(spent + reserved <= day);
         }

@@ -3,7 +3,7 @@ import { readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import fc from "fast-check";
-import { Engine, type ReviewRequest } from "../../src/engine";
+import { type ChangeRequest, openEngine } from "../../src/engine";
 import { withFix } from "../../src/engine/findings/fix";
 import { asking, CHANGED_LINE, cartSource, FILE, finding, notReady, SOUND_LINE } from "../support/replies";
 import { type Files, Repository } from "../support/repository";
@@ -13,7 +13,7 @@ import { World } from "../support/world";
 const CART = cartSource(CHANGED_LINE);
 const FIXED = finding({ fix: SOUND_LINE });
 
-async function reviewed(world: World, findings: object[], request?: Partial<ReviewRequest>): Promise<string> {
+async function reviewed(world: World, findings: object[], request?: Partial<ChangeRequest>): Promise<string> {
   world.vendors.scripts.all = notReady(...findings);
   return (await world.review(request)).id;
 }
@@ -33,7 +33,7 @@ async function places(world: World, id: string, files: Files = {}): Promise<stri
   );
 }
 
-function patchOf(path: string, start: number, lines: string[]): Partial<ReviewRequest> {
+function patchOf(path: string, start: number, lines: string[]): Partial<ChangeRequest> {
   const size = (other: string): number => lines.filter((line) => !line.startsWith(other)).length;
   const text = `--- a/${path}\n+++ b/${path}\n@@ -${start},${size("+")} +${start},${size("-")} @@\n${lines.join("\n")}\n`;
   return { target: { kind: "patch", name: "change.patch", bytes: Buffer.from(text) } };
@@ -64,7 +64,7 @@ test("a finding follows its code, and says when that is gone", async (t) => {
 test("an unsaved document counts in place of the disk, and a writer takes the fix", async (t) => {
   const world = await World.withChange(t, ["codex"]);
   const id = await reviewed(world, [FIXED]);
-  const editor = new Engine({ env: world.env, openText: () => `\n${CART}` });
+  const editor = openEngine({ env: world.env, openText: () => `\n${CART}` });
   t.after(() => editor.close());
   const written: string[] = [];
   await editor.applyFix(id, "f1", async ({ after }) => void written.push(after));

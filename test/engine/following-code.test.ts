@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import type { Report, ReviewRequest } from "../../src/engine";
+import type { ChangeRequest, Report } from "../../src/engine";
 import {
   CHANGED_LINE,
   cartSource,
@@ -44,7 +44,7 @@ function onBranch(repo: Repository): void {
   repo.commit({});
 }
 
-type Move = (repo: Repository) => Partial<ReviewRequest> | string | undefined;
+type Move = (repo: Repository) => Partial<ChangeRequest> | string | undefined;
 
 const MOVES: Record<string, Move> = {
   "a new branch": (repo) => repo.git("switch", "--create", "next"),

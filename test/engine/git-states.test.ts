@@ -3,7 +3,7 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { numberedLines, Repository } from "../support/repository";
-import { fates, World } from "../support/world";
+import { fileOutcomes, World } from "../support/world";
 
 const SOURCE = `${numberedLines(12).join("\n")}\n`;
 
@@ -24,7 +24,7 @@ function cloneOf(world: World, ...flags: string[]): Repository {
 }
 
 async function changed(world: World, folder = world.repo.root): Promise<string[]> {
-  return Object.keys(fates(await world.plan({ folder })));
+  return Object.keys(fileOutcomes(await world.plan({ folder })));
 }
 
 test("a file that was renamed and then edited is one rename with its edit, in another letter case too", async (t) => {
@@ -50,7 +50,7 @@ test("a sparse checkout deletes nothing, and an edit that git overlooks is named
     assert.doesNotMatch((await world.plan()).scope, /overlook/);
     repo.write({ "a.js": "private\n" });
     const plan = await world.plan();
-    assert.deepEqual(fates(plan), { "feature.js": "sent" });
+    assert.deepEqual(fileOutcomes(plan), { "feature.js": "sent" });
     assert.match(plan.scope, /told to overlook in a\.js/);
     repo.write({ "a.js": SOURCE });
     repo.git("update-index", `--no-${flag}`, "a.js");
@@ -60,7 +60,7 @@ test("a sparse checkout deletes nothing, and an edit that git overlooks is named
   rmSync(repo.path("a.js"));
   repo.write({ "near/new.js": "new\n" });
   const plan = await world.plan();
-  assert.deepEqual(Object.keys(fates(plan)), ["a.js", "far/c.js", "feature.js", "near/new.js"]);
+  assert.deepEqual(Object.keys(fileOutcomes(plan)), ["a.js", "far/c.js", "feature.js", "near/new.js"]);
   assert.match(plan.sent, /^\+committed far away$/m);
 });
 
@@ -76,12 +76,12 @@ for (const [operation, ...start] of [
     repo.commit({ "theirs.js": "theirs\n" });
     repo.commit({ "feature.js": "another\n" });
     repo.git("switch", "feature");
-    assert.throws(() => repo.git(operation, ...start));
+    assert.throws(() => repo.git(operation, ...start), { status: 1 });
     await assert.rejects(world.plan(), new RegExp(`A ${operation} is in conflict in feature.js`));
     repo.write({ "feature.js": "both\n" });
     repo.git("add", "feature.js");
     const plan = await world.plan();
-    assert.deepEqual(fates(plan), { "feature.js": "sent" });
+    assert.deepEqual(fileOutcomes(plan), { "feature.js": "sent" });
     assert.match(plan.scope, new RegExp(`of feature against main .* a ${operation} under way`));
   });
 }
@@ -104,7 +104,7 @@ test("where commits could be missed, the user is asked for a base", async (t) =>
   const { repo } = world;
   for (const { root } of [repo, cloneOf(world), cloneOf(world, "--single-branch")])
     await assert.rejects(changed(world, root), /No default branch was found.*--base/);
-  assert.deepEqual(fates(await world.plan({ target: { kind: "current", base: "production" } })), {
+  assert.deepEqual(fileOutcomes(await world.plan({ target: { kind: "current", base: "production" } })), {
     "feature.js": "sent",
   });
   repo.git("config", "init.defaultBranch", "production");

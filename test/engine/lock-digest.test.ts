@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { sha256 } from "../../src/engine/bytes";
+import { sha256 } from "../../src/engine/base/bytes";
 import { QuoteChecker } from "../../src/engine/evidence/quotes";
 import { diffTexts, sideText } from "../../src/engine/subject/file-diff";
 import { lockDigest } from "../../src/engine/subject/forms/lock-digest";

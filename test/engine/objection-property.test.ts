@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import type { ReviewRequest } from "../../src/engine";
+import type { ChangeRequest } from "../../src/engine";
 import { CHANGED_LINE, cartSource, FILE, notReady, readyForAnything, SOUND_LINE } from "../support/replies";
 import { BARE_ENV, Repository } from "../support/repository";
 import { daySeeds, WorkingDay } from "../support/working-days";
@@ -22,7 +22,7 @@ function workingTree({ root }: Repository, index: string): string {
 }
 
 /** Each way to ask for a review, with the two states that git says it compares. */
-function questions(repo: Repository, scratch: string): [Partial<ReviewRequest>, from: string, to: string][] {
+function questions(repo: Repository, scratch: string): [Partial<ChangeRequest>, from: string, to: string][] {
   const fork = repo.git("merge-base", "main", "HEAD").trim();
   const tree = workingTree(repo, join(scratch, "index"));
   const bytes = Buffer.from(repo.git("diff", fork, tree));

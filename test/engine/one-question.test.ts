@@ -24,7 +24,7 @@ async function idsOfTwo({ engine }: World, request: AnyRequest): Promise<number>
 test("a double click is one review: of a change, afresh, as an opinion, of a spec and of a text", async (t) => {
   const world = await World.withChange(t);
   world.vendors.scripts.all = ready();
-  for (const more of [{}, { fresh: true }, { opinion: true }])
+  for (const more of [{}, { fresh: true }, { protocol: "opinion" as const }])
     assert.equal(await idsOfTwo(world, { folder: world.repo.root, target: { kind: "current" }, ...more }), 1);
   assert.equal(world.vendors.calls.length, 5);
   const [spec, text] = [await worldWithSpec(t, SOUND_SPEC), await worldWithText(t)];

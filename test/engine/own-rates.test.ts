@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import { Engine } from "../../src/engine";
-import { Services } from "../../src/engine/service/host";
+import { openEngine } from "../../src/engine";
+import { Services } from "../../src/engine/app/host";
 import { Repository } from "../support/repository";
 import { World } from "../support/world";
 
@@ -24,7 +24,7 @@ async function setUp(t: TestContext) {
   return {
     env: world.env,
     editor,
-    engine: new Engine(host),
+    engine: openEngine(host),
     configure: (config: object | string) =>
       new Repository(world.dataDir).write({
         "config.json": typeof config === "string" ? config : JSON.stringify(config),
@@ -32,7 +32,7 @@ async function setUp(t: TestContext) {
     config: () => (existsSync(file) ? readFileSync(file, "utf8") : ""),
     /** The input rate of each model that the peer would call. */
     async rates(peer = "codex") {
-      const { models } = (await new Services(host).roster()).offer(peer);
+      const { models } = (await new Services(host).directory()).find(peer);
       return Object.fromEntries(models.map(({ name, tariff }) => [name, tariff.rates(0, new Date()).input]));
     },
   };

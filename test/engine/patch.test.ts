@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { ReviewRequest } from "../../src/engine";
+import type { ChangeRequest } from "../../src/engine";
 import { CHANGED_LINE, FILE, notReady } from "../support/replies";
-import { fates, World } from "../support/world";
+import { fileOutcomes, World } from "../support/world";
 
-function patch(content: string | Buffer): Partial<ReviewRequest> {
+function patch(content: string | Buffer): Partial<ChangeRequest> {
   return { target: { kind: "patch", name: "change.patch", bytes: Buffer.from(content) } };
 }
 
@@ -65,7 +65,7 @@ test("a series of e-mails that changes one file twice is sent whole", async (t) 
   const world = await World.empty(t);
   for (const text of ["zero\n", "first\n", "second\n"]) world.repo.commit({ "a.ts": text });
   const plan = await world.plan(patch(world.repo.git("format-patch", "--stdout", "-2")));
-  assert.deepEqual(fates(plan), { "a.ts": "sent" });
+  assert.deepEqual(fileOutcomes(plan), { "a.ts": "sent" });
   assert.match(plan.sent, /\+first[\s\S]*\+second/);
 });
 
@@ -74,11 +74,11 @@ test("binary files in a patch are in the manifest, in each way that git and diff
   world.repo.commit({ "logo.png": Buffer.from([0, 1]), "hidden.js": "\0steal()" });
   for (const options of [[], ["--binary"]]) {
     const plan = await world.plan(patch(world.repo.git("diff", ...options, "HEAD~1")));
-    assert.deepEqual(fates(plan), { "hidden.js": "looks binary", "logo.png": "binary", [FILE]: "sent" });
+    assert.deepEqual(fileOutcomes(plan), { "hidden.js": "looks binary", "logo.png": "binary", [FILE]: "sent" });
   }
   const plain =
     "--- old/a.c\t2026-01-01\n+++ new/a.c\t2026-01-02\n@@ -1 +1 @@\n-x\n+y\nBinary files old/b.c and new/b.c differ\n";
-  assert.deepEqual(fates(await world.plan(patch(plain))), { "a.c": "sent", "b.c": "looks binary" });
+  assert.deepEqual(fileOutcomes(await world.plan(patch(plain))), { "a.c": "sent", "b.c": "looks binary" });
 });
 
 test("a broken patch is refused with its cause", async (t) => {
@@ -95,12 +95,12 @@ test("a broken patch is refused with its cause", async (t) => {
     [`${whole}diff --cc a.ts\n--- a/a.ts\n+++ b/a.ts\n@@@ -1,1 -1,1 +1,1 @@@\n- a\n -b\n++c\n`, /combined diff/],
   ];
   for (const [content, cause] of broken) await assert.rejects(world.plan(patch(content)), cause);
-  assert.deepEqual(fates(await world.plan(patch(""))), {});
+  assert.deepEqual(fileOutcomes(await world.plan(patch(""))), {});
 });
 
 test("a patch without prefixes may hold a file that has only a header", async (t) => {
   const world = await World.withChange(t);
   world.repo.commit({ "pkg/__init__.py": "", "größe leer.py": "" });
   const plan = await world.plan(patch(world.repo.git("diff", "--no-prefix", "HEAD~1")));
-  assert.deepEqual(Object.keys(fates(plan)), ["größe leer.py", "pkg/__init__.py", FILE]);
+  assert.deepEqual(Object.keys(fileOutcomes(plan)), ["größe leer.py", "pkg/__init__.py", FILE]);
 });

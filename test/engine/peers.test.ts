@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, type TestContext, test } from "node:test";
 import { type ApiPeerId, PEER_IDS, PEERS, type PeerReport } from "../../src/engine";
-import { effortFor, isSameModel } from "../../src/engine/peers/models";
+import { effortFor, isSameModel } from "../../src/engine/model/model-names";
 import { ready } from "../support/replies";
 import { keyOf, type Received, type Script } from "../support/vendors";
 import { type Json, typed } from "../support/wires";

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { NO_POLICY, POLICY_FILE, type Policy, parsePolicy } from "../../src/engine/settings/policy";
-import { capture, policyNow, type Surroundings, type TargetRequest } from "../../src/engine/subject/capture";
+import { NO_POLICY, POLICY_FILE, type Policy } from "../../src/engine/model/policy";
+import { parsePolicy } from "../../src/engine/settings/policy";
+import { capture, type Environment, policyNow, type TargetRequest } from "../../src/engine/subject/capture";
 import { captureDocument, siteOf } from "../../src/engine/subject/capture-document";
 import { exclusionMatcher } from "../../src/engine/subject/exclusion";
 import { readyForAnything } from "../support/replies";
@@ -10,7 +11,7 @@ import { World } from "../support/world";
 
 const PRIVATE = "data/customers.txt";
 const CURRENT = { kind: "current" } as const;
-const around: Surroundings = {
+const around: Environment = {
   git: { path: "git", env: BARE_ENV },
   dataDir: "",
   encoding: () => null,

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { QuoteChecker } from "../../src/engine/evidence/quotes";
+import type { FileDiff } from "../../src/engine/model/subject";
 import { sideText } from "../../src/engine/subject/file-diff";
 import { diffRows } from "../../src/engine/subject/line-diff";
-import type { FileDiff } from "../../src/engine/subject/model";
 import { splitIntoShards } from "../../src/engine/subject/shards";
 
 function file(lines: string[], rest: Partial<FileDiff> = {}): FileDiff {

@@ -23,7 +23,7 @@ async function exported(world: World): Promise<string[][]> {
 
 async function opinion(world: World, script: Script): Promise<string> {
   world.vendors.scripts.all = script;
-  return (await world.review({ opinion: true, author: "claude", paths: ["src"] })).id;
+  return (await world.review({ protocol: "opinion" as const, author: "claude", paths: ["src"] })).id;
 }
 
 async function withOpinion(t: TestContext, script: Script): Promise<{ world: World; id: string }> {
@@ -61,7 +61,7 @@ test("stats gives each peer's counts, and a finding that is carried along counts
   const loop = again.findings.find(({ title }) => title.startsWith("Loop"))?.id ?? "";
   await world.engine.mark(again.id, loop, "Won't fix");
   world.vendors.scripts.claude = notReady(invented);
-  await world.review({ opinion: true, peers: "claude" });
+  await world.review({ protocol: "opinion" as const, peers: "claude" });
 
   const stats = await world.engine.stats();
   assert.deepEqual(

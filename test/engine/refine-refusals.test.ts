@@ -1,8 +1,8 @@
 // Which revisions are refused, and that ordinary prose is not.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inventedIn } from "../../src/engine/protocols/draft/invention";
-import { checkRevision } from "../../src/engine/protocols/draft/revise";
+import { inventedIn } from "../../src/engine/protocols/refine/invention";
+import { checkRevision } from "../../src/engine/protocols/refine/revise";
 import { MASK } from "../../src/engine/subject/secrets/mask";
 import { MEND, RIGHT_TEXT, WRONG_LINE, WRONG_TEXT } from "../support/drafts";
 

@@ -1,7 +1,9 @@
 // Ship mode: a lead revises, and the others vote.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { renderReport } from "../../src/engine";
+import { assertAll } from "../support/assert-all";
 import {
   actions,
   draftScript,
@@ -160,7 +162,7 @@ test("a reply reaches its voter before the lead changes the text, with the file'
   const { id } = await refine(world, { maxRounds: 1 });
   const report = await world.resume(id, { replies: [{ finding: "F1", text: `See the line with ${secret}.` }] });
   assert.deepEqual([report.verdict, story(world, 2)], ["approved", VOTE]);
-  assert.ok(world.vendors.calls.every(({ prompt }) => !prompt.includes(secret)));
+  assertAll(world.vendors.calls, ({ prompt }) => !prompt.includes(secret));
 });
 
 test("a lead that goes back to an earlier version is not asked a third time", async (t) => {

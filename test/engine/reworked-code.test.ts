@@ -2,7 +2,7 @@
 // codex objects once, and then every peer approves whatever it is shown.
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import type { ReviewRequest } from "../../src/engine";
+import type { ChangeRequest } from "../../src/engine";
 import { codeOf } from "../../src/engine/evidence/code-lines";
 import { finding, notReady, readyForAnything, vote, voting } from "../support/replies";
 import { type Files, numberedLines, type Repository } from "../support/repository";
@@ -28,7 +28,7 @@ function git(repo: Repository, ...commands: string[]): void {
   for (const command of commands) repo.git(...command.split(" "));
 }
 
-async function outcome(world: World, request: Partial<ReviewRequest> = {}): Promise<string[]> {
+async function outcome(world: World, request: Partial<ChangeRequest> = {}): Promise<string[]> {
   const report = await world.review(request);
   return [report.verdict, ...findingsIn(report)];
 }
@@ -37,7 +37,7 @@ interface Start {
   base?: Files;
   work?(repo: Repository): void;
   quote?: string;
-  request?: Partial<ReviewRequest>;
+  request?: Partial<ChangeRequest>;
 }
 
 async function objected(t: TestContext, start: Start = {}): Promise<{ world: World; repo: Repository; id: string }> {

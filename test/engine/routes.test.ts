@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import { type ApiPeerId, type EditorModel, Engine, type Report, renderReport, renderStats } from "../../src/engine";
+import {
+  type ApiPeerId,
+  type EditorModel,
+  type Engine,
+  openEngine,
+  type Report,
+  renderReport,
+  renderStats,
+} from "../../src/engine";
 import { notReady, ready } from "../support/replies";
 import { keyOf, type Streamed } from "../support/vendors";
 import { statuses, World } from "../support/world";
@@ -41,7 +49,7 @@ class Editor {
     t: TestContext,
     private readonly world: World,
   ) {
-    this.engine = new Engine({ env: world.env, editorModels: async () => this.ids.map((id) => this.model(id)) });
+    this.engine = openEngine({ env: world.env, editorModels: async () => this.ids.map((id) => this.model(id)) });
     t.after(() => this.engine.close());
   }
 
@@ -120,7 +128,7 @@ test("an endpoint without a price is not called, and one that is free needs no c
 
   nameEndpoint(world, { input_per_million: 0, output_per_million: 0 });
   world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = undefined;
-  const report = await world.review({ opinion: true });
+  const report = await world.review({ protocol: "opinion" as const });
   assert.deepEqual([report.opinion?.status, report.peers[0]?.costUsd], ["clean", 0]);
 });
 
@@ -176,7 +184,7 @@ test("a subscription is offered to a panel that cannot approve, and is not calle
   assert.match(plan.warnings.join(), /Seating copilot\/claude-opus-5-5 \(Anthropic\) too would let it approve/);
   assert.deepEqual(statuses(await editor.review()), { codex: "READY" });
   world.env.OPENAI_API_KEY = undefined;
-  await assert.rejects(editor.review(), /no other peer is chosen/);
+  await assert.rejects(editor.review(), /no other reviewer is chosen/);
   assert.deepEqual(editor.calls, []);
 
   world.env.OPENAI_API_KEY = keyOf("codex");

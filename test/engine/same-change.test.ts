@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import type { Report, ReviewRequest } from "../../src/engine";
+import type { ChangeRequest, Report } from "../../src/engine";
 import { COMMIT, onBranch } from "../support/on-branch";
 import { CHANGED_LINE, cartSource, FILE, finding, notReady, SOUND_LINE } from "../support/replies";
 import { Repository } from "../support/repository";
 import type { World } from "../support/world";
 
-async function byAgent({ agentsEngine, repo }: World, request: Partial<ReviewRequest> = {}): Promise<Report> {
+async function byAgent({ agentsEngine, repo }: World, request: Partial<ChangeRequest> = {}): Promise<Report> {
   return (await (await agentsEngine.prepare({ folder: repo.root, target: { kind: "current" }, ...request })).start())
     .done;
 }

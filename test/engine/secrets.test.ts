@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { Masker } from "../../src/engine/subject/secrets/masker";
 import { asking, readyForAnything } from "../support/replies";
 import { keyOf } from "../support/vendors";
-import { fates, World } from "../support/world";
+import { fileOutcomes, World } from "../support/world";
 
 /** Made up when the test runs, so that this file holds nothing that looks like a secret. */
 function random(length: number, encoding: "hex" | "base64" = "base64"): string {
@@ -171,7 +171,7 @@ test("the values of a secret file are never sent, under a new name either, and c
   assert.equal((await world.review()).verdict, "approved");
   world.repo.git("add", "--all");
   const report = await world.review();
-  assert.deepEqual(fates(report), { "a.ts": "sent", "config/.ENV": "sent", "notes.txt": "sent" });
+  assert.deepEqual(fileOutcomes(report), { "a.ts": "sent", "config/.ENV": "sent", "notes.txt": "sent" });
   assert.deepEqual([report.verdict, report.findings[0]?.path], ["changes_requested", "config/.ENV"]);
   assert.doesNotMatch(
     world.vendors.calls.map(({ prompt }) => prompt).join() + world.storedBytes(),
@@ -184,7 +184,7 @@ test("a file that git-crypt keeps in plain text on disk is a secret file", async
   world.repo.commit({ ".gitattributes": "vault/* filter=git-crypt\n" });
   world.repo.git("config", "filter.git-crypt.clean", "git-crypt clean");
   world.repo.write({ "vault/notes.txt": "plain on disk\n" });
-  assert.deepEqual(fates(await world.plan()), { "vault/notes.txt": "secret file" });
+  assert.deepEqual(fileOutcomes(await world.plan()), { "vault/notes.txt": "secret file" });
 });
 
 test("the base's policy can name false secrets", async (t) => {
@@ -227,7 +227,7 @@ test("a secret file stays one when it is moved behind git's back, or kept as a b
   world.repo.commit({ ".env": "HOST=private-host\n" });
   renameSync(world.repo.path(".env"), world.repo.path("prod.txt"));
   world.repo.write({ ".env~": "a\n", ".env_production": "b\n", "terraform.tfstate.backup": "c\n" });
-  assert.deepEqual(new Set(Object.values(fates(await world.plan()))), new Set(["secret file"]));
+  assert.deepEqual(new Set(Object.values(fileOutcomes(await world.plan()))), new Set(["secret file"]));
 });
 
 test("a secret of the diff is masked where it stands bare: in an attachment, and in a look-up after a resume", async (t) => {

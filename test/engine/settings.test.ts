@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Engine } from "../../src/engine";
+import { openEngine } from "../../src/engine";
 import { Repository } from "../support/repository";
 import { World } from "../support/world";
 
@@ -17,7 +17,7 @@ test("the editor's setting beats the environment, which beats config.json", asyn
   assert.equal(world.engine.budget().reviewCeilingUsd, 1);
   world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = " $2.50 ";
   assert.equal(world.engine.budget().reviewCeilingUsd, 2.5);
-  const inEditor = new Engine({ env: world.env, editorSetting: (name) => (name === "maxCostUsd" ? 3 : null) });
+  const inEditor = openEngine({ env: world.env, editorSetting: (name) => (name === "maxCostUsd" ? 3 : null) });
   assert.equal(inEditor.budget().reviewCeilingUsd, 3);
   inEditor.close();
 });

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { finding, notReady, readyForAnything } from "../support/replies";
 import { numberedLines, Repository } from "../support/repository";
-import { fates, World } from "../support/world";
+import { fileOutcomes, World } from "../support/world";
 
 const posixOnly = { skip: process.platform === "win32" };
 const utf16 = (text: string): Buffer => Buffer.from(`\uFEFF${text}`, "utf16le");
@@ -15,7 +15,7 @@ test("a file that was never added is in the snapshot and the manifest; an ignore
   world.repo.commit({ ".gitignore": "ignored.ts\n" });
   world.repo.write({ "new.ts": "export const fresh = 1;\n", "ignored.ts": "hidden\n" });
   const plan = await world.plan();
-  assert.deepEqual(fates(plan), { "new.ts": "sent" });
+  assert.deepEqual(fileOutcomes(plan), { "new.ts": "sent" });
   assert.match(plan.sent, /^\+export const fresh = 1;$/m);
 });
 
@@ -29,7 +29,7 @@ test("the current diff has a branch's three commits and its uncommitted edit, an
   for (const name of ["one", "two", "three"]) repo.commit({ [`${name}.ts`]: `${name}\n` }, `Add part ${name}`);
   repo.write({ "base.ts": "edited\n" });
   const plan = await world.plan({ task: "Ship the parts" });
-  assert.deepEqual(Object.keys(fates(plan)), ["base.ts", "one.ts", "three.ts", "two.ts"]);
+  assert.deepEqual(Object.keys(fileOutcomes(plan)), ["base.ts", "one.ts", "three.ts", "two.ts"]);
   assert.match(plan.scope, /feature against main/);
   assert.match(plan.sent, /unverified.*\n.*\nShip the parts\n\nAdd part one\n\nAdd part two\n\nAdd part three\n/);
 });
@@ -39,12 +39,12 @@ test("a commit or a range is only those commits, and names its scope", async (t)
   for (const name of ["a", "b", "c", "d"]) world.repo.commit({ [`${name}.ts`]: `${name}\n` });
   world.repo.write({ "out.log": "noise\n", "a.ts": "dirty\n" });
   const commit = await world.plan({ target: { kind: "commit", ref: "HEAD~1" } });
-  assert.deepEqual(fates(commit), { "c.ts": "sent" });
+  assert.deepEqual(fileOutcomes(commit), { "c.ts": "sent" });
   assert.equal(commit.scope, `commit ${world.repo.git("rev-parse", "HEAD~1").slice(0, 9)}`);
   const range = await world.plan({ target: { kind: "range", base: "HEAD~2", head: "HEAD" } });
-  assert.deepEqual(fates(range), { "c.ts": "sent", "d.ts": "sent" });
+  assert.deepEqual(fileOutcomes(range), { "c.ts": "sent", "d.ts": "sent" });
   assert.match(range.scope, /^HEAD \(\w+\) against HEAD~2 /);
-  assert.deepEqual(fates(await world.plan({ target: { kind: "commit", ref: "HEAD~3" } })), { "a.ts": "sent" });
+  assert.deepEqual(fileOutcomes(await world.plan({ target: { kind: "commit", ref: "HEAD~3" } })), { "a.ts": "sent" });
 });
 
 test("on branch A, B against C is B against C", async (t) => {
@@ -54,7 +54,9 @@ test("on branch A, B against C is B against C", async (t) => {
     world.repo.git("switch", "--create", name);
     world.repo.commit({ [`${name}.ts`]: `${name}\n` });
   }
-  assert.deepEqual(fates(await world.plan({ target: { kind: "range", base: "C", head: "B" } })), { "B.ts": "sent" });
+  assert.deepEqual(fileOutcomes(await world.plan({ target: { kind: "range", base: "C", head: "B" } })), {
+    "B.ts": "sent",
+  });
 });
 
 test("staged is the index, whatever the working tree holds", async (t) => {
@@ -65,7 +67,7 @@ test("staged is the index, whatever the working tree holds", async (t) => {
   world.repo.write({ "a.ts": "unstaged text\n", "b.ts": "untracked\n", "c.ts": "only announced\n" });
   world.repo.git("add", "--intent-to-add", "c.ts");
   const plan = await world.plan({ target: { kind: "staged" } });
-  assert.deepEqual(fates(plan), { "a.ts": "sent" });
+  assert.deepEqual(fileOutcomes(plan), { "a.ts": "sent" });
   assert.match(plan.sent, /^-first\n\+staged text$/m);
 });
 
@@ -77,7 +79,7 @@ test("the remote's HEAD is the default branch, whatever its name", async (t) => 
   const clone = new Repository(join(world.folder, "clone"));
   world.repo.git("clone", ".", clone.root);
   clone.commit({ "unpushed.ts": "c\n" });
-  assert.deepEqual(fates(await world.plan({ folder: clone.root })), { "unpushed.ts": "sent" });
+  assert.deepEqual(fileOutcomes(await world.plan({ folder: clone.root })), { "unpushed.ts": "sent" });
 });
 
 test("spaces and non-ASCII letters stay in the manifest and in anchors", async (t) => {
@@ -86,7 +88,7 @@ test("spaces and non-ASCII letters stay in the manifest and in anchors", async (
   world.repo.write({ "größe 2.ts": "const size = 1;\nconst größer = size - 1;\n" });
   world.vendors.scripts.all = notReady(finding({ path: "größe 2.ts", quote: "const größer = size - 1;" }));
   const report = await world.review();
-  assert.deepEqual(fates(report), { "größe 2.ts": "sent" });
+  assert.deepEqual(fileOutcomes(report), { "größe 2.ts": "sent" });
   assert.deepEqual([report.findings[0]?.path, report.findings[0]?.line], ["größe 2.ts", 2]);
 });
 
@@ -157,7 +159,7 @@ test("new line endings are named, unless git itself would take them out", async 
   assert.match((await world.plan()).sent, /b\/a\.sh\nline endings changed from LF to CRLF/);
   world.repo.git("config", "core.autocrlf", "true");
   const plan = await world.plan();
-  assert.deepEqual(fates(plan), { "b.sh": "sent" });
+  assert.deepEqual(fileOutcomes(plan), { "b.sh": "sent" });
   assert.doesNotMatch(plan.sent, /line endings/);
 });
 
@@ -166,7 +168,7 @@ test("a file that was only touched is no change, and git's index is not written"
   world.repo.commit({ "a.ts": "a\n" });
   utimesSync(world.repo.path("a.ts"), 1, 1);
   const index = readFileSync(world.repo.path(".git/index"));
-  assert.deepEqual(fates(await world.plan()), {});
+  assert.deepEqual(fileOutcomes(await world.plan()), {});
   assert.deepEqual(readFileSync(world.repo.path(".git/index")), index);
 });
 
@@ -174,15 +176,18 @@ test("a repository without a commit, a worktree and a subfolder are reviewed lik
   const world = await World.empty(t);
   world.repo.write({ "a.ts": "a\n", "sub/b.ts": "b\n" });
   world.repo.git("add", "a.ts");
-  assert.deepEqual(fates(await world.plan()), { "a.ts": "sent", "sub/b.ts": "sent" });
-  assert.deepEqual(fates(await world.plan({ target: { kind: "staged" } })), { "a.ts": "sent" });
-  assert.deepEqual(fates(await world.plan({ folder: world.repo.path("sub") })), { "a.ts": "sent", "sub/b.ts": "sent" });
+  assert.deepEqual(fileOutcomes(await world.plan()), { "a.ts": "sent", "sub/b.ts": "sent" });
+  assert.deepEqual(fileOutcomes(await world.plan({ target: { kind: "staged" } })), { "a.ts": "sent" });
+  assert.deepEqual(fileOutcomes(await world.plan({ folder: world.repo.path("sub") })), {
+    "a.ts": "sent",
+    "sub/b.ts": "sent",
+  });
 
   world.repo.commit({});
   const worktree = new Repository(join(world.folder, "work tree"));
   world.repo.git("worktree", "add", "-b", "side", worktree.root);
   worktree.commit({ "c.ts": "c\n" });
-  assert.deepEqual(fates(await world.plan({ folder: worktree.root })), { "c.ts": "sent" });
+  assert.deepEqual(fileOutcomes(await world.plan({ folder: worktree.root })), { "c.ts": "sent" });
 });
 
 test("--path takes folders, globs, literal names and paths from a subfolder", async (t) => {
@@ -248,7 +253,7 @@ test("the manifest gives the reason for each file that is set aside", async (t) 
   world.repo.git("add", "staged.csv");
   world.vendors.scripts.all = readyForAnything;
   const report = await world.review();
-  assert.deepEqual(fates(report), {
+  assert.deepEqual(fileOutcomes(report), {
     ".env": "secret file",
     ".env.example": "sent",
     "a.ts": "sent",
@@ -290,7 +295,7 @@ test("review rules and policy are read at the base, so a change cannot rewrite i
   const plan = await world.plan();
   const given = /<<<BEGIN RULES[\s\S]*<<<END RULES/.exec(plan.sent)?.[0] ?? "";
   assert.deepEqual(given.match(/^[A-Z].*\.$/gm), ["Root rule.", "Second rule.", "Third rule.", "Nested rule."]);
-  assert.equal(fates(plan)["src/a.ts"], "withheld");
+  assert.equal(fileOutcomes(plan)["src/a.ts"], "withheld");
 });
 
 test("a verdict goes stale when the files in scope change, and not when they are committed", async (t) => {
@@ -331,7 +336,7 @@ test("a merge in conflict names the file", async (t) => {
   world.repo.commit({ "a.ts": "ours\n" });
   world.repo.git("switch", "other");
   world.repo.commit({ "a.ts": "theirs\n" });
-  assert.throws(() => world.repo.git("merge", "main"));
+  assert.throws(() => world.repo.git("merge", "main"), { status: 1, stdout: /CONFLICT/ });
   await assert.rejects(world.plan(), /merge is in conflict in a\.ts/);
   await assert.rejects(world.plan({ target: { kind: "staged" } }), /merge is in conflict/);
 });

@@ -9,7 +9,7 @@ import {
   contradiction,
   FAULTY_LINE,
   FAULTY_SPEC,
-  fatesIn,
+  findingStatusesIn,
   GAP_EDIT,
   GAP_LINE,
   gap,
@@ -57,14 +57,16 @@ test("an edit that cannot be trusted is refused, and changes nothing", async (t)
     ["10 MB", "big ".repeat(80_000), /too large/],
   ] as const)
     await assert.rejects(world.engine.settle(id, accepting(quote, replacement)), why, quote);
-  assert.deepEqual(fatesIn(world.engine.report(id)), ["F1 unsettled"]);
+  assert.deepEqual(findingStatusesIn(world.engine.report(id)), ["F1 unsettled"]);
 });
 
 test("an edit may keep a placeholder that the text has, and may not add another", async (t) => {
   const world = await worldWithSpec(t, `${FAULTY_SPEC}Owner: TBD.\n`);
   const { id } = await reviewSpec(world, { settler: "me" });
   await assert.rejects(world.engine.settle(id, accepting("Owner: TBD", "Owner: TBD or TBD")), /placeholder/);
-  assert.deepEqual(fatesIn(await world.engine.settle(id, accepting("Owner: TBD", "Team: TBD"))), ["F1 edited"]);
+  assert.deepEqual(findingStatusesIn(await world.engine.settle(id, accepting("Owner: TBD", "Team: TBD"))), [
+    "F1 edited",
+  ]);
 });
 
 test("a settler is told why its edit was refused, and may mend it once", async (t) => {
@@ -74,7 +76,7 @@ test("a settler is told why its edit was refused, and may mend it once", async (
     FAULTY_SPEC,
     parts({ settle: (task) => settled(task, task.replies ? {} : { edits }) }),
   );
-  assert.deepEqual(fatesIn(await reviewSpec(world, FAST)), ["F1 resolved"]);
+  assert.deepEqual(findingStatusesIn(await reviewSpec(world, FAST)), ["F1 resolved"]);
   assert.match(callsFor(world, "settle")[1]?.call.texts.at(-1) ?? "", /placeholder "TODO"/);
 });
 
@@ -166,20 +168,20 @@ test("dismissing a finding takes its edit back, and reopens one that leant on it
   const world = await worldWithSpec(t, FAULTY_SPEC, parts({ "audit 4": raises(contradiction(), gap()) }));
   const dismissal: Ruling = { finding: "F1", verdict: "reject", reason: "Intended." };
   const first = await reviewSpec(world, FAST);
-  assert.deepEqual(fatesIn(first), ["F1 resolved", "F2 resolved"]);
+  assert.deepEqual(findingStatusesIn(first), ["F1 resolved", "F2 resolved"]);
   const report = await world.engine.settle(first.id, [dismissal]);
-  assert.deepEqual([fatesIn(report), report.pipeline?.diff], [["F1 dismissed", "F2 unsettled"], ""]);
+  assert.deepEqual([findingStatusesIn(report), report.pipeline?.diff], [["F1 dismissed", "F2 unsettled"], ""]);
 
   await world.engine.settle(first.id, [...accepting("10 MB", "5 MB"), { finding: "F2", verdict: "accept" }]);
   const both = await world.engine.settle(first.id, [dismissal, ...accepting(GAP_LINE, GAP_EDIT.replacement, "F2")]);
-  assert.deepEqual(fatesIn(both), ["F1 dismissed", "F2 edited"]);
+  assert.deepEqual(findingStatusesIn(both), ["F1 dismissed", "F2 edited"]);
 });
 
 test("an agent's rejection goes to the auditor, and an agent overrules nobody", async (t) => {
   const world = await worldWithSpec(t);
   const { id } = await reviewSpec(world, { ...FAST, settler: "me" });
   const reject = () => world.agentsEngine.settle(id, [{ finding: "F1", verdict: "reject", reason: "No." }]);
-  assert.deepEqual(fatesIn(await reject()), ["F1 disputed"]);
+  assert.deepEqual(findingStatusesIn(await reject()), ["F1 disputed"]);
   assert.equal(outcome(await world.resume(id)), "changes_requested blockers_stand");
   await assert.rejects(reject(), /F1 is upheld already/);
 });
@@ -196,7 +198,7 @@ test("open blockers and dismissals follow the file, and not its namesake", async
   await world.engine.override(second.id, { kind: "dismiss", finding: "F1", reason: "Intended." });
   world.vendors.scripts.all = pipelineScript();
   const third = await reviewSpec(world, { ...FAST, fresh: true });
-  assert.deepEqual([third.verdict, fatesIn(third)], ["approved", ["F1 dismissed"]]);
+  assert.deepEqual([third.verdict, findingStatusesIn(third)], ["approved", ["F1 dismissed"]]);
 });
 
 test("undoing an accepted fix brings its blocker back", async (t) => {

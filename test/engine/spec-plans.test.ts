@@ -1,6 +1,8 @@
 // A plan against its parent spec, and a diff against a spec.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import type { ChangeRequest } from "../../src/engine";
 import { parentFacts } from "../../src/engine/protocols/spec/parent-facts";
 import { CHANGED_LINE, finding, notReady, ready } from "../support/replies";
 import {
@@ -39,7 +41,11 @@ test("a plan's parent is found by its name, in its own folder only", async (t) =
   ] as const;
   world.repo.write(Object.fromEntries(cases.flat().flatMap((path) => (path ? [[path, `# ${path}\n`]] : []))));
   for (const [path, parent] of cases) {
-    const { plan } = await world.engine.prepare({ folder: world.repo.root, file: world.repo.path(path) });
+    const { plan } = await world.engine.prepare({
+      protocol: "spec",
+      folder: world.repo.root,
+      file: world.repo.path(path),
+    });
     assert.equal(plan.scope, `plan ${path}${parent ? ` against ${parent}` : ""}`);
     assert.deepEqual([plan.prompts.length, /no parent spec/.test(plan.warnings.join())], [parent ? 6 : 5, !parent]);
   }
@@ -138,7 +144,7 @@ test("an approval goes stale with its spec, and the next review reads the new on
   assert.deepEqual([verdict, (await world.review(request)).id], ["approved", id]);
   world.repo.write({ [SPEC_PATH]: FAULTY_SPEC });
   assert.deepEqual([await world.engine.isStale(id), (await world.engine.list({ limit: 1 }))[0]?.stale], [true, true]);
-  const again = await world.review(world.engine.requestOf(id) ?? {});
+  const again = await world.review(world.engine.requestOf(id) as ChangeRequest);
   assert.deepEqual([again.id === id, again.stale], [false, false]);
   assert.ok(world.vendors.calls.at(-1)?.prompt.includes(FAULTY_LINE));
 });

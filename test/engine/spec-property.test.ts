@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import fc from "fast-check";
 import type { Report, Ruling } from "../../src/engine";
-import { applyEdits } from "../../src/engine/document/edits";
+import { applyEdits } from "../../src/engine/subject/document/edits";
 import { DOCUMENT, Table } from "../support/spec-table";
 import { asked, outcome, reviewSpec } from "../support/specs";
 import { World } from "../support/world";

@@ -1,7 +1,9 @@
 // Who is asked, what they see, and what their quotes are worth.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { ApiPeerId, SpecRequest } from "../../src/engine";
+import { assertAll } from "../support/assert-all";
 import {
   type Asked,
   amended,
@@ -10,7 +12,7 @@ import {
   contradiction,
   FAULTY_LINE,
   FAULTY_SPEC,
-  fatesIn,
+  findingStatusesIn,
   gap,
   outcome,
   type Part,
@@ -74,13 +76,13 @@ test("every audit starts afresh, and sees only what its stage allows", async (t)
     }),
     THREE,
   );
-  assert.deepEqual(fatesIn(await reviewSpec(world)), ["F1 resolved", "F2 rejected"]);
+  assert.deepEqual(findingStatusesIn(await reviewSpec(world)), ["F1 resolved", "F2 rejected"]);
   const seeing = (words: string): string[] =>
     audits(world).flatMap(({ task, slice, call }) => (call.prompt.includes(words) ? `${task} ${slice}` : []));
   assert.deepEqual(seeing("The size limit is both"), ["verify 4"]);
   for (const hidden of ["Empty uploads", "Limits has the intended size", "No other passage", REJECTION.reason])
     assert.deepEqual(seeing(hidden), []);
-  assert.ok(audits(world).every(({ replies }) => replies === 0));
+  assertAll(audits(world), ({ replies }) => replies === 0);
   for (const final of callsFor(world, "final audit")) {
     assert.ok(!final.call.prompt.includes(FAULTY_LINE));
     assert.notEqual(final.call.peer, callsFor(world, "audit").find(({ slice }) => slice === final.slice)?.call.peer);
@@ -169,7 +171,7 @@ test("two slices that report one defect make one finding, which both must see fi
   const world = await worldWithSpec(t, FAULTY_SPEC, script);
   const { id } = await reviewSpec(world, { settler: "me" });
   await world.engine.settle(id, [{ finding: "F1", verdict: "accept", edits: "suggested" }]);
-  assert.deepEqual(fatesIn(await world.resume(id)), ["F1 unresolved"]);
+  assert.deepEqual(findingStatusesIn(await world.resume(id)), ["F1 unresolved"]);
 });
 
 const CODE = "export const MAX_AVATAR_BYTES = 2_000_000;";
@@ -191,10 +193,10 @@ test("claims about the code are looked up, and a blocker that quotes the code fo
   assert.deepEqual([report.findings[0]?.path, report.findings[0]?.line], ["src/limits.ts", 1]);
   assert.match(world.vendors.calls[0]?.prompt ?? "", /src\/limits.ts: exists\nsrc\/gone.ts: no such file/);
   assert.match(callsFor(world, "settle")[0]?.call.prompt ?? "", /From the repository:[\s\S]*MAX_AVATAR/);
-  assert.ok(world.vendors.calls.every(({ prompt }) => !prompt.includes("not-for-peers")));
+  assertAll(world.vendors.calls, ({ prompt }) => !prompt.includes("not-for-peers"));
 
   world.vendors.scripts.all = pipelineScript(parts({ settle: settles(REJECTION) }));
-  assert.deepEqual(fatesIn(await reviewSpec(world, { fresh: true })), ["F1 upheld"]);
+  assert.deepEqual(findingStatusesIn(await reviewSpec(world, { fresh: true })), ["F1 upheld"]);
 });
 
 test("an auditor that never stops asking has not audited", async (t) => {
@@ -210,5 +212,5 @@ test("a fix is verified by a quote of the document, and not of another file", as
   world.repo.commit({ "src/limits.ts": `${CODE}\n` });
   const { id } = await reviewSpec(world, { settler: "me" });
   await world.engine.settle(id, [{ finding: "F1", verdict: "accept", edits: "suggested" }]);
-  assert.deepEqual(fatesIn(await world.resume(id)), ["F1 unresolved"]);
+  assert.deepEqual(findingStatusesIn(await world.resume(id)), ["F1 unresolved"]);
 });

@@ -1,7 +1,9 @@
 // The pipeline's transitions, and each way in which it ends or halts.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Report } from "../../src/engine";
+import { assertAll } from "../support/assert-all";
 import {
   amended,
   audited,
@@ -9,7 +11,7 @@ import {
   contradiction,
   FAULTY_LINE,
   FAULTY_SPEC,
-  fatesIn,
+  findingStatusesIn,
   GAP_EDIT,
   GAP_LINE,
   gap,
@@ -117,7 +119,7 @@ test("a final check that passed does not count as a failed one", async (t) => {
 test("a rejected blocker stands if its auditor upholds it, until a person dismisses it", async (t) => {
   const world = await worldWithSpec(t, FAULTY_SPEC, parts({ settle: settles(REJECTION) }));
   const report = await reviewSpec(world);
-  assert.deepEqual([outcome(report), fatesIn(report)], ["changes_requested blockers_stand", ["F1 upheld"]]);
+  assert.deepEqual([outcome(report), findingStatusesIn(report)], ["changes_requested blockers_stand", ["F1 upheld"]]);
   assert.match(report.reasons[0] ?? "", /F1 \(The size limit/);
   assert.ok(callsFor(world, "appeal")[0]?.call.prompt.includes(REJECTION.reason));
   const dismissed = await world.engine.override(report.id, { kind: "dismiss", finding: "F1", reason: "Intended." });
@@ -134,14 +136,17 @@ for (const [quote, expected] of [
     const appeal: Part = (task) => amended(audited(task, [], "reject"), { votes: [vote] });
     const world = await worldWithSpec(t, FAULTY_SPEC, parts({ ...lateBlocker, settle: settles(REJECTION), appeal }));
     const report = await reviewSpec(world);
-    assert.deepEqual([`${outcome(report)} ${fatesIn(report)}`, stagesRun(report)], [expected, "1a 1b 2a 2b 3a 3b"]);
+    assert.deepEqual(
+      [`${outcome(report)} ${findingStatusesIn(report)}`, stagesRun(report)],
+      [expected, "1a 1b 2a 2b 3a 3b"],
+    );
   });
 }
 
 test("an unresolved fix goes back to the settler with the objection, and needs no new finding", async (t) => {
   const world = await worldWithSpec(t, FAULTY_SPEC, parts({ settle: tinkers, "verify 4": votes("uphold") }));
   const report = await reviewSpec(world);
-  assert.deepEqual([fatesIn(report), callsFor(world, "verify").length], [["F1 resolved"], 5]);
+  assert.deepEqual([findingStatusesIn(report), callsFor(world, "verify").length], [["F1 resolved"], 5]);
   assert.match(callsFor(world, "settle")[1]?.call.prompt ?? "", /still not resolved after your edit/);
   assert.equal(callsFor(world, "final check").length, 1);
 });
@@ -150,7 +155,10 @@ test("an edit that failed its verification leaves with its rejected finding", as
   const settle: Part = (task) => settled(task, task.call.nth === 0 ? { edits: [GAP_EDIT] } : REJECTION);
   const script = parts({ "audit 2": raises(gap()), settle, "verify 2": votes("uphold") });
   const report = await reviewSpec(await worldWithSpec(t, SOUND_SPEC, script));
-  assert.deepEqual([report.verdict, fatesIn(report), report.pipeline?.diff], ["approved", ["F1 rejected"], ""]);
+  assert.deepEqual(
+    [report.verdict, findingStatusesIn(report), report.pipeline?.diff],
+    ["approved", ["F1 rejected"], ""],
+  );
 });
 
 test("a fix that a later edit undoes is checked again, and edits that cancel out leave none to accept", async (t) => {
@@ -173,7 +181,10 @@ test("the final audit's lesser findings are noted, and settle nothing", async (t
   const nit: Part = (task) => amended(audited(task, [gap()]), { status: "READY" });
   const world = await worldWithSpec(t, SOUND_SPEC, parts({ "final audit 1": nit }));
   const report = await reviewSpec(world);
-  assert.deepEqual([report.verdict, fatesIn(report), callsFor(world, "settle")], ["approved", ["F1 noted"], []]);
+  assert.deepEqual(
+    [report.verdict, findingStatusesIn(report), callsFor(world, "settle")],
+    ["approved", ["F1 noted"], []],
+  );
 });
 
 for (const [what, fields] of Object.entries({
@@ -226,7 +237,7 @@ test("a file that changes halts the next stage, and taking the change in keeps b
   await world.resume(id, { takeChanges: true });
   assert.equal((await world.engine.acceptEdits(id)).verdict, "approved");
   assert.equal(specOnDisk(world), mine.replace(FAULTY_LINE, MENDED_LINE));
-  assert.ok(callsFor(world, "final audit").every(({ document }) => document.includes("Uploads are logged")));
+  assertAll(callsFor(world, "final audit"), ({ document }) => document.includes("Uploads are logged"));
 });
 
 test("a change after approval that is taken in gets a whole final audit", async (t) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { type EditorModel, Engine, type Report, renderSpending } from "../../src/engine";
+import { type EditorModel, type Engine, openEngine, type Report, renderSpending } from "../../src/engine";
 import { Database } from "../../src/engine/store/database";
 import { CHANGED_LINE, cartSource, FILE, notReady, ready, SOUND_LINE } from "../support/replies";
 import { keyOf } from "../support/vendors";
@@ -53,7 +53,7 @@ for (const [which, low, ceiling, unit] of [
   test(`a review that ${which} = ${low} stopped goes on under the proposed ceiling`, async (t) => {
     const world = await pricedWorld(t);
     const models = ["gpt-5.6-sol", "claude-opus-5-5"];
-    const engine = new Engine({ env: world.env, editorModels: async () => models.map(subscribed) });
+    const engine = openEngine({ env: world.env, editorModels: async () => models.map(subscribed) });
     t.after(() => engine.close());
     const peers = unit === "calls" ? models.map((model) => `copilot/${model}`) : undefined;
     const request = { folder: world.repo.root, target: { kind: "current" } as const, peers, fresh: true };
@@ -125,7 +125,7 @@ test("a call with no usage report is spending at its worst case", async (t) => {
 test("the log tells each step, and holds no key, path, code or model's text", async (t) => {
   const world = await pricedWorld(t);
   const lines: string[] = [];
-  const engine = new Engine({ env: world.env, log: (line) => lines.push(line) });
+  const engine = openEngine({ env: world.env, log: (line) => lines.push(line) });
   t.after(() => engine.close());
   world.env.CROSS_REVIEW_OPENAI_MODEL = `${world.folder}/local.gguf`;
   const message = `${keyOf("claude")} may not read ${FILE}: ${CHANGED_LINE}`;

@@ -8,8 +8,9 @@ import { careful } from "../support/sessions";
 import { pipelineScript, SOUND_SPEC, specOnDisk } from "../support/specs";
 import { findingsIn } from "../support/world";
 
-/** `actual` without the fields that later releases have added. */
+/** `actual` without the fields that later releases have added, and with "peer" where that release's sentence had it. */
 function asFarAs(frozen: unknown, actual: unknown): unknown {
+  if (typeof frozen === "string" && frozen.replace(/\bpeer(?=s?\b)/g, "reviewer") === actual) return frozen;
   if (Array.isArray(frozen) && Array.isArray(actual)) return actual.map((item, index) => asFarAs(frozen[index], item));
   if (!(frozen instanceof Object && actual instanceof Object)) return actual;
   return Object.fromEntries(

@@ -2,23 +2,24 @@ import assert from "node:assert/strict";
 import { rmSync, utimesSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import type { ReviewRequest } from "../../src/engine";
-import { sha256 } from "../../src/engine/bytes";
+import type { ChangeRequest } from "../../src/engine";
+import { sha256 } from "../../src/engine/base/bytes";
 import { BaseTree } from "../../src/engine/evidence/base-tree";
-import { exclusionMatcher, joinExclusions } from "../../src/engine/subject/exclusion";
+import type { ManifestEntry } from "../../src/engine/model/subject";
+import { joinExclusions } from "../../src/engine/settings/exclusions";
+import { exclusionMatcher } from "../../src/engine/subject/exclusion";
 import { pointerText } from "../../src/engine/subject/lfs";
 import { remedyFor } from "../../src/engine/subject/manifest";
-import type { ManifestEntry } from "../../src/engine/subject/model";
 import { decodeSource, escapeUndecoded } from "../../src/engine/subject/source-text";
 import { dataReason } from "../../src/engine/subject/untracked-data";
 import { finding, notReady } from "../support/replies";
 import { BARE_ENV, numberedLines } from "../support/repository";
 import { World } from "../support/world";
 
-const patch = (content: string | Buffer): Partial<ReviewRequest> => ({
+const patch = (content: string | Buffer): Partial<ChangeRequest> => ({
   target: { kind: "patch", name: "change.patch", bytes: Buffer.from(content) },
 });
-const LAST_COMMIT: Partial<ReviewRequest> = { target: { kind: "commit", ref: "HEAD" } };
+const LAST_COMMIT: Partial<ChangeRequest> = { target: { kind: "commit", ref: "HEAD" } };
 const bytes = (text: string): Buffer => Buffer.from(text, "latin1");
 const PICTURE = bytes("\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
 

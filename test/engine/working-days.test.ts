@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { capture, type Surroundings, stagedDifferences } from "../../src/engine/subject/capture";
-import type { CapturedFile } from "../../src/engine/subject/model";
+import type { CapturedFile } from "../../src/engine/model/subject";
+import { capture, type Environment, stagedDifferences } from "../../src/engine/subject/capture";
 import { Tally } from "../faults/chance";
 import { BARE_ENV, Repository, removeFolder, scratchFolder } from "../support/repository";
 import { daySeeds, WorkingDay } from "../support/working-days";
@@ -75,7 +75,7 @@ test("after each step of a working day, the change that is read is the change th
   for (const seed of daySeeds(2)) {
     const folder = scratchFolder();
     t.after(() => removeFolder(folder));
-    const around: Surroundings = {
+    const around: Environment = {
       git: { path: "git", env: BARE_ENV },
       dataDir: join(folder, "data"),
       encoding: () => null,

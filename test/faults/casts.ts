@@ -1,6 +1,7 @@
 // For each protocol: a request, scripted peers, and an oracle that knows only what those peers sent.
+
 import { readFileSync } from "node:fs";
-import type { AnyRequest, Verdict } from "../../src/engine";
+import type { AnyRequest, ChangeRequest, Verdict } from "../../src/engine";
 import { CHANGED_LINE, FILE } from "../support/replies";
 import { DOCUMENT, Table } from "../support/spec-table";
 import { asked, audited, settled } from "../support/specs";
@@ -58,7 +59,7 @@ function opinion(world: World, dice: Dice, name: string): Cast {
   const { request, ...cast } = panel(world, dice, name);
   return {
     ...cast,
-    request: { ...request, opinion: true, author: undefined, peers: dice.pick("peer", PANEL) },
+    request: { ...(request as ChangeRequest), protocol: "opinion", author: undefined, peers: dice.pick("peer", PANEL) },
     usualCalls: 1.5,
     whyNotApproved: (played) =>
       CONTENT.includes(played.at(-1)?.move ?? "") && !hasBlocker(played)
@@ -76,7 +77,7 @@ function spec(world: World, dice: Dice, name: string): Cast {
   const table = new Table(dice.pick("table", [rolls, [1]]));
   const [settler, mode] = [dice.pick("settler", PANEL), dice.pick("mode", ["fast", "fast", "thorough"])];
   return {
-    request: { folder: world.repo.root, file, settler, mode, profile: "patch" },
+    request: { protocol: "spec", folder: world.repo.root, file, settler, mode, profile: "patch" },
     usualCalls: 14,
     versionIn(call) {
       const { task, slice, document } = asked(call);
@@ -115,7 +116,14 @@ function refine(mode: "ship" | "circular"): Casting {
     const leave = (call: Received): Streamed => ({ reply: { note: "", quote: versionIn(call) } });
     let versions = 0;
     return {
-      request: { folder: world.repo.root, refine: world.repo.path(path), mode, lead, author },
+      request: {
+        protocol: "refine" as const,
+        folder: world.repo.root,
+        file: world.repo.path(path),
+        mode,
+        lead,
+        author,
+      },
       usualCalls: 5,
       versionIn,
       answer(call, turn) {

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
 import { QuoteChecker } from "../../src/engine/evidence/quotes";
-import { parseJudgment, parseRevision } from "../../src/engine/prompts/draft";
-import { parseReply } from "../../src/engine/prompts/reply";
-import { parseSettling } from "../../src/engine/prompts/settle";
+import type { Subject } from "../../src/engine/model/subject";
+import { parseJudgment, parseRevision } from "../../src/engine/protocols/refine/prompts";
+import { parseReply } from "../../src/engine/protocols/shared/prompts/reply";
+import { parseSettling } from "../../src/engine/protocols/spec/settle-prompt";
 import { capturePatch } from "../../src/engine/subject/capture-patch";
 import { rowsOf } from "../../src/engine/subject/file-diff";
-import type { Subject } from "../../src/engine/subject/model";
 import { Repository, removeFolder, scratchFolder } from "../support/repository";
 import { SEED, share } from "./chance";
 

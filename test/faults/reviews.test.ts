@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
-import { PROTOCOLS } from "../../src/engine/protocols";
+import { protocolOf } from "../../src/engine/protocols";
+import { Charges } from "../../src/engine/store/charges";
 import { Leases } from "../../src/engine/store/leases";
-import { Ledger } from "../../src/engine/store/ledger";
 import type { Protocol } from "./casts";
 import { share } from "./chance";
 import { MISHAPS } from "./mishaps";
@@ -36,11 +36,11 @@ for (const [protocol, reviews] of Object.entries(REVIEWS) as [Protocol, number][
   });
 }
 
-const GATES = { panel: "panel", opinion: "opinion", spec: "spec", ship: "draft", circular: "draft" } as const;
+const GATES = { panel: "panel", opinion: "opinion", spec: "spec", ship: "refine", circular: "refine" } as const;
 
 for (const protocol of Object.keys(GATES) as Protocol[]) {
   test(`the oracle for ${protocol} catches a gate that approves when it is undecided`, async (t) => {
-    const gate = PROTOCOLS[GATES[protocol]];
+    const gate = protocolOf({ protocol: GATES[protocol] });
     const { decide } = gate;
     t.mock.method(gate, "decide", (...review: Parameters<typeof decide>) => {
       const decision = decide(...review);
@@ -56,11 +56,11 @@ test("the oracles catch a lease that is never released", async (t) => {
 });
 
 test("the oracles catch a ledger that reserves half of a call's worst case", async (t) => {
-  const { reserve } = Ledger.prototype;
+  const { reserve } = Charges.prototype;
   t.mock.method(
-    Ledger.prototype,
+    Charges.prototype,
     "reserve",
-    function (this: Ledger, ...[charge, ceilings]: Parameters<typeof reserve>) {
+    function (this: Charges, ...[charge, ceilings]: Parameters<typeof reserve>) {
       return reserve.call(this, { ...charge, amount: Math.floor(charge.amount / 2) }, ceilings);
     },
   );

@@ -1,7 +1,16 @@
 // One cheap second opinion from each vendor that has a key. What a model says is not known, only that it must be readable.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ApiPeerId, Engine, formatUsd, messageOf, oneLine, PEER_IDS, PEERS } from "../../src/engine";
+import {
+  type ApiPeerId,
+  type Engine,
+  formatUsd,
+  messageOf,
+  oneLine,
+  openEngine,
+  PEER_IDS,
+  PEERS,
+} from "../../src/engine";
 import { removeFolder, scratchFolder } from "../support/repository";
 
 const CEILING_USD = 1;
@@ -24,7 +33,13 @@ function cheapEnv(dataDir: string): NodeJS.ProcessEnv {
 /** Throws unless the reply could be read, and its usage too. */
 async function call(engine: Engine, folder: string, peer: ApiPeerId): Promise<string> {
   const target = { kind: "patch", name: "discount.patch", bytes: readFileSync(PATCH) } as const;
-  const prepared = await engine.prepare({ folder, target, opinion: true, peers: peer, maxCostUsd: CEILING_USD });
+  const prepared = await engine.prepare({
+    folder,
+    target,
+    protocol: "opinion" as const,
+    peers: peer,
+    maxCostUsd: CEILING_USD,
+  });
   const { opinion, peers, reasons, costUsd, costEstimated } = await (await prepared.start()).done;
   if (opinion?.status !== "findings" && opinion?.status !== "clean") throw new Error(reasons.slice(1).join(" "));
   if (costEstimated) throw new Error("It reported no usage.");
@@ -56,7 +71,7 @@ async function callAll(engine: Engine, folder: string): Promise<boolean> {
 }
 
 const folder = scratchFolder();
-const engine = new Engine({ env: cheapEnv(folder) });
+const engine = openEngine({ env: cheapEnv(folder) });
 callAll(engine, folder)
   .catch((error: unknown) => console.error(messageOf(error)))
   .then((hasPassed) => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import type { Hindrance } from "../../src/engine";
+import type { UserActionNeeded } from "../../src/engine";
 import { AS_OUTSIDER, type Connection, McpAgent, startListener } from "../support/mcp";
 import {
   CHANGED_LINE,
@@ -215,7 +215,7 @@ test("a finding is not closed on a quote of the agent's own evidence, and eviden
 
 test("a finding takes two rebuttals in all, however often the code is touched, and then the person is told", async (t) => {
   const world = await World.withChange(t);
-  const told: Hindrance[] = [];
+  const told: UserActionNeeded[] = [];
   world.vendors.scripts.all = notReady();
   (await world.engine.prepare({ folder: world.repo.root, target: { kind: "current" } })).confirmRecipients();
   const agent = await McpAgent.onHttp(t, await startListener(t, world, { tellPerson: (what) => told.push(what) }));

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { type TestContext, test } from "node:test";
-import type { Hindrance, Host } from "../../src/engine";
+import type { Host, UserActionNeeded } from "../../src/engine";
 import { AS_OUTSIDER, McpAgent, startListener } from "../support/mcp";
 import { asking, CHANGED_LINE, FILE, finding, notReady, ready, readyForAnything, vote } from "../support/replies";
 import { numberedLines } from "../support/repository";
@@ -18,8 +18,8 @@ test("nothing is sent without a ceiling, or in an editor without consent, and th
   const world = await World.withChange(t);
   world.vendors.scripts.all = ready();
   world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = undefined;
-  const told: Hindrance[] = [];
-  const agent = await agentIn(t, world, { tellPerson: (hindrance) => told.push(hindrance) });
+  const told: UserActionNeeded[] = [];
+  const agent = await agentIn(t, world, { tellPerson: (needed) => told.push(needed) });
   await assert.rejects(agent.review(), /No cost ceiling is set.*Do not retry/);
   world.engine.saveCeiling("review", 20);
   await assert.rejects(agent.review(), /not yet agreed in the editor to send code to OpenAI.*Do not retry/);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
+import { keepUp } from "../../src/engine/app/sessions/upkeep";
 import { Database } from "../../src/engine/store/database";
-import { keepUp } from "../../src/mcp/sessions/upkeep";
 import {
   approve,
   assertHas,
@@ -199,7 +199,7 @@ test("MCP's own cancellation stops an awaited call", async () => {
   const awaited = office.claude.call("ask_peers", { session_id, task: TASK, draft: SOUND }, stopper);
   await until(() => office.calls.length === 3);
   stopper.abort();
-  await assert.rejects(awaited);
+  await assert.rejects(awaited, /aborted/);
   await Promise.all(office.calls.map(({ closed }) => closed));
   await until(
     async () => endOf(await office.claude.call("session_read", { session_id })) === "aborted session_cancelled",

@@ -105,7 +105,7 @@ test("a draft of 200,000 characters and an attachment of 150,000 are read to the
   assert.equal(office.calls.filter(({ prompt }) => prompt.includes(draft) && prompt.includes(content)).length, 3);
 });
 
-test("ship: a lead drawn by lot revises, does not vote, and is never the caller", async () => {
+test("ship: a lead drawn at random revises, does not vote, and is never the caller", async () => {
   const { session, final_text, converged, rounds, notices } = await office.claude.loop({ lead_peer: "claude" });
   const { petitioner, lead_peer, reviewer_peers } = session.convergence_scope;
   assert.deepEqual([converged, endOf(session), rounds, final_text], [true, "converged unanimous_ready", 2, SOUND]);

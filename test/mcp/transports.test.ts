@@ -6,7 +6,7 @@ import { createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import type { Hindrance } from "../../src/engine";
+import type { UserActionNeeded } from "../../src/engine";
 import { announce } from "../../src/mcp/editors";
 import { type Connection, McpAgent, SDKS, startListener, withoutKeys } from "../support/mcp";
 import { cartSource, FILE, notReady, ready, SOUND_LINE, vote } from "../support/replies";
@@ -72,7 +72,7 @@ for (const [way, connect] of Object.entries(WAYS)) {
       const call = agent.review({}, { signal: cancelling.signal });
       await until(() => vendors.calls.length === 6);
       cancelling.abort();
-      await assert.rejects(call);
+      await assert.rejects(call, /aborted/);
       await Promise.all(vendors.calls.map(({ closed }) => closed));
       await until(() => world.engine.report(world.engine.recent(1)[0]?.id ?? "").state === "cancelled");
     });
@@ -109,7 +109,7 @@ test("a killed server's review resumes without paying twice", async (t) => {
   const id = world.engine.recent(1)[0]?.id ?? "";
   await until(() => world.engine.report(id).peers[0]?.status === "READY");
   process.kill(killed.pid as number, "SIGKILL");
-  await assert.rejects(call);
+  await assert.rejects(call, /Connection closed/);
 
   const agent = await McpAgent.onStdio(t, world);
   assert.match((await agent.call("get_review", { id })).next, /interrupted/);
@@ -130,7 +130,7 @@ test("a server that is told to end takes its checks with it", { skip: process.pl
   });
   world.vendors.scripts.all = ready();
   const agent = await McpAgent.onStdio(t, world);
-  const call = assert.rejects(agent.review());
+  const call = assert.rejects(agent.review(), /Connection closed/);
   const [, held] = await once(socket, "request", { signal: AbortSignal.timeout(30_000) });
   process.kill(agent.pid as number, "SIGTERM");
   await call;
@@ -146,7 +146,7 @@ test("an editor finishes the review of a server that was killed, and waits as lo
   const call = killed.review();
   await until(() => world.vendors.calls.length === 2);
   process.kill(killed.pid as number, "SIGKILL");
-  await assert.rejects(call);
+  await assert.rejects(call, /Connection closed/);
 
   const agent = await McpAgent.onStdio(t, world, { env: { ...withoutKeys(world), CROSS_REVIEW_MCP_WAIT_MS: "20" } });
   const { id, verdict } = await agent.review({}, { signal: AbortSignal.timeout(30_000) });
@@ -170,8 +170,8 @@ test("the environment's keys serve when the editor has no reviewers, has closed,
 
 test("when nobody has reviewers, the editor tells the person", async (t) => {
   const world = await World.withChange(t, []);
-  const told: Hindrance[] = [];
-  await startListener(t, world, { tellPerson: (hindrance) => told.push(hindrance) });
+  const told: UserActionNeeded[] = [];
+  await startListener(t, world, { tellPerson: (needed) => told.push(needed) });
   const agent = await McpAgent.onStdio(t, world);
   await assert.rejects(agent.review(), /Nothing was sent\. Only a person can help here\. Do not retry/);
   assert.deepEqual(
@@ -186,14 +186,14 @@ test("one client's cancel does not stop another's call of the same number", asyn
   const [reader, author] = [await McpAgent.onHttp(t, listener), await McpAgent.onHttp(t, listener)];
   const slow = gate();
   world.vendors.scripts.all = { ...ready(), pause: slow.opened };
-  const users = await world.start({ peers: "codex", opinion: true });
+  const users = await world.start({ peers: "codex", protocol: "opinion" as const });
   const [cancelling, reading] = [new AbortController(), gate()];
   const read = reader.call("get_review", { id: users.id }, { signal: cancelling.signal, onprogress: reading.open });
   await reading.opened;
   const review = author.review();
   await until(() => world.vendors.calls.length === 3);
   cancelling.abort();
-  await assert.rejects(read);
+  await assert.rejects(read, /aborted/);
   await reader.call("status");
   slow.open();
   assert.deepEqual([(await review).verdict, (await users.done).opinion?.status], ["approved", "clean"]);

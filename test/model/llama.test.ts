@@ -61,7 +61,7 @@ test("a local model behind llama.cpp", async (t) => {
     const world = await World.withChange(t, []);
     world.env.CROSS_REVIEW_ENDPOINTS = endpoints({ context_tokens: 100_000 });
     world.repo.write({ "long.txt": Array.from({ length: 3000 }, (_, line) => `Line ${line}\n`).join("") });
-    const report = await world.review({ opinion: true });
+    const report = await world.review({ protocol: "opinion" as const });
     assert.equal(report.opinion?.status, "absent");
     assert.match(JSON.stringify(report.peers[0]?.problem), /context/);
   });

@@ -9,13 +9,13 @@ import { PROJECT } from "../support/world";
 const FORBIDDEN = {
   "src/engine/a.ts": "vscode",
   "src/engine/peers/b.ts": "../../cli/output",
-  "src/engine/protocols/panel/c.ts": "../../store/store",
-  "src/engine/review/d.ts": "node:fs",
+  "src/engine/protocols/panel/c.ts": "node:child_process",
+  "src/engine/model/d.ts": "node:fs",
   "src/cli/e.ts": "../engine/store/store",
   "src/cli/f.ts": "vscode",
   "src/extension/panel/g.ts": "../../engine/peers/send",
   "webview/h.ts": "../src/engine",
-  "src/mcp/i.ts": "../engine/agent/agent",
+  "src/mcp/i.ts": "../engine/app/agents/agent",
   "src/mcp/j.ts": "vscode",
 };
 
@@ -38,4 +38,22 @@ test("the linter refuses each import that crosses a layer", (t) => {
     /(src|webview)[\\/].*/.exec(match[1] ?? "")?.[0].replaceAll("\\", "/"),
   );
   assert.deepEqual(refused.sort(), Object.keys(FORBIDDEN).sort());
+});
+
+test("the engine's folders import one way, types included, and no protocol knows another", (t) => {
+  const engine = Repository.create(scratchFolder());
+  t.after(() => removeFolder(engine.root));
+  const wrong = {
+    "model/a.ts": 'import type { Store } from "../store/store";',
+    "protocols/panel/b.ts": 'export { decide } from "../spec/gate";',
+    "protocols/shared/c.ts": 'import { protocolOf } from "..";',
+    "peers/d.ts": 'const { x } = await import("../app/host");',
+    "misc/e.ts": 'import "../base/errors";',
+  };
+  engine.write({ ...wrong, "protocols/spec/fine.ts": 'import "../shared/run";\nimport "../../model/review";' });
+  const { status, stderr } = spawnSync(process.execPath, [join(PROJECT, "scripts", "check-imports.mjs"), engine.root], {
+    encoding: "utf8",
+  });
+  assert.equal(status, 1);
+  assert.deepEqual(stderr.match(/^\S+(?= must not import)/gm)?.sort(), Object.keys(wrong).sort());
 });

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { delimiter } from "node:path";
 import { test } from "node:test";
 import type { Report } from "../../src/engine";
-import { CLIS } from "../../src/engine/peers/catalog";
+import { CLIS } from "../../src/engine/model/catalog";
 import { TESTED_CLIS, worldWithClis } from "../support/agent-clis";
 import { CHANGED_LINE, notReady, ready } from "../support/replies";
 import { keyOf } from "../support/vendors";

@@ -1,7 +1,7 @@
 // The makers' real CLIs, logged in with made-up credentials and pointed at loopback servers.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { CLIS, type CliId } from "../../src/engine/peers/catalog";
+import { CLIS, type CliId } from "../../src/engine/model/catalog";
 import { startProxy } from "./proxy";
 import { Repository } from "./repository";
 import { World } from "./world";

@@ -97,12 +97,12 @@ export async function worldWithText(
   return world;
 }
 
-type Request = Partial<Extract<AnyRequest, { refine: string }>>;
+type Request = Partial<Extract<AnyRequest, { protocol: "refine" }>>;
 
 /** In ship mode codex leads, unless the request says otherwise. */
 export function refineRequest({ repo }: World, request: Request = {}): AnyRequest {
   const lead = request.mode === "circular" ? undefined : "codex";
-  return { folder: repo.root, refine: repo.path(TEXT_PATH), lead, ...request };
+  return { protocol: "refine", folder: repo.root, file: repo.path(TEXT_PATH), lead, ...request };
 }
 
 export async function refine(world: World, request?: Request): Promise<Report> {

@@ -53,7 +53,6 @@ const exactly = (text: string): RegExp => new RegExp(`^\\s*${text.replace(/[\\^$
 export class Editor {
   /** What the panel's page has logged as errors, such as breaches of its content security policy. */
   readonly pageErrors: string[] = [];
-  private failed = false;
 
   private constructor(
     readonly page: Page,
@@ -312,12 +311,13 @@ export class Editor {
     await this.page.screenshot({ path: join(PROJECT, "test-results", `${name}.png`) });
   }
 
-  /** Runs a step, and keeps a picture of the editor if it fails. Each step builds on the last, so the rest are skipped. */
+  /** Runs a step, and keeps a picture of the editor if it fails. */
   step(t: TestContext, name: string, body: () => Promise<void>): Promise<void> {
-    return t.test(name, { skip: this.failed }, () =>
+    return t.test(name, () =>
       body().catch(async (error: unknown) => {
-        this.failed = true;
         await this.screenshot(`failed ${name.replace(/\W+/g, " ")}`);
+        // The next steps still run, so nothing that this one left open may cover them.
+        for (let open = 0; open < 3; open++) await this.page.keyboard.press("Escape");
         throw error;
       }),
     );

@@ -1,5 +1,4 @@
 // The SDK's real clients, of both lines, on the built server and on the editor's listener.
-import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client, StreamableHTTPClientTransport, type Tool } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -7,13 +6,13 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OldStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { type Brief, Engine, type Host } from "../../src/engine";
+import { type Brief, type Host, openEngine } from "../../src/engine";
 import { announce } from "../../src/mcp/editors";
 import { type Listener, listen } from "../../src/mcp/listener";
 import { hasReviewers, localBackend } from "../../src/mcp/local";
 import { DEFAULT_TOOLS } from "../../src/mcp/tools";
 import { BARE_ENV } from "./repository";
-import { PROJECT, type World } from "./world";
+import { CLI, type World } from "./world";
 
 type Scope = { after(release: () => unknown): void };
 
@@ -45,11 +44,11 @@ interface Result {
   isError?: boolean;
 }
 
-export const SERVER = { command: process.execPath, args: [join(PROJECT, "dist", "cli.js"), "mcp"] };
+export const SERVER = { command: process.execPath, args: [CLI, "mcp"] };
 
 /** What the extension starts, without an editor around it. It has the world's keys. */
 export async function startListener(t: Scope, world: World, host: Partial<Host> = {}): Promise<Listener> {
-  const engine = new Engine({ env: { ...world.env }, ...host });
+  const engine = openEngine({ env: { ...world.env }, ...host });
   const folders = [world.repo.root];
   const listener = await listen({
     backend: localBackend(engine),

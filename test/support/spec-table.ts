@@ -66,8 +66,8 @@ export class Table {
     });
     // Each slice has one topic to raise, so that the record needs no ids.
     const topic = TOPICS[((task.slice ?? 1) - 1) % TOPICS.length] as string;
-    const isNews = task.task !== "appeal" && task.slice !== 5 && task.replies === 0 && !this.raised.has(topic);
-    const severity = isNews ? ["high", "high", "medium"][this.roll(task, 5, 9)] : undefined;
+    const isNew = task.task !== "appeal" && task.slice !== 5 && task.replies === 0 && !this.raised.has(topic);
+    const severity = isNew ? ["high", "high", "medium"][this.roll(task, 5, 9)] : undefined;
     const title = `${topic} ${severity === "high" ? "blocks" : "lacks"}`;
     const findings = severity ? [{ severity, title, detail: title, path: task.path, quote: ruleLine(topic) }] : [];
     if (severity) this.raised.add(topic);

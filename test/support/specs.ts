@@ -114,7 +114,7 @@ export async function worldWithSpec(
 }
 
 export function specRequest({ repo }: World, request: Partial<SpecRequest> = {}): SpecRequest {
-  return { folder: repo.root, file: repo.path(SPEC_PATH), ...request };
+  return { protocol: "spec", folder: repo.root, file: repo.path(SPEC_PATH), ...request };
 }
 
 export async function reviewSpec(world: World, request: Partial<SpecRequest> = {}): Promise<Report> {
@@ -162,7 +162,7 @@ export function outcome({ verdict, pipeline }: Report): string {
   return `${verdict} ${pipeline?.status}`;
 }
 
-export function fatesIn({ findings }: Report): string[] {
+export function findingStatusesIn({ findings }: Report): string[] {
   return findings.map(({ id, fate }) => `${id} ${fate}`).sort();
 }
 

@@ -8,7 +8,7 @@ import {
 import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { type ApiPeerId, PEER_IDS, PEERS } from "../../src/engine/peers/catalog";
+import { type ApiPeerId, PEER_IDS, PEERS } from "../../src/engine/model/catalog";
 import { type Completion, FRAMES, type Json, type Tokens, textsIn } from "./wires";
 
 export interface Received {

@@ -1,5 +1,5 @@
 // Each vendor's stream, written by hand from its SDK's types. None of this was recorded from a live API.
-import type { Wire } from "../../src/engine/peers/catalog";
+import type { Wire } from "../../src/engine/model/catalog";
 
 export interface Tokens {
   /** With cache reads and writes in it. */

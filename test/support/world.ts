@@ -5,17 +5,20 @@ import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import {
   type ApiPeerId,
-  Engine,
+  type ChangeRequest,
+  type Engine,
+  openEngine,
   type Plan,
   type Report,
   type ResumeRequest,
-  type ReviewRequest,
 } from "../../src/engine";
 import { CHANGED_LINE, cartSource, FILE, SOUND_LINE } from "./replies";
 import { BARE_ENV, Repository, removeFolder, scratchFolder } from "./repository";
 import { Vendors } from "./vendors";
 
 export const PROJECT = join(__dirname, "..", "..");
+/** The benchmarks name an installed package. */
+export const CLI = join(process.env.INSTALLED_PACKAGE ?? PROJECT, "dist", "cli.js");
 
 export interface Exit {
   code: number | null;
@@ -45,7 +48,7 @@ export class World {
       CROSS_REVIEW_MAX_SESSION_COST_USD: "50",
       CROSS_REVIEW_RETRY_BASE_MS: "1",
     };
-    this.engine = new Engine({ env: this.env });
+    this.engine = openEngine({ env: this.env });
   }
 
   static async empty(
@@ -72,15 +75,15 @@ export class World {
 
   /** The engine as the command line has it under a coding agent. */
   get agentsEngine(): Engine {
-    this.underAgent ??= new Engine({ env: { ...this.env, CURSOR_AGENT: "1" }, isShell: true });
+    this.underAgent ??= openEngine({ env: { ...this.env, CURSOR_AGENT: "1" }, isShell: true });
     return this.underAgent;
   }
 
-  async start(request: Partial<ReviewRequest> = {}): Promise<{ id: string; done: Promise<Report> }> {
+  async start(request: Partial<ChangeRequest> = {}): Promise<{ id: string; done: Promise<Report> }> {
     return (await this.engine.prepare(this.request(request))).start();
   }
 
-  async review(request: Partial<ReviewRequest> = {}): Promise<Report> {
+  async review(request: Partial<ChangeRequest> = {}): Promise<Report> {
     return (await this.start(request)).done;
   }
 
@@ -89,7 +92,7 @@ export class World {
   }
 
   /** The plan, with all that it would send as one text. */
-  async plan(request: Partial<ReviewRequest> = {}): Promise<Plan & { sent: string }> {
+  async plan(request: Partial<ChangeRequest> = {}): Promise<Plan & { sent: string }> {
     const { plan } = await this.engine.prepare(this.request(request));
     return {
       ...plan,
@@ -98,7 +101,7 @@ export class World {
   }
 
   spawnCli(args: string[], input: string | Buffer = ""): { child: ChildProcess; exit: Promise<Exit> } {
-    const [program, ...words] = [...this.cliWrapper, process.execPath, join(PROJECT, "dist", "cli.js"), ...args];
+    const [program, ...words] = [...this.cliWrapper, process.execPath, CLI, ...args];
     const child = spawn(program as string, words, { cwd: this.repo.root, env: this.env });
     child.stdin.on("error", () => {}).end(input);
     const code = new Promise<number | null>((resolve) => child.on("close", resolve));
@@ -122,7 +125,7 @@ export class World {
       .join("");
   }
 
-  private request(request: Partial<ReviewRequest>): ReviewRequest {
+  private request(request: Partial<ChangeRequest>): ChangeRequest {
     return { folder: this.repo.root, target: { kind: "current" }, ...request };
   }
 }
@@ -147,7 +150,7 @@ export function statuses(report: Pick<Report, "peers">): Record<string, string> 
 }
 
 /** Each file's fate: "sent", or the reason why not. */
-export function fates({ files }: Pick<Plan, "files">): Record<string, string> {
+export function fileOutcomes({ files }: Pick<Plan, "files">): Record<string, string> {
   return Object.fromEntries(files.map(({ path, reason }) => [path, reason ?? "sent"]));
 }
 

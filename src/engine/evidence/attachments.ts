@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { decodeText } from "../bytes";
-import { UserError } from "../errors";
+import { decodeText } from "../base/bytes";
+import { UserError } from "../base/errors";
+import { formatBytes } from "../base/format";
 import { isSecretFile } from "../subject/file-kinds";
 import { LIMITS } from "../subject/limits";
 import { readLimited } from "../subject/read-limited";
 import type { Masker } from "../subject/secrets/masker";
-import { formatBytes } from "../wording";
 import type { Found } from "./items";
 
 export interface Attachment {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import type { AsideReason } from "../model/subject";
 import { type GitProgram, openRepository, type Repository } from "../subject/git";
 import { readAttributes } from "../subject/git-attributes";
 import { LINK_MODE, listTree, readObjects, type TreeEntry } from "../subject/git-objects";
-import type { AsideReason } from "../subject/model";
 import { Reader } from "../subject/reader";
 
 export type BaseFile = { path: string } & ({ text: string } | { reason: AsideReason });

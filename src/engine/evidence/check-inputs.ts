@@ -1,8 +1,8 @@
 import { lstat } from "node:fs/promises";
 import { join, sep } from "node:path";
-import { sha256 } from "../bytes";
+import { sha256 } from "../base/bytes";
+import type { ManifestEntry } from "../model/subject";
 import type { Repository } from "../subject/git";
-import type { ManifestEntry } from "../subject/model";
 
 const MOST_FILES = 2000;
 /** What programs keep writing to, and no check reads. */

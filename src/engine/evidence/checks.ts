@@ -1,7 +1,7 @@
-import type { Check } from "../review/model";
+import { formatBytes } from "../base/format";
+import type { Check } from "../model/review";
 import { hasMask } from "../subject/secrets/mask";
 import type { Masker } from "../subject/secrets/masker";
-import { formatBytes } from "../wording";
 import { tidyOutput } from "./attachments";
 import { type CommandOptions, runCommand } from "./command";
 import type { Found } from "./items";

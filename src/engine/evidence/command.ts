@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
-import { messageOf } from "../errors";
-import { OWN_GROUP, superviseTree } from "../processes";
+import { messageOf } from "../base/errors";
+import { OWN_GROUP, superviseTree } from "../base/processes";
 
 /** Far more than is shown, so that a secret is masked whole before the output is shortened. */
 const KEPT_CHARACTERS = 1_000_000;

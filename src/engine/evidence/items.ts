@@ -1,7 +1,7 @@
-import { sha256, splitLines } from "../bytes";
-import type { Evidence } from "../review/model";
+import { sha256, splitLines } from "../base/bytes";
+import type { Evidence } from "../model/review";
+import type { FileDiff } from "../model/subject";
 import { showPath } from "../subject/file-diff";
-import type { FileDiff } from "../subject/model";
 import type { QuotableFile } from "./quotes";
 
 /** Evidence that is masked and ready, and has no id yet. */
@@ -73,4 +73,8 @@ export function itemsOf(evidence: Found[]): Evidence[] {
     if (!items.some(({ id }) => id === item.id)) items.push(item);
   }
   return items;
+}
+
+export function bytesOf(evidence: readonly Found[]): number {
+  return evidence.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
 }

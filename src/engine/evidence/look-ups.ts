@@ -1,13 +1,13 @@
 import { posix } from "node:path";
-import { splitLines } from "../bytes";
-import { UserError } from "../errors";
+import { splitLines } from "../base/bytes";
+import { UserError } from "../base/errors";
+import { formatBytes } from "../base/format";
+import type { NamedText, Snapshot } from "../model/subject";
 import { exclusionMatcher } from "../subject/exclusion";
 import { sideText } from "../subject/file-diff";
 import { isSecretFile } from "../subject/file-kinds";
 import { LINK_MODE, SUBMODULE_MODE } from "../subject/git-objects";
-import type { NamedText, Snapshot } from "../subject/model";
 import type { Masker } from "../subject/secrets/masker";
-import { formatBytes } from "../wording";
 import { type BaseFile, type BaseTree, insidePath } from "./base-tree";
 import type { Declined, Found } from "./items";
 import { SEARCH_LIMITS, searchIn } from "./search";

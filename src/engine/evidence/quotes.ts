@@ -1,7 +1,8 @@
-import { sha256, splitLines } from "../bytes";
-import type { Anchor, Citation } from "../review/model";
+import { sha256, splitLines } from "../base/bytes";
+import type { Anchor, Citation } from "../model/review";
+import type { FileDiff, NamedText } from "../model/subject";
+import { fileOf } from "../subject/document/version";
 import { type Row, rowsOf } from "../subject/file-diff";
-import type { FileDiff } from "../subject/model";
 import { renderHeader } from "../subject/render";
 import { masksIn, withPlainMasks } from "../subject/secrets/mask";
 import { codeOf } from "./code-lines";
@@ -179,4 +180,9 @@ function anchorAt({ file, side, text }: Haystack, rows: Row[], needle: string): 
     sha256: sha256(withPlainMasks(textOf(rows))),
     code: sha256(rows.map((row) => codeOf(file.path, row.text)).join("\n")),
   };
+}
+
+/** Finds quotes in these texts, and in any evidence. */
+export function quotesIn(texts: readonly NamedText[], evidence: readonly QuotableFile[] = []): QuoteChecker {
+  return new QuoteChecker([...evidence, ...texts.map(fileOf)]);
 }

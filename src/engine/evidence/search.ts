@@ -1,6 +1,6 @@
-import { splitLines } from "../bytes";
-import type { NamedText } from "../subject/model";
-import { count } from "../wording";
+import { splitLines } from "../base/bytes";
+import { count } from "../base/format";
+import type { NamedText } from "../model/subject";
 import type { Found } from "./items";
 
 export const SEARCH_LIMITS = { files: 200, matches: 50, bytes: 30_000, linesAround: 3 } as const;

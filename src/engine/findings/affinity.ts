@@ -1,6 +1,6 @@
-import type { Anchor, Claim } from "../review/model";
+import type { Anchor, Claim } from "../model/review";
 import { defectKind } from "./defect-kinds";
-import { SAME_MEANING, similarityAmong, type Terms, termsOf } from "./meaning";
+import { SAME_MEANING, similarityAmong, termsOf, type WordWeights } from "./meaning";
 import { offeredFix } from "./offered-fix";
 
 const NEAR_LINES = 3;
@@ -10,8 +10,8 @@ const LONGEST_READ = 4000;
 
 interface Profile {
   text: string;
-  terms: Terms;
-  quoted: Terms;
+  terms: WordWeights;
+  quoted: WordWeights;
   kind: string | null;
 }
 

@@ -3,9 +3,9 @@
 import { type Found, quotableFiles } from "../evidence/items";
 import type { LookUps } from "../evidence/look-ups";
 import { QuoteChecker } from "../evidence/quotes";
-import type { Ask, Citation, Claim, Finding, Review, Site } from "../review/model";
-import { currentSnapshot, findingNumber, isBlocking, isVerified } from "../review/queries";
-import type { FileDiff, ManifestEntry, Snapshot, Subject } from "../subject/model";
+import { currentSnapshot, findingNumber, isBlocking, isVerified } from "../model/queries";
+import type { Ask, Citation, Claim, Finding, Review, Site } from "../model/review";
+import type { FileDiff, ManifestEntry, Snapshot, Subject } from "../model/subject";
 import { secretClaims } from "./secrets";
 import { addsPartOf, asUnchanged, isRewritten, isSameSite, quoteAt, siteOf } from "./site";
 import { isAsleep, stateOf } from "./support";

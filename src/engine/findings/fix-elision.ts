@@ -1,5 +1,5 @@
 // A fix that leaves text out, and says so where the text belongs.
-import { standInsIn } from "../document/placeholders";
+import { standInsIn } from "../subject/document/placeholders";
 import { type Comment, type Proposal, partsOf, trimmedLines, wordsOf } from "./fix-language";
 
 /** A note of an omission has one of the first, and no words but these. A real comment speaks of something. */

@@ -1,6 +1,5 @@
 // Peers quote a part of what they rewrite, so a fix can repeat what stands before or after its quote. Pure.
-import type { Edit } from "../document/edits";
-import { withLineFeeds } from "../document/edits";
+import { type Edit, withLineFeeds } from "../subject/document/edits";
 
 const MOST_TOKENS = 2000;
 const MOST_CANDIDATES = 12;

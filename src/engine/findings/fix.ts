@@ -1,6 +1,6 @@
 // What a finding's fix makes of a file. Pure. Where the peer's meaning is in doubt, it refuses.
-import { splitLines } from "../bytes";
-import { withLineFeeds } from "../document/edits";
+import { splitLines } from "../base/bytes";
+import { withLineFeeds } from "../subject/document/edits";
 import { hasMask } from "../subject/secrets/mask";
 import { indentedAsFile } from "./fix-indentation";
 import { isProseFile, unbalances } from "./fix-language";

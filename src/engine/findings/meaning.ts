@@ -21,11 +21,11 @@ const FILLER = new Set(
   which while will with without would`.split(/\s+/),
 );
 
-export type Terms = Map<string, number>;
+export type WordWeights = Map<string, number>;
 
 /** Word stems and whole identifiers, each with a weight. */
-export function termsOf(title: string, detail = ""): Terms {
-  const terms: Terms = new Map();
+export function termsOf(title: string, detail = ""): WordWeights {
+  const terms: WordWeights = new Map();
   let position = 0;
   const add = (term: string, weight: number): void => {
     const faded = weight / (1 + FADE_PER_WORD * position);
@@ -55,18 +55,18 @@ export function termsOf(title: string, detail = ""): Terms {
 
 export interface Similarity {
   /** From the words alone. */
-  overall(a: Terms, b: Terms): number;
+  overall(a: WordWeights, b: WordWeights): number;
   /** For two reports that are known to share a place, and with it these terms. */
-  beyond(a: Terms, b: Terms, ignored: ReadonlySet<string>): number;
+  beyond(a: WordWeights, b: WordWeights, ignored: ReadonlySet<string>): number;
 }
 
 /** Cosine similarity among these reports, in which a term counts the more, the fewer of them have it. */
-export function similarityAmong(all: readonly Terms[]): Similarity {
+export function similarityAmong(all: readonly WordWeights[]): Similarity {
   const holders = new Map<string, number>();
   for (const terms of all) for (const term of terms.keys()) holders.set(term, (holders.get(term) ?? 0) + 1);
   const rarity = new Map([...holders].map(([term, count]) => [term, Math.log(1 + all.length / count) ** 2]));
-  const cosine = (a: Terms, b: Terms, ignored?: ReadonlySet<string>): number => {
-    const product = (x: Terms, y: Terms): number => {
+  const cosine = (a: WordWeights, b: WordWeights, ignored?: ReadonlySet<string>): number => {
+    const product = (x: WordWeights, y: WordWeights): number => {
       let sum = 0;
       for (const [term, weight] of x)
         if (!ignored?.has(term)) sum += weight * (y.get(term) ?? 0) * (rarity.get(term) ?? 0);

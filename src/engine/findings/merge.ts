@@ -1,6 +1,6 @@
-import type { FindingsMerged } from "../review/events";
-import type { Finding, Review } from "../review/model";
-import { findingNumber, isVerified } from "../review/queries";
+import type { FindingsMerged } from "../model/events";
+import { findingNumber, isVerified } from "../model/queries";
+import type { Finding, Review } from "../model/review";
 import { affinityAmong, isSamePlace } from "./affinity";
 import { cluster } from "./cluster";
 import { SAME_MEANING } from "./meaning";

@@ -1,6 +1,7 @@
 // Which of a peer's fixes can stand in a file. Every view and every writer gets a fix through here. Pure.
-import { withLineFeeds } from "../document/edits";
-import type { Claim } from "../review/model";
+
+import type { Claim } from "../model/review";
+import { withLineFeeds } from "../subject/document/edits";
 import { isNotebook } from "../subject/forms/notebook";
 import { isAdvice } from "./fix-advice";
 import { leavesOut } from "./fix-elision";

@@ -1,6 +1,6 @@
 // What a new change has in common with one that was reviewed before. Pure.
-import type { Claim, Finding, Site } from "../review/model";
-import type { FileDiff, Snapshot } from "../subject/model";
+import type { Claim, Finding, Site } from "../model/review";
+import type { FileDiff, Snapshot } from "../model/subject";
 import { changeBehind, changedLines, isRewritten, quoteAt, shareOfLines, siteOf, standsIn } from "./site";
 
 /** Fewer changed lines than these can be alike in two files by chance. */

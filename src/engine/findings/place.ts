@@ -1,8 +1,8 @@
 // Where a finding's quote stands in a file as it is now. Pure.
-import { splitLines } from "../bytes";
-import { lineMap } from "../document/changes";
-import { withLineFeeds } from "../document/edits";
+import { splitLines } from "../base/bytes";
 import { readings } from "../evidence/quotes";
+import { lineMap } from "../subject/document/changes";
+import { withLineFeeds } from "../subject/document/edits";
 import { hasMask, splitAtMasks } from "../subject/secrets/mask";
 
 const MOST_PLACES = 1000;

@@ -1,6 +1,6 @@
-import { sha256 } from "../bytes";
-import type { Claim } from "../review/model";
-import type { AddedSecret, Snapshot } from "../subject/model";
+import { sha256 } from "../base/bytes";
+import type { Claim } from "../model/review";
+import type { AddedSecret, Snapshot } from "../model/subject";
 import { withPlainMasks } from "../subject/secrets/mask";
 
 export function secretTitle({ kind, commit }: Pick<AddedSecret, "kind" | "commit">): string {
@@ -17,8 +17,8 @@ export function secretClaims({ id, addedSecrets }: Snapshot): Claim[] {
     title: secretTitle({ kind, commit }),
     detail:
       commit === undefined
-        ? "It was masked, and no peer saw it. Take it out of the change and its history, and revoke it."
-        : "Whoever gets the history can read it there, even after a later commit takes it out. No peer saw it. Rewrite the history without it, and revoke it if it was shared.",
+        ? "It was masked, and no reviewer saw it. Take it out of the change and its history, and revoke it."
+        : "Whoever gets the history can read it there, even after a later commit takes it out. No reviewer saw it. Rewrite the history without it, and revoke it if it was shared.",
     fix: null,
     outsideFocus: false,
     outOfScope: false,

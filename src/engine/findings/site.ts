@@ -1,10 +1,10 @@
 // Telling the same code in two changes: by its lines, and by the lines around them. Pure.
-import { splitLines } from "../bytes";
+import { splitLines } from "../base/bytes";
 import { withoutComment } from "../evidence/code-lines";
 import { readings } from "../evidence/quotes";
-import type { Citation, Site } from "../review/model";
+import type { Citation, Site } from "../model/review";
+import type { FileDiff } from "../model/subject";
 import { type Row, rowsOf } from "../subject/file-diff";
-import type { FileDiff } from "../subject/model";
 import { splitAtMasks } from "../subject/secrets/mask";
 
 const NEIGHBOURS = 3;

@@ -1,12 +1,14 @@
-import type { PeerId } from "../peers/catalog";
-import { type Claim, type Finding, type Review, SEVERITIES, type Vote } from "../review/model";
-import { currentSnapshot, isBlocking, isVerified } from "../review/queries";
-
-/** Best supported first. Support ranks a finding and never hides one. */
-export const SUPPORTS = ["confirmed", "alone", "contested", "unverified"] as const;
-export type Support = (typeof SUPPORTS)[number];
-
-export type FindingState = Claim["state"] | "dismissed";
+import type { PeerId } from "../model/catalog";
+import { currentSnapshot, isBlocking, isVerified } from "../model/queries";
+import {
+  type Claim,
+  type Finding,
+  type FindingState,
+  type Review,
+  SEVERITIES,
+  type Support,
+  type Vote,
+} from "../model/review";
 
 export function stateOf({ claims, dismissal }: Finding): FindingState {
   if (dismissal !== null) return "dismissed";

@@ -1,5 +1,5 @@
-import { codeOf, messageOf } from "../errors";
-import { PeerError, type Problem, type ProblemKind } from "./problem";
+import { codeOf, messageOf } from "../base/errors";
+import { PeerError, type Problem, type ProblemKind } from "../model/problem";
 
 /** What was seen of one HTTP exchange, beneath the SDK. */
 export interface Exchange {

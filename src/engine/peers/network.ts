@@ -1,7 +1,7 @@
 import type { Agent } from "node:http";
 import { Readable } from "node:stream";
-import { UserError } from "../errors";
-import type { Fetch } from "./peer";
+import { UserError } from "../base/errors";
+import type { Fetch } from "./connection";
 
 export interface Network {
   fetch: Fetch;

@@ -1,14 +1,15 @@
-import { UserError } from "../errors";
-import type { Policy } from "../settings/policy";
-import { isApiPeer, PEER_IDS, PEERS, type PeerId } from "./catalog";
-import { remedy } from "./remedy";
-import type { Roster } from "./roster";
-import type { Offer } from "./routes/offer";
+import { UserError } from "../base/errors";
+import { apiPartsOf, isApiPeer, PEER_IDS, PEERS, type PeerId } from "../model/catalog";
+import type { Policy } from "../model/policy";
+import { remedy } from "../model/remedy";
+import type { Seat } from "../model/seat";
+import type { Seating } from "../protocols/shared/sources";
+import type { PeerDirectory } from "./directory";
+import type { Peer } from "./routes/peer";
+import { strongestOfEachVendor } from "./strength";
 
-export type { SeatModel } from "./routes/offer";
-
-/** An offer that a review has taken up. A barred seat has no models. */
-export interface Seat extends Offer {
+/** A peer on a panel. One that is unavailable has no models. */
+export interface SeatedPeer extends Peer {
   required: boolean;
 }
 
@@ -18,52 +19,81 @@ const NO_VENDOR =
   'No vendor is allowed: the "allowedVendors" of .cross-review.json at the base, on the default branch and in the change have none in common. Rebase onto the default branch, or keep one of its vendors in the list.';
 
 /** The peers that the user chose, or else the default ones; and those that the repository requires. */
-export function seatPanel(roster: Roster, chosen: readonly PeerId[] | null, policy: PanelPolicy): Seat[] {
+export function seatPanel(
+  directory: PeerDirectory,
+  chosen: readonly PeerId[] | null,
+  policy: PanelPolicy,
+): SeatedPeer[] {
   if (policy.allowedVendors?.length === 0) throw new UserError(NO_VENDOR);
-  const forbidden = chosen?.find((peer) => !isAllowed(roster.offer(peer), policy));
+  const forbidden = chosen?.find((peer) => !isAllowed(directory.find(peer), policy));
   if (forbidden)
-    throw new UserError(`This repository's .cross-review.json does not allow ${forbidden}. Choose other peers.`);
+    throw new UserError(`This repository's .cross-review.json does not allow ${forbidden}. Choose other reviewers.`);
   const wanted = new Set([
-    ...(chosen ?? roster.byDefault().filter((peer) => isAllowed(roster.offer(peer), policy))),
+    ...(chosen ?? directory.byDefault().filter((peer) => isAllowed(directory.find(peer), policy))),
     ...policy.requiredPeers,
   ]);
   const inOrder = [...PEER_IDS.filter((peer) => wanted.has(peer)), ...[...wanted].filter((peer) => !isApiPeer(peer))];
-  return inOrder.map((peer) => seatFor(roster, peer, policy));
+  const seats = inOrder.map((peer) => seatFor(directory, peer, policy));
+  // A key's own model, named once more, is one seat.
+  return seats.filter((seat) => !seats.some(({ peer, model }) => seat.peer === `${peer}:${model}`));
 }
 
 /** Both the route's owner and the model's maker see the code. */
-export function isAllowed(
-  { owner, vendor }: Pick<Offer, "owner" | "vendor">,
-  { allowedVendors }: PanelPolicy,
-): boolean {
+export function isAllowed({ owner, vendor }: Pick<Peer, "owner" | "vendor">, { allowedVendors }: PanelPolicy): boolean {
   return allowedVendors === null || [owner ?? vendor, vendor].every((name) => allowedVendors.includes(name ?? ""));
 }
 
-export function seatFor(roster: Roster, peer: PeerId, policy: PanelPolicy): Seat {
-  const offer = roster.offer(peer);
-  const barred =
-    offer.barred ??
-    (isAllowed(offer, policy)
+export function seatFor(directory: PeerDirectory, peer: PeerId, policy: PanelPolicy): SeatedPeer {
+  const candidate = directory.find(peer);
+  const unavailable =
+    candidate.unavailable ??
+    (isAllowed(candidate, policy)
       ? null
       : ({ kind: "rejected", message: "is not allowed by .cross-review.json" } as const));
-  const models = barred ? [] : offer.models.filter(({ vendor }) => isAllowed({ owner: offer.owner, vendor }, policy));
-  return { ...offer, models, barred, required: policy.requiredPeers.includes(peer) };
+  const models = unavailable
+    ? []
+    : candidate.models.filter(({ vendor }) => isAllowed({ owner: candidate.owner, vendor }, policy));
+  return { ...candidate, models, unavailable, required: policy.requiredPeers.includes(peer) };
 }
 
-const NO_PEER = `No API key is set, and no other peer is chosen. Set those of two vendors (${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}), or see the other routes with cross-review reviewers.`;
+const NO_PEER = `No API key is set, and no other reviewer is chosen. Set those of two vendors (${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}), or see the other routes with cross-review reviewers.`;
 
 /** Why a review cannot start with these seats, if so. `chosen` are those that the user named. */
 export function whyNoPanel(
-  { settings }: Roster,
-  seats: readonly Seat[],
+  { settings }: PeerDirectory,
+  seats: readonly SeatedPeer[],
   chosen: readonly PeerId[] | null,
 ): string | null {
-  const keyless = chosen?.filter(isApiPeer).find((peer) => settings.peers[peer].key === null);
-  if (keyless) return `${keyless} has no API key. Set ${PEERS[keyless].keyVariables[0]}, or choose other peers.`;
-  if (seats.some(({ barred }) => barred === null)) return null;
+  const keyless = chosen
+    ?.flatMap((peer) => apiPartsOf(peer)?.key ?? [])
+    .find((peer) => settings.peers[peer].key === null);
+  if (keyless) return `${keyless} has no API key. Set ${PEERS[keyless].keyVariables[0]}, or choose other reviewers.`;
+  if (seats.some(({ unavailable }) => unavailable === null)) return null;
   if (settings.allKeys.length === 0 && seats.every(({ kind }) => kind === "api")) return NO_PEER;
   const [seat] = seats;
-  if (seat?.barred)
-    return `No peer can be called: ${seat.peer} ${seat.barred.message}. ${remedy(seat.peer, seat.barred) ?? "Choose other peers."}`;
-  return "Every peer that has a key is turned off, or not allowed by .cross-review.json. Turn one on, or add an allowed vendor's key.";
+  if (seat?.unavailable)
+    return `No reviewer can be called: ${seat.peer} ${seat.unavailable.message}. ${remedy(seat.peer, seat.unavailable) ?? "Choose other reviewers."}`;
+  return "Every reviewer that has a key is turned off, or not allowed by .cross-review.json. Turn one on, or add an allowed vendor's key.";
+}
+
+export function seatingOf(directory: PeerDirectory): Seating {
+  return {
+    settings: directory.settings,
+    panel: (chosen, policy) => seatPanel(directory, chosen, policy),
+    byDefault: () => directory.byDefault(),
+    knows: (peer) => directory.knows(peer),
+    seat: (peer, policy) => seatFor(directory, peer, policy),
+    whyNoPanel: (seats, chosen = null) => whyNoPanel(directory, seats.map(peerAt), chosen),
+    spare: (seats, policy) =>
+      strongestOfEachVendor(
+        directory
+          .available()
+          .filter((candidate) => isAllowed(candidate, policy) && !seats.some(({ peer }) => peer === candidate.peer)),
+      ).map(({ peer }) => seatFor(directory, peer, policy)),
+  };
+}
+
+/** Every seat comes from `seatingOf`, and keeps the route and the prices that protocols do not see. */
+export function peerAt(seat: Seat): SeatedPeer {
+  return seat as SeatedPeer;
 }

@@ -1,19 +1,19 @@
-import { breathe } from "../breathe";
-import type { Wire } from "./catalog";
-import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
-import type { Network } from "./network";
+import { yieldToEventLoop } from "../base/event-loop";
+import type { Wire } from "../model/catalog";
+import { CANCELLED, isTurnedAway, type Problem } from "../model/problem";
+import type { Usage } from "../model/prompt";
 import type {
+  Access,
   Adapter,
   Connection,
-  HttpRoute,
+  HttpAccess,
   ListedModel,
   ModelListing,
   PeerRequest,
-  Route,
   Transcript,
-  Usage,
-} from "./peer";
-import { CANCELLED, isTurnedAway, type Problem } from "./problem";
+} from "./connection";
+import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
+import type { Network } from "./network";
 
 const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
   responses: () => import("./adapters/responses"),
@@ -27,7 +27,7 @@ const LOOK_UP_TIMEOUT_MS = 20_000;
 
 export interface Line {
   network: Network;
-  route: Route;
+  route: Access;
   /** Takes the user's keys out of what a vendor sends back. */
   mask(text: string): string;
 }
@@ -85,7 +85,7 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
     } else {
       const adapter = await ADAPTERS[route.wire]();
       // Loading an SDK is a stall of its own.
-      await breathe();
+      await yieldToEventLoop();
       await adapter.stream(connect(network, route, stop.signal, exchange), request, transcript);
     }
   } catch (error) {
@@ -165,7 +165,7 @@ async function ask<T>(
 }
 
 /** Notes in `exchange` what happens beneath the SDK. */
-function connect(network: Network, route: HttpRoute, signal: AbortSignal, exchange: Exchange): Connection {
+function connect(network: Network, route: HttpAccess, signal: AbortSignal, exchange: Exchange): Connection {
   const fetch: Connection["fetch"] = async (url, init) => {
     signal.throwIfAborted();
     exchange.attempted = true;

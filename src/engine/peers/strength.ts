@@ -1,5 +1,5 @@
-import { isExperimental } from "./catalog";
-import type { Offer } from "./routes/offer";
+import { isExperimental } from "../model/catalog";
+import type { Peer } from "./routes/peer";
 
 const SMALL = /(^|[^a-z])(mini|nano|lite|haiku|luna|flash|fast|small|tiny)/;
 const LARGE = /(^|[^a-z])(fable|opus|pro|sol|astra|ultra|large|max)/;
@@ -19,13 +19,13 @@ function isStronger(a: string, b: string): boolean {
 }
 
 /** What we would propose for each known vendor: from the first kind of route that has it, the strongest model. */
-export function strongestOfEachVendor(offers: readonly Offer[]): Offer[] {
-  const best = new Map<string, Offer>();
-  for (const offer of offers) {
-    if (offer.vendor === null || offer.barred !== null || isExperimental(offer.peer)) continue;
-    const known = best.get(offer.vendor);
-    if (known === undefined || (known.kind === offer.kind && isStronger(offer.model, known.model)))
-      best.set(offer.vendor, offer);
+export function strongestOfEachVendor(candidates: readonly Peer[]): Peer[] {
+  const best = new Map<string, Peer>();
+  for (const candidate of candidates) {
+    if (candidate.vendor === null || candidate.unavailable !== null || isExperimental(candidate.peer)) continue;
+    const known = best.get(candidate.vendor);
+    if (known === undefined || (known.kind === candidate.kind && isStronger(candidate.model, known.model)))
+      best.set(candidate.vendor, candidate);
   }
   return [...best.values()];
 }

@@ -1,6 +1,7 @@
 // Ollama cuts a prompt to its window and answers as if it had read all. Only its token count tells.
-import type { Prompt } from "./peer";
-import { PeerError } from "./problem";
+
+import { PeerError } from "../model/problem";
+import type { Prompt } from "../model/prompt";
 
 /** Words, numbers and closing punctuation: tokenizers split text at these, and seldom join two. */
 const PIECE = /[\p{L}\p{M}]+|\p{N}+|[^\s\p{L}\p{M}\p{N}](?=\s)/gu;

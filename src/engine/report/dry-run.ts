@@ -1,8 +1,9 @@
-import type { Plan } from "../service/plan";
-import { setupLabel } from "../spec-wording";
+import { count, formatBytes, formatPlace, formatUsd } from "../base/format";
+import type { ManifestEntry } from "../model/subject";
+import type { Plan } from "../protocols/shared/plan";
+import { setupLabel } from "../protocols/spec/labels";
 import { remedyFor } from "../subject/manifest";
-import type { ManifestEntry } from "../subject/model";
-import { count, formatBytes, formatPlace, formatUsd, pipelineCost } from "../wording";
+import { usualCostLabel } from "./labels";
 import { codeBlock } from "./markdown";
 import { plain, toJson } from "./plain";
 import { type ProseFormat, sentence, table } from "./tables";
@@ -12,7 +13,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
   if (format === "json") return toJson({ dryRun: true, ...facts, ...(withPrompts && { prompts }) });
 
   const say = (text: string): string => sentence(format, text);
-  const files = plan.files.map((file) => [file.path, file.change, fateLabel(file)]);
+  const files = plan.files.map((file) => [file.path, file.change, fileLabel(file)]);
   const peers = plan.peers.map(({ id, model, host, problem, calls, promptBytes, usualUsd, worstUsd, subscription }) =>
     problem
       ? [id, model, "not called", "-", "-", "-"]
@@ -37,7 +38,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
         `${secret.commit ? `Commit ${secret.commit}` : "The change"} adds a secret (${secret.kind}) at ${formatPlace(secret)}.`,
       ),
     ),
-    peers.length > 0 && table(format, ["Peer", "Model", "Goes to", "Size", "Usual cost", "At most"], peers),
+    peers.length > 0 && table(format, ["Reviewer", "Model", "Goes to", "Size", "Usual cost", "At most"], peers),
     plan.peers.some(({ problem }) => problem === null) && say(costSentence(plan)),
     plan.pipeline && say(plan.cannotStart ? setupLabel(plan.pipeline) : pipelineSentence(plan.pipeline)),
     ...plan.checks.map((command) => say(`Would run: ${command}`)),
@@ -52,7 +53,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-function fateLabel({ sent, reason, unread, form, added, removed }: ManifestEntry): string {
+function fileLabel({ sent, reason, unread, form, added, removed }: ManifestEntry): string {
   if (unread) return `${sent ? "sent, but " : ""}unread: ${reason}`;
   return sent ? `sent${form ? ` as a ${form}` : ""} (+${added} -${removed})` : `set aside: ${reason}`;
 }
@@ -66,7 +67,7 @@ function unreadSentences(files: ManifestEntry[]): string[] {
 
 function pipelineSentence(pipeline: NonNullable<Plan["pipeline"]>): string {
   const { calls, settler } = pipeline;
-  const cost = pipelineCost(pipeline);
+  const cost = usualCostLabel(pipeline);
   return `With nothing to fix, all stages take ${count(calls, "call")}, and about ${cost}. ${settler ? `${settler} settles. ` : ""}${setupLabel(pipeline)}`;
 }
 

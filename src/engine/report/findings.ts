@@ -1,85 +1,10 @@
-import type { Edit } from "../document/edits";
 import { offeredFix } from "../findings/offered-fix";
-import {
-  type FindingState,
-  isOfInterest,
-  leadClaim,
-  SUPPORTS,
-  type Support,
-  stateOf,
-  supportOf,
-} from "../findings/support";
-import type { Fate } from "../protocols/spec/fates";
-import {
-  type Anchor,
-  type Citation,
-  type Claim,
-  type Finding,
-  type Mark,
-  type Review,
-  SEVERITIES,
-  type Vote,
-} from "../review/model";
-import type { Stage } from "../review/pipeline";
-import { isBlocking, isVerified } from "../review/queries";
-import { MARK_LABELS } from "../wording";
-
-/** Lines are 1-based in the new file, and null where the quote does not check. */
-export interface CitationReport {
-  path: string;
-  line: number | null;
-  endLine: number | null;
-  /** Set for a quote of removed lines: its line in the old file. */
-  oldLine: number | null;
-  side: Anchor["side"] | null;
-  /** The id of the evidence that it is from, if it is not from the change. */
-  evidence: string | null;
-  verified: boolean;
-  quote: string;
-  sha256: string | null;
-  /** Why the quote does not check. */
-  problem: string | null;
-}
-
-export type ClaimReport = CitationReport & Pick<Claim, "by" | "severity" | "title" | "detail" | "fix" | "state">;
-export type VoteReport = CitationReport & Omit<Vote, "citation">;
-
-export interface LineageEntry {
-  /** Null for what an earlier review raised. */
-  stage: Stage | null;
-  by: string;
-  event: "raised" | "accepted" | "rejected" | "resolved" | "partly_resolved" | "not_resolved" | "withdrawn" | "upheld";
-  slice?: number;
-  reason: string;
-  quote?: string;
-  edits?: Edit[];
-  criterion?: string;
-  selfReview?: string;
-  alsoAffects?: number[] | null;
-}
-
-/** Its own words and place are those of its leading report. */
-export interface FindingReport extends Omit<ClaimReport, "by" | "state"> {
-  id: string;
-  blocking: boolean;
-  outsideChange: boolean;
-  outsideFocus: boolean;
-  support: Support;
-  /** What a reader must know beside the title, such as "outside the change". */
-  labels: string[];
-  raisedBy: string[];
-  state: FindingState;
-  dismissal: string | null;
-  mark: Mark | null;
-  /** Each raiser's own words. */
-  reports: ClaimReport[];
-  /** The exchange, in its order. */
-  votes: VoteReport[];
-  replies: NonNullable<Finding["replies"]>;
-  /** In a spec's review: where it stands, and all that happened to it, in place of `votes`. */
-  fate?: Fate;
-  lineage?: LineageEntry[];
-}
+import { isOfInterest, leadClaim, stateOf, supportOf } from "../findings/support";
+import type { CitationReport, ClaimReport } from "../model/json";
+import { isBlocking, isVerified } from "../model/queries";
+import { type Citation, type Claim, type Finding, type Review, SEVERITIES, SUPPORTS } from "../model/review";
+import type { FindingReport } from "./json";
+import { MARK_LABELS } from "./labels";
 
 export function citationReport({ path, quote, anchor, problem }: Citation): CitationReport {
   return {
@@ -98,7 +23,7 @@ export function citationReport({ path, quote, anchor, problem }: Citation): Cita
 
 function claimReport(review: Review, claim: Claim): ClaimReport {
   const { by, severity, title, detail, state, citation } = claim;
-  const fix = offeredFix(claim, Boolean(review.pipeline ?? review.drafting));
+  const fix = offeredFix(claim, ["document", "text"].includes(review.subject.target.kind));
   return { by, severity, title, detail, ...citationReport(citation), fix, state };
 }
 
@@ -141,7 +66,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     id: finding.id,
     ...words,
     state,
-    blocking: review.protocol !== "opinion" && isBlocking(review, lead),
+    blocking: !review.isAdvisory && isBlocking(review, lead),
     outsideChange: isVerified(lead) && !anchor?.inChange,
     outsideFocus: lead.outsideFocus,
     support,
@@ -151,6 +76,12 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     mark: finding.mark?.kind ?? null,
     reports: claims.map((claim) => claimReport(review, claim)),
     replies: finding.replies ?? [],
-    votes: finding.votes.map(({ citation, ...vote }) => ({ ...vote, ...citationReport(citation) })),
+    votes: finding.votes.map(({ peer, round, vote, reason, citation }) => ({
+      peer,
+      round,
+      vote,
+      reason,
+      ...citationReport(citation),
+    })),
   };
 }

@@ -1,8 +1,8 @@
 import { toPrompt, toSummary } from "./hand-over";
 import { toHtml } from "./html";
+import type { Report } from "./json";
 import { toMarkdown } from "./markdown";
 import { toJson } from "./plain";
-import type { Report } from "./report";
 import { toSarif } from "./sarif";
 import { toText } from "./text";
 

@@ -1,12 +1,13 @@
 // A review for a pull request's description, and for an agent that is to fix its findings.
+
 import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
-import { fence } from "../prompts/fence";
-import { formatCost, formatPlace, STALE_NOTICE, STATUS_LABELS } from "../wording";
-import type { FindingReport } from "./findings";
+import { formatPlace } from "../base/format";
+import { fence } from "../protocols/shared/prompts/fence";
+import type { FindingReport, Report } from "./json";
+import { formatCost, STALE_NOTICE, STATUS_LABELS } from "./labels";
 import { codeBlock, inline, markdownTable } from "./markdown";
 import { oneLine, plain } from "./plain";
-import type { Report } from "./report";
 import { exchangeLines, findingFacts } from "./sections";
 
 const MOST_ROWS = 20;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../bytes";
+import { sha256 } from "../base/bytes";
 import { forOthers } from "./hand-over";
-import type { Report } from "./report";
+import type { Report } from "./json";
 import { toText } from "./text";
 
 /** Every bundle of ours stands beside the panel's built files. */

@@ -1,8 +1,7 @@
-import { setupLabel } from "../spec-wording";
-import { editsOf, findingGroups, STALE_NOTICE } from "../wording";
-import type { FindingReport } from "./findings";
+import { setupLabel } from "../protocols/spec/labels";
+import type { FindingReport, Report } from "./json";
+import { editsOf, findingGroups, STALE_NOTICE } from "./labels";
 import { oneLine, plain } from "./plain";
-import type { Report } from "./report";
 import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables, unreadLabel } from "./sections";
 
 /** One line in which nothing is markup, a link or a mention. */
@@ -44,7 +43,7 @@ export function toMarkdown(report: Report): string {
     ]),
     ...(report.opinion?.rawReplies ?? []).map((raw) => `## Raw reply\n\n${codeBlock(raw)}`),
     diff && `## Edits that your file does not have\n\n${codeBlock(diff)}`,
-    report.rounds > 0 && `## Peers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
+    report.rounds > 0 && `## Reviewers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
     ...recordTables(report).map(({ title, headings, rows }) => `## ${title}\n\n${markdownTable(headings, rows)}`),
     files.length > 0 && `## Files\n\n${markdownTable(["File", "Change", "Review"], files)}`,
     report.nextSteps.length > 0 && `## Next\n\n${list(report.nextSteps.map(({ text }) => text))}`,

@@ -1,10 +1,9 @@
 import type { Log, Result } from "sarif";
-import type { Severity } from "../review/model";
-import { VERSION } from "../version";
-import { STALE_NOTICE } from "../wording";
-import type { FindingReport } from "./findings";
+import { VERSION } from "../base/version";
+import type { Severity } from "../model/review";
+import type { FindingReport, Report } from "./json";
+import { STALE_NOTICE } from "./labels";
 import { plain, toJson } from "./plain";
-import type { Report } from "./report";
 
 const LEVELS: Record<Severity, Result.level> = { critical: "error", high: "error", medium: "warning", low: "note" };
 

@@ -1,21 +1,12 @@
 // What the text and Markdown reports both say, before either escapes it.
 
-import { lineageLabel, STAGE_TITLES, stageNote } from "../spec-wording";
-import {
-  askState,
-  count,
-  exchangeOf,
-  formatCost,
-  formatDuration,
-  formatPlace,
-  formatTokens,
-  ORIGIN_LABELS,
-  statusLabel,
-} from "../wording";
-import type { FindingReport } from "./findings";
-import type { PeerReport, Report } from "./report";
+import { count, formatDuration, formatPlace, formatTokens } from "../base/format";
+import { ORIGIN_LABELS } from "../model/origins";
+import { lineageLabel, STAGE_TITLES, stageNote } from "../protocols/spec/labels";
+import type { FindingReport, PeerReport, Report } from "./json";
+import { askState, exchangeOf, formatCost, statusLabel } from "./labels";
 
-export const PEER_HEADINGS = ["Peer", "Model", "Status", "Time", "Tokens", "Cost"];
+export const PEER_HEADINGS = ["Reviewer", "Model", "Status", "Time", "Tokens", "Cost"];
 
 export function peerRow(peer: PeerReport): string[] {
   const sum = (value: (round: PeerReport["rounds"][number]) => number): number =>
@@ -106,7 +97,7 @@ export function recordTables({
     },
     {
       title: "Asks",
-      headings: ["Id", "Peer", "For", "State"],
+      headings: ["Id", "Reviewer", "For", "State"],
       rows: asks.map((ask) => [ask.id, ask.peer, `${ask.kind}: ${ask.target}`, askState(ask)]),
     },
     {

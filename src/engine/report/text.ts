@@ -1,9 +1,8 @@
-import type { NextStep } from "../review/model";
-import { setupLabel } from "../spec-wording";
-import { editsOf, findingGroups, STALE_NOTICE } from "../wording";
-import type { FindingReport } from "./findings";
+import type { NextStep } from "../model/review";
+import { setupLabel } from "../protocols/spec/labels";
+import type { FindingReport, Report } from "./json";
+import { editsOf, findingGroups, STALE_NOTICE } from "./labels";
 import { columns, oneLine, plain } from "./plain";
-import type { Report } from "./report";
 import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables, unreadLabel } from "./sections";
 
 export function toText(report: Report): string {
@@ -19,7 +18,7 @@ export function toText(report: Report): string {
     fix: "dismiss ID FINDING --reason TEXT",
     dismiss: "dismiss ID FINDING --reason TEXT",
     answer: "answer ID ASK TEXT, or waive ID ASK",
-    excuse: "excuse ID PEER",
+    excuse: "excuse ID REVIEWER",
     settle: "accept ID FINDING --quote TEXT --with TEXT, or dismiss ID FINDING --reason TEXT",
     accept_edits: "resume ID --write",
     take_changes: "resume ID --take-changes",
@@ -40,7 +39,7 @@ export function toText(report: Report): string {
     ]),
     ...(report.opinion?.rawReplies ?? []).map((raw) => titled("Raw reply", block("| ", raw))),
     titled("Edits that your file does not have", diff ? block("", diff) : []),
-    titled("Peers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
+    titled("Reviewers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
     ...recordTables(report).map(({ title, rows }) => titled(title, columns(rows))),
     titled(report.opinion ? "Files" : "Set aside", columns(files)),
     titled(

@@ -1,5 +1,6 @@
 // In a coding agent's shell the variables may be the agent's own, so they can only tighten what config.json sets.
-import { SEVERITIES, type Severity } from "../review/model";
+
+import { SEVERITIES, type Severity } from "../model/review";
 
 /** They bear on no ceiling, panel or verdict. */
 const HARMLESS = /^(retry\.|mcp\.wait_ms$|check_timeout_ms$)/;

@@ -2,9 +2,9 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { applyEdits, modify } from "jsonc-parser";
-import { decodeText } from "../bytes";
-import { codeOf, UserError } from "../errors";
-import { replaceFile } from "../replace-file";
+import { decodeText } from "../base/bytes";
+import { codeOf, UserError } from "../base/errors";
+import { replaceFile } from "../base/replace-file";
 import { isRecord, parseSettingsFile } from "./json-file";
 
 export function dataDirOf(env: NodeJS.ProcessEnv): string {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { isCli } from "../peers/catalog";
-import { findPeer } from "../peers/models";
+import { isCli } from "../model/catalog";
+import { findPeer } from "../model/model-names";
 import { withLowerKeys } from "./json-file";
 import { BASE_URL, DOLLARS, NAME, TOKENS, type ValueKind } from "./values";
 

@@ -1,5 +1,7 @@
 // The entries of "exclude". One that silently matched nothing would send what it was written to keep back.
-import { UserError } from "../errors";
+
+import { UserError } from "../base/errors";
+import { BETWEEN_POLICIES } from "../model/policy";
 
 const INVISIBLE = /(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFD]/gu;
 
@@ -39,4 +41,12 @@ function withPlainBrackets(pattern: string): string {
 
 function hex(sign: string): string {
   return (sign.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
+}
+
+/** The patterns that exclude whatever any of these lists excludes. */
+export function joinExclusions(...lists: (readonly string[])[]): string[] {
+  const distinct = [...new Map(lists.map((list) => [JSON.stringify(list), list])).values()];
+  const hasExceptions = distinct.flat().some((pattern) => pattern.startsWith("!"));
+  if (!hasExceptions) return [...new Set(distinct.flat())];
+  return distinct.flatMap((list, index) => (index === 0 ? list : [BETWEEN_POLICIES, ...list]));
 }

@@ -1,44 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { parseTree } from "jsonc-parser";
 import * as z from "zod";
-import { UserError } from "../errors";
-import { PEER_IDS, type PeerId } from "../peers/catalog";
-import { canonicalVendor, findPeer } from "../peers/models";
-import { joinExclusions } from "../subject/exclusion";
-import { readExclusions } from "./exclusions";
+import { UserError } from "../base/errors";
+import { PEER_IDS } from "../model/catalog";
+import { canonicalVendor, findPeer } from "../model/model-names";
+import { NO_POLICY, POLICY_FILE, type Policy } from "../model/policy";
+import { joinExclusions, readExclusions } from "./exclusions";
 import { parseSettingsFile } from "./json-file";
 import { DOLLARS, readValue, type ValueKind, VENDOR_COUNT } from "./values";
-
-export const POLICY_FILE = ".cross-review.json";
-
-/** A value that is no secret, given plainly or by its hash; or files whose secrets are masked but raise no finding. */
-export interface FalseSecret {
-  value?: string;
-  sha256?: string;
-  path?: string;
-}
-
-/** What a repository may say. It can only narrow what the user's settings allow. */
-export interface Policy {
-  allowedVendors: string[] | null;
-  requiredPeers: PeerId[];
-  maxCostUsd: number | null;
-  maxDailyCostUsd: number | null;
-  /** How many of the approving vendors must differ from the author's. */
-  independentVendors: number | null;
-  exclude: string[];
-  falseSecrets: FalseSecret[];
-}
-
-export const NO_POLICY: Policy = {
-  allowedVendors: null,
-  requiredPeers: [],
-  maxCostUsd: null,
-  maxDailyCostUsd: null,
-  independentVendors: null,
-  exclude: [],
-  falseSecrets: [],
-};
 
 const text = z.string().min(1);
 const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {

@@ -1,8 +1,8 @@
 // The user's own rates. Each belongs to one model, so that a cheap model's never count for a dear one.
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ApiPeerId, PEER_IDS, PEERS } from "../peers/catalog";
-import { replaceFile } from "../replace-file";
+import { replaceFile } from "../base/replace-file";
+import { type ApiPeerId, PEER_IDS, PEERS } from "../model/catalog";
 import { LAYERS, type Layer, type LayeredValues } from "./layers";
 
 export const RATE_KINDS = ["input", "output"] as const;

@@ -1,8 +1,8 @@
-import { savedDayUsd } from "../budget/ceilings";
-import { UserError } from "../errors";
-import { type ApiPeerId, CLI_IDS, CLIS, type CliId, type Effort, PEER_IDS, PEERS, type PeerId } from "../peers/catalog";
-import type { Severity } from "../review/model";
+import { UserError } from "../base/errors";
+import { type ApiPeerId, CLI_IDS, CLIS, type CliId, type Effort, PEER_IDS, PEERS, type PeerId } from "../model/catalog";
+import type { Severity } from "../model/review";
 import { mayReplace } from "./agent-variables";
+import { savedDayUsd } from "./ceilings";
 import { CHECKS, type ListedCheck } from "./checks";
 import { dataDirOf, readConfig } from "./config-file";
 import { ENDPOINTS, type Endpoint } from "./endpoints";

@@ -2,10 +2,10 @@
 import { isAbsolute } from "node:path";
 import { normalizeEncoding } from "@exodus/bytes/encoding-lite.js";
 import * as z from "zod";
-import { UserError } from "../errors";
-import { type ApiPeerId, EFFORTS, type Effort, PEER_IDS, type PeerId } from "../peers/catalog";
-import { findPeer } from "../peers/models";
-import { SEVERITIES } from "../review/model";
+import { UserError } from "../base/errors";
+import { type ApiPeerId, EFFORTS, type Effort, PEER_IDS, type PeerId } from "../model/catalog";
+import { findPeer } from "../model/model-names";
+import { SEVERITIES } from "../model/review";
 
 export interface ValueKind<T> {
   schema: z.ZodType<T>;
@@ -78,11 +78,14 @@ export const PEER_LIST: ValueKind<PeerId[]> = {
           .string()
           .trim()
           .min(1)
-          .transform((name) => findPeer(name) ?? (name.includes("/") ? name : name.toLowerCase())),
+          .transform((name) => {
+            const [, key = name, model = ""] = /^([^:/]+)(:.*)$/.exec(name) ?? [];
+            return (findPeer(key) ?? (key.includes("/") ? key : key.toLowerCase())) + model;
+          }),
       )
       .min(1),
   ),
-  expected: "a list of peers, such as codex,claude",
+  expected: "a list of reviewers, such as codex,claude",
 };
 export const PROGRAM: ValueKind<string> = {
   schema: z.string().trim().refine(isAbsolute),

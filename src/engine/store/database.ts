@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
-import { codeOf, messageOf, UserError } from "../errors";
+import { codeOf, messageOf, UserError } from "../base/errors";
 import { MIGRATIONS } from "./schema";
 
 const BUSY_TIMEOUT_MS = 10_000;

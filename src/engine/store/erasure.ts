@@ -1,5 +1,5 @@
 // Deleting what is stored, so that it is gone from the file too.
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
 import type { Database } from "./database";
 import type { Leases } from "./leases";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { codeOf, UserError } from "../errors";
+import { codeOf, UserError } from "../base/errors";
 import type { Database } from "./database";
 
 const LEASE_MS = 20_000;

@@ -1,20 +1,20 @@
-import { sha256 } from "../bytes";
-import { UserError } from "../errors";
-import type { RecordedEvent } from "../review/events";
-import { logLine } from "../review/log";
-import type { Review } from "../review/model";
-import { replay } from "../review/reduce";
-import { type StoredSummary, summarize } from "../review/summary";
+import { sha256 } from "../base/bytes";
+import { UserError } from "../base/errors";
+import type { RecordedEvent } from "../model/events";
+import type { Review } from "../model/review";
+import { Charges } from "./charges";
+import { readEvents, toStored } from "./codec";
 import { Database } from "./database";
 import { Erasure } from "./erasure";
 import { Leases } from "./leases";
-import { Ledger } from "./ledger";
+import { logLine } from "./log";
+import { type StoredSummary, summarize } from "./summary";
 import { Views } from "./views";
 
 export class Store {
   private readonly database: Database;
   readonly leases: Leases;
-  readonly ledger: Ledger;
+  readonly charges: Charges;
   readonly erasure: Erasure;
   readonly views: Views;
 
@@ -24,7 +24,7 @@ export class Store {
   ) {
     this.database = new Database(dataDir);
     this.leases = new Leases(this.database);
-    this.ledger = new Ledger(this.database, this.leases);
+    this.charges = new Charges(this.database, this.leases);
     this.erasure = new Erasure(this.database, this.leases);
     this.views = new Views(this.database, this);
   }
@@ -35,7 +35,7 @@ export class Store {
 
   /** `review` is the state after the event. */
   append(event: RecordedEvent, review: Review): void {
-    const [json, line] = [JSON.stringify(event), logLine(event)];
+    const [json, line] = [JSON.stringify(toStored(event)), logLine(event)];
     if (line !== null) this.log?.(`${review.id} ${line}`);
     this.transaction(() => {
       this.database.run("INSERT INTO events VALUES (?, ?, ?)", review.id, review.events, json);
@@ -53,8 +53,12 @@ export class Store {
   }
 
   events(id: string): RecordedEvent[] {
+    return this.read(id).events;
+  }
+
+  private read(id: string): ReturnType<typeof readEvents> {
     const rows = this.database.all<{ event: string }>("SELECT event FROM events WHERE review_id = ? ORDER BY seq", id);
-    return rows.map(({ event }) => JSON.parse(event) as RecordedEvent);
+    return readEvents(rows.map(({ event }) => JSON.parse(event)));
   }
 
   /** Every blob that the review names. */
@@ -75,11 +79,16 @@ export class Store {
 
   load(id: string): Review {
     try {
-      return replay(this.events(id));
+      return this.read(id).review;
     } catch (error) {
       if (error instanceof UserError) throw error;
       throw new UserError(`Review ${id} is damaged in the store. Start a new review.`);
     }
+  }
+
+  /** By its id, or the start of it. */
+  find(start: string): Review {
+    return this.load(this.resolveId(start));
   }
 
   /** Takes a whole id, or a start that only one review has. */
@@ -133,7 +142,7 @@ export class Store {
   private retrace(id: string): string[] {
     return this.transaction(() => {
       try {
-        const summary = summarize(replay(this.events(id)));
+        const summary = summarize(this.read(id).review);
         this.database.run("UPDATE reviews SET summary = ? WHERE id = ?", JSON.stringify(summary), id);
         return summary.traces ?? [];
       } catch (error) {

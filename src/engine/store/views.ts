@@ -1,7 +1,7 @@
 // An open panel reads its review many times a second, and a large one takes long to replay or to parse.
-import type { RecordedEvent } from "../review/events";
-import type { Review } from "../review/model";
-import { reduce } from "../review/reduce";
+
+import type { Review } from "../model/review";
+import { readEvents } from "./codec";
 import type { Database } from "./database";
 
 const MOST_KEPT = 4;
@@ -25,7 +25,10 @@ export class Views {
       const review = this.store.load(id);
       return this.keep(review, this.eventsFrom(id, review.events)[0]);
     }
-    const review = added.reduce((state, event) => reduce(state, JSON.parse(event) as RecordedEvent), known.review);
+    const { review } = readEvents(
+      added.map((event) => JSON.parse(event)),
+      known.review,
+    );
     return this.keep(review, added.at(-1) ?? last);
   }
 

@@ -1,15 +1,15 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
-import { decodeText } from "../bytes";
-import { withLineFeeds } from "../document/edits";
-import { UserError } from "../errors";
-import { NO_POLICY, type Policy } from "../settings/policy";
-import { formatBytes } from "../wording";
-import { repositoryAt, type Surroundings } from "./capture";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { decodeText } from "../base/bytes";
+import { UserError } from "../base/errors";
+import { formatBytes } from "../base/format";
+import { NO_POLICY, type Policy } from "../model/policy";
+import type { NamedText } from "../model/subject";
+import { type Environment, repositoryAt } from "./capture";
+import { withLineFeeds } from "./document/edits";
 import { exclusionMatcher } from "./exclusion";
 import { binaryReason, isSecretFile } from "./file-kinds";
 import { LIMITS } from "./limits";
-import type { NamedText } from "./model";
 import { readLimited } from "./read-limited";
 import { readReviewRules } from "./review-rules";
 
@@ -44,7 +44,7 @@ export function realPlace(path: string): string {
 }
 
 /** What an editor shows of the file, saved or not; else what is on the disk. Line endings are kept. */
-export async function readDocument({ openText }: Surroundings, file: string): Promise<string> {
+export async function readDocument({ openText }: Environment, file: string): Promise<string> {
   const name = nameOf(file);
   const shown = openText(file);
   if (shown === undefined && isUntitled(file)) throw new UserError(`${name} is no longer open. Review the saved file.`);
@@ -73,9 +73,10 @@ export function pathIn(root: string | null, file: string): string | null {
 }
 
 /** A document needs no repository. Inside one, it is held to the policy in force and the rules at HEAD. */
-export async function siteOf(around: Surroundings, file: string, folder: string): Promise<DocumentSite> {
+export async function siteOf(environment: Environment, file: string, folder: string): Promise<DocumentSite> {
   const found =
-    (isUntitled(file) ? null : await repositoryAt(around, dirname(file))) ?? (await repositoryAt(around, folder));
+    (isUntitled(file) ? null : await repositoryAt(environment, dirname(file))) ??
+    (await repositoryAt(environment, folder));
   if (found === null) return { root: null, head: null, policy: NO_POLICY, rules: [] };
   const { repository, head, tree, policy } = found;
   const rules = await readReviewRules(repository, tree, [pathIn(repository.root, file) ?? ""], policy.exclude);
@@ -83,7 +84,7 @@ export async function siteOf(around: Surroundings, file: string, folder: string)
 }
 
 export async function captureDocument(
-  around: Surroundings,
+  environment: Environment,
   named: string,
   { root, policy }: Pick<DocumentSite, "root" | "policy">,
 ): Promise<CapturedDocument> {
@@ -93,5 +94,13 @@ export async function captureDocument(
   if (isSecretFile(named) || isSecretFile(file)) throw new UserError(`${path} is a secret file, which is never sent.`);
   if (inside !== null && exclusionMatcher(policy.exclude)(inside))
     throw new UserError(`This repository's .cross-review.json excludes ${path}, so it is never sent.`);
-  return { file, path, text: withLineFeeds(await readDocument(around, file)).toWellFormed() };
+  return { file, path, text: withLineFeeds(await readDocument(environment, file)).toWellFormed() };
+}
+
+export function absolute(file: string): string {
+  return isUntitled(file) ? file : resolve(file);
+}
+
+export function folderOf(file: string): string {
+  return dirname(file);
 }

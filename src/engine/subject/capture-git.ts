@@ -1,10 +1,12 @@
 import { lstat } from "node:fs/promises";
 import { join, sep } from "node:path";
-import { breathe } from "../breathe";
-import { sha256 } from "../bytes";
+import { sha256 } from "../base/bytes";
+import { yieldToEventLoop } from "../base/event-loop";
+import type { AsideReason, CapturedFile, ReadingRules, Subject } from "../model/subject";
+import { joinExclusions } from "../settings/exclusions";
 import type { Comparison } from "./comparison";
 import { readHead } from "./disk";
-import { exclusionMatcher, joinExclusions } from "./exclusion";
+import { exclusionMatcher } from "./exclusion";
 import type { Names } from "./file-diff";
 import { asideByName } from "./file-kinds";
 import type { Repository } from "./git";
@@ -13,9 +15,8 @@ import { encryptedPaths, type ListedChange, listChanges } from "./git-changes";
 import { type ReadChange, readContents } from "./git-contents";
 import { joinMovesPastExclusion } from "./git-moves";
 import { SUBMODULE_MODE } from "./git-objects";
-import type { AsideReason, CapturedFile, ReadingRules, Subject } from "./model";
 import { Reader, type Version } from "./reader";
-import { fateOf } from "./reading";
+import { capturedFileOf } from "./reading";
 import { dataReason, isProgram, mayBeData, originalOf } from "./untracked-data";
 
 export interface GitCapture {
@@ -78,10 +79,10 @@ export async function captureGit(
         const isLoose = !tracked && names.oldPath === null;
         const isWithheldCopy = isLoose && byName({ path: originalOf(path), oldPath: null }) === "withheld";
         const named = byName(change) ?? (isWithheldCopy ? "withheld" : null);
-        const barred = isLoose && undecided.has(path) && named !== "withheld" ? "data or source" : named;
+        const aside = isLoose && undecided.has(path) && named !== "withheld" ? "data or source" : named;
         const reading = isEncrypted(change) ? "secret file" : await reader.versions(names, before, after);
-        files.push(fateOf({ ...names, tracked, version: identity([change]) }, barred, reading));
-        await breathe();
+        files.push(capturedFileOf({ ...names, tracked, version: identity([change]) }, aside, reading));
+        await yieldToEventLoop();
       }
       return files.sort((a, b) => (a.path < b.path ? -1 : 1));
     },

@@ -1,17 +1,18 @@
-import { breathe } from "../breathe";
-import { sha256 } from "../bytes";
-import { messageOf, UserError } from "../errors";
-import { exclusionMatcher, joinExclusions } from "./exclusion";
+import { sha256 } from "../base/bytes";
+import { messageOf, UserError } from "../base/errors";
+import { yieldToEventLoop } from "../base/event-loop";
+import type { AsideReason, CapturedFile, ReadingRules, Subject } from "../model/subject";
+import { joinExclusions } from "../settings/exclusions";
+import { exclusionMatcher } from "./exclusion";
 import { asideByName } from "./file-kinds";
 import type { Repository } from "./git";
 import { readAttributes } from "./git-attributes";
 import { LineCount, requireFileCount } from "./limits";
 import { type PatchPart, unwrapPatches } from "./mail";
-import type { AsideReason, CapturedFile, ReadingRules, Subject } from "./model";
 import { likenessFinder } from "./moves";
 import { type PatchEntry, PROPERTIES_NOTE, patchEntries } from "./patch-entries";
 import { Reader } from "./reader";
-import { fateOf } from "./reading";
+import { capturedFileOf } from "./reading";
 import { escapeUndecoded } from "./source-text";
 
 export interface PatchCapture {
@@ -46,15 +47,16 @@ export async function capturePatch(
   for (const entry of entries) {
     const { diff, modes, missing, commit } = entry;
     const { path, oldPath, change } = diff;
-    const barred = moved.get(oldPath ?? path) ?? byName({ path, oldPath: oldPath ?? movedFrom.get(entry) ?? null });
-    if (barred === "partly excluded" || barred === "withheld") moved.set(path, barred);
+    const unavailable =
+      moved.get(oldPath ?? path) ?? byName({ path, oldPath: oldPath ?? movedFrom.get(entry) ?? null });
+    if (unavailable === "partly excluded" || unavailable === "withheld") moved.set(path, unavailable);
     const version = sha256(`${versions.get(path)} ${entry.version}`);
     versions.set(path, version);
-    const isAsItIs = barred === "excluded" || diff.header.includes(PROPERTIES_NOTE);
+    const isAsItIs = unavailable === "excluded" || diff.header.includes(PROPERTIES_NOTE);
     const reading = missing ?? (isAsItIs ? diff : await reader.hunks(diff, modes));
-    const file = fateOf({ path, oldPath, change, tracked: true, version }, barred, reading);
+    const file = capturedFileOf({ path, oldPath, change, tracked: true, version }, unavailable, reading);
     files.push(commit ? { ...file, commit } : file);
-    await breathe();
+    await yieldToEventLoop();
   }
   return {
     id: sha256(`${sha256(bytes)}\0${subject.paths.join("\0")}`),

@@ -1,7 +1,16 @@
-import { decodeText } from "../bytes";
-import { nullIfUserError } from "../errors";
-import { NO_POLICY, POLICY_FILE, type Policy, stricterOf } from "../settings/policy";
-import { listed } from "../wording";
+import { decodeText } from "../base/bytes";
+import { nullIfUserError } from "../base/errors";
+import { listed } from "../base/format";
+import { NO_POLICY, POLICY_FILE, type Policy } from "../model/policy";
+import {
+  type CapturedFile,
+  type FileDiff,
+  type GitTarget,
+  isGitTarget,
+  type NamedText,
+  type Subject,
+} from "../model/subject";
+import { stricterOf } from "../settings/policy";
 import { captureGit } from "./capture-git";
 import { capturePatch } from "./capture-patch";
 import { type Comparison, commitMessages, findCommit, resolveComparison } from "./comparison";
@@ -10,7 +19,6 @@ import { type GitProgram, openRepository, type Repository } from "./git";
 import { listStagedAndEdited } from "./git-changes";
 import { readContents } from "./git-contents";
 import { listTree, type TreeEntry } from "./git-objects";
-import { type CapturedFile, type FileDiff, type GitTarget, isGitTarget, type NamedText, type Subject } from "./model";
 import { requireGitsOwn } from "./other-systems";
 import { overlookedEdits } from "./overlooked";
 import { policyInForce } from "./policy-in-force";
@@ -20,7 +28,7 @@ const WHILE_MENDED = `, with all but ${POLICY_FILE} withheld until its mending i
 
 export type TargetRequest = GitTarget | { kind: "patch"; name: string; bytes: Uint8Array };
 
-export interface Surroundings {
+export interface Environment {
   git: GitProgram;
   dataDir: string;
   /** The user's setting for text that is not UTF-8. */
@@ -50,31 +58,31 @@ export interface Capture {
 }
 
 export async function capture(
-  around: Surroundings,
+  environment: Environment,
   folder: string,
   target: TargetRequest,
   paths: string[],
 ): Promise<Capture> {
   const found = await (target.kind === "patch"
-    ? fromPatch(around, folder, target, paths)
-    : fromGit(around, folder, target, paths));
+    ? fromPatch(environment, folder, target, paths)
+    : fromGit(environment, folder, target, paths));
   const scope = paths.length === 0 ? found.scope : `${found.scope}, only ${paths.join(", ")}`;
   return { ...found, scope };
 }
 
 /** The identity that a subject has now; null if it cannot change. */
-export async function currentIdentity(around: Surroundings, subject: Subject): Promise<string | null> {
+export async function currentIdentity(environment: Environment, subject: Subject): Promise<string | null> {
   const { root, target } = subject;
   if (root === null || !isGitTarget(target) || target.kind === "commit") return null;
-  const repository = await openRepository(around.git, root);
+  const repository = await openRepository(environment.git, root);
   const comparison = await resolveComparison(repository, target);
   const { exclude } = await policyInForce(repository, comparison);
-  return (await captureGit(repository, comparison, subject, { exclude, dataDir: around.dataDir })).id;
+  return (await captureGit(repository, comparison, subject, { exclude, dataDir: environment.dataDir })).id;
 }
 
 /** The stricter of a stored review's policy and today's. */
-export async function policyNow(around: Surroundings, { root, target }: Subject, stored: Policy): Promise<Policy> {
-  const repository = root === null ? null : await openRepository(around.git, root).catch(nullIfUserError);
+export async function policyNow(environment: Environment, { root, target }: Subject, stored: Policy): Promise<Policy> {
+  const repository = root === null ? null : await openRepository(environment.git, root).catch(nullIfUserError);
   if (repository === null) return stored;
   // The review's refs may be gone, and the default branch still has its say.
   const comparison = isGitTarget(target) ? await resolveComparison(repository, target).catch(nullIfUserError) : null;
@@ -83,10 +91,10 @@ export async function policyNow(around: Surroundings, { root, target }: Subject,
 }
 
 /** The files of a working-tree review that the next commit would hold otherwise than both the disk and HEAD do. */
-export async function stagedDifferences(around: Surroundings, subject: Subject): Promise<string[]> {
+export async function stagedDifferences(environment: Environment, subject: Subject): Promise<string[]> {
   const { root, target } = subject;
   if (root === null || target.kind !== "current") return [];
-  const repository = await openRepository(around.git, root);
+  const repository = await openRepository(environment.git, root);
   const candidates = await listStagedAndEdited(repository, await findCommit(repository, "HEAD"));
   if (candidates.length === 0) return [];
   const { exclude } = await policyInForce(repository, await resolveComparison(repository, target));
@@ -100,24 +108,25 @@ export async function stagedDifferences(around: Surroundings, subject: Subject):
 
 /** Whether the working tree holds what was reviewed. Outside --path too, it must hold the same commit or index. */
 export async function isWorkingTree(
-  around: Surroundings,
+  environment: Environment,
   subject: Subject,
   { id, base }: { id: string; base: string | null },
 ): Promise<boolean> {
   const { root, target, paths } = subject;
   if (root === null || !isGitTarget(target)) return false;
-  const repository = await openRepository(around.git, root);
+  const repository = await openRepository(environment.git, root);
   const comparison = await resolveComparison(repository, target);
   const { exclude } = await policyInForce(repository, { ...comparison, base });
   const identity = async (to: Comparison["to"], only: string[]): Promise<string> =>
-    (await captureGit(repository, { base, to }, { ...subject, paths: only }, { exclude, dataDir: around.dataDir })).id;
+    (await captureGit(repository, { base, to }, { ...subject, paths: only }, { exclude, dataDir: environment.dataDir }))
+      .id;
   if ((await identity("worktree", paths)) !== id) return false;
   if (paths.length === 0 || target.kind === "current") return true;
   return (await identity("worktree", [])) === (await identity(comparison.to, []));
 }
 
-async function fromGit(around: Surroundings, folder: string, target: GitTarget, paths: string[]): Promise<Capture> {
-  const repository = await openRepository(around.git, folder);
+async function fromGit(environment: Environment, folder: string, target: GitTarget, paths: string[]): Promise<Capture> {
+  const repository = await openRepository(environment.git, folder);
   await requireGitsOwn(repository);
   const subject: Subject = { root: repository.root, target, paths, prefix: repository.prefix };
   const comparison = await resolveComparison(repository, target);
@@ -130,7 +139,7 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
     policyInForce(repository, comparison),
     to === "worktree" ? overlookedEdits(repository, inScope) : [],
   ]);
-  const reading = { exclude, withhold: policy.exclude, encoding: around.encoding(), dataDir: around.dataDir };
+  const reading = { exclude, withhold: policy.exclude, encoding: environment.encoding(), dataDir: environment.dataDir };
   const change = await captureGit(repository, comparison, subject, reading);
   const files = await change.files();
   const without =
@@ -154,12 +163,12 @@ async function fromGit(around: Surroundings, folder: string, target: GitTarget, 
 
 /** A patch needs no repository. Inside one, its base is HEAD. */
 async function fromPatch(
-  around: Surroundings,
+  environment: Environment,
   folder: string,
   { name, bytes }: { name: string; bytes: Uint8Array },
   paths: string[],
 ): Promise<Capture> {
-  const repository = await openRepository(around.git, folder).catch(nullIfUserError);
+  const repository = await openRepository(environment.git, folder).catch(nullIfUserError);
   const base = repository && (await findCommit(repository, "HEAD"));
   const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
   const { policy, exclude, excludedRules, isBeingMended } =
@@ -170,7 +179,7 @@ async function fromPatch(
     name,
     bytes,
     subject,
-    { exclude, withhold: policy.exclude, encoding: around.encoding() },
+    { exclude, withhold: policy.exclude, encoding: environment.encoding() },
     repository,
   );
   const rules =
@@ -203,11 +212,11 @@ async function policyDiffs(name: string, bytes: Uint8Array, subject: Subject): P
  * then it lets nothing out but the policy file, so that the review of its mending can be imported.
  */
 export async function repositoryAt(
-  around: Surroundings,
+  environment: Environment,
   folder: string,
   ref?: string,
 ): Promise<{ repository: Repository; head: string | null; tree: TreeEntry[]; policy: Policy } | null> {
-  const repository = await openRepository(around.git, folder).catch(nullIfUserError);
+  const repository = await openRepository(environment.git, folder).catch(nullIfUserError);
   if (repository === null) return null;
   const head = await findCommit(repository, ref ?? "HEAD");
   const [tree, { policy }] = await Promise.all([

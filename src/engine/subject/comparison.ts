@@ -1,6 +1,6 @@
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
+import type { GitTarget } from "../model/subject";
 import type { Repository } from "./git";
-import type { GitTarget } from "./model";
 import { listBranches, trunkOf } from "./trunk";
 import { currentBranch, operationUnderWay, requireNoConflict } from "./under-way";
 

@@ -1,15 +1,5 @@
 import ignore from "ignore";
-
-/** Parts two policies' patterns in one list, so that a "!" in one cannot bring back what the other excludes. */
-const BETWEEN_POLICIES = "\n";
-
-/** The patterns that exclude whatever any of these lists excludes. */
-export function joinExclusions(...lists: (readonly string[])[]): string[] {
-  const distinct = [...new Map(lists.map((list) => [JSON.stringify(list), list])).values()];
-  const hasExceptions = distinct.flat().some((pattern) => pattern.startsWith("!"));
-  if (!hasExceptions) return [...new Set(distinct.flat())];
-  return distinct.flatMap((list, index) => (index === 0 ? list : [BETWEEN_POLICIES, ...list]));
-}
+import { BETWEEN_POLICIES } from "../model/policy";
 
 /** Matches as .gitignore does, in any letter case. A pattern may also start with "./". */
 export function exclusionMatcher(patterns: readonly string[]): (path: string) => boolean {

@@ -1,7 +1,7 @@
-import { splitLines } from "../bytes";
+import { splitLines } from "../base/bytes";
+import type { FileDiff, Hunk } from "../model/subject";
 import { LINK_MODE } from "./git-objects";
 import { diffMarkers, diffRows } from "./line-diff";
-import type { FileDiff, Hunk } from "./model";
 
 export type Names = Pick<FileDiff, "path" | "oldPath" | "change">;
 

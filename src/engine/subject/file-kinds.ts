@@ -2,9 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import binaryExtensions from "binary-extensions";
 import picomatch from "picomatch";
-import { POLICY_FILE } from "../settings/policy";
+import { POLICY_FILE } from "../model/policy";
+import type { AsideReason, Subject } from "../model/subject";
 import { exclusionMatcher } from "./exclusion";
-import type { AsideReason, Subject } from "./model";
 
 const named = (reason: AsideReason | null, extensions: string): [string, AsideReason | null][] =>
   extensions.split(" ").map((extension) => [extension, reason]);

@@ -1,4 +1,4 @@
-import { nullIfUserError } from "../errors";
+import { nullIfUserError } from "../base/errors";
 import type { Comparison } from "./comparison";
 import type { Repository } from "./git";
 

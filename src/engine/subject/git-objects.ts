@@ -1,8 +1,8 @@
-import { decodeText } from "../bytes";
-import { UserError } from "../errors";
+import { decodeText } from "../base/bytes";
+import { UserError } from "../base/errors";
+import type { NamedText } from "../model/subject";
 import type { Repository } from "./git";
 import { LIMITS, requireSize } from "./limits";
-import type { NamedText } from "./model";
 
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";

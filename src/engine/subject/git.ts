@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { devNull } from "node:os";
 import { dirname, resolve } from "node:path";
-import { codeOf, messageOf, UserError } from "../errors";
+import { codeOf, messageOf, UserError } from "../base/errors";
 
 export interface GitProgram {
   path: string;

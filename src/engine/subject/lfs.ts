@@ -1,12 +1,12 @@
 // Git LFS keeps a pointer in git and the content beside it. The content is read from there; no filter runs, and nothing is fetched.
 import { readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { sha256 } from "../bytes";
+import { sha256 } from "../base/bytes";
+import type { AsideReason } from "../model/subject";
 import { readHead } from "./disk";
 import { binaryReason, reasonByName } from "./file-kinds";
 import type { Repository } from "./git";
 import { LIMITS } from "./limits";
-import type { AsideReason } from "./model";
 
 export interface Pointer {
   oid: string;

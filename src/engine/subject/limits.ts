@@ -1,5 +1,5 @@
-import { UserError } from "../errors";
-import { formatBytes } from "../wording";
+import { UserError } from "../base/errors";
+import { formatBytes } from "../base/format";
 
 export const LIMITS = {
   fileBytes: 16_000_000,

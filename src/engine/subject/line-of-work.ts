@@ -1,9 +1,15 @@
 // Where in a repository's history a change is, to tell which earlier work it goes on with.
+
+import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { decodeText } from "../base/bytes";
+import { nullIfUserError } from "../base/errors";
 import type { Capture } from "./capture";
 import { findCommit, trunkOf } from "./comparison";
 import type { Repository } from "./git";
+import { LIMITS } from "./limits";
+import { readLimited } from "./read-limited";
 
 const MOST_COMMITS = 5000;
 const MOST_REFLOG_ENTRIES = 500;
@@ -131,4 +137,14 @@ export async function knownCommits(repository: Repository, commits: readonly str
   if (commits.length === 0) return new Set();
   const rows = await repository.bytes(["cat-file", "--batch-check"], `${commits.join("\n")}\n`);
   return new Set(rows.toString().match(/^\w+(?= commit )/gm));
+}
+
+/** A repository that is gone from its folder may have been moved. */
+export function isGone(root: string): boolean {
+  return !existsSync(root);
+}
+
+/** Unmasked, so only for comparing. Null if it cannot be read. */
+export function readWorkingFile(root: string, path: string): Promise<string | null> {
+  return readLimited(path, resolve(root, path), LIMITS.fileBytes).then(decodeText, nullIfUserError);
 }

@@ -1,4 +1,4 @@
-import { byLine } from "../bytes";
+import { byLine } from "../base/bytes";
 import { bytesOfLine, decodeSource, hasUndecoded } from "./source-text";
 
 export interface PatchPart {

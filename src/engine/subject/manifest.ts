@@ -1,4 +1,4 @@
-import type { AsideReason, CapturedFile, ManifestEntry } from "./model";
+import type { AsideReason, CapturedFile, ManifestEntry } from "../model/subject";
 
 /** One entry per path, though a series of patches can change a file more than once. */
 export function manifestOf(files: CapturedFile[], versions: Map<string, string>): ManifestEntry[] {
@@ -31,7 +31,7 @@ const REMEDIES: Partial<Record<AsideReason, string>> = {
   "secret file":
     "It cannot be masked safely, so read it yourself. If it holds real secrets, take it out of git. If it is a new program, give it another name.",
   "looks binary": `If it is text, take out its NUL bytes, or save it as UTF-8. ${NOT_MEANT}`,
-  program: `No peer can read compiled code, so check where it came from. ${NOT_MEANT}`,
+  program: `No reviewer can read compiled code, so check where it came from. ${NOT_MEANT}`,
   archive: `Commit the files in it instead, or check them yourself. ${NOT_MEANT}`,
   submodule: "Review the change inside the submodule.",
   withheld: "Only this change's own .cross-review.json excludes it. Merge that entry first, or take it out.",

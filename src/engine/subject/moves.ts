@@ -1,5 +1,5 @@
 // Git knows a rename only once both names are staged, and a plain patch knows none. An exclusion must hold either way.
-import { splitLines } from "../bytes";
+import { splitLines } from "../base/bytes";
 
 /** Git's own measure of a rename. */
 const LEAST_SHARED = 0.5;

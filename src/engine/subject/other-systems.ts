@@ -1,7 +1,7 @@
 // A checkout of another version control system that lies inside git's. Git there answers for the outer one.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { UserError } from "../errors";
+import { UserError } from "../base/errors";
 import type { Repository } from "./git";
 
 const SYSTEMS = [

@@ -1,6 +1,6 @@
 // What Subversion, Mercurial, Bazaar, Perforce, CVS and diff write beside unified diffs. The parser passes over all of it, and
 // the files that it names would be in no manifest.
-import { byLine } from "../bytes";
+import { byLine } from "../base/bytes";
 
 export interface Notices {
   /** The patch, less what the parser would stumble over. */

@@ -1,11 +1,11 @@
 // The files of one patch, as its text gives them.
 import { stripVTControlCharacters } from "node:util";
 import { parsePatch, type StructuredPatch } from "diff";
-import { byLine, sha256 } from "../bytes";
+import { byLine, sha256 } from "../base/bytes";
+import type { AsideReason, FileDiff, Hunk } from "../model/subject";
 import { gitHeader, type Names } from "./file-diff";
 import { reasonByName } from "./file-kinds";
 import { SUBMODULE_MODE } from "./git-objects";
-import type { AsideReason, FileDiff, Hunk } from "./model";
 import { readNotices } from "./patch-dialects";
 import { escapeUndecoded } from "./source-text";
 

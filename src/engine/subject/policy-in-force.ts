@@ -1,10 +1,12 @@
 // Which of a repository's versions of .cross-review.json apply to a review, and how far.
-import { UserError } from "../errors";
-import { NO_POLICY, POLICY_FILE, type Policy, parsePolicy, stricterOf } from "../settings/policy";
+
+import { UserError } from "../base/errors";
+import { NO_POLICY, POLICY_FILE, type Policy } from "../model/policy";
+import type { FileDiff } from "../model/subject";
+import { joinExclusions } from "../settings/exclusions";
+import { parsePolicy, stricterOf } from "../settings/policy";
 import { type Comparison, findCommit } from "./comparison";
-import { joinExclusions } from "./exclusion";
 import type { Repository } from "./git";
-import type { FileDiff } from "./model";
 import { policyTextAfter, policyTextOnDisk, policyTextsAt } from "./policy-versions";
 import { trunkOf } from "./trunk";
 

@@ -1,12 +1,13 @@
 // The text of .cross-review.json in each place that has one. Null stands for no file.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { decodeText } from "../bytes";
-import { POLICY_FILE } from "../settings/policy";
+import { decodeText } from "../base/bytes";
+import { POLICY_FILE } from "../model/policy";
+import type { FileDiff } from "../model/subject";
 import type { Repository } from "./git";
 import { readTexts } from "./git-objects";
 import { LIMITS } from "./limits";
-import type { FileDiff } from "./model";
 import { readLimited } from "./read-limited";
 
 /** At each of these commits; ":0" is the index. */

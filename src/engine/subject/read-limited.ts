@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
-import { messageOf, UserError } from "../errors";
-import { formatBytes } from "../wording";
+import { messageOf, UserError } from "../base/errors";
+import { formatBytes } from "../base/format";
 import { LIMITS } from "./limits";
 
 type Source = string | AsyncIterable<Buffer>;

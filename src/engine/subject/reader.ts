@@ -1,3 +1,4 @@
+import type { AsideReason, FileDiff } from "../model/subject";
 import { diffTexts, gitHeader, type Names } from "./file-diff";
 import { binaryReason, isLockFile } from "./file-kinds";
 import { lockDigest } from "./forms/lock-digest";
@@ -7,7 +8,6 @@ import type { Attributes } from "./git-attributes";
 import { LINK_MODE } from "./git-objects";
 import { arePointerLines, LfsStore, pointerIn } from "./lfs";
 import { LIMITS, LineCount } from "./limits";
-import type { AsideReason, FileDiff } from "./model";
 import {
   bytesOfLine,
   decodeAs,

@@ -1,9 +1,9 @@
 // The one place that decides what peers read of a changed file, from git or from a patch. A file is sent, or is harmless to
 // leave out, or is unread.
-import { splitLines } from "../bytes";
+import { splitLines } from "../base/bytes";
+import type { AsideReason, CapturedFile, FileDiff } from "../model/subject";
 import type { Names } from "./file-diff";
 import { isSecretFile } from "./file-kinds";
-import type { AsideReason, CapturedFile, FileDiff } from "./model";
 import type { Reading } from "./reader";
 import { canSendMasked, masksCode } from "./secrets/secret-files";
 import { escapeUndecoded, hasUndecoded } from "./source-text";
@@ -18,10 +18,14 @@ export interface ChangedFile extends Names {
 }
 
 /** `barred` is what keeps a file from peers whatever it holds. */
-export function fateOf({ version, ...file }: ChangedFile, barred: AsideReason | null, reading: Reading): CapturedFile {
+export function capturedFileOf(
+  { version, ...file }: ChangedFile,
+  byItsName: AsideReason | null,
+  reading: Reading,
+): CapturedFile {
   const diff = typeof reading === "string" ? null : withEscapes(reading);
   const unread = (reason: AsideReason) => ({ unread: { reason, version: version.slice(0, 12) } });
-  const aside = whyAside(file, barred, reading);
+  const aside = whyAside(file, byItsName, reading);
   const isGone = file.change === "deleted";
   if (aside === null) {
     const isChanged = (line: string): boolean => !line.startsWith(" ") && hasUndecoded(line);
@@ -38,17 +42,17 @@ export function fateOf({ version, ...file }: ChangedFile, barred: AsideReason | 
 
 function whyAside(
   file: Omit<ChangedFile, "version">,
-  barred: AsideReason | null,
+  byItsName: AsideReason | null,
   reading: Reading,
 ): AsideReason | null {
-  if (barred === null) return typeof reading === "string" ? reading : null;
-  if (barred !== "secret file") return reading === "binary" && barred !== "excluded" ? reading : barred;
-  if (!file.tracked || typeof reading === "string") return barred;
+  if (byItsName === null) return typeof reading === "string" ? reading : null;
+  if (byItsName !== "secret file") return reading === "binary" && byItsName !== "excluded" ? reading : byItsName;
+  if (!file.tracked || typeof reading === "string") return byItsName;
   const names = [file.path, file.oldPath ?? file.path].filter(isSecretFile);
   const text = reading.hunks.flatMap(({ lines }) => lines.map((line) => line.slice(1))).join("\n");
   return names.every((name) => canSendMasked(name) && !masksCode(name, text)) || holdsOnlyCertificates(reading)
     ? null
-    : barred;
+    : byItsName;
 }
 
 /** Certificates and public keys are named like private keys, and are no secret. */

@@ -1,6 +1,6 @@
 // Which changed files a peer should read together, when the change does not fit one prompt.
 import { posix } from "node:path";
-import type { FileDiff } from "./model";
+import type { FileDiff } from "../model/subject";
 
 const IMPORT_LINE = /^.\s*(?:import|from|export .* from|\} from|use|mod|#\s*include|require)\b|\brequire\(/;
 const LONGEST_IMPORT_LINE = 300;

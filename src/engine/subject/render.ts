@@ -1,5 +1,5 @@
+import type { FileDiff } from "../model/subject";
 import { type Row, rowsOf, showPath } from "./file-diff";
-import type { FileDiff } from "./model";
 
 /** Unchanged lines shown on each side of a change. */
 export const CONTEXT_LINES = 20;

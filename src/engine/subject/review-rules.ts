@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import type { NamedText } from "../model/subject";
 import { exclusionMatcher } from "./exclusion";
 import type { Repository } from "./git";
 import { LINK_MODE, readTexts, type TreeEntry } from "./git-objects";
-import type { NamedText } from "./model";
 
 const RULES_FILE = /(^|\/)(agents|claude)\.md$|^\.github\/copilot-instructions\.md$/i;
 

@@ -1,6 +1,6 @@
-import { breathe } from "../breathe";
+import { yieldToEventLoop } from "../base/event-loop";
+import type { FileDiff, Shard } from "../model/subject";
 import type { Row } from "./file-diff";
-import type { FileDiff, Shard } from "./model";
 import { groupRelated, type Piece } from "./related-files";
 import { renderFile, renderHeader, shownRows } from "./render";
 
@@ -17,7 +17,7 @@ export async function splitIntoShards(files: readonly FileDiff[], limit: number)
     const whole = renderFile(file);
     const texts = Buffer.byteLength(whole) < limit ? [whole] : renderInParts(file, limit);
     for (const text of texts) pieces.push({ file, text, bytes: Buffer.byteLength(text) + 1, isPart: texts.length > 1 });
-    await breathe();
+    await yieldToEventLoop();
   }
   const bytesOf = (some: Piece[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
   const shards: { members: Piece[]; bytes: number }[] = [];

@@ -1,9 +1,9 @@
-import { breathe } from "../breathe";
-import { sha256 } from "../bytes";
+import { sha256 } from "../base/bytes";
+import { yieldToEventLoop } from "../base/event-loop";
+import type { CapturedFile, FileDiff, Snapshot } from "../model/subject";
 import type { Capture } from "./capture";
 import { pathMatcher } from "./file-kinds";
 import { manifestOf } from "./manifest";
-import type { CapturedFile, FileDiff, Snapshot } from "./model";
 import { describeSecrets, newSecrets, onlyInHistory, type Sighting, type Step } from "./secrets/added";
 import { commitDiffs } from "./secrets/history";
 import { withPlainMasks } from "./secrets/mask";
@@ -37,7 +37,7 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
   // The base's values are numbered first, so that their masks stay as the change is edited.
   for (const [file, { before }] of scanned) if (file.aside === null && before.spans.length > 0) masker.mask(before);
   for (const [file, scan] of scanned) {
-    await breathe();
+    await yieldToEventLoop();
     const masked = file.aside === null ? maskFile(masker, scan) : null;
     const path = maskName(file.path);
     if (masked) {

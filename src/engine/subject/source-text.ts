@@ -1,7 +1,7 @@
 // Bytes as text for a peer. No encoding is guessed: bytes that none explains are kept apart, and shown as escapes.
 import { isUtf8 } from "node:buffer";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import { decodeText } from "../bytes";
+import { decodeText } from "../base/bytes";
 
 export interface Encodings {
   /** What .gitattributes says that these very bytes are in. */

@@ -1,5 +1,5 @@
-import { UserError } from "../errors";
-import type { GitTarget } from "./model";
+import { UserError } from "../base/errors";
+import type { GitTarget } from "../model/subject";
 
 export interface Refs {
   base?: string;

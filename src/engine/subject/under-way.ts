@@ -1,9 +1,10 @@
 // A merge, a rebase or the like that git has begun and not ended.
+
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { UserError } from "../errors";
-import { listed } from "../wording";
+import { UserError } from "../base/errors";
+import { listed } from "../base/format";
 import type { Repository } from "./git";
 
 /** What git keeps in its folder meanwhile. */

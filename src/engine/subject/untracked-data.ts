@@ -1,9 +1,10 @@
 // Logs and dumps lie about in working trees, and may hold anybody's data. A name only raises the question; the content answers it.
+
 import { posix } from "node:path";
-import { decodeText, splitLines } from "../bytes";
+import { decodeText, splitLines } from "../base/bytes";
+import type { AsideReason } from "../model/subject";
 import { HEAD_BYTES } from "./disk";
 import { binaryReason } from "./file-kinds";
-import type { AsideReason } from "./model";
 import { isEnvironmentFile, otherLinesOf } from "./secrets/secret-files";
 
 const COPY_SUFFIX = /(~|\.(bak|backup|old|orig|rej|tmp))+$/i;

@@ -1,7 +1,7 @@
-import { splitLines } from "../bytes";
+import { splitLines } from "../base/bytes";
+import type { FileDiff, Snapshot } from "../model/subject";
 import { showPath, sideText } from "./file-diff";
 import { diffRows } from "./line-diff";
-import type { FileDiff, Snapshot } from "./model";
 import { renderFile, shownRows } from "./render";
 
 const CONTEXT_LINES = 8;

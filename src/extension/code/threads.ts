@@ -44,7 +44,7 @@ export class Threads implements vscode.Disposable {
   constructor() {
     this.controller.options = {
       prompt: "Reply or dismiss…",
-      placeHolder: "Your reply to the peers, or your reason to dismiss it",
+      placeHolder: "Your reply to the reviewers, or your reason to dismiss it",
     };
   }
 

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import { type Choice, type Engine, formatPreset, formatRates, type Reviewer, retirementWarning } from "../../engine";
+import { type Choice, type Engine, formatPreset, formatRates, type PeerListing, retirementWarning } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { userSetting } from "../settings";
 import { askAmount } from "./ceiling";
 import { manageKeys } from "./manage-keys";
 
-const ROUTES: Record<Reviewer["kind"], string> = {
+const ROUTES: Record<PeerListing["kind"], string> = {
   api: "API keys",
   endpoint: "Your endpoints",
   editor: "The editor's models",
@@ -57,28 +57,30 @@ export async function chooseReviewers(parts: Parts): Promise<boolean> {
   return true;
 }
 
-async function pickModels(reviewers: Reviewer[]): Promise<Reviewer[] | undefined> {
-  const items = Object.entries(ROUTES).flatMap(([kind, title]): (vscode.QuickPickItem & { reviewer?: Reviewer })[] => [
-    { label: title, kind: vscode.QuickPickItemKind.Separator },
-    ...reviewers
-      .filter((reviewer) => reviewer.kind === kind)
-      .map((reviewer) => {
-        const facts = [
-          reviewer.vendor ?? "vendor unknown",
-          formatRates(reviewer),
-          kind !== "editor" && reviewer.peer,
-          reviewer.experimental && "experimental",
-          retirementWarning(reviewer),
-        ];
-        return {
-          reviewer,
-          label: asText(reviewer.model),
-          description: asText(facts.filter(Boolean).join(" · ")),
-          picked: reviewer.seated,
-        };
-      }),
-  ]);
-  const placeHolder = "One model for each key. Approval takes two vendors. Prices are per million tokens.";
+async function pickModels(reviewers: PeerListing[]): Promise<PeerListing[] | undefined> {
+  const items = Object.entries(ROUTES).flatMap(
+    ([kind, title]): (vscode.QuickPickItem & { reviewer?: PeerListing })[] => [
+      { label: title, kind: vscode.QuickPickItemKind.Separator },
+      ...reviewers
+        .filter((reviewer) => reviewer.kind === kind)
+        .map((reviewer) => {
+          const facts = [
+            reviewer.vendor ?? "vendor unknown",
+            formatRates(reviewer),
+            kind !== "editor" && reviewer.peer,
+            reviewer.experimental && "experimental",
+            retirementWarning(reviewer),
+          ];
+          return {
+            reviewer,
+            label: asText(reviewer.model),
+            description: asText(facts.filter(Boolean).join(" · ")),
+            picked: reviewer.seated,
+          };
+        }),
+    ],
+  );
+  const placeHolder = "Approval takes two vendors. A key can seat several models. Prices are per million tokens.";
   const picked = await vscode.window.showQuickPick(items, {
     title: "Choose reviewers",
     placeHolder,
@@ -103,13 +105,13 @@ async function askRates(model: string): Promise<Choice["rates"] | undefined> {
 }
 
 /** In config.json, for the command line too; and in the editor's settings where only those can hold it or would beat it. */
-export async function savePanel(engine: Engine, choices: Choice[]): Promise<void> {
+export async function savePanel(engine: Engine, given: Choice[]): Promise<void> {
   const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("crossReview");
   const update = async (name: string, value: unknown): Promise<void> => {
     if (JSON.stringify(settings().inspect(name)?.globalValue) !== JSON.stringify(value))
       await settings().update(name, value, vscode.ConfigurationTarget.Global);
   };
-  await engine.saveReviewers(choices);
+  const choices = await engine.saveReviewers(given);
   const names = (peers: { peer: string }[]): string => peers.map(({ peer }) => peer).join();
   if (names(await engine.panel()) !== names(choices))
     await update(

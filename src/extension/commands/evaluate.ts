@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { count, pipelineCost, renderEvaluation, UserError } from "../../engine";
+import { count, renderEvaluation, UserError, usualCostLabel } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { chooseFolder, outsideRepository } from "./folder";
@@ -12,13 +12,13 @@ const RUNNING = { location: vscode.ProgressLocation.Notification, title: "Cross 
 const WAYS = [
   {
     label: "Build cases from this repository's bug fixes",
-    detail: "Each small fix, reversed, is a case with a known defect. No peer is called.",
+    detail: "Each small fix, reversed, is a case with a known defect. No reviewer is called.",
     title: "A folder for the cases",
     work: buildCases,
   },
   {
     label: "Run the panel on a folder of cases",
-    detail: "Scores each peer and the whole panel. You see the cost first.",
+    detail: "Scores each reviewer and the whole panel. You see the cost first.",
     title: "The folder of cases",
     work: runCases,
   },
@@ -45,7 +45,7 @@ async function runCases({ engine, documents }: Parts, folder: string, cases: str
   const evaluation = await vscode.window.withProgress(READING, () => engine.prepareEvaluation(cases, { folder }));
   const { first, plan } = evaluation;
   if (first.plan.cannotStart !== null) throw new UserError(first.plan.cannotStart);
-  const detail = `Their first rounds should cost about ${pipelineCost(plan)}. The ceiling for one review holds for all of them together.`;
+  const detail = `Their first rounds should cost about ${usualCostLabel(plan)}. The ceiling for one review holds for all of them together.`;
   const isWanted = await vscode.window.showInformationMessage(
     `Review ${count(plan.cases, "case")}?`,
     { modal: true, detail },

@@ -9,7 +9,7 @@ import { runToEnd } from "./review";
 
 export async function chooseAttachments(): Promise<Attachment[]> {
   const files = await vscode.window.showOpenDialog({
-    title: "A log or another text file for the peers",
+    title: "A log or another text file for the reviewers",
     canSelectMany: true,
     openLabel: "Attach",
   });
@@ -45,7 +45,7 @@ export async function replyToFinding(parts: Parts, target: string | undefined, g
   const chosen = await chooseFinding(parts, target, "open finding", ({ state }) => state === "open");
   if (chosen === undefined) return;
   const finding = chosen.finding.id;
-  const prompt = "The peers that raised it withdraw it or answer.";
+  const prompt = "The reviewers that raised it withdraw it or answer.";
   const text =
     given.text ??
     (await vscode.window.showInputBox({ title: `Your reply to ${finding}`, prompt, ignoreFocusOut: true }));

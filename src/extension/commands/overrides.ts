@@ -52,7 +52,7 @@ export async function excusePeer(parts: Parts, target?: string): Promise<void> {
   const { id, peers } = parts.engine.report(await currentReview(parts));
   const failed = peers.filter(({ mayBeExcused }) => mayBeExcused);
   const peer = await choose(
-    "peer that failed",
+    "reviewer that failed",
     failed.map(({ id, status }) => ({ id, description: STATUS_LABELS[status] })),
     target,
   );

@@ -8,12 +8,12 @@ const MODES = [
   {
     mode: "ship",
     label: "One writes, the others vote",
-    detail: "A lead drawn by lot revises until all the others approve. It takes three vendors.",
+    detail: "A lead drawn at random revises until all the others approve. It takes three vendors.",
   },
   {
     mode: "circular",
     label: "Each takes a turn",
-    detail: "The text passes from peer to peer until a full turn leaves it unchanged. It takes two vendors.",
+    detail: "The text passes from reviewer to reviewer until a full turn leaves it unchanged. It takes two vendors.",
   },
 ];
 
@@ -29,5 +29,5 @@ export async function refine(parts: Parts, address?: string): Promise<void> {
   const task =
     picked &&
     (await vscode.window.showInputBox({ title: "What must the text achieve?", prompt, ignoreFocusOut: true }));
-  if (picked && task !== undefined) await review(parts, { refine: file, folder, mode: picked.mode, task });
+  if (picked && task !== undefined) await review(parts, { protocol: "refine", file, folder, mode: picked.mode, task });
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Attachment, LIMITS, type ReviewRequest, renderDryRun } from "../../engine";
+import { type Attachment, type ChangeRequest, LIMITS, renderDryRun } from "../../engine";
 import type { Given } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
@@ -9,7 +9,7 @@ import { prepare, review } from "./review";
 import { TARGETS } from "./targets";
 
 const OPTIONS = {
-  focus: { label: "Focus", prompt: "What the peers should look at hardest", most: LIMITS.focusChars },
+  focus: { label: "Focus", prompt: "What the reviewers should look at hardest", most: LIMITS.focusChars },
   task: { label: "Task", prompt: "What the change is meant to do", most: LIMITS.taskChars },
   path: { label: "Only these files", prompt: "A file, a folder or a glob", most: 1000 },
   check: { label: "Check", prompt: "A command to run beside the review, such as npm test", most: 1000 },
@@ -45,7 +45,7 @@ export async function reviewOther(parts: Parts, _target: string | undefined, { u
       choice: Option | "start" | "opinion" | "preview" | "attach" | "noChecks";
     })[] = [
       { choice: "start", label: "Start the review" },
-      { choice: "opinion", label: "Get a second opinion", description: "one peer, advisory" },
+      { choice: "opinion", label: "Get a second opinion", description: "one reviewer, advisory" },
       { choice: "preview", label: "Show what would be sent", description: "a dry run" },
       ...(Object.keys(OPTIONS) as Option[]).map((choice) => ({
         choice,
@@ -57,7 +57,7 @@ export async function reviewOther(parts: Parts, _target: string | undefined, { u
     ];
     const choice = (await vscode.window.showQuickPick(items, { title: kind, ignoreFocusOut: true }))?.choice;
     const { focus, task, path, check } = given;
-    const request: ReviewRequest = {
+    const request: ChangeRequest = {
       folder,
       target,
       focus,
@@ -68,7 +68,8 @@ export async function reviewOther(parts: Parts, _target: string | undefined, { u
       attachments,
     };
     if (choice === undefined) return;
-    if (choice === "start" || choice === "opinion") return review(parts, { ...request, opinion: choice === "opinion" });
+    if (choice === "start" || choice === "opinion")
+      return review(parts, { ...request, protocol: choice === "opinion" ? choice : "panel" });
     if (choice === "preview")
       return parts.documents.preview("Dry run", renderDryRun((await prepare(parts, request)).plan, "markdown", true));
     if (choice === "attach") attachments.push(...(await chooseAttachments()));

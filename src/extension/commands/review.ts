@@ -6,7 +6,7 @@ import {
   formatUsd,
   listed,
   type PreparedReview,
-  pipelineLabel,
+  specLabel,
   UserError,
 } from "../../engine";
 import { asText } from "../notices";
@@ -21,16 +21,15 @@ const FURTHER_ROUNDS = 2;
 
 export async function secondOpinion(parts: Parts): Promise<void> {
   const folder = await chooseFolder();
-  if (folder !== undefined) await review(parts, { folder, target: { kind: "current" }, opinion: true });
+  if (folder !== undefined) await review(parts, { folder, target: { kind: "current" }, protocol: "opinion" as const });
 }
 
 export async function reviewAgain(parts: Parts, fresh: boolean): Promise<void> {
   const request = parts.engine.requestOf(await currentReview(parts));
   if (request === null) throw new UserError('That review was of a patch. Choose the new one with "Cross-review…".');
   if ("target" in request) return review(parts, { ...request, fresh });
-  const file = await fileNow("refine" in request ? request.refine : request.file);
-  if (file !== undefined)
-    await review(parts, { ...request, ...("refine" in request ? { refine: file } : { file }), fresh });
+  const file = await fileNow(request.file);
+  if (file !== undefined) await review(parts, { ...request, file, fresh });
 }
 
 export async function resume(parts: Parts, named?: string): Promise<void> {
@@ -90,7 +89,7 @@ export async function runToEnd(
     const tell = (): void => {
       const { peers, pipeline } = engine.report(id);
       const waiting = peers.filter(({ status }) => status === "PENDING").map((peer) => peer.id);
-      if (pipeline) progress.report({ message: pipelineLabel(pipeline) });
+      if (pipeline) progress.report({ message: specLabel(pipeline) });
       else if (waiting.length > 0) progress.report({ message: `waiting for ${listed(waiting)}` });
     };
     tell();

@@ -1,6 +1,6 @@
 // The choices that the command line has for a spec, and the suggestion.
 import * as vscode from "vscode";
-import { type Plan, pipelineCost, pipelineLabel, type Report, type SpecRequest } from "../../engine";
+import { type Plan, type Report, type SpecRequest, specLabel, usualCostLabel } from "../../engine";
 import { asText, showError } from "../notices";
 import type { Parts } from "../parts";
 import { prepare, resume, review } from "./review";
@@ -41,13 +41,13 @@ export async function chooseOptions(
 async function startsFor(parts: Parts, request: SpecRequest, setup: Setup, last: Report | undefined): Promise<Start[]> {
   const anew = (label: string): Start => ({
     label,
-    description: `about ${pipelineCost(setup)} if nothing is found`,
+    description: `about ${usualCostLabel(setup)} if nothing is found`,
     start: () => review(parts, { ...request, fresh: true }),
   });
   if (!last?.pipeline || last.stale) return [anew("Start the review")];
   const { id, headline, pipeline } = last;
   if (!pipeline.verified) {
-    const description = `${pipelineLabel(pipeline)}; it keeps its own options`;
+    const description = `${specLabel(pipeline)}; it keeps its own options`;
     return [{ label: "Resume the last review", description, start: () => resume(parts, id) }, anew("Start over")];
   }
   const isSame = setup.profile === pipeline.profile && setup.settler === pipeline.settler;

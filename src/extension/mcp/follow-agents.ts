@@ -1,6 +1,6 @@
 // What the user sees of their agents' reviews, whichever process runs them.
 import * as vscode from "vscode";
-import { type Hindrance, needsPerson, type ReviewSummary, UserError } from "../../engine";
+import { needsPerson, type ReviewSummary, type UserActionNeeded, UserError } from "../../engine";
 import { setUpPanel } from "../commands/first-run";
 import { askFirstQuestions } from "../commands/review";
 import { asText, showError } from "../notices";
@@ -39,8 +39,8 @@ export function followAgents({ engine, panel }: Parts, onChange: vscode.Event<vo
       try {
         const recent = engine.recent(WATCHED);
         for (const review of recent.toReversed()) {
-          const isNews = review.byAgent && (review.updatedAt >= openedAt || review.state === "running");
-          if (isNews && (runHere.has(review.id) || isInWorkspace(review.repository))) notice(review, recent);
+          const isNew = review.byAgent && (review.updatedAt >= openedAt || review.state === "running");
+          if (isNew && (runHere.has(review.id) || isInWorkspace(review.repository))) notice(review, recent);
         }
       } catch {
         // The meter reports a store that cannot be read.
@@ -50,10 +50,10 @@ export function followAgents({ engine, panel }: Parts, onChange: vscode.Event<vo
 }
 
 /** An agent cannot go on, and the user can clear the way. The editor shows a repeated notification once. */
-export async function tellOfHindrance(parts: Parts, hindrance: Hindrance): Promise<void> {
-  if (hindrance.kind === "dispute")
-    return callUser(parts.panel, hindrance.review, "The agent has had its say, and the peers are not convinced.");
-  const lacksReviewers = hindrance.kind === "reviewers";
+export async function askUserToAct(parts: Parts, needed: UserActionNeeded): Promise<void> {
+  if (needed.kind === "dispute")
+    return callUser(parts.panel, needed.review, "The agent has had its say, and the reviewers are not convinced.");
+  const lacksReviewers = needed.kind === "reviewers";
   const said = lacksReviewers
     ? "No reviewer is ready to take it."
     : "Nothing is sent until you agree to who gets the code, and to a ceiling.";
@@ -65,7 +65,7 @@ export async function tellOfHindrance(parts: Parts, hindrance: Hindrance): Promi
   try {
     const way = lacksReviewers ? await setUpPanel(parts) : "other";
     if (way === undefined) return;
-    const prepared = await hindrance.prepare();
+    const prepared = await needed.prepare();
     if (prepared.plan.cannotStart !== null) throw new UserError(prepared.plan.cannotStart);
     if (way === "proposal") prepared.confirmRecipients();
     if (await askFirstQuestions(parts.engine, prepared))

@@ -1,13 +1,5 @@
 import * as vscode from "vscode";
-import {
-  count,
-  type Engine,
-  mayTakeChanges,
-  type Outline,
-  pipelineCost,
-  pipelineLabel,
-  type Report,
-} from "../../engine";
+import { count, type Engine, mayTakeChanges, type Outline, type Report, specLabel, usualCostLabel } from "../../engine";
 import type { Author } from "../author";
 import type { CommandName } from "../names";
 import { asText } from "../notices";
@@ -120,14 +112,14 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private async price(document: vscode.TextDocument, last: Report | undefined): Promise<string> {
     const request = requestFor(this.engine, document, last);
     const { plan } = await this.engine.prepare({ ...request, author: this.author.current, fresh: true });
-    return plan.pipeline && plan.cannotStart === null ? ` (about ${pipelineCost(plan.pipeline)})` : "";
+    return plan.pipeline && plan.cannotStart === null ? ` (about ${usualCostLabel(plan.pipeline)})` : "";
   }
 }
 
 function statusLenses({ id, state, stale, verdict, headline, pipeline, nextSteps }: Report): Lens[] {
   if (state === "running")
     return [
-      [1, withIcon("loading~spin", `Cross Review: ${pipeline ? pipelineLabel(pipeline) : ""}`), "openReview", id],
+      [1, withIcon("loading~spin", `Cross Review: ${pipeline ? specLabel(pipeline) : ""}`), "openReview", id],
       [1, "Cancel", "cancel", id],
     ];
   const offers = (action: string): boolean => nextSteps.some((step) => step.action === action);

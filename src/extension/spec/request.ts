@@ -19,6 +19,7 @@ export function requestFor(engine: Engine, document: vscode.TextDocument, last: 
   const earlier = last && (engine.requestOf(last.id) as SpecRequest);
   return {
     ...earlier,
+    protocol: "spec",
     parent: earlier?.parent && !existsSync(earlier.parent) ? undefined : earlier?.parent,
     file: fileOf(document),
     folder: folder?.uri.fsPath ?? dirname(uri.fsPath),

@@ -2,12 +2,12 @@ import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import { count, type Engine, oneLine, type PeerState, recordFigures, type TrackRecord } from "../../engine";
 
-type Reviewer = Pick<PeerState, "peer" | "model"> & { seat: PeerState | undefined; record: TrackRecord | undefined };
-type Node = Reviewer | [name: string, figure: string];
+type PeerListing = Pick<PeerState, "peer" | "model"> & { seat: PeerState | undefined; record: TrackRecord | undefined };
+type Node = PeerListing | [name: string, figure: string];
 
 const SEATS_MS = 1000;
 
-function itemOf({ peer, model, seat, record }: Reviewer): vscode.TreeItem {
+function itemOf({ peer, model, seat, record }: PeerListing): vscode.TreeItem {
   const state = seat === undefined ? "not on the panel" : (seat.problem ?? seat.lastProblem);
   // The side bar is short, so closed rows must be enough to compare peers.
   const tally =
@@ -34,7 +34,7 @@ export function reviewersView(engine: Engine, onChange: vscode.Event<void>): vsc
   let seats: PeerState[] = [];
   let seen = "";
   let isReading = false;
-  async function reviewers(): Promise<Reviewer[]> {
+  async function reviewers(): Promise<PeerListing[]> {
     const records = await engine.stats();
     const isOf = (a: Pick<PeerState, "peer" | "model">) => (b: typeof a) => a.peer === b.peer && a.model === b.model;
     return [

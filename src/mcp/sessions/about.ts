@@ -1,8 +1,8 @@
 // The tools that tell of the server itself.
 import { existsSync } from "node:fs";
 import { PEERS, type Problem, VERSION } from "../../engine";
-import type { Context } from "./access";
 import { TOOL_NAMES } from "./catalog";
+import type { Context } from "./context";
 import { SIX_PEERS } from "./schemas";
 
 const CAPABILITIES = {

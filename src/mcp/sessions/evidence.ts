@@ -1,20 +1,30 @@
 // The operator's tools for evidence and asks.
-import type { Judged } from "../../engine";
-import { type Context, refusal, requireOpenAndIdle, requireOperator, sessionNamed } from "./access";
-import type { CATALOG } from "./catalog";
-import { asksOfItem, checklistOf, isUnresolved, itemIdOf } from "./checklist";
-import { iso } from "./rounds";
-import type { Args, judging } from "./schemas";
-import { sessionOf } from "./session";
 
-const ITEMS_A_PASS = 4;
+import {
+  asksOfItem,
+  asksToJudge,
+  checkClaims,
+  checklistOf,
+  identify,
+  itemIdOf,
+  type Judged,
+  refusal,
+  requireOpenAndIdle,
+  requireOperator,
+  sessionNamed,
+} from "../../engine";
+import type { CATALOG } from "./catalog";
+import type { Context } from "./context";
+import { iso } from "./rounds";
+import type { Args, judging, preflight } from "./schemas";
+import { sessionOf } from "./session";
 
 export async function attach(
   { session_id, caller, label, content }: Args<(typeof CATALOG)["session_attach_evidence"][2]>,
   context: Context,
 ) {
   requireOperator(context, caller);
-  const { texts } = context.engine;
+  const { texts } = context;
   requireOpenAndIdle(sessionNamed(context, session_id));
   const { id } = await texts.attach(session_id, label, content, context.caller.terms);
   return { path: `evidence/${id}`, meta: sessionOf(texts, sessionNamed(context, session_id)) };
@@ -29,7 +39,7 @@ export async function updateItem(
   const asks = asksOfItem(review, item_id);
   if (asks.length === 0)
     throw refusal("evidence_checklist_item_not_found", "the session has no such item. See its evidence_checklist.");
-  const ruled = await context.engine.texts.rule(
+  const ruled = await context.texts.rule(
     session_id,
     asks.map(({ id }) => id),
     {
@@ -57,12 +67,7 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
   const { session_id, caller, draft, item_ids, review_focus: focus, shadow_mode: shadow = false } = args;
   requireOperator(context, caller);
   const review = requireOpenAndIdle(sessionNamed(context, session_id));
-  const wanted = checklistOf(review).filter((item) => isUnresolved(item) && (item_ids?.includes(item.id) ?? true));
-  const quorum = Math.min(2, judges.length);
-  // An item that these judges may not judge takes no place in the pass.
-  const theirs = wanted.filter(({ peer }) => new Set(judges.filter((judge) => judge !== peer)).size >= quorum);
-  const later = theirs.slice(ITEMS_A_PASS);
-  const asks = wanted.filter((item) => !later.includes(item)).flatMap(({ id }) => asksOfItem(review, id).slice(-1));
+  const { wanted, asks, quorum, isCapped } = asksToJudge(review, judges, item_ids);
   const judging = {
     judges,
     draft,
@@ -73,7 +78,7 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
     terms: context.caller.terms,
     signal: context.waiting.signal,
   };
-  const judged = (await context.engine.texts.judge(session_id, judging)).map((result) => ({
+  const judged = (await context.texts.judge(session_id, judging)).map((result) => ({
     ...result,
     item_id: asks.filter(({ id }) => id === result.ask).map(itemIdOf)[0],
   }));
@@ -115,7 +120,7 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
       })),
     ),
     judged_count: heard.length,
-    capped: later.length > 0,
+    capped: isCapped,
   };
   if (judges.length === 1) return { ...common, mode: shadow ? "shadow" : "active" };
   const verdictOf = ({ satisfied, confidence }: Judged["judgments"][number]): string =>
@@ -127,5 +132,21 @@ export async function judge(args: Args<typeof judging>, judges: string[], contex
       unanimous_verified_satisfied: outcome === "answered",
       per_peer_verdict: Object.fromEntries(judgments.map((judgment) => [judgment.judge, verdictOf(judgment)])),
     })),
+  };
+}
+
+export async function checkPreflight({ session_id, ...given }: Args<typeof preflight>, context: Context) {
+  identify(context, given.caller);
+  const { gates } = await checkClaims(context, sessionNamed(context, session_id), given);
+  const blocking = Object.entries(gates).filter(([, problems]) => problems.length > 0);
+  return {
+    session_id,
+    pass: blocking.length === 0,
+    reason: blocking.flatMap(([, problems]) => problems).join(" ") || "No unsupported claim was found.",
+    blocking_gates: blocking.map(([gate]) => gate),
+    evidence_pass: gates.evidence.length === 0,
+    truthfulness_pass: gates.truthfulness.length === 0,
+    contradictions: gates.truthfulness,
+    unsupported_claims: gates.evidence,
   };
 }

@@ -1,18 +1,25 @@
-import { inline, UserError } from "../../engine";
+import {
+  identify,
+  inline,
+  openSession,
+  Refusal,
+  refusal,
+  requireOperator,
+  scheduleUpkeep,
+  sessionNamed,
+  UserError,
+} from "../../engine";
 import type { Outcome, Tool } from "../tool";
 import { capabilities, probe, serverInfo } from "./about";
-import { type Context, identify, requireOperator, sessionNamed } from "./access";
 import { type CATALOG, SESSION_TOOLS, type ToolName } from "./catalog";
-import { checkPreflight } from "./claims";
-import { attach, judge, updateItem } from "./evidence";
+import type { Context } from "./context";
+import { attach, checkPreflight, judge, updateItem } from "./evidence";
 import { cancelJob, contest, escalate, finalize, recover, sweep } from "./lifecycle";
 import { checkConvergence, events, list, poll } from "./reading";
 import type { Args } from "./schemas";
 import { sessionOf } from "./session";
-import { openSession } from "./start";
 import { askPeers, runUntilUnanimous, startJob } from "./starters";
 import { doctor, metrics, precision, reliability } from "./statistics";
-import { scheduleUpkeep } from "./upkeep";
 
 const HANDLERS: { [Name in ToolName]: (args: Args<(typeof CATALOG)[Name][2]>, context: Context) => unknown } = {
   server_info: (_args, context) => serverInfo(context),
@@ -21,10 +28,10 @@ const HANDLERS: { [Name in ToolName]: (args: Args<(typeof CATALOG)[Name][2]>, co
   async session_init({ task, review_focus: focus, caller }, context) {
     identify(context, caller);
     const [review, probed] = await Promise.all([openSession(context, caller, { task, focus }), probe(context)]);
-    return { ...sessionOf(context.engine.texts, review), capability_snapshot: probed };
+    return { ...sessionOf(context.texts, review), capability_snapshot: probed };
   },
   session_list: list,
-  session_read: ({ session_id }, context) => sessionOf(context.engine.texts, sessionNamed(context, session_id)),
+  session_read: ({ session_id }, context) => sessionOf(context.texts, sessionNamed(context, session_id)),
   ask_peers: askPeers,
   session_start_round: startJob,
   run_until_unanimous: runUntilUnanimous,
@@ -38,7 +45,7 @@ const HANDLERS: { [Name in ToolName]: (args: Args<(typeof CATALOG)[Name][2]>, co
   session_events: events,
   session_report: ({ session_id }, context) => ({
     session_id,
-    ...context.engine.texts.saveReport(sessionNamed(context, session_id).id),
+    ...context.texts.saveReport(sessionNamed(context, session_id).id),
   }),
   session_check_convergence: checkConvergence,
   session_preflight_check: checkPreflight,
@@ -51,7 +58,7 @@ const HANDLERS: { [Name in ToolName]: (args: Args<(typeof CATALOG)[Name][2]>, co
   contest_verdict: contest,
   regenerate_caller_tokens({ caller }, context) {
     requireOperator(context, caller);
-    const { tokens } = context.engine.texts;
+    const { tokens } = context.texts;
     const { generatedAt, fingerprints } = tokens.regenerate();
     return { ok: true, file_path: tokens.file, generated_at: generatedAt, token_fingerprints: fingerprints };
   },
@@ -73,7 +80,7 @@ function markdownOf(value: unknown, indent = ""): string {
 }
 
 async function handle(name: ToolName, args: { response_format: string }, context: Context): Promise<Outcome> {
-  scheduleUpkeep(context.engine);
+  scheduleUpkeep(context.texts);
   try {
     const result = await (HANDLERS[name] as (args: unknown, context: Context) => unknown)(args, context);
     if (args.response_format === "json") return { text: JSON.stringify(result) };
@@ -82,13 +89,13 @@ async function handle(name: ToolName, args: { response_format: string }, context
     };
   } catch (error) {
     // Every refusal begins with a code.
-    if (error instanceof UserError && !/^[a-z_]+: /.test(error.message))
-      throw new UserError(`request_refused: ${error.message}`);
+    if (error instanceof UserError && !(error instanceof Refusal)) throw refusal("request_refused", error.message);
     throw error;
   }
 }
 
 export const SESSION_HANDLERS: Tool[] = SESSION_TOOLS.tools.map((listed) => ({
   ...listed,
-  run: (args, context) => handle(listed.name as ToolName, args as { response_format: string }, context),
+  run: (args, context) =>
+    handle(listed.name as ToolName, args as { response_format: string }, { ...context, texts: context.engine.texts }),
 }));

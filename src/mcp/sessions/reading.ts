@@ -1,6 +1,6 @@
 // The tools that read one session, or list them.
-import type { TextReview, Texts } from "../../engine";
-import { type Context, isBusy, sessionNamed } from "./access";
+import { isBusy, sessionNamed, type TextReview, type Texts } from "../../engine";
+import type { Context } from "./context";
 import { convergenceOf, iso, roundOf } from "./rounds";
 import { alarmOf, failedAttemptsOf, healthOf, jobOf, outcomeOf, scopeOf, sessionOf } from "./session";
 
@@ -38,7 +38,7 @@ export async function list(
   };
 }
 
-export function controlOf({ state, drafting }: TextReview) {
+export function controlOf({ activity: state, drafting }: TextReview) {
   return state === "cancelling"
     ? { status: "cancel_requested" }
     : drafting.closure?.reason === "session_cancelled"
@@ -47,7 +47,7 @@ export function controlOf({ state, drafting }: TextReview) {
 }
 
 export function poll({ session_id, detail }: { session_id: string; detail: string }, context: Context) {
-  const { texts } = context.engine;
+  const { texts } = context;
   const review = sessionNamed(context, session_id);
   const { rounds, jobs, closure } = review.drafting;
   const health = healthOf(review);
@@ -157,7 +157,7 @@ export function events(
   context: Context,
 ) {
   let [round, isRoundOpen] = [0, false];
-  const all = context.engine.texts.events(sessionNamed(context, session_id).id).flatMap((event) =>
+  const all = context.texts.events(sessionNamed(context, session_id).id).flatMap((event) =>
     told(event, isRoundOpen).map(([type, message, rest]) => {
       if (type === "round.started") [round, isRoundOpen] = [round + 1, true];
       if (type === "round.completed") isRoundOpen = false;

@@ -1,8 +1,8 @@
 // A review's rounds and calls in the shapes that the clients read.
 import {
-  type DraftRound,
   type PeerCall,
   type Problem,
+  type RefineRound,
   type TextReview,
   type Texts,
   toUsd,
@@ -80,8 +80,8 @@ export function failureOf(review: TextReview, peer: string, { kind, message }: P
   };
 }
 
-export function convergenceOf({ decision, peers }: DraftRound) {
-  const named = (isIt: (one: DraftRound["peers"][number]) => boolean): string[] =>
+export function convergenceOf({ decision, peers }: RefineRound) {
+  const named = (isIt: (one: RefineRound["peers"][number]) => boolean): string[] =>
     peers.filter(isIt).map(({ peer }) => peer);
   const converged = decision.verdict === "approved";
   return {
@@ -99,8 +99,8 @@ export function convergenceOf({ decision, peers }: DraftRound) {
 /** A citation as the engine found it, in one form whatever the peer wrote. */
 function sourceOf(
   { evidence }: TextReview,
-  { snapshot }: DraftRound,
-  { anchor, quote }: DraftRound["peers"][number]["citations"][number],
+  { snapshot }: RefineRound,
+  { anchor, quote }: RefineRound["peers"][number]["citations"][number],
 ): string[] {
   if (anchor === null) return [];
   const sha256 = evidence.find(({ id }) => id === anchor.evidence)?.sha256 ?? anchor.sha256;
@@ -110,7 +110,7 @@ function sourceOf(
 
 /** Without `texts`, the peers' full replies are left out. */
 export function roundOf(review: TextReview, index: number, texts: Texts | null) {
-  const round = review.drafting.rounds[index] as DraftRound;
+  const round = review.drafting.rounds[index] as RefineRound;
   // A judge's calls between two rounds belong to neither.
   const callsOf = (peer: string, from = round.calls[0]): PeerCall[] =>
     review.calls.slice(from, round.calls[1]).filter(({ key }) => key.peer === peer && key.shard >= WRITING);

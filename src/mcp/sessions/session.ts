@@ -1,7 +1,5 @@
 // A review as a session.
-import { type Closure, type Job, type TextReview, type Texts, VERSION } from "../../engine";
-import { isBusy } from "./access";
-import { checklistOf } from "./checklist";
+import { type Closure, checklistOf, isBusy, type Job, type TextReview, type Texts, VERSION } from "../../engine";
 import { failureOf, iso, roundOf, totalsOf } from "./rounds";
 
 const OUTCOMES = { approved: "converged", abandoned: "aborted", exhausted: "max-rounds" } as const;
@@ -29,7 +27,7 @@ export function alarmOf({ drafting: { notes, rounds }, calls }: TextReview) {
 }
 
 export function healthOf(review: TextReview): { state: string; detail: string } {
-  const { state, decision, drafting } = review;
+  const { activity: state, decision, drafting } = review;
   const { closure, rounds } = drafting;
   const alarm = alarmOf(review);
   if (closure)

@@ -1,12 +1,13 @@
 // The four tools that start rounds.
+
 import { randomUUID } from "node:crypto";
-import type { TextReview } from "../../engine";
-import { type Context, sessionNamed } from "./access";
+import { type StartedRound, sessionNamed, type TextReview } from "../../engine";
+import type { Context } from "./context";
 import { iso, roundOf } from "./rounds";
 import { failedAttemptsOf, jobOf, sessionOf } from "./session";
-import { type LoopArgs, type RoundArgs, type Started, start } from "./start";
+import { type LoopArgs, type RoundArgs, start } from "./start";
 
-async function finish(context: Context, { review, done }: Started): Promise<TextReview> {
+async function finish(context: Context, { review, done }: StartedRound): Promise<TextReview> {
   const { signal, onProgress } = context.waiting;
   const cancel = (): boolean => done !== null && context.engine.cancel(review.id);
   if (signal.aborted) cancel();
@@ -20,12 +21,10 @@ export async function askPeers(args: RoundArgs, context: Context) {
   const started = await start(context, args, null);
   const before = started.review.drafting.since.rounds;
   const review = await finish(context, started);
-  const session = sessionOf(context.engine.texts, review);
+  const session = sessionOf(context.texts, review);
   const { length } = review.drafting.rounds;
   const hasRun = started.done !== null && length > before;
-  const round = hasRun
-    ? roundOf(review, length - 1, context.engine.texts)
-    : refusedRound(review, args, started.done === null);
+  const round = hasRun ? roundOf(review, length - 1, context.texts) : refusedRound(review, args, started.done === null);
   return { session, round, converged: session.outcome === "converged", notices: started.notices };
 }
 
@@ -65,7 +64,7 @@ function refusedRound(review: TextReview, { caller_status }: RoundArgs, wasRefus
 }
 
 export async function runUntilUnanimous(args: LoopArgs, context: Context) {
-  const { texts } = context.engine;
+  const { texts } = context;
   const started = await start(context, args, null);
   const review = await finish(context, started);
   const session = sessionOf(texts, review);
@@ -84,7 +83,7 @@ export async function startJob(args: RoundArgs | LoopArgs, context: Context) {
   const { review, notices, done } = await start(context, args, kind);
   // A run that breaks shows as a failed job.
   done?.catch(() => {});
-  const polled = done ? review : context.engine.texts.recordRefusedJob(review.id, { id: randomUUID(), kind });
+  const polled = done ? review : context.texts.recordRefusedJob(review.id, { id: randomUUID(), kind });
   const job = polled.drafting.jobs.at(-1);
   return {
     session_id: review.id,

@@ -1,8 +1,17 @@
 // The tools that add sessions up.
-import type { TextReview } from "../../engine";
-import { type Context, identify, isBusy, refusal, requireOperator, sessionNamed } from "./access";
+import {
+  checklistOf,
+  identify,
+  isBusy,
+  isUnresolved,
+  refusal,
+  requireOperator,
+  roundsAsking,
+  sessionNamed,
+  type TextReview,
+} from "../../engine";
 import type { CATALOG } from "./catalog";
-import { checklistOf, isUnresolved, roundsAsking } from "./checklist";
+import type { Context } from "./context";
 import { summaryOf } from "./reading";
 import { roundOf, totalsOf } from "./rounds";
 import type { Args } from "./schemas";
@@ -11,7 +20,7 @@ import { failedAttemptsOf, healthOf, outcomeOf } from "./session";
 type Scope = { session_id?: string };
 
 async function reviewsIn({ session_id }: Scope, context: Context): Promise<TextReview[]> {
-  return session_id === undefined ? (await context.engine.texts.all()).reviews : [sessionNamed(context, session_id)];
+  return session_id === undefined ? (await context.texts.all()).reviews : [sessionNamed(context, session_id)];
 }
 
 function tally(names: string[]): Record<string, number> {
@@ -84,12 +93,12 @@ export async function doctor(
 ) {
   if (repair) requireOperator(context, caller);
   else identify(context, caller);
-  const { texts } = context.engine;
+  const { texts } = context;
   const { reviews, damaged } = await texts.all();
   const open = reviews.filter(({ drafting }) => drafting.closure === null);
   const idleSince = Date.now() - texts.settings().sessions.staleHours * 3_600_000;
   const stale = open.filter(
-    (review) => review.state === "interrupted" || (!isBusy(review) && review.updatedAt < idleSince),
+    (review) => review.activity === "interrupted" || (!isBusy(review) && review.updatedAt < idleSince),
   );
   const blocked = (include_terminal_findings ? reviews : open).filter((review) => healthOf(review).state === "blocked");
   const listed = (some: TextReview[]) => some.slice(0, limit).map((review) => summaryOf(texts, review));
@@ -114,7 +123,7 @@ export async function doctor(
       corrupt_sessions: damaged.slice(0, limit).map(({ id }) => id),
     },
     recommendations: [
-      stale.some(({ state }) => state === "interrupted") &&
+      stale.some(({ activity }) => activity === "interrupted") &&
         "Reopen interrupted sessions with session_recover_interrupted.",
       stale.length > 0 && "Close idle sessions with session_sweep.",
       blocked.length > 0 && "Read what blocks a session with session_check_convergence.",

@@ -1,6 +1,8 @@
 // Chat Completions, as DeepSeek and OpenAI-compatible servers speak it.
+
 import type OpenAI from "openai";
-import type { Connection, Message, PeerRequest, Transcript, Usage } from "../peer";
+import type { Message, Usage } from "../../model/prompt";
+import type { Connection, PeerRequest, Transcript } from "../connection";
 import { refuseIfTruncated } from "../truncation";
 import { openAiClient } from "./openai-client";
 

@@ -1,6 +1,8 @@
 // The web build of Google's SDK: unlike the Node build it reads no environment variable and brings no cloud sign-in.
+
 import { type GenerateContentResponseUsageMetadata, GoogleGenAI, type ThinkingLevel } from "@google/genai/web";
-import type { Connection, ListedModel, ModelListing, PeerRequest, Transcript, Usage } from "../peer";
+import type { Usage } from "../../model/prompt";
+import type { Connection, ListedModel, ModelListing, PeerRequest, Transcript } from "../connection";
 
 const REFUSALS = ["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"];
 const ENDINGS: Record<string, Transcript["ending"]> = {

@@ -1,5 +1,7 @@
 // Anthropic's Messages protocol.
+
 import Anthropic from "@anthropic-ai/sdk";
+import type { Usage } from "../../model/prompt";
 import {
   type Connection,
   isCachePoint,
@@ -8,8 +10,7 @@ import {
   NO_SDK_TIMEOUT,
   type PeerRequest,
   type Transcript,
-  type Usage,
-} from "../peer";
+} from "../connection";
 
 const ENDINGS: Partial<Record<Anthropic.StopReason, Transcript["ending"]>> = {
   end_turn: "complete",

@@ -1,6 +1,6 @@
 import OpenAI from "openai";
-import { isSameModel } from "../models";
-import { type Connection, type Fetch, type ListedModel, type ModelListing, NO_SDK_TIMEOUT } from "../peer";
+import { isSameModel } from "../../model/model-names";
+import { type Connection, type Fetch, type ListedModel, type ModelListing, NO_SDK_TIMEOUT } from "../connection";
 
 const OWN_HEADERS = new Set(["accept", "authorization", "content-type", "user-agent"]);
 

@@ -1,7 +1,9 @@
 // The Responses protocol, as OpenAI, xAI and Perplexity each speak it.
+
 import type OpenAI from "openai";
-import { traitsOf } from "../models";
-import { type Connection, isCachePoint, type PeerRequest, type Transcript, type Usage } from "../peer";
+import { traitsOf } from "../../model/model-names";
+import type { Usage } from "../../model/prompt";
+import { type Connection, isCachePoint, type PeerRequest, type Transcript } from "../connection";
 import { openAiClient } from "./openai-client";
 
 export { list, lookUp } from "./openai-client";

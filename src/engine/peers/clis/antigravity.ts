@@ -1,5 +1,5 @@
 // Antigravity. Experimental: written from its changelog, and never run. No switch is known that takes its tools away.
-import type { Driver, Transcript } from "../peer";
+import type { Driver, Transcript } from "../connection";
 import { asOneText, failure, usedTool } from "./common";
 import { inEmptyFolder, type Program, runProgram } from "./program";
 

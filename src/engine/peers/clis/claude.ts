@@ -1,6 +1,7 @@
 // Claude Code.
-import type { Driver, Transcript } from "../peer";
-import { PeerError } from "../problem";
+
+import { PeerError } from "../../model/problem";
+import type { Driver, Transcript } from "../connection";
 import { asOneText, billed, failure, usedTool } from "./common";
 import { inEmptyFolder, type Program, parseObject, runProgram } from "./program";
 

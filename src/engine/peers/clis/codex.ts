@@ -1,8 +1,8 @@
 // Codex. It keeps a tool that cannot be turned off, so the read-only sandbox stays on and any use of a tool fails the call.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Driver, Transcript } from "../peer";
-import { PeerError } from "../problem";
+import { PeerError } from "../../model/problem";
+import type { Driver, Transcript } from "../connection";
 import { asOneText, billed, failure, usedTool } from "./common";
 import { inEmptyFolder, linkHome, type Program, runProgram, userHome } from "./program";
 

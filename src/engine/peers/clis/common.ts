@@ -1,5 +1,5 @@
-import type { Prompt } from "../peer";
-import { PeerError, type ProblemKind } from "../problem";
+import { PeerError, type ProblemKind } from "../../model/problem";
+import type { Prompt } from "../../model/prompt";
 
 /** A CLI takes one prompt, so the conversation so far is written out. It still only grows at its end. */
 export function asOneText({ messages }: Prompt): string {

@@ -2,9 +2,9 @@
 import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser";
-import { isSameModel } from "../models";
-import type { Driver } from "../peer";
-import { PeerError } from "../problem";
+import { isSameModel } from "../../model/model-names";
+import { PeerError } from "../../model/problem";
+import type { Driver } from "../connection";
 import { asOneText, failure, usedTool } from "./common";
 import { inEmptyFolder, linkHome, type Program, parseObject, runProgram, userHome } from "./program";
 

@@ -4,10 +4,10 @@ import { existsSync, statSync } from "node:fs";
 import { link, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { codeOf, messageOf } from "../../errors";
-import { OWN_GROUP, superviseTree } from "../../processes";
-import type { CliEntry } from "../catalog";
-import { PeerError } from "../problem";
+import { codeOf, messageOf } from "../../base/errors";
+import { OWN_GROUP, superviseTree } from "../../base/processes";
+import type { CliEntry } from "../../model/catalog";
+import { PeerError } from "../../model/problem";
 
 /** An inherited API key or base URL would turn a subscription call into a billed one, so only these are passed on. */
 const INHERITED =

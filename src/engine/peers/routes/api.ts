@@ -1,8 +1,22 @@
-import type { Pricing, Tariff } from "../../budget/prices";
-import type { PeerSettings, Settings } from "../../settings/settings";
-import { type ApiPeerId, PEERS, UNKNOWN_CONTEXT_TOKENS } from "../catalog";
-import { effortFor, traitsOf, vendorOf } from "../models";
-import { noPrice, type Offer, type SeatModel, whyNoKey } from "./offer";
+import { type ApiPeerId, apiPartsOf, PEER_IDS, PEERS, UNKNOWN_CONTEXT_TOKENS } from "../../model/catalog";
+import { effortFor, traitsOf, vendorOf } from "../../model/model-names";
+import type { PeerSettings } from "../../settings/settings";
+import type { Pricing, Tariff } from "../prices";
+import { noPrice, type Peer, type PricedModel, whyNoKey } from "./peer";
+import type { Route } from "./route";
+
+export const API_ROUTE: Route = {
+  find(name, { settings, pricing }) {
+    const parts = apiPartsOf(name);
+    if (parts === null) return null;
+    const own = settings.peers[parts.key];
+    const { model = own.model } = parts;
+    // The user's own window and fallbacks are for the model that their settings name.
+    const named = model === own.model ? own : { ...own, model, contextTokens: null, fallbackModels: [] };
+    return { ...apiPeer(parts.key, named, pricing), peer: name };
+  },
+  names: ({ settings }) => PEER_IDS.filter((peer) => settings.peers[peer].key !== null),
+};
 
 function tariffOf(pricing: Pricing, peer: ApiPeerId, model: string, own: PeerSettings): Tariff | null {
   const given = pricing.tariff(peer, model, own);
@@ -12,10 +26,9 @@ function tariffOf(pricing: Pricing, peer: ApiPeerId, model: string, own: PeerSet
   return rates.input < least.input || rates.output < least.output ? saved : given;
 }
 
-export function apiOffer(peer: ApiPeerId, settings: Settings, pricing: Pricing): Offer {
-  const own = settings.peers[peer];
+function apiPeer(peer: ApiPeerId, own: PeerSettings, pricing: Pricing): Peer {
   const { key, model, baseUrl, vendorMayStore, webSearch } = own;
-  const models = [...new Set([model, ...own.fallbackModels])].flatMap((name): SeatModel[] => {
+  const models = [...new Set([model, ...own.fallbackModels])].flatMap((name): PricedModel[] => {
     const tariff = tariffOf(pricing, peer, name, own);
     if (tariff === null) return [];
     const traits = traitsOf(name);
@@ -42,6 +55,6 @@ export function apiOffer(peer: ApiPeerId, settings: Settings, pricing: Pricing):
     host: new URL(baseUrl).host,
     route: { wire: PEERS[peer].wire, dialect: peer, key: key ?? "", baseUrl, vendorMayStore, webSearch },
     models,
-    barred: whyNoKey(key) ?? (models[0]?.name === model ? null : noPrice(model)),
+    unavailable: whyNoKey(key) ?? (models[0]?.name === model ? null : noPrice(model)),
   };
 }

@@ -1,13 +1,14 @@
+import { CLI_IDS, CLIS, type CliId, isCli } from "../../model/catalog";
+import { effortFor, makerOf } from "../../model/model-names";
 import type { Settings } from "../../settings/settings";
-import { CLIS, type CliId } from "../catalog";
 import { antigravityDriver } from "../clis/antigravity";
 import { claudeDriver } from "../clis/claude";
 import { codexDriver } from "../clis/codex";
 import { geminiDriver } from "../clis/gemini";
 import { findProgram, type Program } from "../clis/program";
-import { effortFor, makerOf } from "../models";
-import type { Driver } from "../peer";
-import { type Offer, SUBSCRIPTION } from "./offer";
+import type { Driver } from "../connection";
+import { type Peer, SUBSCRIPTION } from "./peer";
+import type { Route } from "./route";
 
 const DRIVERS: Record<CliId, (program: Program) => Driver> = {
   "codex-cli": codexDriver,
@@ -16,7 +17,12 @@ const DRIVERS: Record<CliId, (program: Program) => Driver> = {
   antigravity: antigravityDriver,
 };
 
-export function cliOffer(peer: CliId, settings: Settings, env: NodeJS.ProcessEnv): Offer {
+export const CLI_ROUTE: Route = {
+  find: (name, { settings, env }) => (isCli(name) ? cliPeer(name, settings, env) : null),
+  names: () => [...CLI_IDS],
+};
+
+function cliPeer(peer: CliId, settings: Settings, env: NodeJS.ProcessEnv): Peer {
   const entry = CLIS[peer];
   const { model: name, effort, command } = settings.clis[peer];
   const program = findProgram(entry, command, env);
@@ -40,7 +46,7 @@ export function cliOffer(peer: CliId, settings: Settings, env: NodeJS.ProcessEnv
         tariff: SUBSCRIPTION,
       },
     ],
-    barred: program
+    unavailable: program
       ? null
       : { kind: "model", message: `is not installed (${command ?? `no ${entry.program} on the PATH`})` },
   };

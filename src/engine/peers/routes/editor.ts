@@ -1,30 +1,22 @@
-import { codeOf, messageOf } from "../../errors";
-import { makerOf } from "../models";
-import type { Driver, Message } from "../peer";
-import { PeerError, type ProblemKind } from "../problem";
-import { type Offer, SUBSCRIPTION } from "./offer";
+import { codeOf, messageOf } from "../../base/errors";
+import { isEditorPeer } from "../../model/catalog";
+import { makerOf } from "../../model/model-names";
+import { PeerError, type ProblemKind } from "../../model/problem";
+import type { Driver } from "../connection";
+import { type Peer, SUBSCRIPTION } from "./peer";
+import type { EditorModel, Route } from "./route";
 
-/** A chat model that the editor offers. */
-export interface EditorModel {
-  /** The extension that provides it, such as "copilot". */
-  provider: string;
-  id: string;
-  family: string;
-  maxInputTokens: number;
-  /** Throws the editor's own errors, with their codes. */
-  stream(messages: Message[], signal: AbortSignal): AsyncIterable<string>;
-}
+export const EDITOR_ROUTE: Route = {
+  find: (name, { editorModels }) => (isEditorPeer(name) ? editorPeer(name, editorModels) : null),
+  names: ({ editorModels }) => (editorModels ?? []).map(editorPeerId),
+};
 
-export function editorPeerId({ provider, id }: EditorModel): string {
+function editorPeerId({ provider, id }: EditorModel): string {
   return `${provider}/${id}`;
 }
 
-export function isEditorPeer(peer: string): boolean {
-  return peer.includes("/");
-}
-
 /** `offered` is null outside the editor. */
-export function editorOffer(peer: string, offered: readonly EditorModel[] | null): Offer {
+function editorPeer(peer: string, offered: readonly EditorModel[] | null): Peer {
   const slash = peer.indexOf("/");
   const [provider, name] = [peer.slice(0, slash), peer.slice(slash + 1)];
   const model = offered?.find((candidate) => editorPeerId(candidate) === peer);
@@ -41,7 +33,7 @@ export function editorOffer(peer: string, offered: readonly EditorModel[] | null
     models: model
       ? [{ name, vendor, effort: null, maxOutputTokens: 0, contextTokens: model.maxInputTokens, tariff: SUBSCRIPTION }]
       : [],
-    barred: model
+    unavailable: model
       ? null
       : { kind: "model", message: offered ? "is no longer offered by the editor" : "can be called only in the editor" },
   };

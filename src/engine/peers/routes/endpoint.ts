@@ -1,9 +1,18 @@
+import { canonicalVendor, makerOf } from "../../model/model-names";
 import type { Endpoint } from "../../settings/endpoints";
 import type { Settings } from "../../settings/settings";
-import { canonicalVendor, makerOf } from "../models";
-import { noPrice, type Offer, whyNoKey } from "./offer";
+import { noPrice, type Peer, whyNoKey } from "./peer";
+import type { Route } from "./route";
 
-export function endpointOffer(endpoint: Endpoint, settings: Settings, env: NodeJS.ProcessEnv): Offer {
+export const ENDPOINT_ROUTE: Route = {
+  find(name, { settings, env }) {
+    const endpoint = settings.endpoints.find((known) => known.name === name);
+    return endpoint ? endpointPeer(endpoint, settings, env) : null;
+  },
+  names: ({ settings }) => settings.endpoints.map(({ name }) => name),
+};
+
+function endpointPeer(endpoint: Endpoint, settings: Settings, env: NodeJS.ProcessEnv): Peer {
   const {
     name: peer,
     model,
@@ -30,6 +39,6 @@ export function endpointOffer(endpoint: Endpoint, settings: Settings, env: NodeJ
     host: new URL(baseUrl).host,
     route: { wire: "chat", dialect: "compatible", key: key ?? "", baseUrl, vendorMayStore: false, webSearch: false },
     models: tariff ? [{ name: model, vendor, effort: null, maxOutputTokens, contextTokens, tariff }] : [],
-    barred: (key === "" ? null : whyNoKey(key)) ?? (tariff ? null : noPrice(model)),
+    unavailable: (key === "" ? null : whyNoKey(key)) ?? (tariff ? null : noPrice(model)),
   };
 }

@@ -1,8 +1,8 @@
-import { remedy } from "../../peers/remedy";
-import type { Decision, Review } from "../../review/model";
-import { currentSnapshot, openClaims } from "../../review/queries";
-import { listed } from "../../wording";
-import { standingOf } from "../panel/standing";
+import { listed } from "../../base/format";
+import { currentSnapshot, openClaims } from "../../model/queries";
+import { remedy } from "../../model/remedy";
+import type { Decision, Review } from "../../model/review";
+import { positionOf } from "../shared/gate/position";
 
 export type OpinionStatus = "findings" | "clean" | "absent" | "format_noncompliant" | "nothing_reviewed";
 
@@ -10,7 +10,7 @@ export type OpinionStatus = "findings" | "clean" | "absent" | "format_noncomplia
 export function opinionStatus(review: Review): OpinionStatus {
   if (openClaims(review).length > 0) return "findings";
   if (currentSnapshot(review).shards === 0) return "nothing_reviewed";
-  const { status } = standingOf(review, review.seats[0]?.peer ?? "");
+  const { status } = positionOf(review, review.seats[0]?.peer ?? "");
   if (status === "READY" && review.asks.length === 0) return "clean";
   return noncompliantReplies(review).length > 0 ? "format_noncompliant" : "absent";
 }
@@ -30,7 +30,7 @@ export function noncompliantReplies(review: Review): string[] {
 /** An opinion gates nothing, so its verdict is always "undecided". */
 export function decideOpinion(review: Review): Decision {
   const peer = review.seats[0]?.peer ?? "";
-  const { problem, replies } = standingOf(review, peer);
+  const { problem, replies } = positionOf(review, peer);
   const { manifest, shards } = currentSnapshot(review);
   const unread = manifest.filter((file) => file.unread).map(({ path }) => path);
   const reasons = [

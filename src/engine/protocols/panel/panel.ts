@@ -1,47 +1,54 @@
-import { mergeFindings } from "../../findings/merge";
-import type { Stop } from "../../review/model";
-import { hasAnswered, lastRound, turnsOf } from "../../review/queries";
-import { allOrCancel, CANCELLED, whyRoundIsTooDear } from "../stops";
-import { answerAsks, runChecks } from "./answers";
-import { newsFor } from "./briefing";
-import type { PanelContext } from "./context";
-import { callsOf, lanesOf, opening, openTurns, openUnfinished, playRound, wasCutShort } from "./rounds";
+import { tracesLeftBy } from "../../findings/traces";
+import type { ReviewEvent } from "../../model/events";
+import { currentSnapshot, isBlocking, openClaims, unreadFiles } from "../../model/queries";
+import type { Review } from "../../model/review";
+import { CHANGE_SUBJECTS, changeRequestOf, rereadChange, reviewedSide } from "../shared/change/read";
+import { decide } from "../shared/gate/gate";
+import { mayBeExcused } from "../shared/gate/overrides";
+import { positionOf } from "../shared/gate/position";
+import { ONLY_A_SPEC_TAKES_CHANGES, type Protocol } from "../shared/protocol";
+import type { ChangeRequest } from "../shared/request";
+import { isChangeStale } from "../shared/staleness";
+import { CHANGES } from "../shared/threads";
+import { runChecks } from "../shared/voting/answers";
+import { isOvertaken, objectionMeanwhile, objectionSince } from "./objection-since";
+import { openPanel } from "./open";
+import { panelWork } from "./work";
 
-/**
- * Runs the panel as far as it can go, and returns what stopped it early, if anything did. Run again over a stored
- * review, it makes only the calls that are missing.
- */
-export async function runPanel(
-  context: PanelContext,
-  lastAllowed = context.run.review.maxRounds,
-): Promise<Stop | null> {
-  const { run } = context;
-  const { keys, tooDear } = openUnfinished(context);
-  if (tooDear) return tooDear;
+/** Every peer reviews a change, they check each other, and it is approved only if all agree. */
+export const PANEL: Protocol<ChangeRequest> = {
+  id: "panel",
+  subjects: CHANGE_SUBJECTS,
+  refuses: { takeChanges: ONLY_A_SPEC_TAKES_CHANGES },
+  open: openPanel,
+  async reopen(review, occasion, sources) {
+    const change = await rereadChange(review, occasion, sources);
+    if (occasion.checks === undefined) return panelWork(change);
+    // No peer is called, and the run ends as the last one did.
+    return {
+      ...panelWork(change, (context) => runChecks(context).then(() => review.stop)),
+      catchUp: (writer) =>
+        writer.record(
+          ...review.checks.map(
+            (check, index): ReviewEvent => ({ type: "check_updated", index, check: { ...check, state: "waiting" } }),
+          ),
+        ),
+    };
+  },
+  isStale: async (review, sources) => (await isChangeStale(review, sources)) || isOvertaken(review, sources),
+  objectionSince,
+  objectionMeanwhile,
+  decide,
+  position: positionOf,
+  mayBeExcused,
+  describe: (review) => ({ fields: { nothingToReview: isNothingToReview(review) } }),
+  summarize: (review) => (review.thread === null || review.asCase ? {} : { traces: tracesLeftBy(review) }),
+  requestOf: changeRequestOf,
+  reviewedText: reviewedSide,
+  threadOf: () => CHANGES,
+};
 
-  await allOrCancel(context, [playRound(context, keys), runChecks(context)]);
-  for (;;) {
-    const merged = mergeFindings(run.review);
-    if (merged) run.record(merged);
-    await answerAsks(context);
-
-    // A peer is called again only when it has something new to hear that could change the result.
-    const round = lastRound(run.review) + 1;
-    const due = lanesOf(run.review)
-      .filter((lane) => hasAnswered(turnsOf(run.review, lane).at(-1)))
-      .map((lane) => ({ lane, news: newsFor(run.review, context.material, lane, round) }))
-      .filter(({ news }) => news.matters);
-    if (run.signal.aborted && (due.length > 0 || wasCutShort(run.review))) return CANCELLED;
-    if (due.length === 0) return null;
-    if (round > lastAllowed)
-      return {
-        kind: "rounds",
-        message: `The peers had more to hear when the limit of ${run.review.maxRounds} on rounds was reached.`,
-      };
-
-    const next = openTurns(context, () => due.map(({ lane, news }) => opening(context, lane, news)));
-    const overRound = whyRoundIsTooDear(context, () => callsOf(context, next));
-    if (overRound) return overRound;
-    await playRound(context, next);
-  }
+function isNothingToReview(review: Review): boolean {
+  const isInDoubt = unreadFiles(review).length > 0 || openClaims(review).some((claim) => isBlocking(review, claim));
+  return currentSnapshot(review).shards === 0 && review.decision?.verdict !== "changes_requested" && !isInDoubt;
 }

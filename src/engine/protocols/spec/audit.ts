@@ -1,37 +1,38 @@
 // A step in which peers read the document: an audit, an appeal or the settler's own reading.
-import { type Draft, quotesIn, textsOf } from "../../document/draft";
-import { pathsIn } from "../../document/paths";
+
 import { quotableFiles } from "../../evidence/items";
-import type { QuoteChecker } from "../../evidence/quotes";
-import { type Prompt, promptBytes } from "../../peers/peer";
-import { isTurnedAway } from "../../peers/problem";
-import { parseReply } from "../../prompts/reply";
-import { auditPrompt, type NamedFile } from "../../prompts/spec";
-import type { ReviewEvent } from "../../review/events";
-import type { Review, TurnKey } from "../../review/model";
-import type { Step } from "../../review/pipeline";
-import { callsOfTurn, findTurn, hasAnswered } from "../../review/queries";
-import { converse, invalidReply, type Response } from "../converse";
-import { allOrCancel } from "../stops";
-import { draftOf, type SpecContext } from "./context";
-import { Desk } from "./desk";
-import { pipelineOf } from "./fates";
+import { type QuoteChecker, quotesIn } from "../../evidence/quotes";
+import type { ReviewEvent } from "../../model/events";
+import { invalidReply, isTurnedAway } from "../../model/problem";
+import type { Prompt } from "../../model/prompt";
+import { callsOfTurn, findTurn, hasAnswered } from "../../model/queries";
+import type { Review, TurnKey } from "../../model/review";
+import { seatOf } from "../../model/seat";
+import { pathsIn } from "../../subject/document/paths";
+import { type DocumentVersion, textsOf } from "../../subject/document/version";
+import { parseReply } from "../shared/prompts/reply";
+import { allOrCancel, type Reaction } from "../shared/run";
+import { auditPrompt, type NamedFile } from "./audit-prompt";
+import { documentVersionOf, type SpecContext } from "./context";
+import { specStateOf } from "./finding-status";
+import { TurnLookUps } from "./look-ups";
 import { raise, withdrawals } from "./raise";
 import { type Reading, readAudit } from "./reading";
+import type { Step } from "./state";
 import { type Task, tasksOf } from "./tasks";
 
 const MOST_NAMED_FILES = 100;
 
 /** The files that the document names, and whether the repository has them. Empty without a repository. */
-export async function namedFiles({ text }: Draft, lookUps: SpecContext["lookUps"]): Promise<NamedFile[]> {
+export async function namedFiles({ text }: DocumentVersion, lookUps: SpecContext["lookUps"]): Promise<NamedFile[]> {
   const paths = [...new Set(pathsIn(text).map(({ path }) => path))].slice(0, MOST_NAMED_FILES);
   const known = await Promise.all(paths.map(async (path) => ({ path, tracked: await lookUps.tracks(path) })));
   return known.filter((file): file is NamedFile => file.tracked !== null);
 }
 
-export function promptFor(review: Review, draft: Draft, files: NamedFile[], { assignment }: Task): Prompt {
+export function promptFor(review: Review, version: DocumentVersion, files: NamedFile[], { assignment }: Task): Prompt {
   return auditPrompt(
-    { kind: pipelineOf(review).kind, blocking: review.terms.blockingSeverity, draft, files },
+    { kind: specStateOf(review).kind, blocking: review.terms.blockingSeverity, version, files },
     assignment,
   );
 }
@@ -40,16 +41,16 @@ export function promptFor(review: Review, draft: Draft, files: NamedFile[], { as
 export async function playAudit(context: SpecContext, step: Step): Promise<boolean> {
   const { run } = context;
   const { review } = run;
-  const draft = draftOf(run.store, review);
-  const files = await namedFiles(draft, context.lookUps);
-  const round = pipelineOf(review).steps.length;
+  const version = documentVersionOf(run.blobs, review);
+  const files = await namedFiles(version, context.lookUps);
+  const round = specStateOf(review).steps.length;
   let answered = true;
   const play = async (task: Task): Promise<void> => {
     const keys = task.peers.map((peer) => ({ snapshot: step.snapshot, round, peer, shard: task.slice }));
     const isDone = (): boolean => keys.some((key) => hasAnswered(findTurn(run.review, key)));
     for (const key of keys) {
       if (isDone()) return;
-      await takeTurn(context, key, task, draft, promptFor(review, draft, files, task));
+      await takeAuditTurn(context, key, task, version, promptFor(review, version, files, task));
       // A peer that took the request and failed may have been about to object, so no other stands in for it.
       const calls = callsOfTurn(run.review, key);
       const ending = findTurn(run.review, key)?.endings.at(-1);
@@ -57,34 +58,42 @@ export async function playAudit(context: SpecContext, step: Step): Promise<boole
     }
     answered &&= isDone();
   };
-  await allOrCancel(context, tasksOf(review, step, (id) => draftOf(run.store, review, id)).map(play));
+  await allOrCancel(run, tasksOf(review, step, (id) => documentVersionOf(run.blobs, review, id)).map(play));
   return answered;
 }
 
-async function takeTurn(context: SpecContext, key: TurnKey, task: Task, draft: Draft, prompt: Prompt): Promise<void> {
+async function takeAuditTurn(
+  context: SpecContext,
+  key: TurnKey,
+  task: Task,
+  version: DocumentVersion,
+  prompt: Prompt,
+): Promise<void> {
   const { run } = context;
-  const desk = new Desk(context, key, promptBytes(prompt));
+  const seat = seatOf(context, key);
+  const lookUps = new TurnLookUps(context, seat, prompt);
   let last = null as Reading | null;
   let faults: string[] = [];
   let stage = -1;
   const quotes = (): QuoteChecker =>
     quotesIn(
-      textsOf(draft),
-      desk.given.flatMap((item) => quotableFiles(item, run.store.text(item.sha256), item.id)),
+      textsOf(version),
+      lookUps.given.flatMap((item) => quotableFiles(item, run.blobs.text(item.sha256), item.id)),
     );
-  const failure = await converse(context, key, prompt, async (text): Promise<Response> => {
+  const read = async (text: string): Promise<Reaction> => {
     stage++;
     const parsed = parseReply(text);
     if ("unreadable" in parsed) {
       faults = [parsed.unreadable];
       return { flaws: faults };
     }
-    const setting = { review: run.review, key, path: draft.path, assignment: task.assignment, earlier: last };
+    const setting = { review: run.review, key, path: version.path, assignment: task.assignment, earlier: last };
     last = readAudit(parsed.reply, { ...setting, quotes: quotes() });
     faults = last.faults;
-    const answer = await desk.answer(parsed.reply.asks);
+    const answer = await lookUps.answer(parsed.reply.asks);
     return answer === null ? { flaws: [...last.faults, ...last.blemishes] } : { answer };
-  });
+  };
+  const { failure } = await run.turn({ key, seat, prompt: () => prompt, read });
 
   const problem = failure ?? invalidReply(faults);
   const events: ReviewEvent[] = [];

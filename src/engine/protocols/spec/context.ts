@@ -1,24 +1,26 @@
-import type { CallContext } from "../../calls/run";
-import type { Draft } from "../../document/draft";
 import type { LookUps } from "../../evidence/look-ups";
-import type { Seat } from "../../peers/seats";
-import type { Review, SnapshotRecord, Stop } from "../../review/model";
-import { currentSnapshot } from "../../review/queries";
+import type { Blobs } from "../../model/blobs";
+import { currentSnapshot } from "../../model/queries";
+import type { Review, SnapshotRecord, Stop } from "../../model/review";
+import type { Seat } from "../../model/seat";
+import type { DocumentVersion } from "../../subject/document/version";
+import type { Run } from "../shared/run";
+import type { SpecEvent } from "./state";
 
 /** All that the pipeline works with. */
-export interface SpecContext extends CallContext {
+export interface SpecContext {
+  run: Run<SpecEvent>;
   seats: readonly Seat[];
   lookUps: Pick<LookUps, "file" | "search" | "tracks">;
   /** Set if the user's document or its parent is no longer what the review has. */
   drift(): Promise<Stop | null>;
 }
 
-export interface Blobs {
-  blob<T>(hash: string): T;
-  putBlob(value: unknown): string;
-}
-
 /** The working copy, or an earlier version. */
-export function draftOf(blobs: Pick<Blobs, "blob">, review: Review, id = currentSnapshot(review).id): Draft {
-  return blobs.blob<Draft>((review.snapshots.find((snapshot) => snapshot.id === id) as SnapshotRecord).blob);
+export function documentVersionOf(
+  blobs: Pick<Blobs, "blob">,
+  review: Review,
+  id = currentSnapshot(review).id,
+): DocumentVersion {
+  return blobs.blob<DocumentVersion>((review.snapshots.find((snapshot) => snapshot.id === id) as SnapshotRecord).blob);
 }

@@ -1,18 +1,20 @@
 // Checks what a peer, an agent or the user makes of findings, and turns it into events. Pure but for stored blobs.
-import { type Draft, draftId, quotesIn } from "../../document/draft";
-import { applyEdits, type Edit, touchesMask, whyNotEdit } from "../../document/edits";
-import { sectionAt, sectionsOf } from "../../document/sections";
+
+import { quotesIn } from "../../evidence/quotes";
 import { leadClaim } from "../../findings/support";
-import type { PeerId } from "../../peers/catalog";
-import type { Disposition } from "../../prompts/settle";
-import type { ReviewEvent } from "../../review/events";
-import type { Finding, Review } from "../../review/model";
-import type { PendingEdits, Settlement } from "../../review/pipeline";
+import type { Blobs } from "../../model/blobs";
+import type { PeerId } from "../../model/catalog";
+import type { Finding, Review } from "../../model/review";
+import { applyEdits, type Edit, touchesMask, whyNotEdit } from "../../subject/document/edits";
+import { sectionAt, sectionsOf } from "../../subject/document/sections";
+import { type DocumentVersion, versionId } from "../../subject/document/version";
 import { LIMITS } from "../../subject/limits";
-import { type Blobs, draftOf } from "./context";
-import { isBlocker, pipelineOf } from "./fates";
+import { documentVersionOf } from "./context";
+import { isBlocker, specStateOf } from "./finding-status";
+import type { Disposition } from "./settle-prompt";
+import type { PendingEdits, Settlement, SpecEvent } from "./state";
 import { settlingStage } from "./steps";
-import { changeDraft, replayEdits } from "./working-copy";
+import { changeWorkingCopy, replayEdits } from "./working-copy";
 
 export interface Settled {
   settlements: Settlement[];
@@ -28,10 +30,10 @@ export function settle(
   by: PeerId,
   given: readonly { finding: Finding; disposition: Disposition; replacing?: boolean }[],
 ): Settled {
-  const { original, steps } = pipelineOf(review);
-  const start = draftOf(blobs, review, original.snapshot);
-  const result: Settled = { settlements: [], pending: pipelineOf(review).pending, refusals: [] };
-  let { text } = draftOf(blobs, review);
+  const { original, steps } = specStateOf(review);
+  const start = documentVersionOf(blobs, review, original.snapshot);
+  const result: Settled = { settlements: [], pending: specStateOf(review).pending, refusals: [] };
+  let { text } = documentVersionOf(blobs, review);
   const made: Edit[] = [];
   for (const { finding, disposition, replacing: overrules } of given) {
     const { verdict, reason, criterion, selfReview, alsoAffects } = disposition;
@@ -48,7 +50,7 @@ export function settle(
       result.refusals.push(`${finding.id}: ${edited.refused}.`);
       continue;
     }
-    const snapshot = draftId({ ...before, text: edited.text });
+    const snapshot = versionId({ ...before, text: edited.text });
     if (verdict === "reject" && reason.trim() === "")
       result.refusals.push(`${finding.id}: a rejection needs a reason.`);
     else if (verdict === "accept" && snapshot === lastJudged(review, finding))
@@ -70,23 +72,26 @@ export function settle(
   return result;
 }
 
-export function settlementEvents(blobs: Blobs, review: Review, { settlements, pending }: Settled): ReviewEvent[] {
-  const { original, pending: before } = pipelineOf(review);
+export function settlementEvents(blobs: Blobs, review: Review, { settlements, pending }: Settled): SpecEvent[] {
+  const { original, pending: before } = specStateOf(review);
   const isSame = pending.length === before.length && pending.every((entry, index) => entry === before[index]);
   return [
     { type: "findings_settled", settlements },
-    ...(isSame ? [] : [changeDraft(blobs, review, draftOf(blobs, review, original.snapshot), pending)]),
+    ...(isSame ? [] : [changeWorkingCopy(blobs, review, documentVersionOf(blobs, review, original.snapshot), pending)]),
   ];
 }
 
 /** The version in which an auditor last found the defect. */
 function lastJudged(review: Review, { claims, votes }: Finding): string | undefined {
   const round = votes.findLast(({ vote }) => vote !== "fixed")?.round;
-  return round === undefined ? claims[0]?.snapshot : pipelineOf(review).steps[round - 1]?.snapshot;
+  return round === undefined ? claims[0]?.snapshot : specStateOf(review).steps[round - 1]?.snapshot;
 }
 
-function edit(draft: Draft, edits: readonly Edit[]): { text: string; sections: string[] } | { refused: string } {
-  let { text } = draft;
+function edit(
+  version: DocumentVersion,
+  edits: readonly Edit[],
+): { text: string; sections: string[] } | { refused: string } {
+  let { text } = version;
   const sections = new Set<string>();
   for (const one of edits) {
     const refused = touchesMask(text, one) ? "an edit touches a masked secret" : whyNotEdit(one);
@@ -103,8 +108,8 @@ function edit(draft: Draft, edits: readonly Edit[]): { text: string; sections: s
   return { text, sections: [...sections] };
 }
 
-function sectionOf(draft: Draft, finding: Finding): string | null {
+function sectionOf(version: DocumentVersion, finding: Finding): string | null {
   const { path, quote } = leadClaim(finding).citation;
-  const { anchor } = quotesIn([draft]).check(path, quote);
-  return anchor && sectionAt(sectionsOf(draft.text), anchor.line).heading;
+  const { anchor } = quotesIn([version]).check(path, quote);
+  return anchor && sectionAt(sectionsOf(version.text), anchor.line).heading;
 }

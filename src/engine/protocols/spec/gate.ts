@@ -1,18 +1,18 @@
 // The verdict on a spec or a plan. Pure.
 
-import { PEERS } from "../../peers/catalog";
-import type { Decision, Finding, NextStep, Review, Turn } from "../../review/model";
-import { hasAnswered, isVerified } from "../../review/queries";
-import { count, listed } from "../../wording";
-import { isInvalidReply } from "../converse";
-import { decision, mention, overridesIn } from "../panel/gate";
-import { ADD_PEER, EXCUSE, type Obstacle, RAISE, RESUME, stepsFor } from "../panel/obstacles";
-import { independentVendors, lackOfVendors } from "../panel/vendors";
-import { findingsWith, isBlocker, openClaimsOf, pipelineOf } from "./fates";
+import { count, listed } from "../../base/format";
+import { PEERS } from "../../model/catalog";
+import { isInvalidReply } from "../../model/problem";
+import { hasAnswered, isVerified } from "../../model/queries";
+import type { Decision, Finding, NextStep, Review, Turn } from "../../model/review";
+import { decision, mention, overridesIn } from "../shared/gate/gate";
+import { ADD_PEER, EXCUSE, RAISE, RESUME, type Reason, stepsFor } from "../shared/gate/reasons";
+import { independentVendors, lackOfVendors } from "../shared/gate/vendors";
+import { findingsWith, isBlocker, openClaimsOf, specStateOf } from "./finding-status";
 import { auditorsOf, vendorsOf } from "./roles";
 import { endedAudits, MOST_FINAL_CHECKS, nextStep } from "./steps";
 
-export type PipelineStatus =
+export type SpecStatus =
   | "ready_for_implementation"
   | "corrected_and_ready"
   | "edits_to_accept"
@@ -38,7 +38,7 @@ const idsOf = (findings: Finding[]): string => listed(findings.map(({ id }) => i
 
 /** The turns that kept the last step from ending. */
 export function failedTurns(review: Review): Turn[] {
-  const { steps } = pipelineOf(review);
+  const { steps } = specStateOf(review);
   const [last, next] = [steps.at(-1), nextStep(review)];
   // Settling by hand can leave a failed step behind.
   if (last === undefined || last.ended || typeof next === "string" || next.kind !== last.kind) return [];
@@ -48,7 +48,7 @@ export function failedTurns(review: Review): Turn[] {
   return turns.filter((turn) => turn.endings.at(-1) && !isCovered(turn) && !review.excused.includes(turn.key.peer));
 }
 
-export function pipelineStatus(review: Review): PipelineStatus {
+export function specStatus(review: Review): SpecStatus {
   const next = nextStep(review);
   if (typeof next !== "string") {
     if (review.stop?.kind === "drift") return "drift";
@@ -58,13 +58,13 @@ export function pipelineStatus(review: Review): PipelineStatus {
   if (next !== "done") return next;
   if (findingsWith(review, "upheld").length > 0) return "blockers_stand";
   if (whyNotIndependent(review) !== null) return "needs_two_vendors";
-  if (pipelineOf(review).pending.length > 0) return "edits_to_accept";
+  if (specStateOf(review).pending.length > 0) return "edits_to_accept";
   return endedAudits(review).at(-1)?.stage === "3c" ? "corrected_and_ready" : "ready_for_implementation";
 }
 
 export function decideSpec(review: Review): Decision {
-  const status = pipelineStatus(review);
-  const { pending } = pipelineOf(review);
+  const status = specStatus(review);
+  const { pending } = specStateOf(review);
   const asides = overridesIn(review).map(mention);
   const accept = nextStep(review) === "done" && pending.length > 0 ? [unaccepted(pending.length)] : [];
   if (status === "edits_to_accept") return decision("changes_requested", [...accept, ...asides]);
@@ -74,7 +74,7 @@ export function decideSpec(review: Review): Decision {
   const upheld = findingsWith(review, "upheld");
   const open = findingsWith(review, "unsettled", "unresolved", "disputed").filter((one) => isBlocker(review, one));
   const edited = findingsWith(review, "edited");
-  const obstacles: (Obstacle | false)[] = [
+  const verdictReasons: (Reason | false)[] = [
     upheld.length > 0 && {
       reason: `${count(upheld.length, "rejected blocker")} still ${upheld.length === 1 ? "stands" : "stand"}, upheld by the auditor: ${listed(upheld.map(({ id, claims }) => `${id} (${claims[0]?.title})`))}.`,
       steps: [OVERRULE],
@@ -85,21 +85,21 @@ export function decideSpec(review: Review): Decision {
   ];
   const isProven = [...upheld, ...open].some((finding) => openClaimsOf(finding).some(isVerified));
   return decision(isProven ? "changes_requested" : "undecided", [
-    ...obstacles.filter((obstacle) => obstacle !== false),
+    ...verdictReasons.filter((verdictReason) => verdictReason !== false),
     ...whyHalted(review, status),
     ...accept,
     ...asides,
   ]);
 }
 
-function unaccepted(findings: number): Obstacle {
+function unaccepted(findings: number): Reason {
   return {
     reason: `The working copy has verified edits for ${count(findings, "finding")}, and your file does not have them yet.`,
     steps: [ACCEPT],
   };
 }
 
-function whyHalted(review: Review, status: PipelineStatus): Obstacle[] {
+function whyHalted(review: Review, status: SpecStatus): Reason[] {
   const { stop } = review;
   const next = nextStep(review);
   const unsettled = idsOf(findingsWith(review, "unsettled", "unresolved"));
@@ -123,7 +123,7 @@ function whyHalted(review: Review, status: PipelineStatus): Obstacle[] {
     ];
 
   const failures = new Map(
-    failedTurns(review).map(({ key: { peer }, endings }): [string, Obstacle] => {
+    failedTurns(review).map(({ key: { peer }, endings }): [string, Reason] => {
       const problem = endings.at(-1) ?? null;
       const steps = [...stepsFor({ peer, problem }), ...(problem?.kind === "budget" ? [] : [EXCUSE])];
       return [peer, { reason: `In stage ${next.stage}, ${peer} ${problem?.message}.`, steps }];
@@ -134,7 +134,7 @@ function whyHalted(review: Review, status: PipelineStatus): Obstacle[] {
     ? [
         {
           reason: "No auditor is left.",
-          steps: [{ action: "add_peer", text: "Seat another peer, then review again." }],
+          steps: [{ action: "add_peer", text: "Seat another reviewer, then review again." }],
         },
       ]
     : [{ reason: `Stage ${next.stage} has not run.`, steps: [RESUME] }];
@@ -142,7 +142,7 @@ function whyHalted(review: Review, status: PipelineStatus): Obstacle[] {
 
 /** Who answered in steps of these kinds, by the vendors of the models that were served. */
 function answering(review: Review, ...kinds: string[]): { peer: string; vendor: string | null }[] {
-  const { steps } = pipelineOf(review);
+  const { steps } = specStateOf(review);
   return review.calls.flatMap(({ key, result }) =>
     result?.problem === null && kinds.includes(steps[key.round - 1]?.kind ?? "")
       ? [{ peer: key.peer, vendor: result.vendor }]
@@ -153,13 +153,13 @@ function answering(review: Review, ...kinds: string[]): { peer: string; vendor: 
 /** Settings can change between two runs, so the roles are checked against the calls that were made. */
 function whyNotIndependent(review: Review): string | null {
   const { author } = review.terms;
-  const barred = [
+  const notIndependent = [
     null,
     author && PEERS[author].vendor,
     ...answering(review, "settle", "self_review").map(({ vendor }) => vendor),
   ];
   const auditors = answering(review, "audit", "appeal");
-  const partial = auditors.find(({ vendor }) => barred.includes(vendor));
+  const partial = auditors.find(({ vendor }) => notIndependent.includes(vendor));
   if (partial) return `${partial.peer} audited with a model of the settling vendor, the author's, or an unknown one.`;
   const hasRead = (peer: string): boolean =>
     review.calls.some(({ key, result }) => key.peer === peer && result?.problem === null);
@@ -186,7 +186,7 @@ function howApproved(review: Review): string {
   const { author } = review.terms;
   const [settler, reader] = [names("settle"), names("self_review")];
   return [
-    `${names("audit")} audited the ${pipelineOf(review).kind} three times, and no blocker is left.`,
+    `${names("audit")} audited the ${specStateOf(review).kind} three times, and no blocker is left.`,
     settler ? `${settler} settled the findings.` : reader && `${reader} read it too.`,
     author &&
       `${count(independentVendors(readingVendors(review), author).length, "vendor")} independent of the author's read it.`,

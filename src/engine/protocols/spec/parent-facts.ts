@@ -1,6 +1,6 @@
 // What became of a spec's placeholders in its plan, and which values only the plan has. An auditor judges them.
-import { splitLines } from "../../bytes";
-import { placeholdersIn } from "../../document/placeholders";
+import { splitLines } from "../../base/bytes";
+import { placeholdersIn } from "../../subject/document/placeholders";
 
 const ALIKE = 0.6;
 const MOST_FACTS = 100;

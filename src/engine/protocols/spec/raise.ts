@@ -3,20 +3,20 @@ import type { QuoteChecker } from "../../evidence/quotes";
 import { affinityAmong, isSamePlace } from "../../findings/affinity";
 import { SAME_MEANING } from "../../findings/meaning";
 import { outweighsDismissal } from "../../findings/support";
-import type { ClaimMade } from "../../review/events";
-import type { Claim, Finding, Review } from "../../review/model";
-import { findingNumber, isAtLeast, isVerified } from "../../review/queries";
-import { type Fate, fateOf, openClaimsOf } from "./fates";
+import type { ClaimMade } from "../../model/events";
+import { findingNumber, isAtLeast, isVerified } from "../../model/queries";
+import type { Claim, Finding, Review } from "../../model/review";
+import { findingStatusOf, openClaimsOf, type SpecFindingStatus } from "./finding-status";
 import type { Reading } from "./reading";
 import { auditorsOf } from "./roles";
 import type { Task } from "./tasks";
 
 /** A defect that is reported again after it was fixed, withdrawn or lightly rejected is a new finding. */
-const STILL_THERE: readonly Fate[] = ["unsettled", "noted", "upheld", "dismissed"];
+const STILL_THERE: readonly SpecFindingStatus[] = ["unsettled", "noted", "upheld", "dismissed"];
 
 export function raise(review: Review, claims: Claim[], quotes: QuoteChecker): ClaimMade[] {
   const known = review.findings
-    .filter((finding) => STILL_THERE.includes(fateOf(review, finding)))
+    .filter((finding) => STILL_THERE.includes(findingStatusOf(review, finding)))
     // Earlier findings are placed in other versions of the text.
     .flatMap((finding) =>
       finding.claims.map((claim) => ({

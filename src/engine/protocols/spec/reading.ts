@@ -1,16 +1,16 @@
 // What an auditor's reply amounts to, and whether its status follows from it. Pure.
 import type { QuoteChecker } from "../../evidence/quotes";
 import { isSamePlace } from "../../findings/affinity";
-import type { Reply } from "../../prompts/reply";
-import type { Assignment } from "../../prompts/spec";
-import type { ReplyChecked } from "../../review/events";
-import type { Citation, Claim, Review, TurnKey } from "../../review/model";
-import { isBlocking, isVerified } from "../../review/queries";
-import { claimOf } from "../panel/claims";
-import { isResolving } from "./fates";
+import type { ReplyChecked } from "../../model/events";
+import { isBlocking, isVerified } from "../../model/queries";
+import type { Citation, Claim, Review, TurnKey } from "../../model/review";
+import type { PeerReply } from "../shared/prompts/reply";
+import { claimOf } from "../shared/voting/claims";
+import type { Assignment } from "./audit-prompt";
+import { isResolving } from "./finding-status";
 
 export interface Reading {
-  status: Reply["status"];
+  status: PeerReply["status"];
   summary: string;
   evidence: Citation[];
   cited: boolean;
@@ -33,7 +33,7 @@ interface Setting {
   earlier: Reading | null;
 }
 
-export function readAudit(reply: Reply, { review, key, path, assignment, quotes, earlier }: Setting): Reading {
+export function readAudit(reply: PeerReply, { review, key, path, assignment, quotes, earlier }: Setting): Reading {
   const cite = (named: string, quote: string): Citation => quotes.check(named.trim() || path, quote);
   const isOfDocument = ({ anchor }: Citation): boolean => anchor?.path === path && anchor.evidence === null;
   const isAppeal = assignment.kind === "appeal";

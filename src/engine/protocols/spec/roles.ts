@@ -1,9 +1,10 @@
 // Who audits and who settles. An auditor is never of the settling vendor, nor of the author's. Pure.
-import { UserError } from "../../errors";
-import { type ApiPeerId, PEERS, type PeerId } from "../../peers/catalog";
-import type { Seat } from "../../peers/seats";
-import type { Review, SeatRecord } from "../../review/model";
-import { pipelineOf } from "./fates";
+
+import { UserError } from "../../base/errors";
+import { type ApiPeerId, PEERS, type PeerId } from "../../model/catalog";
+import type { Review, SeatRecord } from "../../model/review";
+import type { Seat } from "../../model/seat";
+import { specStateOf } from "./finding-status";
 
 /** What the user says to settle findings themselves. */
 export const BY_HAND = "me";
@@ -14,7 +15,7 @@ const distinctVendors = (seats: readonly { vendor: string | null }[]): string[] 
 
 /** The seats that can be called, each held to its own vendor's models. One of no known vendor serves only alone. */
 export function castSeats(panel: readonly Seat[]): Seat[] {
-  const callable = panel.filter(({ barred, required }) => barred === null || required);
+  const callable = panel.filter(({ unavailable, required }) => unavailable === null || required);
   const known = callable.filter(({ vendor }) => vendor !== null);
   return (known.length > 0 ? known : callable).map(withOwnVendor);
 }
@@ -48,13 +49,13 @@ export function vendorsOf(review: Review): string[] {
 }
 
 export function settlerOf(review: Review): PeerId | null {
-  const { settler } = pipelineOf(review);
+  const { settler } = specStateOf(review);
   return settler !== null && review.excused.includes(settler) ? null : settler;
 }
 
 export function auditorsOf(review: Review): PeerId[] {
   const { author } = review.terms;
-  const settling = review.seats.find(({ peer }) => peer === pipelineOf(review).settler);
+  const settling = review.seats.find(({ peer }) => peer === specStateOf(review).settler);
   const others = counted(review).filter(({ vendor }) => settling === undefined || vendor !== settling.vendor);
   const independent = others.filter(({ vendor }) => author === null || vendor !== PEERS[author].vendor);
   // A lone vendor audits its own work, and that approves nothing.

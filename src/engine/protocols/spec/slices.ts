@@ -1,5 +1,6 @@
-import { type Section, sectionsOf } from "../../document/sections";
-import type { DocumentKind, Slice } from "../../review/pipeline";
+import type { DocumentKind } from "../../subject/document/kinds";
+import { type Section, sectionsOf } from "../../subject/document/sections";
+import type { Slice } from "./state";
 
 /** Every audit has this one, however narrow. */
 export const GLOBAL_SLICE = 5;

@@ -1,55 +1,59 @@
-import type { Stop } from "../../review/model";
-import type { Step } from "../../review/pipeline";
-import { currentSnapshot } from "../../review/queries";
-import { CANCELLED, whyNotBegin } from "../stops";
-import { playAudit, promptFor } from "./audit";
-import { draftOf, type SpecContext } from "./context";
-import { routeFor } from "./route";
-import { playSettle } from "./settle";
-import { nextStep, unfinishedStep } from "./steps";
-import { tasksOf } from "./tasks";
+import type { DocumentTarget } from "../../model/subject";
+import { textsOf } from "../../subject/document/version";
+import type { Protocol } from "../shared/protocol";
+import { hasLostItsGrounds } from "../shared/staleness";
+import { documentThread } from "../shared/threads";
+import { documentVersionOf } from "./context";
+import { specReport, withLineage } from "./describe";
+import { findingStateInFile, specStateOf } from "./finding-status";
+import { decideSpec } from "./gate";
+import { specLabel } from "./labels";
+import { openSpec } from "./open";
+import { hasFailed, specPosition } from "./position";
+import { reduceSpec } from "./reduce";
+import { reopenSpec } from "./reopen";
+import { type SpecRequest, specRequestOf } from "./request";
+import { settleByRulings } from "./rulings";
+import type { SpecEvent } from "./state";
+import { STORED_SPEC } from "./stored";
+import { changedFile } from "./work";
+import { workingCopyOfSpec } from "./working-copy";
 
-/**
- * Takes a spec or a plan through its stages, and returns what stopped it early, if anything did. Run again over a stored
- * review, it makes only the calls that are missing.
- */
-export async function runPipeline(context: SpecContext): Promise<Stop | null> {
-  const { run } = context;
-  for (;;) {
-    const due = nextStep(run.review);
-    if (typeof due === "string") return null;
-    const stop = run.signal.aborted ? CANCELLED : await context.drift();
-    if (stop) return stop;
-
-    const { stage, kind } = due;
-    const open = unfinishedStep(run.review);
-    const step: Step =
-      open?.kind === kind
-        ? open
-        : {
-            stage,
-            kind,
-            snapshot: currentSnapshot(run.review).id,
-            route: kind === "audit" ? routeFor(run.review, stage) : null,
-            ended: kind === "auto_settle",
-          };
-    if (step !== open) run.record({ type: "step_opened", step });
-    if (step.ended) continue;
-    const tooDear = run.review.calls.length === 0 && whyNotAudit(context, step);
-    if (tooDear) return tooDear;
-
-    const isDone = await (kind === "settle" ? playSettle(context, step) : playAudit(context, step));
-    if (!isDone) return run.signal.aborted ? CANCELLED : null;
-    if (kind !== "settle") run.record({ type: "step_ended" });
-  }
-}
-
-function whyNotAudit(context: SpecContext, step: Step): Stop | null {
-  const { review, store } = context.run;
-  const draft = draftOf(store, review);
-  const calls = tasksOf(review, step, () => draft).flatMap((task) => {
-    const seat = context.seats.find(({ peer }) => peer === task.peers[0]);
-    return seat ? [{ seat, prompt: promptFor(review, draft, [], task) }] : [];
-  });
-  return whyNotBegin(context, calls);
-}
+/** Auditors read a spec or a plan, a peer of another vendor settles their findings with edits, and they verify those. */
+export const SPEC: Protocol<SpecRequest, SpecEvent> = {
+  id: "spec",
+  subjects: ["document"],
+  refuses: {
+    attach: "A spec's review takes no attachments. Name the files in the spec.",
+    reply: "Only a panel answers replies. Settle the finding instead.",
+    applyFix: "is about a spec. Accept it with the auditor's fix instead.",
+  },
+  hasStages: true,
+  stored: STORED_SPEC,
+  open: openSpec,
+  reopen: reopenSpec,
+  isStale: async (review, sources) =>
+    (await changedFile(sources, review)) !== null || hasLostItsGrounds(sources, review),
+  settle: settleByRulings,
+  reduce: reduceSpec,
+  decide: decideSpec,
+  position: specPosition,
+  mayBeExcused: hasFailed,
+  describe(review, blobs, isRunning) {
+    const pipeline = specReport(review, blobs, isRunning);
+    return {
+      fields: { pipeline },
+      label: specLabel(pipeline),
+      finding: (...given) => withLineage(review, blobs, ...given),
+    };
+  },
+  summarize: (review) => ({
+    openFindings: review.findings.filter((finding) => findingStateInFile(review, finding) === "open").length,
+  }),
+  requestOf: specRequestOf,
+  reviewedText: (review, blobs, path) =>
+    textsOf(documentVersionOf(blobs, review, specStateOf(review).original.snapshot)).find((file) => file.path === path)
+      ?.text ?? null,
+  workingCopy: (review, blobs) => workingCopyOfSpec(blobs, review),
+  threadOf: (target) => documentThread((target as DocumentTarget).file),
+};

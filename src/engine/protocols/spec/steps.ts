@@ -1,9 +1,10 @@
 // The pipeline's transitions: what comes next, from what is stored. Pure.
-import type { Review } from "../../review/model";
-import type { Stage, Step } from "../../review/pipeline";
-import { currentSnapshot, isBlocking } from "../../review/queries";
-import { findingsWith, isResolving, pipelineOf } from "./fates";
+
+import { currentSnapshot, isBlocking } from "../../model/queries";
+import type { Review } from "../../model/review";
+import { findingsWith, isResolving, specStateOf } from "./finding-status";
 import { settlerOf, vendorsOf } from "./roles";
+import type { Stage, Step } from "./state";
 
 /** After this many failed final checks, only a person's or an agent's settling buys another. */
 export const MOST_FINAL_CHECKS = 3;
@@ -12,7 +13,7 @@ export type Halt = "needs_two_vendors" | "awaiting_settlement" | "final_check_fa
 export type Due = Pick<Step, "stage" | "kind">;
 
 export function endedAudits(review: Review): Step[] {
-  return pipelineOf(review).steps.filter(({ kind, ended }) => kind === "audit" && ended);
+  return specStateOf(review).steps.filter(({ kind, ended }) => kind === "audit" && ended);
 }
 
 /** The stage in which findings are settled by now. */
@@ -23,7 +24,7 @@ export function settlingStage(review: Review): Stage {
 
 /** The step that has been opened and can go on: the text is still the one that it began on. */
 export function unfinishedStep(review: Review): Step | undefined {
-  const last = pipelineOf(review).steps.at(-1);
+  const last = specStateOf(review).steps.at(-1);
   return last && !last.ended && last.snapshot === currentSnapshot(review).id ? last : undefined;
 }
 
@@ -35,13 +36,13 @@ function failedFinalChecks(review: Review): number {
       ),
     ),
   );
-  return pipelineOf(review).steps.filter(
+  return specStateOf(review).steps.filter(
     ({ stage, ended }, index) => stage === "3c" && ended && objectedIn.has(index + 1),
   ).length;
 }
 
 export function nextStep(review: Review): Due | Halt {
-  const { steps, settlements, mode, takenInAfter } = pipelineOf(review);
+  const { steps, settlements, mode, takenInAfter } = specStateOf(review);
   const audits = endedAudits(review);
   const audit = (stage: Stage): Due => ({ stage, kind: "audit" });
   const unfinished = unfinishedStep(review);

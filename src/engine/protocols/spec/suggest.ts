@@ -1,9 +1,11 @@
 // Which profile and mode suit a document, from its text alone. The suggestion is shown, and never applied.
-import { splitLines } from "../../bytes";
-import { pathsIn } from "../../document/paths";
-import { sectionsOf } from "../../document/sections";
-import { type DocumentKind, PROFILES, type Profile, type Suggestion } from "../../review/pipeline";
-import { listed } from "../../wording";
+
+import { splitLines } from "../../base/bytes";
+import { listed } from "../../base/format";
+import type { DocumentKind } from "../../subject/document/kinds";
+import { pathsIn } from "../../subject/document/paths";
+import { sectionsOf } from "../../subject/document/sections";
+import { PROFILES, type Profile, type Suggestion } from "./state";
 
 const CREATION = /\bcreate (a )?new\b|\bnew (module|package|directory|subsystem)\b|from scratch|greenfield|scaffold/i;
 const ARCHITECTURE = /^(architecture|components?|data flow|system design|overview)\b/i;

@@ -1,16 +1,17 @@
 // The calls of a step that reads the document: who is asked, and what they are told. Pure.
-import { diffOf } from "../../document/changes";
-import type { Draft } from "../../document/draft";
-import { withLineFeeds } from "../../document/edits";
-import type { PeerId } from "../../peers/catalog";
-import type { Assignment, ShownFix } from "../../prompts/spec";
-import type { Finding, Review } from "../../review/model";
-import type { Settlement, Slice, Step } from "../../review/pipeline";
-import { fateOf, findingsWith, isBlocker, lastSettlement, openClaimsOf, pipelineOf } from "./fates";
+
+import type { PeerId } from "../../model/catalog";
+import type { Finding, Review } from "../../model/review";
+import { diffOf } from "../../subject/document/changes";
+import { withLineFeeds } from "../../subject/document/edits";
+import type { DocumentVersion } from "../../subject/document/version";
+import type { Assignment, ShownFix } from "./audit-prompt";
+import { affectedSlices } from "./audit-scope";
+import { findingStatusOf, findingsWith, isBlocker, lastSettlement, openClaimsOf, specStateOf } from "./finding-status";
 import { parentFacts } from "./parent-facts";
 import { auditorsFor, auditorsOf } from "./roles";
-import { affectedSlices } from "./route";
 import { GLOBAL_SLICE, PARENT_SLICE } from "./slices";
+import type { Settlement, Slice, Step } from "./state";
 import { endedAudits } from "./steps";
 
 export interface Task {
@@ -21,9 +22,9 @@ export interface Task {
 }
 
 /** `versionOf` reads the draft of a snapshot. */
-export function tasksOf(review: Review, step: Step, versionOf: (snapshot: string) => Draft): Task[] {
-  const { slices, settler } = pipelineOf(review);
-  const draft = versionOf(step.snapshot);
+export function tasksOf(review: Review, step: Step, versionOf: (snapshot: string) => DocumentVersion): Task[] {
+  const { slices, settler } = specStateOf(review);
+  const version = versionOf(step.snapshot);
   const blank = { slice: null, toJudge: [], nearby: [], changes: "", facts: [], focus: review.terms.focus };
   if (step.kind === "self_review")
     return [{ slice: GLOBAL_SLICE, peers: [settler as PeerId], assignment: { ...blank, kind: "self_review" } }];
@@ -31,16 +32,18 @@ export function tasksOf(review: Review, step: Step, versionOf: (snapshot: string
 
   const { stage, route } = step;
   const audited = endedAudits(review).at(-1)?.snapshot ?? step.snapshot;
-  const changes = stage === "2a" || stage === "3c" ? diffOf(draft.path, versionOf(audited).text, draft.text) : "";
+  const changes = stage === "2a" || stage === "3c" ? diffOf(version.path, versionOf(audited).text, version.text) : "";
   const accepted = findingsWith(review, "edited", "unresolved", "resolved").filter(
-    (finding) => (lastSettlement(review, finding) as Settlement).round < pipelineOf(review).steps.length,
+    (finding) => (lastSettlement(review, finding) as Settlement).round < specStateOf(review).steps.length,
   );
   return (route?.slices ?? []).map((number): Task => {
     const isOwn = (finding: Finding): boolean => openClaimsOf(finding).some(({ shard }) => shard === number);
     // A later edit can undo a fix, so the final check looks again at every blocker, and at any fix that was rewritten.
     const isDue = (finding: Finding): boolean =>
       stage === "3c"
-        ? isBlocker(review, finding) || fateOf(review, finding) !== "resolved" || isRewritten(review, finding, draft)
+        ? isBlocker(review, finding) ||
+          findingStatusOf(review, finding) !== "resolved" ||
+          isRewritten(review, finding, version)
         : stage === "2a" && isOwn(finding);
     const isNearby = (settlement: Settlement): boolean =>
       number >= GLOBAL_SLICE || affectedSlices(review, settlement).includes(number);
@@ -57,13 +60,15 @@ export function tasksOf(review: Review, step: Step, versionOf: (snapshot: string
         nearby: [...new Set(nearby.flatMap(({ editedSections }) => editedSections))],
         changes,
         facts:
-          draft.parent && (number === PARENT_SLICE || stage === "3c") ? parentFacts(draft.parent.text, draft.text) : [],
+          version.parent && (number === PARENT_SLICE || stage === "3c")
+            ? parentFacts(version.parent.text, version.text)
+            : [],
       },
     };
   });
 }
 
-function isRewritten(review: Review, finding: Finding, { text }: Draft): boolean {
+function isRewritten(review: Review, finding: Finding, { text }: DocumentVersion): boolean {
   const { edits } = lastSettlement(review, finding) as Settlement;
   const has = (words: string): boolean => text.includes(withLineFeeds(words));
   return edits.some(({ quote, replacement }) => !has(replacement) || (has(quote) && !replacement.includes(quote)));

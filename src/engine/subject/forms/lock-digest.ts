@@ -1,6 +1,6 @@
 // A lock file's digest is a choice of its own lines, so quotes and line numbers hold. Only what is known to be routine is left out.
 import { posix } from "node:path";
-import type { FileDiff, Hunk } from "../model";
+import type { FileDiff, Hunk } from "../../model/subject";
 import { type LockEntry, type LockLine, type LockSide, lockSide } from "./lock-entries";
 
 const ADDRESS = /[a-z][a-z+]{1,20}:\/\/[^\s"',}]+/g;

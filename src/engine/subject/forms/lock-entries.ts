@@ -1,5 +1,5 @@
 // The packages of a lock file, found by its layout. That serves JSON, YAML, TOML and Yarn alike, and parts of them in a patch.
-import type { Hunk } from "../model";
+import type { Hunk } from "../../model/subject";
 
 export interface LockLine {
   /** Its place among all rows of the diff. */

@@ -1,8 +1,8 @@
 // A Jupyter notebook as its cells and outputs. Each line keeps the number of the line of JSON that holds it.
 import { getNodeValue, type Node, parseTree } from "jsonc-parser";
-import { sha256, splitLines } from "../../bytes";
+import { sha256, splitLines } from "../../base/bytes";
+import type { FileDiff, Hunk } from "../../model/subject";
 import { diffMarkers } from "../line-diff";
-import type { FileDiff, Hunk } from "../model";
 import { rowsAroundChanges } from "../render";
 
 export interface NotebookLine {

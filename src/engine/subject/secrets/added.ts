@@ -1,8 +1,8 @@
 // Which secrets a change surely adds. Masking is generous; this judgement is not.
-import { sha256 } from "../../bytes";
+import { sha256 } from "../../base/bytes";
+import type { AddedSecret, FileDiff } from "../../model/subject";
 import { rowsOf } from "../file-diff";
 import { isSecretFile } from "../file-kinds";
-import type { AddedSecret, FileDiff } from "../model";
 import { holdsExamples } from "./file-roles";
 import { MASK, withPlainMasks } from "./mask";
 import type { ScannedFile } from "./mask-file";
@@ -90,9 +90,9 @@ export function newSecrets(steps: readonly Step[], atBase: readonly Step[] = [])
 export function onlyInHistory(past: readonly Sighting[], present: readonly Sighting[]): Sighting[] {
   const seen = new Set(present.flatMap(({ values }) => values));
   return past.filter(({ values }) => {
-    const isNews = values.some((value) => !seen.has(value));
+    const isNew = values.some((value) => !seen.has(value));
     for (const value of values) seen.add(value);
-    return isNews;
+    return isNew;
   });
 }
 

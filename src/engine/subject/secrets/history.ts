@@ -1,14 +1,15 @@
 // What each commit of a range adds and removes, for secrets that the range as a whole no longer shows.
-import { breathe } from "../../breathe";
-import { decodeText, splitLines } from "../../bytes";
-import { UserError } from "../../errors";
-import { formatBytes } from "../../wording";
+
+import { decodeText, splitLines } from "../../base/bytes";
+import { UserError } from "../../base/errors";
+import { yieldToEventLoop } from "../../base/event-loop";
+import { formatBytes } from "../../base/format";
+import type { FileDiff, Hunk } from "../../model/subject";
 import type { Capture } from "../capture";
 import { asideByName, hasBinaryName } from "../file-kinds";
 import type { Repository } from "../git";
 import { objectSizes, readObjects } from "../git-objects";
 import { LIMITS } from "../limits";
-import type { FileDiff, Hunk } from "../model";
 import { policyInForce } from "../policy-in-force";
 import { canSendMasked } from "./secret-files";
 
@@ -61,7 +62,7 @@ export async function* commitDiffs({ repository, comparison, subject, policy }: 
       return text.includes("\0") ? [] : splitLines(text);
     };
     for (const { commit, path, oldPath, id, parents } of batch) {
-      await breathe();
+      await yieldToEventLoop();
       const hunks = roughHunks(parents.flatMap(linesOf), linesOf(id), parents.length > 1);
       changedBytes += sum(hunks.flatMap(({ lines }) => lines.map((line) => line.length)));
       if (changedBytes > LIMITS.bundleBytes) throw tooLong(`${formatBytes(LIMITS.bundleBytes)} of changed lines`);

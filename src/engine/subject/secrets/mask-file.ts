@@ -1,5 +1,5 @@
+import type { FileDiff } from "../../model/subject";
 import { isSecretFile } from "../file-kinds";
-import type { FileDiff } from "../model";
 import type { Masker, ScannedText } from "./masker";
 
 /** Both sides of a diff, scanned as the texts that they are: diff markers would hide a key that spans lines. */

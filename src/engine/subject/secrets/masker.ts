@@ -1,7 +1,7 @@
-import { breathe } from "../../breathe";
-import { sha256 } from "../../bytes";
-import type { FalseSecret } from "../../settings/policy";
-import type { Snapshot, Trace } from "../model";
+import { sha256 } from "../../base/bytes";
+import { yieldToEventLoop } from "../../base/event-loop";
+import type { FalseSecret } from "../../model/policy";
+import type { Snapshot, Trace } from "../../model/subject";
 import { MASK, maskNumbered } from "./mask";
 import { isRandom } from "./randomness";
 import { loadScanner, type Scanner } from "./scan";
@@ -63,7 +63,7 @@ export class Masker {
   }
 
   async scan(text: string, path: string | null): Promise<ScannedText> {
-    await breathe();
+    await yieldToEventLoop();
     const found = text === "" ? [] : await this.scanner(text, path);
     const spans = found.filter(({ start, end }) => !this.isFalseSecret(text.slice(start, end)));
     for (const key of this.ownKeys) {

@@ -1,4 +1,4 @@
-import { breathe } from "../../breathe";
+import { yieldToEventLoop } from "../../base/event-loop";
 import { isSecretFile } from "../file-kinds";
 import { findAssignedSecrets } from "./assignments";
 import { findKnownFormats } from "./formats";
@@ -19,7 +19,7 @@ const PIECE = 20_000;
 export type Scanner = (text: string, path: string | null) => Promise<SecretSpan[]>;
 
 export async function loadScanner(): Promise<Scanner> {
-  await breathe();
+  await yieldToEventLoop();
   const { lintSource, rules, secretLintProfiler } = await import("./secretlint");
   secretLintProfiler.setEnabled(false);
   const config = {

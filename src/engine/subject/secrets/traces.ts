@@ -1,5 +1,5 @@
 // Finding values that are known to be secret in other texts, in one pass however many there are.
-import type { Trace } from "../model";
+import type { Trace } from "../../model/subject";
 import { isRandom } from "./randomness";
 
 /** Shorter values stand in ordinary text by chance. */

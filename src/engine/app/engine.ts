@@ -1,0 +1,105 @@
+import { Agent } from "./agents/agent";
+import { Evaluation } from "./evaluation/evaluation";
+import { buildCases } from "./evaluation/history";
+import { deleteAll, deleteReview } from "./history/deletion";
+import { exportLedger, readStats } from "./history/record";
+import { readSpending } from "./history/spending";
+import { exportReview, importReview, repositoriesOf } from "./history/transfer";
+import { type Host, Services } from "./host";
+import { acceptEdits, revisionOf } from "./reviews/accept";
+import { cancelReview } from "./reviews/cancel";
+import { applyFix, fixRevision, placeFindings } from "./reviews/in-code";
+import { outlineOf } from "./reviews/outline";
+import { applyOverride, markFinding, settleFindings } from "./reviews/override";
+import { prepare, prepareResume, requestOf } from "./reviews/prepare";
+import {
+  evidenceText,
+  isStale,
+  listReviews,
+  readBudget,
+  readReport,
+  recentReviews,
+  reviewedText,
+  showReview,
+} from "./reviews/reading";
+import { Texts } from "./sessions/texts";
+import { saveCeiling } from "./setup/ceilings";
+import { diagnoseSetup } from "./setup/doctor";
+import { listReviewers, panelStates, peersWithKeys, proposeSubscriptions, saveReviewers } from "./setup/reviewers";
+
+type Operation = (services: Services, ...given: never[]) => unknown;
+
+type Bound<All> = {
+  [Name in keyof All]: All[Name] extends (services: Services, ...given: infer Given) => infer Result
+    ? (...given: Given) => Result
+    : never;
+};
+
+function bind<All extends Record<string, Operation>>(services: Services, operations: All): Bound<All> {
+  return Object.fromEntries(
+    Object.entries(operations).map(([name, operation]) => [name, operation.bind(null, services)]),
+  ) as Bound<All>;
+}
+
+/** Everything that a front end can do. An operation that the user can make fail throws a UserError. */
+export function openEngine(host: Host) {
+  const services = new Services(host);
+  return {
+    ...bind(services, {
+      // Running a review, and answering it.
+      ...{
+        prepare,
+        prepareResume,
+        requestOf,
+        cancel: cancelReview,
+        override: applyOverride,
+        settle: settleFindings,
+        mark: markFinding,
+      },
+      // Reading one.
+      ...{
+        report: readReport,
+        show: showReview,
+        isStale,
+        list: listReviews,
+        recent: recentReviews,
+        reviewedText,
+        evidenceText,
+      },
+      // Its findings and edits in the user's files.
+      ...{ place: placeFindings, fixRevision, applyFix, outline: outlineOf, revision: revisionOf, acceptEdits },
+      // Past reviews.
+      ...{ stats: readStats, exportLedger, spending: readSpending, budget: readBudget },
+      ...{ exportReview, importReview, repositoriesOf, deleteReview, deleteAll },
+      // Setting up.
+      ...{
+        reviewers: listReviewers,
+        proposeSubscriptions,
+        saveReviewers,
+        panel: panelStates,
+        peersWithKeys,
+        saveCeiling,
+        doctor: diagnoseSetup,
+      },
+      ...{ buildCases, prepareEvaluation: Evaluation.of, agent: Agent.of },
+    }),
+    texts: new Texts(services),
+    dataDir: services.dataDir,
+    /** False where a coding agent runs the command. Nothing may then be asked, since it would answer. */
+    hasPerson: services.shellAgent === null,
+    /** The author that the user's settings name. */
+    defaultAuthor: () => services.settingsWith().author,
+    /** Every repository that has a review. */
+    repositories: () => (services.hasStore ? services.store.roots() : []),
+    /** Applies the retention setting. The end of each review does too. */
+    prune: () => services.prune(),
+    /** Reports each event and streamed piece of this process's reviews. Returns the way to stop listening. */
+    onChange(listener: (reviewId: string) => void): () => void {
+      services.listeners.add(listener);
+      return () => services.listeners.delete(listener);
+    },
+    close: () => services.close(),
+  };
+}
+
+export type Engine = ReturnType<typeof openEngine>;

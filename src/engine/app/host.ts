@@ -1,0 +1,138 @@
+import { existsSync } from "node:fs";
+import { type ApiPeerId, type Effort, KEY_VARIABLES, PEER_IDS } from "../model/catalog";
+import type { ReviewStarted } from "../model/events";
+import { PeerDirectory } from "../peers/directory";
+import { type HostProxy, type Network, openNetwork } from "../peers/network";
+import { loadPricing } from "../peers/prices";
+import type { EditorModel } from "../peers/routes/route";
+import { ReviewWriter } from "../runner/writer";
+import { configFileOf, dataDirOf } from "../settings/config-file";
+import { loadSettings, type Settings } from "../settings/settings";
+import { storePath } from "../store/database";
+import { Store } from "../store/store";
+import type { Environment } from "../subject/capture";
+import type { UserActionNeeded } from "./agents/runs";
+import { type ShellAgent, shellAgent } from "./agents/shell";
+import { removeOrphanReports } from "./sessions/saved-reports";
+
+/** What a front end provides. Only `env` is needed. */
+export interface Host {
+  env: NodeJS.ProcessEnv;
+  /** The caller typed a command, so `env` tells a coding agent from a person. */
+  isShell?: boolean;
+  /** It is the MCP server, whose variables come from the user's configuration even where an agent starts it. */
+  isServer?: boolean;
+  /** A user-level setting of the editor's, by its name without "crossReview.". */
+  editorSetting?(name: string): unknown;
+  storedKeys?(): Promise<Partial<Record<ApiPeerId, string>>>;
+  proxy?(): HostProxy;
+  editorModels?(): Promise<EditorModel[]>;
+  /** The text of an open document, saved or not, by its real path or the name of an untitled one. */
+  openText?(file: string): string | undefined;
+  /** The author that the user has named in the editor. */
+  author?(): ApiPeerId | "none";
+  /** Set by a front end with a person at it. An agent's review then also waits for their consent to each recipient. */
+  tellPerson?(needed: UserActionNeeded): void;
+  /** Gets a line for each step of a review. None holds a key, a path or code. */
+  log?: (line: string) => void;
+  gitPath?(): string | undefined;
+}
+
+/** What the engine's operations share: the host, the store, and the reviews that this process runs. */
+export class Services {
+  readonly dataDir: string;
+  readonly configFile: string;
+  readonly runs = new Map<string, ReviewWriter>();
+  readonly listeners = new Set<(reviewId: string) => void>();
+  private opened: Store | null = null;
+
+  constructor(private readonly host: Host) {
+    this.dataDir = dataDirOf(host.env);
+    this.configFile = configFileOf(host.env);
+  }
+
+  get store(): Store {
+    this.opened ??= new Store(this.dataDir, this.host.log);
+    return this.opened;
+  }
+
+  get hasStore(): boolean {
+    return this.opened !== null || existsSync(storePath(this.dataDir));
+  }
+
+  get environment(): Environment {
+    const env = Object.fromEntries(
+      Object.entries(this.host.env).filter(([name]) => !KEY_VARIABLES.includes(name.toUpperCase())),
+    );
+    return {
+      dataDir: this.dataDir,
+      encoding: () => this.settingsWith().encoding,
+      openText: (file) => this.host.openText?.(file),
+      git: { path: this.host.gitPath?.() ?? "git", env },
+    };
+  }
+
+  /** Read afresh each time, so that a change applies to the next review. */
+  async settings(): Promise<Settings> {
+    return this.settingsWith(await this.host.storedKeys?.());
+  }
+
+  settingsWith(keys?: Partial<Record<ApiPeerId, string>>): Settings {
+    const { env, editorSetting: editor, isServer } = this.host;
+    const isAgentsEnv = this.shellAgent !== null && !isServer;
+    return loadSettings({ configFile: this.configFile, env, editor, keys, isAgentsEnv });
+  }
+
+  async directory(efforts: Partial<Record<ApiPeerId, Effort>> = {}): Promise<PeerDirectory> {
+    const settings = await this.settings();
+    for (const peer of PEER_IDS) settings.peers[peer].effort = efforts[peer] ?? settings.peers[peer].effort;
+    const [pricing, editorModels] = await Promise.all([loadPricing(), this.host.editorModels?.() ?? null]);
+    return new PeerDirectory({ settings, pricing, env: this.host.env, editorModels });
+  }
+
+  get defaultAuthor(): ApiPeerId | "none" {
+    return this.host.author?.() ?? this.settingsWith().author;
+  }
+
+  get asksConsent(): boolean {
+    return this.host.tellPerson !== undefined;
+  }
+
+  tellPerson(needed: UserActionNeeded): void {
+    this.host.tellPerson?.(needed);
+  }
+
+  /** Deletes the reviews that are past the user's retention. */
+  prune(): void {
+    const days = this.settingsWith().retentionDays;
+    if (days === 0 || !this.hasStore) return;
+    this.store.erasure.deleteOlderThan(Date.now() - days * 86_400_000);
+    this.removeOrphanReports();
+  }
+
+  removeOrphanReports(): void {
+    removeOrphanReports(this.dataDir, (id) => this.store.has(id));
+  }
+
+  get shellAgent(): ShellAgent | null {
+    return this.host.isShell ? shellAgent(this.host.env) : null;
+  }
+
+  network(): Promise<Network> {
+    return openNetwork(this.host.env, this.host.proxy?.());
+  }
+
+  /** Takes the lease of a stored review, or starts one. */
+  writerOf<Own = never>(start: ReviewStarted | string): ReviewWriter<Own> {
+    return new ReviewWriter(this.store, start, (id) => this.notify(id));
+  }
+
+  notify(reviewId: string): void {
+    for (const listener of this.listeners) listener(reviewId);
+  }
+
+  close(): void {
+    this.opened?.close();
+    this.opened = null;
+  }
+}

@@ -1,0 +1,23 @@
+import type { Review } from "../model/review";
+import { seatingOf } from "../peers/seats";
+import type { Sources } from "../protocols/shared/sources";
+import type { Services } from "./host";
+import { noteAcceptance } from "./reviews/acceptance";
+
+/** What a protocol may read before a run. */
+export function sourcesOf(services: Services): Sources {
+  const load = (ids: () => string[]): Review[] => (services.hasStore ? ids().map((id) => services.store.load(id)) : []);
+  return {
+    environment: services.environment,
+    settings: () => services.settings(),
+    seating: async () => seatingOf(await services.directory()),
+    history: {
+      blob: (hash) => services.store.blob(hash),
+      endsOf: (thread) => load(() => services.store.threadEnds(thread)),
+      endsWith: (traces) => load(() => services.store.endsWith(traces)),
+      isEmpty: () => !services.hasStore,
+      isRunning: (id) => services.store.leases.isHeld(id),
+      noteAcceptance: (...given) => noteAcceptance(services, ...given),
+    },
+  };
+}

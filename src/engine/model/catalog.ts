@@ -1,0 +1,263 @@
+// Data only. A new vendor is an entry here, and an adapter if its wire protocol is new.
+
+export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+export const PEER_IDS = ["codex", "claude", "gemini", "deepseek", "grok", "perplexity"] as const;
+/** The six that are reached by an API key. */
+export type ApiPeerId = (typeof PEER_IDS)[number];
+/** One of those, with or without ":model", an agent CLI, an endpoint's name, or an editor model as "provider/id". */
+export type PeerId = string;
+
+export function isApiPeer(peer: PeerId): peer is ApiPeerId {
+  return (PEER_IDS as readonly string[]).includes(peer);
+}
+
+/** A name such as "codex:gpt-5.6-luna" seats one more model on that peer's key. Null for a peer of another route. */
+export function apiPartsOf(peer: PeerId): { key: ApiPeerId; model?: string } | null {
+  const [, key = "", model] = /^(\w+)(?::(\S+))?$/.exec(peer) ?? [];
+  return isApiPeer(key) ? { key, model } : null;
+}
+
+export type Wire = "responses" | "messages" | "gemini" | "chat";
+
+export interface PeerEntry {
+  vendor: string;
+  /** The <P> of CROSS_REVIEW_<P>_MODEL. */
+  variablePart: string;
+  keyVariables: [string, ...string[]];
+  defaultModel: string;
+  cheapModel: string;
+  baseUrl: string;
+  wire: Wire;
+  /** The vendor's id in the price library. */
+  priceProvider: string;
+  /** Names of this vendor's models, whichever route serves them. */
+  modelNames: RegExp;
+}
+
+export const PEERS: Record<ApiPeerId, PeerEntry> = {
+  codex: {
+    vendor: "OpenAI",
+    variablePart: "OPENAI",
+    keyVariables: ["OPENAI_API_KEY"],
+    defaultModel: "gpt-5.6-sol",
+    cheapModel: "gpt-5.6-luna",
+    baseUrl: "https://api.openai.com/v1",
+    wire: "responses",
+    priceProvider: "openai",
+    modelNames: /(^|[/.:])(openai\/|gpt-|chatgpt-|codex-|o\d(-|$))/,
+  },
+  claude: {
+    vendor: "Anthropic",
+    variablePart: "ANTHROPIC",
+    keyVariables: ["ANTHROPIC_API_KEY"],
+    defaultModel: "claude-fable-5",
+    cheapModel: "claude-haiku-5-5",
+    baseUrl: "https://api.anthropic.com",
+    wire: "messages",
+    priceProvider: "anthropic",
+    modelNames: /(^|[/.:])(anthropic\/|claude-)/,
+  },
+  gemini: {
+    vendor: "Google",
+    variablePart: "GEMINI",
+    keyVariables: ["GEMINI_API_KEY"],
+    defaultModel: "gemini-3.1-pro-preview",
+    cheapModel: "gemini-3.8-flash",
+    baseUrl: "https://generativelanguage.googleapis.com",
+    wire: "gemini",
+    priceProvider: "google",
+    modelNames: /(^|[/.:])(google\/|gemini-|gemma)/,
+  },
+  deepseek: {
+    vendor: "DeepSeek",
+    variablePart: "DEEPSEEK",
+    keyVariables: ["DEEPSEEK_API_KEY"],
+    defaultModel: "deepseek-v4-pro",
+    cheapModel: "deepseek-flash",
+    baseUrl: "https://api.deepseek.com",
+    wire: "chat",
+    priceProvider: "deepseek",
+    modelNames: /(^|[/.:])deepseek[/-]/,
+  },
+  grok: {
+    vendor: "xAI",
+    variablePart: "GROK",
+    keyVariables: ["GROK_API_KEY", "XAI_API_KEY"],
+    defaultModel: "grok-4.5",
+    cheapModel: "grok-4.5",
+    baseUrl: "https://api.x.ai/v1",
+    wire: "responses",
+    priceProvider: "x-ai",
+    modelNames: /(^|[/.:])(x-?ai\/|grok-)/,
+  },
+  perplexity: {
+    vendor: "Perplexity",
+    variablePart: "PERPLEXITY",
+    keyVariables: ["PERPLEXITY_API_KEY"],
+    defaultModel: "perplexity/sonar",
+    cheapModel: "perplexity/sonar",
+    baseUrl: "https://api.perplexity.ai/v1",
+    wire: "responses",
+    priceProvider: "perplexity",
+    modelNames: /(^|\/)sonar/,
+  },
+};
+
+/** Makers of models that only other routes serve. */
+export const OTHER_MAKERS: Record<string, RegExp> = {
+  Alibaba: /(^|[/.:])(qwen|qwq)/,
+  Meta: /(^|[/.:])(meta-)?(code)?llama[-\d]/,
+  Microsoft: /(^|[/.:])(phi-?\d|mai-)/,
+  Mistral: /(^|[/.:])(mistral|mixtral|codestral|devstral|magistral|ministral)/,
+  Moonshot: /(^|[/.:])kimi/,
+};
+
+export const CLI_IDS = ["codex-cli", "claude-cli", "gemini-cli", "antigravity"] as const;
+export type CliId = (typeof CLI_IDS)[number];
+
+export function isCli(peer: PeerId): peer is CliId {
+  return (CLI_IDS as readonly string[]).includes(peer);
+}
+
+export interface CliEntry {
+  title: string;
+  program: string;
+  /** What npm's launcher starts, below node_modules. */
+  npmFile: string | null;
+  /** What it needs of the environment to find its login. */
+  variables: string[];
+  login: string;
+  vendor: string;
+  servesOthers: boolean;
+  defaultModel: string;
+  contextTokens: number;
+  takesEffort: boolean;
+  experimental: boolean;
+}
+
+const STABLE = { servesOthers: false, experimental: false };
+
+export const CLIS: Record<CliId, CliEntry> = {
+  "codex-cli": {
+    ...STABLE,
+    title: "Codex",
+    program: "codex",
+    npmFile: "@openai/codex/bin/codex.js",
+    variables: ["CODEX_HOME"],
+    login: "codex login",
+    vendor: "OpenAI",
+    defaultModel: "gpt-5.6-sol",
+    contextTokens: 200_000,
+    takesEffort: true,
+  },
+  // Not Fable, which is reported to spend usage credits without asking.
+  "claude-cli": {
+    ...STABLE,
+    title: "Claude Code",
+    program: "claude",
+    npmFile: "@anthropic-ai/claude-code/bin/claude.exe",
+    variables: ["CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN"],
+    login: "claude auth login",
+    vendor: "Anthropic",
+    defaultModel: "claude-opus-5-5",
+    contextTokens: 200_000,
+    takesEffort: true,
+  },
+  "gemini-cli": {
+    ...STABLE,
+    title: "Gemini CLI",
+    program: "gemini",
+    npmFile: "@google/gemini-cli/bundle/gemini.js",
+    variables: [
+      "GEMINI_CLI_HOME",
+      "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+      "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+      "GOOGLE_CLOUD_PROJECT",
+    ],
+    login: "gemini",
+    vendor: "Google",
+    defaultModel: "gemini-3.1-pro-preview",
+    contextTokens: 1_000_000,
+    takesEffort: false,
+  },
+  antigravity: {
+    title: "Antigravity",
+    program: "agy",
+    npmFile: null,
+    variables: [],
+    login: "agy",
+    vendor: "Google",
+    servesOthers: true,
+    defaultModel: "gemini-3.1-pro",
+    contextTokens: 200_000,
+    takesEffort: false,
+    experimental: true,
+  },
+};
+
+export interface ModelTraits {
+  /** The efforts that the API accepts, lowest first; none if it takes no such field. */
+  efforts: readonly Effort[];
+  maxOutputTokens: number;
+  /** Only where the price library has none. */
+  contextTokens?: number;
+  /** The output limit does not bound reasoning, so a call can cost the model's maximum. */
+  unboundedReasoning?: boolean;
+  /** Takes OpenAI's explicit cache breakpoints. */
+  explicitCache?: boolean;
+  /** USD per million tokens, where the price library has none. */
+  rates?: { input: number; cacheRead: number; output: number };
+}
+
+const THREE: readonly Effort[] = ["low", "medium", "high"];
+
+/** The first match wins. A model that matches nothing is sent no effort. */
+export const MODEL_TRAITS: [name: RegExp, traits: ModelTraits][] = [
+  [/^gpt-5\.6/, { efforts: ["none", ...THREE, "xhigh", "max"], maxOutputTokens: 128_000, explicitCache: true }],
+  [/^gpt-(5\.[7-9]|[6-9])/, { efforts: THREE, maxOutputTokens: 128_000, explicitCache: true }],
+  [/^gpt-5(\.\d)?-pro/, { efforts: ["high"], maxOutputTokens: 128_000 }],
+  [/^(gpt-5|o\d)/, { efforts: THREE, maxOutputTokens: 100_000 }],
+  [/^gpt-4/, { efforts: [], maxOutputTokens: 16_384 }],
+  [
+    /^claude-(fable|(opus|sonnet)-[5-9]|opus-4-[78])/,
+    { efforts: [...THREE, "xhigh", "max"], maxOutputTokens: 128_000 },
+  ],
+  [/^claude-(opus-4-[56]|sonnet-4-6)/, { efforts: THREE, maxOutputTokens: 64_000 }],
+  [/^gemini-3-pro/, { efforts: ["low", "high"], maxOutputTokens: 65_536, contextTokens: 1_048_576 }],
+  [/^gemini-([3-9]|pro-latest)/, { efforts: THREE, maxOutputTokens: 65_536, contextTokens: 1_048_576 }],
+  [/^gemini-2\.5/, { efforts: [], maxOutputTokens: 65_536, contextTokens: 1_048_576 }],
+  [/^deepseek-(v[4-9]|flash)/, { efforts: ["low", "high", "max"], maxOutputTokens: 384_000 }],
+  [/^grok-(4\.[5-9]|[5-9])/, { efforts: THREE, maxOutputTokens: 128_000, unboundedReasoning: true }],
+  [/^grok-/, { efforts: [], maxOutputTokens: 128_000, unboundedReasoning: true }],
+  [
+    /^sonar$/,
+    {
+      efforts: [],
+      maxOutputTokens: 8192,
+      contextTokens: 128_000,
+      rates: { input: 0.25, cacheRead: 0.0625, output: 2.5 },
+    },
+  ],
+];
+
+export const UNKNOWN_MODEL: ModelTraits = { efforts: [], maxOutputTokens: 32_000 };
+export const UNKNOWN_CONTEXT_TOKENS = 128_000;
+
+/** Names that the vendor documents as standing for other models. */
+export const MODEL_ALIASES: Record<string, RegExp> = {
+  "gpt-5.6": /^gpt-5\.6-sol$/,
+  ...Object.fromEntries(["fable", "opus", "sonnet", "haiku"].map((line) => [line, new RegExp(`^claude-${line}-`)])),
+  "gemini-pro-latest": /^gemini-[\d.]+-pro(-preview)?$/,
+};
+
+export const KEY_VARIABLES: readonly string[] = PEER_IDS.flatMap((id) => PEERS[id].keyVariables);
+
+export function isExperimental(peer: PeerId): boolean {
+  return isCli(peer) && CLIS[peer].experimental;
+}
+
+export function isEditorPeer(peer: string): boolean {
+  return peer.includes("/");
+}

@@ -1,0 +1,56 @@
+// The parts of the public JSON that protocols share. Each field is named here, so that a rename elsewhere cannot change it.
+
+import type { Anchor, Claim, FindingState, Mark, Severity, Support, Vote } from "./review";
+
+/** Lines are 1-based in the new file, and null where the quote does not check. */
+export interface CitationReport {
+  path: string;
+  line: number | null;
+  endLine: number | null;
+  /** Set for a quote of removed lines: its line in the old file. */
+  oldLine: number | null;
+  side: Anchor["side"] | null;
+  /** The id of the evidence that it is from, if it is not from the change. */
+  evidence: string | null;
+  verified: boolean;
+  quote: string;
+  sha256: string | null;
+  /** Why the quote does not check. */
+  problem: string | null;
+}
+
+export interface ClaimReport extends CitationReport {
+  by: string;
+  severity: Severity;
+  title: string;
+  detail: string;
+  fix: string | null;
+  state: Claim["state"];
+}
+
+export interface VoteReport extends CitationReport {
+  peer: string;
+  round: number;
+  vote: Vote["vote"];
+  reason: string;
+}
+
+/** Its own words and place are those of its leading report. */
+export interface CommonFindingReport extends Omit<ClaimReport, "by" | "state"> {
+  id: string;
+  blocking: boolean;
+  outsideChange: boolean;
+  outsideFocus: boolean;
+  support: Support;
+  /** What a reader must know beside the title, such as "outside the change". */
+  labels: string[];
+  raisedBy: string[];
+  state: FindingState;
+  dismissal: string | null;
+  mark: Mark | null;
+  /** Each raiser's own words. */
+  reports: ClaimReport[];
+  /** The exchange, in its order. */
+  votes: VoteReport[];
+  replies: { by: "user" | "agent" | "lead"; text: string; round: number }[];
+}

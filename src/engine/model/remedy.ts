@@ -1,0 +1,61 @@
+import { listed } from "../base/format";
+import { type ApiPeerId, apiPartsOf, CLIS, isCli, isEditorPeer, PEERS, type PeerId } from "./catalog";
+import type { Problem, ProblemKind } from "./problem";
+
+/** What the user can do about a problem of a peer's. */
+export function remedy(peer: PeerId, { kind }: Problem): string | null {
+  const api = apiPartsOf(peer);
+  if (api?.model && kind === "model") return `Check the model's name in ${peer}.`;
+  if (api?.model && kind === "price")
+    return `Give the price of ${api.model} when you choose reviewers, or in "model_cost_rates".`;
+  if (api) return forApi(api.key, kind);
+  if (kind === "timeout") return "Raise CROSS_REVIEW_TIMEOUT_MS.";
+  const remedies: Partial<Record<ProblemKind, string>> = isCli(peer)
+    ? {
+        key: `Run "${CLIS[peer].login}", and log in with your subscription.`,
+        model: `Check that ${CLIS[peer].title} is installed and up to date, and has this model.`,
+      }
+    : isEditorPeer(peer)
+      ? {
+          key: 'Allow Cross Review to use it, under "Manage Language Model Access" in the Accounts menu.',
+          model: 'Run "Cross Review: Choose reviewers" in the editor.',
+        }
+      : {
+          key: `Set the variable that ${peer}'s "key_variable" names.`,
+          price: `Give the endpoint ${peer} its "input_per_million" and "output_per_million", 0 if it is free.`,
+          network: `Start the server of ${peer}, or check its "base_url".`,
+          model: `Check the "model" and "base_url" of ${peer}.`,
+          other_model: `Set the "model" of ${peer} to the name that its server gives.`,
+          cut_off: `Raise the "max_output_tokens" of ${peer}, or use a stronger model.`,
+        };
+  return remedies[kind] ?? null;
+}
+
+function forApi(peer: ApiPeerId, kind: ProblemKind): string | null {
+  const variable = (name: string): string => `CROSS_REVIEW_${PEERS[peer].variablePart}_${name}`;
+  switch (kind) {
+    case "key":
+      return `Give ${peer} a valid key (${PEERS[peer].keyVariables[0]}, or "Cross Review: Manage API keys").`;
+    case "quota":
+      return `Add credit at ${PEERS[peer].vendor}.`;
+    case "model":
+      return `Check ${variable("MODEL")} and ${variable("BASE_URL")}.`;
+    case "price":
+      return `Set ${listed([variable("INPUT_USD_PER_MILLION"), variable("OUTPUT_USD_PER_MILLION")])} together with ${variable("MODEL")}, or give its price when you choose reviewers.`;
+    case "network":
+      return `Check the network, HTTPS_PROXY and ${variable("BASE_URL")}.`;
+    case "proxy":
+      return "Check HTTPS_PROXY and NO_PROXY, or the editor's http.proxy.";
+    case "certificate":
+      return "Name your company's root certificate in NODE_EXTRA_CA_CERTS; the editor also trusts the system's.";
+    case "timeout":
+      return `Raise CROSS_REVIEW_TIMEOUT_MS or lower ${variable("REASONING_EFFORT")}.`;
+    case "cut_off":
+      return `Raise CROSS_REVIEW_MAX_OUTPUT_TOKENS or lower ${variable("REASONING_EFFORT")}.`;
+    case "refusal":
+    case "other_model":
+      return `List a substitute that you accept in ${variable("FALLBACK_MODELS")}.`;
+    default:
+      return null;
+  }
+}

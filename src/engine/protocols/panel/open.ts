@@ -1,0 +1,135 @@
+import { sha256 } from "../../base/bytes";
+import { bytesOf } from "../../evidence/items";
+import { carryOver, type Handover, secretKey } from "../../findings/carry";
+import { secretClaims } from "../../findings/secrets";
+import { currentSnapshot, isOfSamePlace } from "../../model/queries";
+import type { Check, Review, Terms } from "../../model/review";
+import { type Seat, seatIdentity } from "../../model/seat";
+import type { Snapshot } from "../../model/subject";
+import { headOf } from "../../subject/line-of-work";
+import { evidenceSourcesFor } from "../shared/change/evidence-sources";
+import { hasChangedSince, readChangeFor, recordOfChange } from "../shared/change/read";
+import type { Opening, Repeat } from "../shared/protocol";
+import { type ChangeRequest, readRunRequest } from "../shared/request";
+import type { Sources } from "../shared/sources";
+import { CHANGES } from "../shared/threads";
+import { type Earlier, type PromptInput, promptInputFor, shardFinder } from "../shared/voting/prompt-input";
+import { checkCommands, failedChecksIn, waitingCheck } from "./chosen-checks";
+import { heldToEarlier } from "./held-terms";
+import { failedPeersIn, waiversIn } from "./inherited";
+import { type Related, relatedReviews } from "./related";
+import { repeatOf } from "./repeat";
+import { panelWork } from "./work";
+
+/** Seats the panel, and takes over what is open on the change's code. */
+export async function openPanel(request: ChangeRequest, sources: Sources): Promise<Opening | Repeat> {
+  const change = await readChangeFor(request, sources);
+  const { captured, snapshot, masker, seating, attached, chosen } = change;
+  const { subject, policy } = captured;
+  const { settings } = seating;
+  const { id, manifest, task } = snapshot;
+  const base = request.asCase ? null : captured.base;
+  const asked = { seats: seating.panel(chosen, policy), terms: change.terms };
+  const commands = snapshot.files.length === 0 ? [] : checkCommands(request, settings, captured);
+  const checks = await Promise.all(commands.map((command) => waitingCheck(command, masker)));
+  const evidenceSources = evidenceSourcesFor(sources, settings, { subject, base, policy, snapshot }, masker, commands);
+  const { lookUps } = evidenceSources;
+  const maxRounds = readRunRequest(request).maxRounds ?? settings.maxRounds;
+
+  const caseThread =
+    request.asCase &&
+    sha256(JSON.stringify([subject.root, id, task, asked.terms, maxRounds, asked.seats.map(seatIdentity)]));
+  const sameCase = caseThread && !request.fresh ? sources.history.endsOf(caseThread).at(-1) : undefined;
+  if (sameCase) return { resume: sameCase.id };
+  const thread = caseThread || (concernsCode(snapshot, request) ? CHANGES : null);
+  const head = await headOf(captured);
+  const related = thread === CHANGES ? await relatedReviews(sources, { captured, snapshot, head, lookUps }) : [];
+  const { seats, terms } = heldToEarlier(seating, related, asked);
+  const nearest = related.findLast(({ isContinued }) => isContinued);
+  const failedChecks = request.byAgent && nearest ? failedChecksIn(nearest.review, settings, subject.root) : [];
+  const superseded = related.filter(({ isSuperseded }) => isSuperseded).map(({ review }) => review);
+  const last = request.fresh ? undefined : superseded.at(-1);
+  const seen = last ? lastLook(sources, last, seats) : null;
+  const promptInput = await promptInputFor(snapshot, seats, terms.blockingSeverity, bytesOf(attached), seen);
+  const { files, ...carried } = await carryOver(handoversOf(related), {
+    snapshot,
+    subject,
+    shardOf: shardFinder(promptInput),
+    lookUps,
+  });
+
+  const secrets = secretClaims(snapshot).map(secretKey);
+  const unread = manifest.filter((entry) => entry.unread);
+  const fingerprintWith = (intent: string | null, under: Terms): string =>
+    sha256(
+      JSON.stringify([
+        id,
+        base,
+        unread,
+        secrets,
+        intent,
+        under,
+        maxRounds,
+        seats.map(seatIdentity),
+        attached,
+        checks,
+        ...failedChecks,
+      ]),
+    );
+  const candidates = related.flatMap(({ review }) =>
+    request.fresh || (review.imported && checks.length > 0) ? [] : review,
+  );
+  const question = { subject, snapshot: id, base, task, terms, fingerprintWith, carried, superseded };
+  const repeated = await repeatOf(sources, request, candidates, question);
+  if ("resume" in repeated) return repeated;
+  // A check can read what git does not track, so its old result proves nothing. The peers' replies are kept.
+  const answer = candidates.find(
+    (review) => review.id === repeated.storedAnswer && isOfSamePlace(review, subject, superseded),
+  );
+  const commandsOf = (some: Check[]): string => JSON.stringify(some.map(({ command }) => command));
+  if (answer && checks.length > 0 && commandsOf(answer.checks) === commandsOf(checks))
+    return { resume: answer.id, checks: commands };
+
+  return {
+    ...panelWork({ ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats, chosen) }),
+    ...{ ...repeated, maxRounds, superseded, evidence: [...attached, ...files] },
+    isStale: hasChangedSince(change, sources),
+    noSecondDraw: request.byAgent || request.noSecondDraw,
+    start: {
+      ...{ subject, thread, terms, checks, ...carried, ...(request.asCase && { asCase: true }) },
+      continues: related.map(({ review }) => review.id),
+      fingerprint: fingerprintWith(task, terms),
+      snapshot: recordOfChange(promptInput, base, head),
+      waivedFiles: waiversIn(related, snapshot),
+      failedBefore: failedPeersIn(related),
+      ...(failedChecks.length > 0 && { failedChecks }),
+    },
+  };
+}
+
+/** With --allow-empty a change passes that sends nothing, so it must answer for what is open on its files. */
+function concernsCode({ files, addedSecrets, manifest }: Snapshot, { allowEmpty }: ChangeRequest): boolean {
+  return files.length + addedSecrets.length > 0 || manifest.some(({ unread }) => unread || allowEmpty);
+}
+
+/** An ask is closed by its peer's next READY, so one that an older copy of the work still holds is out of date. */
+function handoversOf(related: Related[]): Handover[] {
+  const nearest = related.findLast(({ isContinued }) => isContinued);
+  return related.map((one) => (one.isSuperseded || one === nearest ? one : { ...one, asks: [] }));
+}
+
+/** The longest that any of the vendors keeps a prompt by default. */
+const CACHE_MS = 30 * 60_000;
+
+/** What the peers last saw. Null if one of them is new: code that the user has since deleted is not for its eyes. */
+function lastLook({ history }: Sources, review: Review, seats: readonly Seat[]): Earlier | null {
+  const answered = review.calls.findLast(({ result }) => result?.problem === null);
+  const wasAsked = ({ peer, host }: Seat): boolean =>
+    review.seats.some((seat) => seat.peer === peer && seat.host === host) &&
+    review.calls.some(({ key }) => key.peer === peer);
+  if (answered === undefined || !seats.every((seat) => seat.unavailable || wasAsked(seat))) return null;
+  return {
+    promptInput: history.blob<PromptInput>(currentSnapshot(review).blob),
+    isRecent: Date.now() - answered.startedAt < CACHE_MS,
+  };
+}

@@ -1,0 +1,125 @@
+// What a question gets that has been asked before.
+
+import { currentSnapshot, isBlocking, isOfSamePlace, openClaims } from "../../model/queries";
+import type { Review, Terms } from "../../model/review";
+import type { Subject } from "../../model/subject";
+import { hasSpecChanged } from "../shared/change/against-spec";
+import type { Repeat } from "../shared/protocol";
+import type { ChangeRequest } from "../shared/request";
+import type { Sources } from "../shared/sources";
+import type { PromptInput } from "../shared/voting/prompt-input";
+import { isOverruled } from "./objection-since";
+
+interface Question {
+  subject: Subject;
+  snapshot: string;
+  base: string | null;
+  task: string | null;
+  terms: Terms;
+  fingerprintWith(task: string | null, terms: Terms): string;
+  /** What a new review would start with, and those whose place it would take. */
+  carried: Pick<Review, "findings" | "asks">;
+  superseded: readonly Review[];
+}
+
+type Answer = Repeat | { storedAnswer: string | null };
+
+/** The review to go on with, or else the one whose verdict stands, if any. The nearest of `related` comes last. */
+export async function repeatOf(
+  sources: Sources,
+  request: ChangeRequest,
+  related: readonly Review[],
+  question: Question,
+): Promise<Answer> {
+  const { subject, snapshot, base, carried, superseded } = question;
+  const isRunning = ({ id }: Review): boolean => sources.history.isRunning(id);
+  const alike = related.filter(
+    (review) => isAbout(review, snapshot, base) && (isRunning(review) || knowsOf(review, carried)),
+  );
+  const own = alike.findLast((review) => isOfSamePlace(review, subject, superseded));
+  const repeat = await repeatFrom(sources, request, own, question);
+  const other = alike
+    .filter((review) => !isOfSamePlace(review, subject, superseded) && mayBeCopied(review, subject))
+    .filter((review) => !isRunning(review) && hasOwnVerdict(review))
+    .sort((a, b) => a.createdAt - b.createdAt)
+    .at(-1);
+  if (other === undefined || (own && isRunning(own))) return repeat;
+  const isUnanswered = "storedAnswer" in repeat && repeat.storedAnswer === null;
+  // Of two that disagree, the later has the say.
+  const hasTheSay =
+    own && own.decision?.verdict !== other.decision?.verdict ? other.createdAt > own.createdAt : isUnanswered;
+  // An old result of a check proves nothing, so an approval that rests on one is not copied.
+  const restsOnChecks = other.decision?.verdict === "approved" && other.checks.length > 0;
+  if (!hasTheSay || restsOnChecks) return repeat;
+  return (await answers(sources, request, other, question)) ? { storedAnswer: other.id } : repeat;
+}
+
+async function repeatFrom(
+  sources: Sources,
+  request: ChangeRequest,
+  same: Review | undefined,
+  question: Question,
+): Promise<Answer> {
+  const { byAgent, noSecondDraw } = request;
+  const { terms, fingerprintWith } = question;
+  // An agent gets no second draw on the same code, nor a second ceiling for it, by other words or under another name.
+  const asked = byAgent || noSecondDraw ? same : undefined;
+  const isNewSpec = terms.spec !== undefined && terms.spec.identity !== asked?.terms.spec?.identity;
+  if (asked && !isNewSpec) {
+    const author = asked.terms.author ?? terms.author;
+    if (isWorthResuming(asked, fingerprintWith(taskOf(sources, asked), { ...terms, author })))
+      return { resume: asked.id };
+  }
+  return { storedAnswer: same && (await answers(sources, request, same, question)) ? same.id : null };
+}
+
+async function answers(
+  sources: Sources,
+  { byAgent, noSecondDraw }: ChangeRequest,
+  review: Review,
+  { task, terms, fingerprintWith }: Question,
+): Promise<boolean> {
+  if (!hasOwnVerdict(review) || isOverruled(sources.history, review)) return false;
+  if (review.fingerprint === fingerprintWith(task, terms)) return true;
+  const stands = (byAgent || noSecondDraw) && review.decision?.verdict === "changes_requested";
+  return stands === true && !(await hasSpecChanged(sources, review));
+}
+
+/** No other review has opened or closed anything on this code since. */
+function knowsOf(review: Review, carried: Question["carried"]): boolean {
+  const blocking = ({ findings }: Pick<Review, "findings">): string =>
+    findings
+      .filter((finding) => openClaims({ findings: [finding] }).some((claim) => isBlocking(review, claim)))
+      .map(({ origin }) => origin)
+      .sort()
+      .join();
+  const asksOpen = ({ asks }: Pick<Review, "asks">): boolean => asks.some(({ state }) => state === "open");
+  return blocking(review) === blocking(carried) && asksOpen(review) === asksOpen(carried);
+}
+
+/** An objection that no peer has looked at in this snapshot is only inherited. */
+function hasOwnVerdict({ decision, calls, stop }: Review): boolean {
+  const wasAsked = calls.some(({ result }) => result?.problem === null) && stop?.kind !== "cancelled";
+  return wasAsked && (decision?.verdict ?? "undecided") !== "undecided";
+}
+
+function isAbout(review: Review, snapshot: string, base: string | null): boolean {
+  return currentSnapshot(review).id === snapshot && currentSnapshot(review).base === base;
+}
+
+function taskOf({ history }: Sources, review: Review): string | null {
+  return history.blob<PromptInput>(currentSnapshot(review).blob).snapshot.task;
+}
+
+/** It has not come to a verdict of its own, and the same peers would be asked, or its ceiling stopped it. */
+function isWorthResuming({ decision, stop, fingerprint, turns }: Review, asked: string): boolean {
+  const lacksMoney = stop?.kind === "budget" || turns.some(({ endings }) => endings.at(-1)?.kind === "budget");
+  const isOpen = decision === null || stop !== null || decision.verdict === "undecided";
+  return lacksMoney || (isOpen && (fingerprint === asked || decision === null));
+}
+
+/** A patch shows less than git does. Checks and a spec belong to their folder. */
+function mayBeCopied({ subject: from, imported, checks, terms }: Review, to: Subject): boolean {
+  const isBound = checks.length > 0 || terms.spec !== undefined;
+  return !imported && from.target.kind !== "patch" && to.target.kind !== "patch" && (from.root === to.root || !isBound);
+}

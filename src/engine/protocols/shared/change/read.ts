@@ -1,0 +1,137 @@
+// Reading a change for the panel or for an opinion.
+
+import { nullIfUserError } from "../../../base/errors";
+import { scanAttachments } from "../../../evidence/attachments";
+import type { Found } from "../../../evidence/items";
+import type { Blobs } from "../../../model/blobs";
+import { currentSnapshot } from "../../../model/queries";
+import type { Review, SnapshotRecord, Terms } from "../../../model/review";
+import { isGitTarget, type Snapshot } from "../../../model/subject";
+import { type Capture, capture } from "../../../subject/capture";
+import { sideText } from "../../../subject/file-diff";
+import { hasMask } from "../../../subject/secrets/mask";
+import { Masker } from "../../../subject/secrets/masker";
+import { takeSnapshot } from "../../../subject/snapshot";
+import type { Reopening } from "../protocol";
+import { type ChangeRequest, type Choices, checkChangeRequest, readChoices, termsOf } from "../request";
+import type { Seating, Sources } from "../sources";
+import type { PromptInput } from "../voting/prompt-input";
+import { hasSpecChanged, scanSpec } from "./against-spec";
+import { evidenceSourcesFor } from "./evidence-sources";
+import type { ChangeReview } from "./work";
+
+export interface ChangeAsRead extends Choices {
+  captured: Capture;
+  snapshot: Snapshot;
+  masker: Masker;
+  seating: Seating;
+  terms: Terms;
+  /** The spec that it is held to, and the attachments. */
+  attached: Found[];
+}
+
+/** Captures and masks the subject. */
+export async function readChangeFor(request: ChangeRequest, sources: Sources): Promise<ChangeAsRead> {
+  checkChangeRequest(request);
+  const settings = await sources.settings();
+  const choices = readChoices(request, settings);
+  const [captured, seating] = await Promise.all([
+    capture(sources.environment, request.folder, request.target, request.paths ?? []),
+    sources.seating(),
+  ]);
+  const { policy } = captured;
+  const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
+  // All is scanned before anything is masked, so that a value which is a secret in one text is masked in every other.
+  const scanned = await scanAttachments(request, masker);
+  const scannedSpec = request.spec === undefined ? null : await scanSpec(sources, request.spec, captured, masker);
+  const snapshot = await takeSnapshot(captured, choices, masker);
+  const spec = scannedSpec?.();
+  const terms = termsOf(settings, { author: choices.author, policy, focus: snapshot.focus, spec: spec?.term });
+  return {
+    ...choices,
+    captured,
+    snapshot,
+    masker,
+    seating,
+    terms,
+    attached: [...(spec ? [spec.found] : []), ...scanned()],
+  };
+}
+
+export function recordOfChange(
+  { snapshot, shards }: PromptInput,
+  base: string | null,
+  head: string | null,
+): SnapshotRecord {
+  const { id, scope, branch, manifest, maskedSecrets } = snapshot;
+  return { id, blob: "", scope, branch, base, head, manifest, shards: shards.length, maskedSecrets };
+}
+
+/** Whether the files have changed during the run. It is quick, since it keeps the base. */
+export function hasChangedSince({ captured }: ChangeAsRead, sources: Sources): (review: Review) => Promise<boolean> {
+  return async (review) => (await captured.hasChanged().catch(() => true)) || hasSpecChanged(sources, review);
+}
+
+/** The stored snapshot, with today's peers. `commands` are those of its checks, if the user has named them again. */
+export async function rereadChange(
+  review: Review,
+  { seating, masker, checks = [] }: Reopening,
+  sources: Sources,
+): Promise<ChangeReview> {
+  const {
+    subject,
+    terms: { policy },
+  } = review;
+  const { root, prefix, target, paths } = subject;
+  const { blob, base, maskedSecrets } = currentSnapshot(review);
+  const promptInput = sources.history.blob<PromptInput>(blob);
+  const { snapshot } = promptInput;
+  masker.remember(snapshot);
+  // A guessable value leaves no trace in the snapshot, and new evidence may hold one with nothing that marks it as a secret.
+  if (maskedSecrets > 0 && root !== null && isGitTarget(target))
+    await capture(sources.environment, `${root}/${prefix}`, target, paths)
+      .then((now) => takeSnapshot(now, { task: null, focus: null }, masker))
+      .catch(nullIfUserError);
+  const seats = review.seats.map(({ peer }) => seating.seat(peer, policy));
+  const evidenceSources = evidenceSourcesFor(
+    sources,
+    seating.settings,
+    { subject, base, policy, snapshot },
+    masker,
+    checks,
+  );
+  return { ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats) };
+}
+
+/** Null for a patch, which is not kept. */
+export function changeRequestOf(review: Review, blobs: Pick<Blobs, "blob">): ChangeRequest | null {
+  const { root, prefix, target, paths } = review.subject;
+  if (root === null || !isGitTarget(target)) return null;
+  const { task, focus } = blobs.blob<PromptInput>(currentSnapshot(review).blob).snapshot;
+  const commands = (review.imported ? [] : review.checks).map(({ command }) => command);
+  return {
+    ...{
+      folder: prefix === "" ? root : `${root}/${prefix}`,
+      target,
+      paths,
+      task: task ?? undefined,
+      focus: focus ?? undefined,
+    },
+    checks: commands.filter((command) => !hasMask(command)),
+    spec: review.terms.spec?.file || undefined,
+  };
+}
+
+export function reviewedSide(
+  review: Review,
+  blobs: Pick<Blobs, "blob">,
+  path: string,
+  side: "old" | "new",
+): string | null {
+  const file = blobs
+    .blob<PromptInput>(currentSnapshot(review).blob)
+    .snapshot.files.findLast((known) => known.path === path);
+  return file ? sideText(file, side) : null;
+}
+
+export const CHANGE_SUBJECTS = ["current", "staged", "range", "commit", "patch"] as const;

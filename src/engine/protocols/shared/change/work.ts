@@ -1,0 +1,42 @@
+// What the review of a change would cost, and how it is run.
+
+import { runCheck } from "../../../evidence/checks";
+import type { Stop } from "../../../model/review";
+import type { Seat } from "../../../model/seat";
+import { votePrompt } from "../prompts/vote";
+import type { Work } from "../protocol";
+import type { Seating } from "../sources";
+import { messagesFor, unseenUpdatesFor } from "../voting/briefing";
+import type { VotingContext } from "../voting/context";
+import type { PromptInput } from "../voting/prompt-input";
+import type { EvidenceSources } from "./evidence-sources";
+
+export interface ChangeReview extends EvidenceSources {
+  seating: Seating;
+  seats: Seat[];
+  promptInput: PromptInput;
+  cannotStart: string | null;
+}
+
+export function changeWork(change: ChangeReview, play: (context: VotingContext) => Promise<Stop | null>): Work {
+  const { seating, seats, promptInput, lookUps, checkSite, cannotStart } = change;
+  return {
+    ...{ seating, seats, promptInput },
+    async plan(review, price, textOf) {
+      // Peers' first prompts differ only in the order of earlier findings, and in which are marked as their own.
+      const prompts = promptInput.shards.map(({ messages }, shard) => {
+        const { full } = messagesFor(
+          unseenUpdatesFor(review, promptInput, { peer: seats[0]?.peer ?? "codex", shard }, 1),
+          textOf,
+        );
+        return votePrompt(
+          review.terms,
+          [...messages, ...(full === null ? [] : [full])].map((text) => ({ role: "user", text })),
+        );
+      });
+      const calls = seats.flatMap((seat) => prompts.map((prompt) => ({ seat, prompt })));
+      return { ...price(calls), addedSecrets: promptInput.snapshot.addedSecrets, cannotStart, prompts };
+    },
+    play: (run) => play({ run, promptInput, seats, lookUps, runCheck: (...check) => runCheck(checkSite, ...check) }),
+  };
+}

@@ -1,0 +1,130 @@
+// What a peer is told beside the change itself. Other peers' words appear without names or head counts.
+
+import { renderEvidence } from "../../../evidence/items";
+import { ORIGIN_LABELS } from "../../../model/origins";
+import type { Ask, Citation, Claim, Evidence, Finding, Vote } from "../../../model/review";
+import { showPath } from "../../../subject/file-diff";
+import { fence } from "./fence";
+
+export interface ShownFinding {
+  id: string;
+  claim: Claim;
+  own: boolean;
+  /** Raised in an earlier review, of other code than this. */
+  earlier: boolean;
+  rebuttals: Vote[];
+  replies: NonNullable<Finding["replies"]>;
+}
+
+export interface Briefing {
+  round: number;
+  first: boolean;
+  /** A second opinion: one peer, one look. */
+  alone: boolean;
+  focus: string | null;
+  /** The path of the spec that the change is held to. */
+  spec: string | null;
+  checks: string[];
+  /** What changed since the last review, where the change itself is shown afresh. */
+  update: string | null;
+  findings: ShownFinding[];
+  dismissed: { id: string; claim: Claim; reason: string }[];
+  /** Ids of findings that the peer upheld and their raisers have since closed. */
+  closed: string[];
+  asks: Ask[];
+  evidence: { item: Evidence; text: string }[];
+}
+
+const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
+const indented = (text: string): string => text.trim().replace(/\r\n?|\n/g, "\n    ");
+
+function citationLines({ path, quote, problem }: Citation): string[] {
+  return [`  path: ${showPath(path)}`, `  quote${problem ? ` (${problem})` : ""}: ${indented(quote)}`];
+}
+
+export function claimLines(id: string, claim: Claim, marks: (string | false)[] = []): string[] {
+  return [
+    `${id} (${[claim.severity, ...marks].filter(Boolean).join("; ")}): ${oneLine(claim.title)}`,
+    ...citationLines(claim.citation),
+    `  detail: ${indented(claim.detail)}`,
+  ];
+}
+
+/** With `titlesOnly`, none of another peer's prose is shown: a vendor's moderation can take it for an attack. */
+function findingText({ id, claim, own, earlier, rebuttals, replies }: ShownFinding, titlesOnly: boolean): string {
+  const lines = claimLines(id, claim, [own && "yours", earlier && "raised on an earlier version"]);
+  return [
+    ...(titlesOnly && !own ? lines.slice(0, 2) : lines),
+    ...rebuttals.flatMap(({ reason, citation }) => [
+      `  rebuttal: ${titlesOnly ? "see this quote" : indented(reason)}`,
+      ...(citation.anchor ? citationLines(citation).map((line) => `  ${line}`) : []),
+    ]),
+    ...replies.map(
+      ({ by, text }) =>
+        `  reply of ${by === "user" ? "the developer" : "the agent that wrote the change"}, unverified: ${indented(text)}`,
+    ),
+  ].join("\n");
+}
+
+function findingsSection(findings: ShownFinding[], titlesOnly: boolean): string {
+  const duties = [
+    findings.some(({ own }) => !own) &&
+      'Check each that is not yours against the code, and vote "uphold", "reject" or "unsure" on it, with a quote that shows why. Ask for a file or a search if that would settle it.',
+    findings.some(({ rebuttals }) => rebuttals.length > 0) &&
+      'Answer each rebuttal of a finding of yours: vote "reject" on the finding, with a quote, if the code proves you wrong, and "uphold" if it does not. Being contradicted is no reason to give in.',
+    findings.some(({ replies }) => replies.length > 0) &&
+      'Answer each reply to a finding of yours in the "reason" of a vote on it. Check what it claims: vote "reject" only with a quote of the code that proves you wrong, and else "uphold".',
+    findings.some(({ earlier }) => earlier) &&
+      'Vote on each that was raised on an earlier version, yours above all: "fixed", with a quote of the code as it is now, or "uphold" if the defect is still there.',
+  ];
+  const text = findings.map((finding) => findingText(finding, titlesOnly)).join("\n\n");
+  return `These findings are open, under these ids. Do not report them again. ${duties.filter(Boolean).join(" ")}\n${fence("FINDINGS", text)}`;
+}
+
+export function evidenceSection({ item, text }: Briefing["evidence"][number]): string {
+  const how = item.excerpts ? "Quote it by the file's path." : `Quote it with the path "${item.id}".`;
+  return `Evidence ${item.id}, ${ORIGIN_LABELS[item.origin]}: ${JSON.stringify(item.name)}${item.note && ` (${item.note})`}. ${how}\n${fence("EVIDENCE", renderEvidence(item, text))}`;
+}
+
+function askLine({ kind, target, answers }: Ask): string {
+  const answer = answers.at(-1);
+  const outcome =
+    answer === undefined
+      ? "is still open from an earlier review. Ask again if you still need it"
+      : "declined" in answer
+        ? `was declined: ${answer.declined}`
+        : `is answered by ${answer.evidence}`;
+  return `Your ask (${kind}) for ${JSON.stringify(target)} ${outcome}.`;
+}
+
+/** Null if there is nothing to tell. */
+export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | null {
+  const { round, focus, checks, update, findings, dismissed, closed, asks, evidence } = briefing;
+  const waved = dismissed.map(
+    ({ id, claim, reason }) =>
+      `${id} in ${showPath(claim.citation.path)}: ${oneLine(claim.title)}\n  reason: ${oneLine(reason)}`,
+  );
+  const sections = [
+    briefing.alone &&
+      "This time you are the only reviewer, and this is your only look. Nothing can be looked up, so decide on what you see.",
+    focus &&
+      `The developer asks you to look hardest at this. Report other defects too, with "outsideFocus": true; of those, object only to a critical one.\n${fence("FOCUS", focus)}`,
+    briefing.spec !== null &&
+      `The change is meant to implement the spec ${JSON.stringify(briefing.spec)}, which is among the evidence below. Go through its requirements. Report each that the change contradicts, quoting the code, and each that it leaves out, quoting the spec. Either is "high" unless the spec makes it optional. Code that you are not shown may meet a requirement, so search before you report one as left out.`,
+    checks.length > 0 &&
+      `These checks are being run, and one that fails blocks the change without you. To see one's output, ask for it as a "check".\n${fence("CHECKS", checks.join("\n"))}`,
+    update &&
+      `For your orientation, this is what changed since the last review. The change above has it already.\n${fence("UPDATE", update)}`,
+    waved.length > 0 &&
+      `The developer has dismissed these findings. Do not raise them again.\n${fence("DISMISSED", waved.join("\n"))}`,
+    findings.length > 0 && findingsSection(findings, titlesOnly),
+    closed.length > 0 &&
+      `Those who raised ${closed.join(", ")} no longer stand by it. If you still do, report it as a finding of your own.`,
+    asks.map(askLine).join("\n"),
+    ...evidence.map(evidenceSection),
+  ].filter(Boolean);
+  if (sections.length === 0) return null;
+  const closing =
+    'Answer with the JSON object. Your status is about the whole change: "NOT_READY" if you stand by or uphold a blocking finding.';
+  return [...(!briefing.first ? [`Round ${round}. The change is as above.`] : []), ...sections, closing].join("\n\n");
+}

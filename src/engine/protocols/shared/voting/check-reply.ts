@@ -1,0 +1,162 @@
+import { awaitsSecondVendor } from "../../../findings/support";
+import type { ReplyChecked } from "../../../model/events";
+import { findTurn, isAgentsWord, isBlocking, isVerified, openClaims, turnsOf } from "../../../model/queries";
+import { reduce } from "../../../model/reduce";
+import type { Ask, Citation, Review } from "../../../model/review";
+import { isRelieved } from "../gate/position";
+import { type PeerReply, parseReply } from "../prompts/reply";
+import { blockingWords } from "../prompts/vote";
+import { groundsOf } from "./briefing";
+import { type ClaimContext, claimsIn, claimsVotedOn } from "./claims";
+
+export interface CheckContext extends ClaimContext {
+  /** The files of the shard that the peer was given. */
+  paths: readonly string[];
+}
+
+/** Checks a reply's quotes, and whether its status follows from it. Pure. */
+export function checkReply(text: string, context: CheckContext): ReplyChecked {
+  const { review, turn, stage, quotes } = context;
+  const parsed = parseReply(text);
+  if ("unreadable" in parsed) {
+    const reply = { stage, status: null, summary: "", evidence: [], cited: false, flaws: [parsed.unreadable] };
+    return { type: "reply_checked", turn, reply, claims: [], votes: [], asks: [] };
+  }
+
+  const { status, summary } = parsed.reply;
+  const evidence = parsed.reply.evidence.map(({ path, quote }) => quotes.check(path, quote));
+  const votes = parsed.reply.votes.flatMap(({ finding, vote, reason, path, quote }) => {
+    const id = finding.trim().toUpperCase();
+    const cast = { peer: turn.peer, round: turn.round, vote, reason, citation: quotes.check(path, quote) };
+    return mayVoteOn(id, context) ? [{ finding: id, vote: cast }] : [];
+  });
+  const raised = claimsIn(parsed.reply, context);
+  const cites = [...evidence, ...raised.map(({ claim }) => claim.citation), ...votes.map(({ vote }) => vote.citation)];
+  const cited = cites.some((citation) => showsReading(citation, context));
+  const satisfied = status === "READY" && cited && parsed.reply.asks.length === 0;
+  const event: ReplyChecked = {
+    type: "reply_checked",
+    turn,
+    reply: { stage, status, summary, evidence, cited, flaws: [] },
+    // A finding that the same reply both closes and reports stays open.
+    claims: [...claimsVotedOn(votes, context), ...raised],
+    votes,
+    asks: satisfied
+      ? ownAsks(context, "open").map((ask) => ({ ...ask, state: "satisfied" }))
+      : newAsks(parsed.reply, context),
+  };
+  const after = reduce(review, { ...event, at: 0 });
+  const flaws = [...flawsOf(parsed.reply, event, cites, after), ...(stage === 0 ? unanswered(event, review) : [])];
+  return { ...event, reply: { ...event.reply, flaws } };
+}
+
+/** Whoever replies to a finding is owed an answer, unless the peer first needs to look something up. */
+function unanswered({ turn, votes, asks }: ReplyChecked, review: Review): string[] {
+  const replied = (findTurn(review, turn)?.told ?? []).flatMap((name) => /^reply (\w+)/.exec(name)?.[1] ?? []);
+  return [...new Set(asks.some(({ state }) => state === "open") ? [] : replied)]
+    .filter((id) => !votes.some(({ finding }) => finding === id))
+    .map((id) => `Answer the reply to ${id} with a vote on it.`);
+}
+
+/** Only on its own findings and those that it was shown: in the blind round, an id can be another peer's by chance. */
+function mayVoteOn(id: string, { review, turn }: CheckContext): boolean {
+  const finding = review.findings.find((known) => known.id === id);
+  const wasShown = turnsOf(review, turn).some(({ told }) => told.includes(`finding ${id}`));
+  return finding !== undefined && (wasShown || finding.claims.some(({ by }) => by === turn.peer));
+}
+
+/** A quote from the peer's own shard or from evidence, but not from the spec or what an agent says of its own work. */
+function showsReading(citation: Citation, { review, paths }: CheckContext): boolean {
+  const { anchor } = citation;
+  if (anchor === null) return false;
+  if (anchor.evidence === null) return paths.includes(anchor.path);
+  return !isAgentsWord(review, citation) && anchor.path !== review.terms.spec?.path;
+}
+
+function ownAsks({ review, turn }: CheckContext, ...states: Ask["state"][]): Ask[] {
+  return review.asks.filter(
+    ({ peer, shard, state }) => peer === turn.peer && shard === turn.shard && states.includes(state),
+  );
+}
+
+function newAsks(reply: PeerReply, context: CheckContext): Ask[] {
+  const { review, turn } = context;
+  const known = ownAsks(context, "open", "waived");
+  const asks: Ask[] = [];
+  for (const ask of reply.asks) {
+    if ([...known, ...asks].some(({ kind, target }) => kind === ask.kind && target.trim() === ask.target.trim()))
+      continue;
+    asks.push({
+      ...ask,
+      id: `A${review.asks.length + asks.length + 1}`,
+      peer: turn.peer,
+      shard: turn.shard,
+      state: "open",
+      answers: [],
+    });
+  }
+  return asks;
+}
+
+/** `after` is the review with this reply in it. */
+function flawsOf(
+  reply: PeerReply,
+  { turn, claims, votes, reply: checked }: ReplyChecked,
+  cites: Citation[],
+  after: Review,
+): string[] {
+  const own = openClaims(after).filter(
+    ({ by, shard, outOfScope }) => by === turn.peer && shard === turn.shard && !outOfScope,
+  );
+  const blocking = own.filter((claim) => isBlocking(after, claim));
+  const grounds = groundsOf(after, turn);
+  const isFounded = grounds.some((claim) => isVerified(claim) && isBlocking(after, claim));
+  const unfounded = (reply.status === "NOT_READY" && !grounds.some(isVerified) ? own : blocking)
+    .filter((claim) => !isVerified(claim))
+    .map(({ finding, title, citation, codeChanged }) => {
+      const ways = !codeChanged
+        ? `withdraw it by voting "reject" on ${finding}`
+        : `vote "fixed" on ${finding} with a quote of the code as it is now`;
+      return `${finding} (${JSON.stringify(title)}): ${citation.problem}. Report it again under the same title with an exact quote, or ${ways}.`;
+    });
+
+  switch (reply.status) {
+    case "NOT_READY":
+      if (isFounded || isRelieved(after, turn)) return [];
+      if (grounds.some((claim) => isBlocking(after, claim))) return unfounded;
+      return [
+        `NOT_READY needs a ${blockingWords(after.terms.blockingSeverity)} finding with a quote that checks, and you have none open.`,
+        ...unfounded,
+      ];
+    case "NEEDS_EVIDENCE":
+      return reply.asks.length > 0
+        ? unfounded
+        : ['NEEDS_EVIDENCE needs an entry in "asks" that names what is missing.', ...unfounded];
+    case "READY": {
+      const standsBy = (id: string): boolean =>
+        claims.some(({ finding }) => finding === id) ||
+        votes.some(({ finding, vote }) => finding === id && vote.vote === "uphold");
+      // It has just reported a blocking defect, and that decides, whatever its status.
+      if (blocking.some((claim) => isVerified(claim) && standsBy(claim.finding))) return [];
+      const failed = cites.map(
+        ({ path, quote, problem }) =>
+          `${JSON.stringify(quote.slice(0, 80))} in ${JSON.stringify(path)}: ${problem ?? "that is not in this part"}.`,
+      );
+      return [
+        ...(checked.cited
+          ? []
+          : [
+              `READY needs an entry in "evidence" that quotes the change exactly. ${failed.slice(0, 5).join(" ")}`.trim(),
+            ]),
+        ...(reply.asks.length > 0 ? ["READY asks for nothing. Drop the asks, or answer NEEDS_EVIDENCE."] : []),
+        ...blocking
+          .filter((claim) => isVerified(claim) && !awaitsSecondVendor(after, claim))
+          .map(
+            ({ finding, codeChanged }) =>
+              `Your finding ${finding} is still open. Answer NOT_READY, or vote "${!codeChanged ? "reject" : "fixed"}" on it with a quote that checks.`,
+          ),
+        ...unfounded,
+      ];
+    }
+  }
+}

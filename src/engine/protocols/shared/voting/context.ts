@@ -1,0 +1,15 @@
+import type { CheckOutcome } from "../../../evidence/checks";
+import type { LookUpTools } from "../../../evidence/look-up-tools";
+import type { Check } from "../../../model/review";
+import type { Seat } from "../../../model/seat";
+import type { Run } from "../run";
+import type { PromptInput } from "./prompt-input";
+
+/** All that rounds of votes work with. */
+export interface VotingContext {
+  run: Run;
+  promptInput: PromptInput;
+  seats: readonly Seat[];
+  lookUps: LookUpTools;
+  runCheck(check: Check, index: number, signal: AbortSignal): Promise<CheckOutcome>;
+}

@@ -1,0 +1,106 @@
+// The words for a spec's review that every view shares. The webview bundles this file, so it imports only types.
+
+import type { CommonFindingReport } from "../../model/json";
+import type { StagedPlan } from "../shared/plan";
+import type { LineageEntry, SpecReport, StageReport, TaskReport } from "./describe";
+import type { SpecFindingStatus } from "./finding-status";
+import type { Stage } from "./state";
+
+export const STAGE_TITLES: Record<Stage, string> = {
+  "1a": "Audit",
+  "1b": "Settle",
+  "2a": "Verify",
+  "2b": "Settle",
+  "3a": "Final audit",
+  "3b": "Settle",
+  "3c": "Final check",
+};
+
+const PIPELINE_LABELS: Record<Exclude<SpecReport["status"], "running">, string> = {
+  ready_for_implementation: "ready for implementation",
+  corrected_and_ready: "corrected and ready",
+  edits_to_accept: "verified edits to accept",
+  blockers_stand: "a rejected blocker stands",
+  corrected_pending_verification: "corrected, not verified",
+  final_check_failed: "the final check failed",
+  awaiting_settlement: "waiting to be settled",
+  needs_two_vendors: "the pipeline takes two vendors",
+  invalid_reply: "a reply cannot be counted",
+  drift: "a file changed meanwhile",
+  unfinished: "stopped",
+};
+
+export function specLabel({ status, stage }: SpecReport): string {
+  const where = stage === null ? "the end" : `stage ${stage}, ${STAGE_TITLES[stage].toLowerCase()}`;
+  return status === "running" ? where : status === "unfinished" ? `stopped at ${where}` : PIPELINE_LABELS[status];
+}
+
+/** Whether a review whose files have changed has something to go on with: stages left, or edits not accepted. */
+export function mayTakeChanges({ stale, pipeline }: { stale: boolean; pipeline: SpecReport | null }): boolean {
+  return stale && pipeline !== null && (!pipeline.verified || pipeline.diff !== "");
+}
+
+const FINDING_STATUS_LABELS: Record<SpecFindingStatus, string> = {
+  unsettled: "to be settled",
+  noted: "noted",
+  edited: "edited, not verified",
+  unresolved: "not resolved",
+  resolved: "fixed",
+  disputed: "rejected, not withdrawn",
+  upheld: "rejected, and upheld by its auditor",
+  rejected: "rejected",
+  withdrawn: "withdrawn",
+  dismissed: "dismissed",
+};
+
+export function findingStatusLabel(findingStatus: SpecFindingStatus, state: CommonFindingReport["state"]): string {
+  return findingStatus === "resolved" && state === "open"
+    ? "fixed in the working copy"
+    : FINDING_STATUS_LABELS[findingStatus];
+}
+
+const EVENT_LABELS: Record<LineageEntry["event"], string> = {
+  raised: "raised it",
+  accepted: "accepted it",
+  rejected: "rejected it",
+  resolved: "found it resolved",
+  partly_resolved: "found it partly resolved",
+  not_resolved: "found it not resolved",
+  withdrawn: "withdrew it",
+  upheld: "upheld it",
+};
+
+/** Such as "1b: claude accepted it". */
+export function lineageLabel({ stage, by, event, slice }: LineageEntry): string {
+  const who = { "(user)": "you", "(agent)": "your agent" }[by] ?? by;
+  return `${stage ?? "Earlier"}: ${who} ${EVENT_LABELS[event]}${slice === undefined ? "" : ` in slice ${slice}`}`;
+}
+
+export function taskLabel({ kind, slice, concern }: TaskReport): string {
+  const labels = {
+    audit: "Corrections",
+    self_review: "Own reading",
+    settle: "Settling",
+    appeal: "Appeal",
+    auto_settle: "",
+  };
+  return slice === null ? labels[kind] : `${slice}. ${concern}`;
+}
+
+/** What happened in a stage, in a few words. */
+export function stageNote({ state, route, autoSettled, raised, settled }: StageReport): string {
+  const notes = [
+    route && `${route.scope}, ${route.slices.length} slices`,
+    raised.length > 0 && `raised ${raised.join(", ")}`,
+    settled.length > 0 && `settled ${settled.join(", ")}`,
+    state === "done" && raised.length + settled.length === 0 && (autoSettled ? "nothing to settle" : "nothing new"),
+  ];
+  return state === "skipped" ? "not needed" : notes.filter(Boolean).join("; ");
+}
+
+/** The profile and mode, and the suggestion if it is another. */
+export function setupLabel({ profile, mode, suggestion }: Pick<StagedPlan, "profile" | "mode" | "suggestion">): string {
+  const isFollowed = profile === suggestion.profile && mode === suggestion.mode;
+  const suggested = isFollowed ? "As suggested" : `Suggested: ${suggestion.profile}, ${suggestion.mode}`;
+  return `Mode ${mode}, ${profile === null ? "no profile" : `profile ${profile}`}. ${suggested}, since ${suggestion.reason}.`;
+}
