@@ -113,3 +113,14 @@ test("a long encoded key is masked to its end", async () => {
   for (const form of ["CREDENTIALS=§", 'CREDENTIALS="§"'])
     assert.equal(await leaks("a.sh", form, drawn(form, 5000)), false);
 });
+
+test("a password in a table's column is masked, and the rest of the table is not", async () => {
+  for (const table of [
+    "| user | **Password** |\n|---|---|\n| ann7 | none |\n| admin | `§` |\n\n| a | b2-c3! |\n",
+    'id,password,role\r\n1,unset,r2d2!\r\n2,"§",r2d2!\r\n',
+    "password\tuser\n§\tann7",
+  ]) {
+    const masked = await (await Masker.create([], [])).maskAtOnce(table.replace("§", "Oct!Fish54"), "users.txt");
+    assert.equal(masked, table.replace("§", "[masked]"));
+  }
+});

@@ -5,6 +5,7 @@ import { findKnownFormats } from "./formats";
 import { findLogins } from "./logins";
 import { findEveryValue } from "./secret-files";
 import type { SecretSpan } from "./span";
+import { findInTables } from "./tables";
 import { isMadeUp } from "./values";
 
 /**
@@ -51,6 +52,7 @@ export async function loadScanner(): Promise<Scanner> {
       ...issued.flat(),
       ...findKnownFormats(text),
       ...findLogins(text),
+      ...findInTables(text),
       ...findAssignedSecrets(text, path),
       ...(path !== null && isSecretFile(path) ? findEveryValue(text, path) : []),
     ];
