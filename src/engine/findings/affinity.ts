@@ -1,7 +1,7 @@
 import type { Anchor, Claim } from "../model/review";
 import { defectKind } from "./defect-kinds";
+import { isAdvice } from "./fix-advice";
 import { SAME_MEANING, similarityAmong, termsOf, type WordWeights } from "./meaning";
-import { offeredFix } from "./offered-fix";
 
 const NEAR_LINES = 3;
 /** Reports of different places must be the more alike in their words. */
@@ -42,7 +42,9 @@ export function affinityAmong(claims: readonly Claim[]): (a: Claim, b: Claim) =>
       return connected ? ELSEWHERE * similarity.overall(first.terms, second.terms) : 0;
     }
 
-    if (a.fix && a.fix.trim() === b.fix?.trim() && offeredFix(a)) return 1;
+    const fix = a.fix?.trim();
+    // Advice such as "remove it" fits any defect.
+    if (fix && fix === b.fix?.trim() && !isAdvice({ ...a.citation, fix, isProse: false })) return 1;
     if (a.title.toLowerCase() === b.title.toLowerCase()) return 1;
     // Any two reports of one line name what stands on it, so only their other words can tell.
     const inWords = similarity.beyond(
