@@ -151,7 +151,7 @@ test("a reply that breaks its own JSON gets one retry, then shows as unreadable 
   assert.equal(world.vendors.calls.length, 5);
 });
 
-test("reasoning and a code fence around the JSON are forgiven; prose around it is not", async (t) => {
+test("reasoning and a code fence around the JSON are forgiven; prose around bare JSON is not", async (t) => {
   const json = JSON.stringify(ready().reply);
   const shapes = {
     [`<think>{ hm }</think>\n${json}`]: "READY",

@@ -50,7 +50,7 @@ const PLACES: [why: string, quote: string, place: string | null, path?: string][
   ["a short whole line", "x++;", "new 4-4"],
   ["twelve characters", "dded = after", "new 2-2"],
   ["eleven characters", "ded = after", null],
-  ["other spacing inside a line", "const added  = after(1);", null],
+  ["other spacing inside a line", "const added  = after(1);", "new 2-2"],
   ["other letter case", "const Added = after(1);", null],
   ["lines that are not neighbours", "const added = after(1);\nconst untouched = 0;", null],
   ["nothing", " \n+\n", null],

@@ -5,6 +5,7 @@ import { fileOf } from "../subject/document/version";
 import { type Row, rowsOf } from "../subject/file-diff";
 import { renderHeader } from "../subject/render";
 import { masksIn, withPlainMasks } from "../subject/secrets/mask";
+import { asWritten } from "./as-written";
 import { codeOf } from "./code-lines";
 
 const SHORTEST_QUOTE = 12;
@@ -50,6 +51,13 @@ export class QuoteChecker {
     for (const needle of needles) {
       const anchor = bestPlace(haystacks, needle, quote);
       if (anchor) return { path: anchor.path, quote, anchor, problem: null };
+    }
+    for (const needle of needles.filter(({ length }) => length >= SHORTEST_QUOTE)) {
+      for (const { rows } of haystacks) {
+        const own = asWritten(needle, textOf(rows));
+        const anchor = own === null ? null : bestPlace(haystacks, readings(withPlainMasks(own))[0] ?? "", own);
+        if (own !== null && anchor) return { path: anchor.path, quote: own, anchor, problem: null };
+      }
     }
     const tooShort = needles.every((needle) => needle.length < SHORTEST_QUOTE);
     return failed(

@@ -1,6 +1,7 @@
 import { isInvalidReply } from "../model/problem";
 import type { Message } from "../model/prompt";
 import { findTurn } from "../model/queries";
+import { withoutProse } from "../protocols/shared/prompts/prose";
 import { correctionMessage } from "../protocols/shared/prompts/vote";
 import type { TurnOutcome, TurnRequest } from "../protocols/shared/run";
 import { callPeer } from "./call";
@@ -28,7 +29,7 @@ export async function takeTurn(context: CallContext, turn: TurnRequest): Promise
       if (answer.problem.kind === "refusal" && turn.soften?.()) continue;
       return { failure: answer.problem, flaws: [] };
     }
-    const reaction = await turn.read(answer.text, stage++);
+    const reaction = await turn.read(withoutProse(answer.text, prompt.messages), stage++);
     if ("flaws" in reaction && (reaction.flaws.length === 0 || corrections-- === 0))
       return { failure: null, ...reaction };
     exchange.push(

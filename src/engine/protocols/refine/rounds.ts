@@ -1,7 +1,9 @@
 // The record of a round on a text, as it stood at the round's end.
+
 import type { Blobs } from "../../model/blobs";
 import { answerOf, currentSnapshot, lastRound, openClaims } from "../../model/queries";
 import type { Review } from "../../model/review";
+import { withoutProse } from "../shared/prompts/prose";
 import { parseReply } from "../shared/prompts/reply";
 import { decideText } from "./gate";
 import { refinePosition } from "./position";
@@ -29,7 +31,7 @@ export function roundRecord(
         ({ key, replies }) => answerOf(review, { ...key, stage: replies.at(-1)?.stage ?? 0 }) ?? [],
       );
       const read = replies
-        .map((blob) => parseReply(blobs.blob<string>(blob)))
+        .map((blob) => parseReply(withoutProse(blobs.blob<string>(blob), [])))
         .flatMap((parsed) => ("reply" in parsed ? [parsed.reply] : []));
       const wasCalled = review.calls.slice(from).some(({ key }) => key.peer === peer && key.shard >= 0);
       const claims = openClaims(review).filter(({ by }) => by === peer);

@@ -1,4 +1,5 @@
 // Reading a model's reply as JSON of a given shape.
+import { jsonrepair } from "jsonrepair";
 import * as z from "zod";
 import { messageOf } from "../../../base/errors";
 
@@ -22,10 +23,23 @@ export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
   return jsonSchema;
 }
 
-/**
- * The reply must be the JSON and nothing else, but for leading reasoning and a code fence. An object inside prose is
- * not picked out: it could be one that the model merely quotes from the diff.
- */
+/** The library takes seconds on a longer text that is badly broken. */
+const LONGEST_REPAIRED = 40_000;
+
+/** A repair may change only commas, quotes and spacing. So it closes no unfinished object, and drops no backslash of a fix. */
+function parseOrRepair(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    if (json.length > LONGEST_REPAIRED || !/^\s*\{/.test(json)) throw error;
+    const repaired = jsonrepair(json);
+    const substance = (written: string): string => written.replace(/\\[nrt"]|[\s,"']/g, "");
+    if (substance(repaired) !== substance(json)) throw error;
+    return JSON.parse(repaired);
+  }
+}
+
+/** The reply must be the JSON and nothing else, but for leading reasoning and a code fence. */
 export function parseJson<T extends object>(schema: z.ZodType<T>, raw: string): Parsed<T> {
   const answer = raw
     .trim()
@@ -35,7 +49,7 @@ export function parseJson<T extends object>(schema: z.ZodType<T>, raw: string): 
   if (json.trim() === "") return { unreadable: "the reply was empty" };
   let value: unknown;
   try {
-    value = JSON.parse(json);
+    value = parseOrRepair(json);
   } catch (error) {
     const position = /position (\d+)/.exec(messageOf(error))?.[1];
     return { unreadable: `the reply is not valid JSON${position ? ` at character ${position}` : ""}` };

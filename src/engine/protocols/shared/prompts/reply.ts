@@ -1,13 +1,27 @@
 import * as z from "zod";
-import { ASK_KINDS, REPLY_STATUSES, SEVERITIES, VOTES } from "../../../model/review";
+import { ASK_KINDS, REPLY_STATUSES, SEVERITIES, type Severity, VOTES } from "../../../model/review";
 import { jsonSchemaOf, list, oneOf, type Parsed, parseJson, text } from "./json";
+
+const SEVERITY_WORDS: Record<Severity, RegExp> = {
+  low: /^(low|nit|nitpick|minor|trivial|info|informational|note|style|suggestion|p3)$/,
+  medium: /^(medium|moderate|warning|p2)$/,
+  high: /^(high|major|important|error|p1)$/,
+  critical: /^/,
+};
+
+/** A word that is not known counts as the gravest, so that it lets nothing pass. */
+const severity = z.preprocess(
+  (word) =>
+    SEVERITIES.findLast((name) => SEVERITY_WORDS[name].test(typeof word === "string" ? word.trim().toLowerCase() : "")),
+  z.enum(SEVERITIES),
+);
 
 const replySchema = z.object({
   status: oneOf(REPLY_STATUSES),
   summary: text,
   findings: list(
     z.object({
-      severity: oneOf(SEVERITIES),
+      severity,
       title: text,
       detail: text,
       path: text,
