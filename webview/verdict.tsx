@@ -107,6 +107,7 @@ export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: st
           {isInEditor && <Link onClick={run("setAuthor")}>Change</Link>}
         </span>
       </p>
+      {report.overview && <p class="overview">{report.overview}</p>}
       {report.pipeline && <StageStrip stages={report.pipeline.stages} />}
       {report.opinion?.selfReview && <Notice tone="warn">This reviewer is of the author's own vendor.</Notice>}
       {report.focus && <p class="facts">Focus: {report.focus}</p>}

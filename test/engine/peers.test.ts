@@ -199,7 +199,7 @@ test("each vendor gets its own form of the request, and is not asked to keep it"
       requirePlain(child);
   };
   requirePlain(schema);
-  assert.deepEqual(schema.required, ["status", "summary", "findings", "evidence", "asks", "votes"]);
+  assert.deepEqual(schema.required, ["status", "summary", "findings", "evidence", "asks", "votes", "overview"]);
 });
 
 test("searching and keeping are the user's to turn on", async (t) => {

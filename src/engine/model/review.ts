@@ -202,6 +202,8 @@ export interface CheckedReply {
   /** Null if it could not be read. */
   status: ReplyStatus | null;
   summary: string;
+  /** What the change does, in the peer's words. */
+  overview?: string;
   evidence: Citation[];
   /** It has a quote that checks, from what this peer was given. */
   cited: boolean;

@@ -185,6 +185,7 @@ export const STORED_EVENT = z.discriminatedUnion("type", [
       stage: number,
       status: replyStatus.nullable(),
       summary: text,
+      overview: text.optional(),
       evidence: z.array(citation),
       cited: flag,
       flaws: texts,

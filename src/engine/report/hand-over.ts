@@ -64,7 +64,7 @@ export function toPrompt({ id, scope, findings, checks, files }: Report): string
       finding.detail,
       `Code:\n${finding.quote}`,
       finding.fix !== null && (finding.fix === "" ? "Suggested: remove it." : `Suggested replacement:\n${finding.fix}`),
-      ...exchangeLines(finding),
+      ...exchangeLines(finding, true),
     ]
       .filter(Boolean)
       .join("\n"),

@@ -166,6 +166,8 @@ export interface Report extends Cost, ProtocolFields {
   spec: string | null;
   /** The verdict with its counts, on one line. */
   headline: string;
+  /** What the change does, in a reviewer's words, which nothing has verified. */
+  overview: string | null;
   /** The files in scope differ from the snapshot by now. */
   stale: boolean;
   scope: string;

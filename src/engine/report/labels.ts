@@ -149,6 +149,18 @@ export function isChangeable({ state, continuedBy, opinion, drafting }: Report):
 }
 
 /** What a review would change in the user's document. */
-export function editsOf({ pipeline, drafting }: Report): { path: string; diff: string; verified: boolean } | null {
+export function editsOf({
+  pipeline,
+  drafting,
+}: Pick<Report, "pipeline" | "drafting">): { path: string; diff: string; verified: boolean } | null {
   return pipeline ?? drafting;
+}
+
+/** The lesser defects of an approved change that a second reviewer has confirmed, and that nobody has waved through. */
+export function leftToFix(report: Pick<Report, "verdict" | "findings" | "pipeline" | "drafting">): FindingReport[] {
+  if (report.verdict !== "approved" || editsOf(report) !== null) return [];
+  return report.findings.filter(
+    ({ state, support, outsideChange, mark }) =>
+      state === "open" && support === "confirmed" && !outsideChange && (mark ?? "real") === "real",
+  );
 }

@@ -2,7 +2,16 @@ import { setupLabel } from "../protocols/spec/labels";
 import type { FindingReport, Report } from "./json";
 import { editsOf, findingGroups, STALE_NOTICE } from "./labels";
 import { oneLine, plain } from "./plain";
-import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables, unreadLabel } from "./sections";
+import {
+  exchangeLines,
+  findingFacts,
+  footer,
+  lookUpLine,
+  PEER_HEADINGS,
+  peerRow,
+  recordTables,
+  unreadLabel,
+} from "./sections";
 
 /** One line in which nothing is markup, a link or a mention. */
 export function inline(text: string): string {
@@ -34,6 +43,7 @@ export function toMarkdown(report: Report): string {
   const blocks = [
     `# ${report.headline}${report.stale ? " (stale)" : ""}`,
     `Scope: ${inline(report.scope)}`,
+    report.overview && `What it does: ${inline(report.overview)}`,
     report.pipeline && setupLabel(report.pipeline),
     report.stale && `**${STALE_NOTICE}**`,
     list(report.reasons),
@@ -45,6 +55,7 @@ export function toMarkdown(report: Report): string {
     diff && `## Edits that your file does not have\n\n${codeBlock(diff)}`,
     report.rounds > 0 && `## Reviewers\n\n${markdownTable(PEER_HEADINGS, report.peers.map(peerRow))}`,
     ...recordTables(report).map(({ title, headings, rows }) => `## ${title}\n\n${markdownTable(headings, rows)}`),
+    inline(lookUpLine(report) ?? ""),
     files.length > 0 && `## Files\n\n${markdownTable(["File", "Change", "Review"], files)}`,
     report.nextSteps.length > 0 && `## Next\n\n${list(report.nextSteps.map(({ text }) => text))}`,
     inline(footer(report)),

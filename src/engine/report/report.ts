@@ -16,7 +16,8 @@ import { overridesIn } from "../protocols/shared/gate/gate";
 import { streamKey } from "../runner/writer";
 import { citationReport, findingReports } from "./findings";
 import type { Cost, FindingReport, PeerReport, ProtocolFields, Report, ReviewState, RoundReport } from "./json";
-import { outcomeLabel } from "./labels";
+import { leftToFix, outcomeLabel } from "./labels";
+import { overviewOf } from "./overview";
 import { raiseFor } from "./raise";
 
 /** Streamed text has no token count yet. */
@@ -47,6 +48,8 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     {};
   const own = { ...NO_DETAILS, ...details.fields };
   const findings = findingReports(review, details.finding);
+  const { length: left } = leftToFix({ ...decision, ...own, findings });
+  const reservation = left > 0 ? `, with ${count(left, "confirmed finding")} to fix` : "";
   const overrides = overridesIn(review);
   const leftOut = (review.failedBefore ?? []).filter(({ peer }) => !review.seats.some((seat) => seat.peer === peer));
   return {
@@ -54,11 +57,12 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     ...decision,
     state,
     headline: headline(
-      state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, own.opinion?.status ?? null),
+      state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, own.opinion?.status ?? null) + reservation,
       findings,
       details.label ?? snapshot.manifest,
       overrides,
     ),
+    overview: overviewOf(review),
     ...own,
     spec: review.terms.spec?.path ?? null,
     stale: false,

@@ -1,9 +1,10 @@
 // What the text and Markdown reports both say, before either escapes it.
 
-import { count, formatDuration, formatPlace, formatTokens } from "../base/format";
+import { count, formatDuration, formatPlace, formatTokens, listed } from "../base/format";
+import { isLookUp } from "../evidence/look-up-tools";
 import { ORIGIN_LABELS } from "../model/origins";
 import { lineageLabel, STAGE_TITLES, stageNote } from "../protocols/spec/labels";
-import type { FindingReport, PeerReport, Report } from "./json";
+import type { AskReport, FindingReport, PeerReport, Report } from "./json";
 import { askState, exchangeOf, formatCost, statusLabel } from "./labels";
 
 export const PEER_HEADINGS = ["Reviewer", "Model", "Status", "Time", "Tokens", "Cost"];
@@ -51,13 +52,17 @@ export function findingFacts(finding: FindingReport): string {
     .join(" · ");
 }
 
-/** The other raisers' words, the votes and any dismissal, a line each. */
-export function exchangeLines(finding: FindingReport): string[] {
-  const others = finding.reports.filter(({ title, detail }) => title !== finding.title || detail !== finding.detail);
+/** The other raisers' titles, the votes and any dismissal, a line each. Whoever fixes it gets their details too. */
+export function exchangeLines(finding: FindingReport, withDetails = false): string[] {
+  const others = finding.reports.filter(
+    ({ title, detail }) => title !== finding.title || (withDetails && detail !== finding.detail),
+  );
   if (finding.lineage)
     return finding.lineage.map((entry) => [lineageLabel(entry), entry.reason].filter(Boolean).join(": "));
   return [
-    ...others.map(({ by, title, detail }) => `${by} put it: ${[title, detail].filter(Boolean).join(". ")}`),
+    ...others.map(
+      ({ by, title, detail }) => `${by} put it: ${[title, withDetails && detail].filter(Boolean).join(". ")}`,
+    ),
     ...exchangeOf(finding).map(({ who, words, citation }) =>
       citation
         ? `${who}: ${words} (${citation.verified ? formatPlace(citation) : "no quote that checks"})`
@@ -98,7 +103,9 @@ export function recordTables({
     {
       title: "Asks",
       headings: ["Id", "Reviewer", "For", "State"],
-      rows: asks.map((ask) => [ask.id, ask.peer, `${ask.kind}: ${ask.target}`, askState(ask)]),
+      rows: asks
+        .filter((ask) => !isAnsweredLookUp(ask))
+        .map((ask) => [ask.id, ask.peer, `${ask.kind}: ${ask.target}`, askState(ask)]),
     },
     {
       title: "Checks",
@@ -108,9 +115,29 @@ export function recordTables({
     {
       title: "Evidence",
       headings: ["Id", "What", "Origin", "SHA-256"],
-      rows: evidence.map(({ id, name, origin, sha256 }) => [id, name, ORIGIN_LABELS[origin], sha256.slice(0, 12)]),
+      rows: evidence
+        .filter(
+          ({ id }) =>
+            !asks.some(
+              (ask) =>
+                isAnsweredLookUp(ask) && ask.answers.some((answer) => "evidence" in answer && answer.evidence === id),
+            ),
+        )
+        .map(({ id, name, origin, sha256 }) => [id, name, ORIGIN_LABELS[origin], sha256.slice(0, 12)]),
     },
   ].filter(({ rows }) => rows.length > 0);
+}
+
+/** One that was declined may wait for the user, and so stays among the asks. */
+function isAnsweredLookUp({ kind, answers }: AskReport): boolean {
+  return isLookUp(kind) && answers.length === 1 && answers.some((answer) => "evidence" in answer);
+}
+
+export function lookUpLine({ asks }: Report): string | null {
+  const targets = asks
+    .filter(isAnsweredLookUp)
+    .map(({ kind, target }) => (kind === "search" ? `"${target.trim()}"` : target.trim()));
+  return targets.length === 0 ? null : `Looked up: ${listed([...new Set(targets)])}.`;
 }
 
 export function unreadLabel({ unread, waived, reason }: Report["files"][number]): string | null {

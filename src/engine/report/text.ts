@@ -3,7 +3,16 @@ import { setupLabel } from "../protocols/spec/labels";
 import type { FindingReport, Report } from "./json";
 import { editsOf, findingGroups, STALE_NOTICE } from "./labels";
 import { columns, oneLine, plain } from "./plain";
-import { exchangeLines, findingFacts, footer, PEER_HEADINGS, peerRow, recordTables, unreadLabel } from "./sections";
+import {
+  exchangeLines,
+  findingFacts,
+  footer,
+  lookUpLine,
+  PEER_HEADINGS,
+  peerRow,
+  recordTables,
+  unreadLabel,
+} from "./sections";
 
 export function toText(report: Report): string {
   // An opinion shows its whole manifest, since it has no gate to vouch for what was read.
@@ -30,6 +39,7 @@ export function toText(report: Report): string {
     [
       `${report.headline}${report.stale ? " (stale)" : ""}`,
       `Scope: ${oneLine(report.scope)}`,
+      ...(report.overview ? [`What it does: ${oneLine(report.overview)}`] : []),
       ...(report.pipeline ? [setupLabel(report.pipeline)] : []),
       ...indent([...(report.stale ? [STALE_NOTICE] : []), ...report.reasons].map(oneLine)),
     ],
@@ -41,6 +51,7 @@ export function toText(report: Report): string {
     titled("Edits that your file does not have", diff ? block("", diff) : []),
     titled("Reviewers", report.rounds === 0 ? [] : columns([PEER_HEADINGS, ...report.peers.map(peerRow)])),
     ...recordTables(report).map(({ title, rows }) => titled(title, columns(rows))),
+    [lookUpLine(report) ?? []].flat().map(oneLine),
     titled(report.opinion ? "Files" : "Set aside", columns(files)),
     titled(
       "Next",

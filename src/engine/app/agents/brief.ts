@@ -5,7 +5,7 @@ import { listed } from "../../base/format";
 import type { NextStep, Severity, Verdict } from "../../model/review";
 import { lineageLabel } from "../../protocols/spec/labels";
 import type { FindingReport, Report } from "../../report/json";
-import { STALE_NOTICE, voteLabel } from "../../report/labels";
+import { leftToFix, STALE_NOTICE, voteLabel } from "../../report/labels";
 
 const MOST_FINDINGS = 10;
 const MOST_REASONS = 8;
@@ -81,6 +81,9 @@ function agentsMove(report: Report): string | null {
   if (stale) return "The files have changed since. Call answer with fixed: true.";
   if (state === "interrupted") return "It was interrupted. Call answer with this id alone: paid replies are kept.";
   if (state === "cancelled") return "It was cancelled. Do not go on unless the user asks you to.";
+  const left = leftToFix(report).map(({ id }) => id);
+  if (left.length > 0)
+    return `It is approved, but the reviewers agree on ${listed(left)}. Fix that, then call answer with fixed: true.`;
   if (verdict === "approved") return "Nothing. Any further edit makes this approval stale.";
   if (opinion && files.length > 0) {
     if (offers(...ONLY_FOR_A_PERSON)) return null;

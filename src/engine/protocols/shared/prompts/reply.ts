@@ -35,10 +35,15 @@ const replySchema = z.object({
   votes: list(z.object({ finding: text, vote: oneOf(VOTES), reason: text, path: text, quote: text })),
 });
 
-export type PeerReply = z.output<typeof replySchema>;
+const changeReplySchema = replySchema.extend({ overview: text });
+const anyReplySchema = replySchema.extend({ overview: z.string().optional().catch(undefined) });
+
+export type PeerReply = z.output<typeof anyReplySchema>;
 
 export const REPLY_JSON_SCHEMA: Record<string, unknown> = jsonSchemaOf(replySchema);
 
+export const CHANGE_REPLY_JSON_SCHEMA: Record<string, unknown> = jsonSchemaOf(changeReplySchema);
+
 export function parseReply(raw: string): Parsed<PeerReply> {
-  return parseJson(replySchema, raw);
+  return parseJson(anyReplySchema, raw);
 }

@@ -5,7 +5,7 @@ import type { ManifestEntry, Snapshot } from "../../../model/subject";
 import { showPath } from "../../../subject/file-diff";
 import { MASK_RULE } from "../../../subject/secrets/mask";
 import { fence } from "./fence";
-import { REPLY_JSON_SCHEMA } from "./reply";
+import { CHANGE_REPLY_JSON_SCHEMA, REPLY_JSON_SCHEMA } from "./reply";
 
 export function blockingWords(blocking: Severity): string {
   return SEVERITIES.slice(0, SEVERITIES.indexOf(blocking) + 1).join(" or ");
@@ -45,7 +45,7 @@ Quotes
 
 ${DATA_RULES}
 
-${REPLY_SHAPE}`;
+${REPLY_SHAPE.replace(/\}$/, ',\n "overview": "what the change does, in up to three plain sentences and without your judgement"}')}`;
 }
 
 function textInstructions(blocking: Severity): string {
@@ -144,7 +144,9 @@ export function votePrompt(
   { blockingSeverity, ofText }: Pick<Terms, "blockingSeverity" | "ofText">,
   messages: Message[],
 ): Prompt {
-  return { system: (ofText ? textInstructions : instructions)(blockingSeverity), messages, schema: REPLY_JSON_SCHEMA };
+  return ofText
+    ? { system: textInstructions(blockingSeverity), messages, schema: REPLY_JSON_SCHEMA }
+    : { system: instructions(blockingSeverity), messages, schema: CHANGE_REPLY_JSON_SCHEMA };
 }
 
 export function correctionMessage(flaws: readonly string[]): string {

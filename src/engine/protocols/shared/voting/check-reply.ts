@@ -24,6 +24,7 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
   }
 
   const { status, summary } = parsed.reply;
+  const overview = parsed.reply.overview?.trim();
   const evidence = parsed.reply.evidence.map(({ path, quote }) => quotes.check(path, quote));
   const votes = parsed.reply.votes.flatMap(({ finding, vote, reason, path, quote }) => {
     const id = finding.trim().toUpperCase();
@@ -37,7 +38,7 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
   const event: ReplyChecked = {
     type: "reply_checked",
     turn,
-    reply: { stage, status, summary, evidence, cited, flaws: [] },
+    reply: { stage, status, summary, evidence, cited, flaws: [], ...(overview && { overview }) },
     // A finding that the same reply both closes and reports stays open.
     claims: [...claimsVotedOn(votes, context), ...raised],
     votes,
