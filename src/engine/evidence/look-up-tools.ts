@@ -5,7 +5,7 @@ import type { Declined, Found } from "./items";
 import type { LookUps } from "./look-ups";
 
 /** For one peer on one shard or slice. */
-const MOST_LOOK_UPS = 12;
+export const MOST_LOOK_UPS = 12;
 const MOST_LOOKED_UP_BYTES = 200_000;
 /** The rest of a window is kept for votes and corrections. */
 const WINDOW_SHARE = 0.9;

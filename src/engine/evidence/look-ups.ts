@@ -10,6 +10,7 @@ import { LINK_MODE, SUBMODULE_MODE } from "../subject/git-objects";
 import type { Masker } from "../subject/secrets/masker";
 import { type BaseFile, type BaseTree, insidePath } from "./base-tree";
 import type { Declined, Found } from "./items";
+import { listingOf, pathList, pathsEndingIn } from "./listings";
 import { SEARCH_LIMITS, searchIn } from "./search";
 
 const LARGEST_ANSWER_BYTES = 60_000;
@@ -37,7 +38,7 @@ export class LookUps {
     this.isExcluded = exclusionMatcher(sources.exclude);
   }
 
-  /** `target` is a path, or a path and lines, as in "src/a.ts:100-200". */
+  /** `target` is a path, or a path and lines, as in "src/a.ts:100-200"; or a folder, or a file's bare name. */
   async file(target: string): Promise<Found | Declined> {
     const [, name = "", from, to] =
       /^(.*?)(?::(\d+)-(\d+)|:\d+)?$/s.exec(target.trim().replace(/^["`']|["`']$/g, "")) ?? [];
@@ -45,7 +46,28 @@ export class LookUps {
     // Peers copy paths from the diff's headers.
     const unprefixed = "declined" in asNamed && /^[ab]\//.test(name) ? await this.wholeFile(name.slice(2)) : asNamed;
     const whole = "declined" in unprefixed ? asNamed : unprefixed;
-    if ("declined" in whole) return whole;
+    return "declined" in whole ? this.guess(name, whole, from, to) : this.linesOf(whole, from, to);
+  }
+
+  /** A name that is no file's path may be a folder's, or the end of a path. */
+  private guess(name: string, declined: Declined, from?: string, to?: string): Promise<Found | Declined> {
+    return declineOnError(async () => {
+      const { files, manifest } = this.sources.snapshot;
+      const tracked = (await this.openBase())?.entries ?? new Map();
+      const wanted = name.trim() === "/" ? "." : insidePath(name);
+      if (wanted === null || tracked.has(wanted) || manifest.some(({ path }) => path === wanted)) return declined;
+      const all = new Set<string>([...tracked.keys(), ...files.map(({ path }) => path)]);
+      const isShown = (path: string): boolean => this.whyNot(path) === null;
+      const listing = listingOf(wanted, all, isShown);
+      const matches = listing ? [] : pathsEndingIn(wanted, all).filter(isShown);
+      const [only] = matches;
+      const file = only !== undefined && matches.length === 1 ? await this.wholeFile(only) : null;
+      if (file) return "declined" in file ? file : this.linesOf(file, from, to);
+      return listing ?? (matches.length > 0 ? pathList(`files named ${wanted}`, matches) : declined);
+    });
+  }
+
+  private linesOf(whole: Found, from?: string, to?: string): Found | Declined {
     const all = splitLines(whole.text);
     const line = Math.max(1, Number(from ?? 1));
     const lines = all.slice(line - 1, Number(to ?? all.length));
@@ -135,7 +157,7 @@ export class LookUps {
     const base = await this.openBase();
     const entry = base?.entries.get(path);
     if (!base || !entry)
-      return { declined: "no such file is tracked. Ignored files, folders and paths through links are not looked up" };
+      return { declined: "no such file is tracked. Ignored files and paths through links are not looked up" };
     if (entry.mode === SUBMODULE_MODE) return { declined: "that is a submodule" };
     if (entry.size > LARGEST_READ_BYTES)
       return { declined: `the file is over the limit of ${formatBytes(LARGEST_READ_BYTES)}` };

@@ -2,7 +2,9 @@
 
 import { UserError } from "../../base/errors";
 import { listed } from "../../base/format";
+import { insidePath } from "../../evidence/base-tree";
 import { checkInputs } from "../../evidence/check-inputs";
+import { listingOf, pathsEndingIn } from "../../evidence/listings";
 import { secretKey } from "../../findings/carry";
 import { secretClaims } from "../../findings/secrets";
 import { POLICY_FILE, type Policy } from "../../model/policy";
@@ -115,6 +117,9 @@ async function hasBaseMoved(repository: Repository, review: Review, now: string)
   // Committing a document moves the base, and is no change to it.
   const own = new Set(manifest.map(({ path }) => path));
   if ((await changed()).some((path) => read.has(path) && !own.has(path))) return true;
+  const comeOrGone = (await changed("--diff-filter=AD")).filter((path) => !own.has(path));
+  for (const name of sought("file").flatMap((target) => insidePath(target) ?? []))
+    if (listingOf(name, comeOrGone, () => true) || pathsEndingIn(name, comeOrGone).length > 0) return true;
   for (const text of sought("search").filter((target) => target !== "" && !target.includes("\0")))
     if ((await changed("--regexp-ignore-case", `-S${text}`)).some((path) => !own.has(path))) return true;
   const rulesAt = async (commit: string): Promise<string> =>

@@ -1,3 +1,4 @@
+import { MOST_LOOK_UPS } from "../../../evidence/look-up-tools";
 import { FIX_RULE } from "../../../findings/offered-fix";
 import type { Message, Prompt } from "../../../model/prompt";
 import { SEVERITIES, type Severity, type Terms } from "../../../model/review";
@@ -35,7 +36,7 @@ What to do
 Status
 - "NOT_READY": you report at least one ${blockingWords(blocking)} finding.
 - "READY": you report none, and ask for nothing. Give at least one entry in "evidence": a quote of changed code that you checked.
-- "NEEDS_EVIDENCE": you cannot decide without something that you were not shown. Name it in "asks". A "file" (its path, or path:100-200 for some lines) or a "search" (plain text) is looked up in the repository at once, so ask rather than guess. An "other" ask waits for the developer.
+- "NEEDS_EVIDENCE": you cannot decide without something that you were not shown. Name it in "asks". A "file" (its path, path:100-200 for some lines, a bare file name, or a folder to list) or a "search" (plain text) is looked up in the repository at once, so ask rather than guess. You have ${MOST_LOOK_UPS} look-ups, and can ask for several in one reply. An "other" ask waits for the developer.
 
 Quotes
 - A program looks for each quote in the file that you name. Copy it character for character, in one unbroken piece of at least 12 characters or a whole line. Give no line numbers, and shorten nothing with "...".
