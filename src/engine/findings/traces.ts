@@ -28,7 +28,7 @@ export function tracesLeftBy(review: Review): string[] {
   const mayMove =
     findings.some((finding) => ["open", "dismissed"].includes(stateOf(finding))) &&
     manifest.some(({ path, change, added }) => (change !== "modified" || added >= LINES_OF_A_MOVE) && cited.has(path));
-  const paths = new Set([...cited, ...namesOf(manifest).slice(0, MOST_PATHS)]);
+  const paths = new Set([...cited, ...namesOf(manifest.slice(0, MOST_PATHS)).slice(0, MOST_PATHS)]);
   const objects = openClaims({ findings }).some((claim) => isBlocking(review, claim));
   const kinds = [...(mayMove ? [ANY_NEW_FILE] : []), ...(objects ? [ANY_OBJECTION] : [])];
   return [...own, `commit ${head}`, ...tracesOfPaths(paths), ...kinds];

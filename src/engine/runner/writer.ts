@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Ceilings } from "../base/money";
 import type { Blobs } from "../model/blobs";
 import type { ReviewEvent, ReviewStarted } from "../model/events";
@@ -29,6 +30,8 @@ export class ReviewWriter<Own = never> implements Recorder<Own> {
     start: ReviewStarted | string,
     private readonly onChange: (reviewId: string) => void,
   ) {
+    // Each call in flight listens, and Node would warn of a leak from the eleventh on.
+    setMaxListeners(0, this.stopper.signal);
     this.id = typeof start === "string" ? start : start.id;
     [this.owner, this.state] = store.transaction(() => {
       const owner = store.leases.acquire(this.id);

@@ -86,7 +86,7 @@ export interface Repository {
   bytes(args: string[], input?: string): Promise<Buffer>;
   /** The NUL-separated fields of standard output. */
   fields(args: string[], input?: string): Promise<string[]>;
-  /** The trimmed answer to a question that git answers "no" to by failing. */
+  /** The trimmed answer to a question that git answers "no" to by failing. What a ref names is asked only once. */
   ask(args: string[]): Promise<string | null>;
   /** As `fields`, with this file in place of the user's index. */
   withIndex(file: string, args: string[], input?: string): Promise<string[]>;
@@ -116,6 +116,7 @@ export async function openRepository(program: GitProgram, folder: string): Promi
     NEUTRAL_SETTINGS,
   );
 
+  const refs = new Map<string, Promise<string | null>>();
   const bytes = async (args: string[], input?: string): Promise<Buffer> =>
     outputOf(args, await run(program, root, settings, args, input));
 
@@ -128,9 +129,13 @@ export async function openRepository(program: GitProgram, folder: string): Promi
     objects: new Map(),
     bytes,
     fields: async (args, input) => nulFields(await bytes(args, input)),
-    async ask(args) {
-      const exit = await run(program, root, settings, args);
-      return exit.code === 0 ? exit.stdout.toString().trim() : null;
+    ask(args) {
+      const question = args.join("\0");
+      const answer =
+        refs.get(question) ??
+        run(program, root, settings, args).then(({ code, stdout }) => (code === 0 ? stdout.toString().trim() : null));
+      if (args[0] === "rev-parse" || args[0] === "symbolic-ref") refs.set(question, answer);
+      return answer;
     },
     async withIndex(file, args, input) {
       const scratch = { ...program, env: { ...program.env, GIT_INDEX_FILE: file } };

@@ -24,7 +24,7 @@ import type { Services } from "../host";
 import { sourcesOf } from "../sources";
 import { requireNewest } from "./amend";
 import { answerFor } from "./answer-copy";
-import { readReport } from "./reading";
+import { loadReview, readReport } from "./reading";
 import { type Asking, reviewOfSameQuestion, untilEnded } from "./side-by-side";
 
 type NewReview = Asking & Pick<Opening, "superseded" | "storedAnswer">;
@@ -185,7 +185,7 @@ export class PreparedReview {
   }
 
   private async report(id: string): Promise<Report> {
-    const review = this.services.store.load(id);
+    const review = loadReview(this.services, id);
     const sources = sourcesOf(this.services);
     const isStale = this.preparation.work.isStale ?? protocolOf(review).isStale;
     const [stale, notes] = await Promise.all([isStale(review, sources), notesOnIndex(sources, review)]);
