@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import * as z from "zod";
 import { type ApiPeerId, type Effort, KEY_VARIABLES, PEER_IDS } from "../model/catalog";
 import type { ReviewStarted } from "../model/events";
 import { PeerDirectory } from "../peers/directory";
@@ -14,6 +15,9 @@ import type { Environment } from "../subject/capture";
 import type { UserActionNeeded } from "./agents/runs";
 import { type ShellAgent, shellAgent } from "./agents/shell";
 import { removeOrphanReports } from "./sessions/saved-reports";
+
+// Most schemas check one value in the life of a process, and compiling them first would take longer.
+z.config({ jitless: true });
 
 /** What a front end provides. Only `env` is needed. */
 export interface Host {

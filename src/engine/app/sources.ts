@@ -6,7 +6,8 @@ import { noteAcceptance } from "./reviews/acceptance";
 
 /** What a protocol may read before a run. */
 export function sourcesOf(services: Services): Sources {
-  const load = (ids: () => string[]): Review[] => (services.hasStore ? ids().map((id) => services.store.load(id)) : []);
+  const load = (ids: () => string[]): Review[] =>
+    services.hasStore ? ids().map((id) => services.store.views.review(id)) : [];
   return {
     environment: services.environment,
     settings: () => services.settings(),

@@ -143,68 +143,76 @@ export const STORED_PARTS = {
   snapshot,
 };
 
-export const STORED_EVENT = z.discriminatedUnion("type", [
-  eventOf("review_started", {
-    ...{ id: text, protocol: text, byAgent: flag.optional(), asCase: flag.optional(), thread: maybeText },
-    subject: z.object({ root: maybeText, target, paths: texts, prefix: text }),
-    ...{
-      continues: texts,
-      fingerprint: text,
-      variant: text.optional(),
-      copyOf: text.optional(),
-      failedChecks: texts.optional(),
-      terms,
-      snapshot,
-      findings,
-      asks,
-    },
-    ...{ evidence: z.array(evidence), checks: z.array(check), shelved: findings.optional() },
-    ...{ waivedFiles: texts.optional(), failedBefore: seats.optional() },
-  }),
-  eventOf("run_started", { seats, ceilings: ceilings.nullable(), maxRounds: number }),
-  eventOf("turns_opened", {
-    turns: z.array(z.object({ key: turn, message: maybeText, briefMessage: maybeText, told: texts })),
-  }),
-  eventOf("turn_softened", { turn }),
-  eventOf("call_started", { key, model: text, effort: maybeText, reserved: number, subscription: flag, charge: text }),
-  eventOf("call_finished", {
-    key,
-    result: z.object({
-      ...{ servedModel: maybeText, vendor: maybeText, usage: usage.nullable(), cost: number, estimated: flag },
-      ...{ free: flag, reply: maybeText, problem },
+const anyEvent = () =>
+  z.discriminatedUnion("type", [
+    eventOf("review_started", {
+      ...{ id: text, protocol: text, byAgent: flag.optional(), asCase: flag.optional(), thread: maybeText },
+      subject: z.object({ root: maybeText, target, paths: texts, prefix: text }),
+      ...{
+        continues: texts,
+        fingerprint: text,
+        variant: text.optional(),
+        copyOf: text.optional(),
+        failedChecks: texts.optional(),
+        terms,
+        snapshot,
+        findings,
+        asks,
+      },
+      ...{ evidence: z.array(evidence), checks: z.array(check), shelved: findings.optional() },
+      ...{ waivedFiles: texts.optional(), failedBefore: seats.optional() },
     }),
-  }),
-  eventOf("reply_checked", {
-    ...{
-      turn,
-      asks,
-      claims: z.array(z.object({ finding: text, claim })),
-      votes: z.array(z.object({ finding: text, vote })),
-    },
-    reply: z.object({
-      stage: number,
-      status: replyStatus.nullable(),
-      summary: text,
-      overview: text.optional(),
-      evidence: z.array(citation),
-      cited: flag,
-      flaws: texts,
+    eventOf("run_started", { seats, ceilings: ceilings.nullable(), maxRounds: number }),
+    eventOf("turns_opened", {
+      turns: z.array(z.object({ key: turn, message: maybeText, briefMessage: maybeText, told: texts })),
     }),
-  }),
-  eventOf("turn_ended", { turn, problem }),
-  eventOf("findings_merged", { groups: z.array(z.object({ id: text, from: texts })) }),
-  eventOf("evidence_added", { evidence }),
-  eventOf("ask_answered", { ask: text, answer }),
-  eventOf("check_updated", { index: number, check, inputs: text.optional() }),
-  eventOf("finding_dismissed", { finding: text, reason: text }),
-  eventOf("finding_marked", { finding: text, kind: mark, reason: text }),
-  eventOf("finding_replied", { finding: text, by: replier, text }),
-  eventOf("ask_waived", { ask: text }),
-  eventOf("file_waived", { path: text }),
-  eventOf("peer_excused", { peer: text }),
-  eventOf("run_stopped", { stop: z.object({ kind: text, message: text, lack: lack.optional() }) }),
-  eventOf("run_ended", { decision }),
-]);
+    eventOf("turn_softened", { turn }),
+    eventOf("call_started", {
+      key,
+      model: text,
+      effort: maybeText,
+      reserved: number,
+      subscription: flag,
+      charge: text,
+    }),
+    eventOf("call_finished", {
+      key,
+      result: z.object({
+        ...{ servedModel: maybeText, vendor: maybeText, usage: usage.nullable(), cost: number, estimated: flag },
+        ...{ free: flag, reply: maybeText, problem },
+      }),
+    }),
+    eventOf("reply_checked", {
+      ...{
+        turn,
+        asks,
+        claims: z.array(z.object({ finding: text, claim })),
+        votes: z.array(z.object({ finding: text, vote })),
+      },
+      reply: z.object({
+        stage: number,
+        status: replyStatus.nullable(),
+        summary: text,
+        overview: text.optional(),
+        evidence: z.array(citation),
+        cited: flag,
+        flaws: texts,
+      }),
+    }),
+    eventOf("turn_ended", { turn, problem }),
+    eventOf("findings_merged", { groups: z.array(z.object({ id: text, from: texts })) }),
+    eventOf("evidence_added", { evidence }),
+    eventOf("ask_answered", { ask: text, answer }),
+    eventOf("check_updated", { index: number, check, inputs: text.optional() }),
+    eventOf("finding_dismissed", { finding: text, reason: text }),
+    eventOf("finding_marked", { finding: text, kind: mark, reason: text }),
+    eventOf("finding_replied", { finding: text, by: replier, text }),
+    eventOf("ask_waived", { ask: text }),
+    eventOf("file_waived", { path: text }),
+    eventOf("peer_excused", { peer: text }),
+    eventOf("run_stopped", { stop: z.object({ kind: text, message: text, lack: lack.optional() }) }),
+    eventOf("run_ended", { decision }),
+  ]);
 
 type Filled<T> = T extends (infer Item)[]
   ? Filled<Item>[]
@@ -212,12 +220,12 @@ type Filled<T> = T extends (infer Item)[]
     ? { [Key in keyof T]-?: Filled<T[Key]> }
     : T;
 
-/** Compiles only while the engine's type still has every stored field, under its stored name. */
+/** Compiles only while the engine's type still has every stored field, under its stored name. Made when first used. */
 export const storedAs =
   <Model>() =>
   <Schema extends z.ZodType>(
-    schema: Schema & (Filled<Model> extends Filled<z.infer<Schema>> ? unknown : never),
-  ): Schema =>
-    schema;
+    make: (() => Schema) & (Filled<Model> extends Filled<z.infer<Schema>> ? unknown : never),
+  ): z.ZodType =>
+    z.lazy(make);
 
-storedAs<ReviewEvent>()(STORED_EVENT);
+export const STORED_EVENT = storedAs<ReviewEvent>()(anyEvent);

@@ -50,6 +50,7 @@ export class Store {
         JSON.stringify(summarize(review)),
       );
     });
+    this.views.keep(review, json);
   }
 
   events(id: string): RecordedEvent[] {

@@ -37,7 +37,8 @@ export class Views {
     return this.lastBlob.value as T;
   }
 
-  private keep(review: Review, lastEvent: string | undefined): Review {
+  /** A review that this process has just written need not be read back. */
+  keep(review: Review, lastEvent: string | undefined): Review {
     this.reviews.delete(review.id);
     this.reviews.set(review.id, { review, lastEvent });
     for (const oldest of [...this.reviews.keys()].slice(0, -MOST_KEPT)) this.reviews.delete(oldest);

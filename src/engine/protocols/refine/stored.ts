@@ -34,14 +34,14 @@ const list = z.array(z.unknown());
 export const STORED_REFINE: StoredForm = {
   name: "draft",
   stateField: "drafting",
-  state: storedAs<RefineState>()(
+  state: storedAs<RefineState>()(() =>
     submission.extend({
       ...{ petitioner: maybeText, original: z.object({ document: text, snapshot: text }).nullable(), due },
       since: z.object({ rounds: number, revisions: number, accepted: number }),
       ...{ rounds: list, revisions: list, jobs: list, judgments: list, rulings: list, notes: list },
     }),
   ),
-  events: storedAs<RefineEvent>()(
+  events: storedAs<RefineEvent>()(() =>
     z.discriminatedUnion("type", [
       eventOf("text_submitted", { submission, focus: maybeText }),
       eventOf("text_replaced", { snapshot, findings }),

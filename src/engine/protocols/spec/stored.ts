@@ -27,7 +27,7 @@ const settlements = z.array(
 
 export const STORED_SPEC: StoredForm = {
   stateField: "pipeline",
-  state: storedAs<SpecState>()(
+  state: storedAs<SpecState>()(() =>
     z.object({
       ...{ kind: z.enum(["spec", "plan"]), profile: profile.nullable(), mode, settler: maybeText, original, pending },
       ...{ steps: z.array(step), settlements, takenInAfter: number.nullable(), wantsNoParent: flag.optional() },
@@ -35,7 +35,7 @@ export const STORED_SPEC: StoredForm = {
       slices: z.array(z.object({ number, concern: text, definition: text, sections: texts })),
     }),
   ),
-  events: storedAs<SpecEvent>()(
+  events: storedAs<SpecEvent>()(() =>
     z.discriminatedUnion("type", [
       eventOf("step_opened", { step }),
       eventOf("step_ended", {}),
