@@ -10,21 +10,16 @@ import type { CallContext } from "./writer";
 /** The one loop in which a peer answers, has its asks answered and is corrected. */
 export async function takeTurn(context: CallContext, turn: TurnRequest): Promise<TurnOutcome> {
   const { run } = context;
-  const { key, seat, isFinal, aside } = turn;
-  if (aside === undefined && findTurn(run.review, key)?.ended !== false)
+  const { key, seat, isFinal } = turn;
+  if (findTurn(run.review, key)?.ended !== false)
     run.record({ type: "turns_opened", turns: [{ key, message: null, briefMessage: null, told: [] }] });
   // Resuming a turn that ended on a reply which cannot be counted buys one more correction.
   let corrections = isFinal ? 0 : 1 + (findTurn(run.review, key)?.endings.filter(isInvalidReply).length ?? 0);
   const exchange: Message[] = [];
-  for (let stage = aside ?? 0; ; ) {
+  for (let stage = 0; ; ) {
     const opening = turn.prompt();
     const prompt = { ...opening, messages: [...opening.messages, ...exchange] };
-    const answer = await callPeer(context, {
-      key: { ...key, stage },
-      seat,
-      prompt,
-      refusesBlank: isFinal && aside === undefined,
-    });
+    const answer = await callPeer(context, { key: { ...key, stage }, seat, prompt, refusesBlank: isFinal });
     if ("problem" in answer) {
       if (answer.problem.kind === "refusal" && turn.soften?.()) continue;
       return { failure: answer.problem, flaws: [] };

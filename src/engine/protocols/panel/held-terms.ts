@@ -5,7 +5,7 @@ import type { Terms } from "../../model/review";
 import type { Seat } from "../../model/seat";
 import { stricterSeverity } from "../../settings/agent-variables";
 import type { Seating } from "../shared/sources";
-import type { Related } from "./related";
+import { nearestContinued, type Related } from "./related";
 
 interface Bar {
   seats: Seat[];
@@ -16,7 +16,7 @@ interface Bar {
 export function heldToEarlier(seating: Seating, related: readonly Related[], asked: Bar): Bar {
   const saved = seating.settings.savedForAgent;
   if (!saved) return asked;
-  const nearest = related.findLast(({ isContinued }) => isContinued);
+  const nearest = nearestContinued(related);
   const earlier = related
     .filter((one) => one === nearest || one.findings.some((finding) => stateOf(finding) === "open"))
     .map(({ review }) => review)

@@ -17,7 +17,7 @@ import { type Earlier, type PromptInput, promptInputFor, shardFinder } from "../
 import { checkCommands, failedChecksIn, waitingCheck } from "./chosen-checks";
 import { heldToEarlier } from "./held-terms";
 import { failedPeersIn, waiversIn } from "./inherited";
-import { type Related, relatedReviews } from "./related";
+import { nearestContinued, type Related, relatedReviews } from "./related";
 import { repeatOf } from "./repeat";
 import { panelWork } from "./work";
 
@@ -45,7 +45,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   const head = await headOf(captured);
   const related = thread === CHANGES ? await relatedReviews(sources, { captured, snapshot, head, lookUps }) : [];
   const { seats, terms } = heldToEarlier(seating, related, asked);
-  const nearest = related.findLast(({ isContinued }) => isContinued);
+  const nearest = nearestContinued(related);
   const failedChecks = request.byAgent && nearest ? failedChecksIn(nearest.review, settings, subject.root) : [];
   const superseded = related.filter(({ isSuperseded }) => isSuperseded).map(({ review }) => review);
   const last = request.fresh ? undefined : superseded.at(-1);
@@ -114,7 +114,7 @@ function concernsCode({ files, addedSecrets, manifest }: Snapshot, { allowEmpty 
 
 /** An ask is closed by its peer's next READY, so one that an older copy of the work still holds is out of date. */
 function handoversOf(related: Related[]): Handover[] {
-  const nearest = related.findLast(({ isContinued }) => isContinued);
+  const nearest = nearestContinued(related);
   return related.map((one) => (one.isSuperseded || one === nearest ? one : { ...one, asks: [] }));
 }
 

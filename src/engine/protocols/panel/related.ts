@@ -234,3 +234,8 @@ async function isBuiltOn(blocking: Claim[], { lookUps }: Situation): Promise<boo
   }
   return false;
 }
+
+/** Of the reviews that the new one continues, the one that is most like it. */
+export function nearestContinued(related: readonly Related[]): Related | undefined {
+  return related.findLast(({ isContinued }) => isContinued);
+}

@@ -40,8 +40,6 @@ export interface TurnRequest {
   isFinal?: boolean;
   /** The vendor has refused the prompt. Returns whether `prompt` now gives one that is worth another try. */
   soften?(): boolean;
-  /** Set for a call that belongs to no round, and leaves no turn on record. It tells that call from the others. */
-  aside?: number;
 }
 
 export type Reaction = { answer: string } | { flaws: string[] };
