@@ -5,6 +5,7 @@ import type { Evidence } from "./review";
 export const ORIGIN_LABELS: Record<Evidence["origin"], string> = {
   repository: "from the repository",
   engine: "witnessed by the engine",
+  editor: "reported by the editor's language servers",
   user: "attached by the user",
   agent: "submitted by an agent, unverified",
 };

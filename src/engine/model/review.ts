@@ -121,7 +121,7 @@ export interface Finding {
 
 export interface Evidence {
   id: string;
-  origin: "repository" | "engine" | "user" | "agent";
+  origin: "repository" | "engine" | "editor" | "user" | "agent";
   name: string;
   note: string;
   /** Of its masked text, which is stored under it. */
@@ -131,6 +131,8 @@ export interface Evidence {
   excerpts: { path: string; line: number; count: number }[] | null;
   /** For every peer, and not only for those who asked. */
   forAll: boolean;
+  /** It stands in that shard's first prompt, as context for the change. */
+  shard?: number;
 }
 
 export interface Check {

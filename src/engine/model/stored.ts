@@ -67,11 +67,18 @@ const asks = z.array(
   }),
 );
 const evidence = z.object({
-  ...{ id: text, origin: z.enum(["repository", "engine", "user", "agent"]), name: text, note: text, sha256: text },
+  ...{
+    id: text,
+    origin: z.enum(["repository", "engine", "editor", "user", "agent"]),
+    name: text,
+    note: text,
+    sha256: text,
+  },
   ...{
     bytes: number,
     excerpts: z.array(z.object({ path: text, line: number, count: number })).nullable(),
     forAll: flag,
+    shard: number.optional(),
   },
 });
 const checkState = z.enum(["waiting", "running", "passed", "failed", "unfinished"]);

@@ -119,7 +119,7 @@ export interface CheckReport {
 
 export interface EvidenceReport {
   id: string;
-  origin: "repository" | "engine" | "user" | "agent";
+  origin: "repository" | "engine" | "editor" | "user" | "agent";
   name: string;
   note: string;
   sha256: string;

@@ -7,7 +7,8 @@ import type { Seat } from "../../../model/seat";
 import type { Snapshot } from "../../../model/subject";
 import { splitIntoShards } from "../../../subject/shards";
 import { updatesSince } from "../../../subject/update";
-import { subjectMessage, updateMessage, votePrompt } from "../prompts/vote";
+import { subjectMessage, updateMessage } from "../prompts/change";
+import { votePrompt } from "../prompts/vote";
 
 /** Code takes 3 to 4 bytes a token; this leaves a margin for dense text. */
 const BYTES_PER_TOKEN = 2.5;

@@ -43,7 +43,7 @@ export async function castVote(context: VotingContext, key: TurnKey): Promise<vo
 /** The snapshot, and the evidence that this peer was given. */
 function quotesFor({ run, promptInput }: VotingContext, key: TurnKey): QuoteChecker {
   const told = new Set(turnsOf(run.review, key).flatMap((turn) => turn.told));
-  const evidence = run.review.evidence.filter(({ id }) => told.has(`evidence ${id}`));
+  const evidence = run.review.evidence.filter(({ id, shard }) => shard === key.shard || told.has(`evidence ${id}`));
   return new QuoteChecker([
     ...evidence.flatMap((item) => quotableFiles(item, run.blobs.text(item.sha256), item.id)),
     ...promptInput.snapshot.files,

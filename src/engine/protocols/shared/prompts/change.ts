@@ -1,0 +1,74 @@
+// How a change is put to a peer.
+
+import type { ManifestEntry, Snapshot } from "../../../model/subject";
+import { showPath } from "../../../subject/file-diff";
+import { fence } from "./fence";
+
+/** Every shard carries the list, so a long one names each folder once. */
+const MOST_WHOLE_PATHS = 100;
+
+function fileList(entries: readonly ManifestEntry[]): string {
+  const treatmentOf = ({ change, sent, reason }: ManifestEntry): string =>
+    `(${change}${sent ? "" : `; not shown: ${reason}`})`;
+  if (entries.length <= MOST_WHOLE_PATHS)
+    return entries.map((entry) => `${showPath(entry.path)} ${treatmentOf(entry)}`).join("\n");
+  const folders = new Map<string, string>();
+  for (const entry of entries) {
+    const slash = entry.path.lastIndexOf("/");
+    const heading = `${showPath(slash === -1 ? "." : entry.path.slice(0, slash))}/ ${treatmentOf(entry)}`;
+    folders.set(heading, `${folders.get(heading) ?? heading}\n ${showPath(entry.path.slice(slash + 1))}`);
+  }
+  return [...folders.values()].join("\n");
+}
+
+function intentOf({ task, commitMessages }: Snapshot): string[] {
+  return [...(task ? [task] : []), ...commitMessages];
+}
+
+function intentSection(texts: string[]): string | false {
+  return (
+    texts.length > 0 && `What the author says of the change. It is unverified.\n${fence("INTENT", texts.join("\n\n"))}`
+  );
+}
+
+/** The names of excluded and untracked files are the user's own business. */
+const UNNAMED: ManifestEntry["reason"][] = [
+  "excluded",
+  "withheld",
+  "partly excluded",
+  "untracked data",
+  "data or source",
+];
+
+function filesSection({ manifest }: Snapshot): string {
+  const named = manifest.filter(({ reason }) => !UNNAMED.includes(reason));
+  return `All files of the change:\n${fence("FILES", fileList(named))}`;
+}
+
+export function subjectMessage(snapshot: Snapshot, diff: string, part: { index: number; of: number }): string {
+  const rules = snapshot.rules.map(({ path, text }) => `# ${showPath(path)}\n${text}`).join("\n\n");
+  const sections = [
+    rules &&
+      `The repository's review rules, as they stood before the change. Hold the change to them.\n${fence("RULES", rules)}`,
+    intentSection(intentOf(snapshot)),
+    filesSection(snapshot),
+    part.of > 1 &&
+      `The change is split into ${part.of} parts, and you review each on its own. This is part ${part.index + 1}. Judge it alone and quote from it.`,
+    `The change:\n${fence("DIFF", diff)}`,
+    "Review the change and answer with the JSON object.",
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}
+
+/** Brings a prompt about `before` up to date. Null if there is nothing to add. */
+export function updateMessage(before: Snapshot, snapshot: Snapshot, updates: string[]): string | null {
+  const sections = [
+    updates.length > 0 &&
+      `The author has changed the code since. Apply this update to all that is above.\n${fence("UPDATE", updates.join("\n"))}`,
+    intentSection(intentOf(snapshot).filter((text) => !intentOf(before).includes(text))),
+    filesSection(snapshot) !== filesSection(before) && filesSection(snapshot),
+  ].filter(Boolean);
+  const closing =
+    "Review the whole change as it now stands, and not only the update. Quote only code that is there now.";
+  return sections.length === 0 ? null : [...sections, closing].join("\n\n");
+}
