@@ -17,14 +17,16 @@ function stepFor(fault: string): string {
   return "Check the disk's space and the folder's permissions, or set CROSS_REVIEW_DATA_DIR.";
 }
 
-function loadSqlite(): typeof import("node:sqlite") {
+export function loadSqlite(): typeof import("node:sqlite") {
   // Node 22 announces node:sqlite as experimental on stderr.
   const { emitWarning } = process;
   process.emitWarning = () => {};
   try {
     return process.getBuiltinModule("node:sqlite") ?? require("@photostructure/sqlite");
   } catch {
-    throw new UserError("This Node has no SQLite. Use Node 22.13 or later, or install with optional dependencies.");
+    throw new UserError(
+      `Cross Review stores its reviews in SQLite, which Node ${process.versions.node} lacks. Use Node 22.13 or later, or install with optional dependencies.`,
+    );
   } finally {
     process.emitWarning = emitWarning;
   }
