@@ -32,6 +32,7 @@ export * from "./base/format";
 export { toUsd } from "./base/money";
 export { VERSION } from "./base/version";
 export { type Attachment, readAttachment } from "./evidence/attachments";
+export type { EditorError, EditorState } from "./evidence/editor-errors";
 export { type ApiPeerId, PEER_IDS, PEERS } from "./model/catalog";
 export type { CitationReport } from "./model/json";
 export { ORIGIN_LABELS } from "./model/origins";

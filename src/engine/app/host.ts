@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
+import type { EditorState } from "../evidence/editor-errors";
 import { type ApiPeerId, type Effort, KEY_VARIABLES, PEER_IDS } from "../model/catalog";
 import type { ReviewStarted } from "../model/events";
 import { PeerDirectory } from "../peers/directory";
@@ -33,6 +34,8 @@ export interface Host {
   editorModels?(): Promise<EditorModel[]>;
   /** The text of an open document, saved or not, by its real path or the name of an untitled one. */
   openText?(file: string): string | undefined;
+  /** The errors of the editor's language servers, and the texts that they are about. */
+  editorState?(): Promise<EditorState>;
   /** The author that the user has named in the editor. */
   author?(): ApiPeerId | "none";
   /** Set by a front end with a person at it. An agent's review then also waits for their consent to each recipient. */
@@ -92,6 +95,10 @@ export class Services {
     for (const peer of PEER_IDS) settings.peers[peer].effort = efforts[peer] ?? settings.peers[peer].effort;
     const [pricing, editorModels] = await Promise.all([loadPricing(), this.host.editorModels?.() ?? null]);
     return new PeerDirectory({ settings, pricing, env: this.host.env, editorModels });
+  }
+
+  async editorState(): Promise<EditorState | null> {
+    return this.host.editorState?.() ?? null;
   }
 
   get defaultAuthor(): ApiPeerId | "none" {

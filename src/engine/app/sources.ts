@@ -12,6 +12,7 @@ export function sourcesOf(services: Services): Sources {
     environment: services.environment,
     settings: () => services.settings(),
     seating: async () => seatingOf(await services.directory()),
+    editorState: () => services.editorState(),
     history: {
       blob: (hash) => services.store.blob(hash),
       endsOf: (thread) => load(() => services.store.threadEnds(thread)),

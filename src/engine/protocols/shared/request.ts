@@ -43,7 +43,7 @@ export interface ChangeRequest extends CommonRequest {
   noSecondDraw?: boolean;
   /** A change with nothing to review may pass, so it must answer for the findings that are open on its branch. */
   allowEmpty?: boolean;
-  /** A case of an evaluation: the repository, which holds the answer, is not looked into, and other panels' findings are not shown. */
+  /** A case of an evaluation: nothing later than its own commit is read, and it shares no findings with other reviews. */
   asCase?: boolean;
 }
 

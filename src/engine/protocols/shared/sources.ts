@@ -1,5 +1,6 @@
 // All that a protocol can learn before a run: the user's files, settings and peers, and earlier reviews.
 
+import type { EditorState } from "../../evidence/editor-errors";
 import type { Blobs } from "../../model/blobs";
 import type { PeerId } from "../../model/catalog";
 import type { Policy } from "../../model/policy";
@@ -13,6 +14,8 @@ export interface Sources {
   history: History;
   settings(): Promise<Settings>;
   seating(): Promise<Seating>;
+  /** Null outside an editor. */
+  editorState(): Promise<EditorState | null>;
 }
 
 /** Looking for reviews makes no store. */

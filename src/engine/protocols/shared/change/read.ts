@@ -2,6 +2,7 @@
 
 import { nullIfUserError } from "../../../base/errors";
 import { scanAttachments } from "../../../evidence/attachments";
+import { editorEvidence } from "../../../evidence/editor-errors";
 import type { Found } from "../../../evidence/items";
 import type { Blobs } from "../../../model/blobs";
 import { currentSnapshot } from "../../../model/queries";
@@ -28,6 +29,8 @@ export interface ChangeAsRead extends Choices {
   terms: Terms;
   /** The spec that it is held to, and the attachments. */
   attached: Found[];
+  /** They come and go, so they are no part of the question that a stored verdict answers. */
+  editorErrors: Found[];
 }
 
 /** Captures and masks the subject. */
@@ -35,10 +38,7 @@ export async function readChangeFor(request: ChangeRequest, sources: Sources): P
   checkChangeRequest(request);
   const settings = await sources.settings();
   const choices = readChoices(request, settings);
-  const [captured, seating] = await Promise.all([
-    capture(sources.environment, request.folder, request.target, request.paths ?? []),
-    sources.seating(),
-  ]);
+  const [captured, seating] = await Promise.all([captureFor(request, sources), sources.seating()]);
   const { policy } = captured;
   const masker = await Masker.create(settings.allKeys, policy.falseSecrets);
   // All is scanned before anything is masked, so that a value which is a secret in one text is masked in every other.
@@ -47,15 +47,26 @@ export async function readChangeFor(request: ChangeRequest, sources: Sources): P
   const snapshot = await takeSnapshot(captured, choices, masker);
   const spec = scannedSpec?.();
   const terms = termsOf(settings, { author: choices.author, policy, focus: snapshot.focus, spec: spec?.term });
-  return {
-    ...choices,
-    captured,
-    snapshot,
-    masker,
-    seating,
-    terms,
-    attached: [...(spec ? [spec.found] : []), ...scanned()],
-  };
+  const attached = [...(spec ? [spec.found] : []), ...scanned()];
+  const change = { ...choices, captured, snapshot, masker, seating, terms, attached };
+  return { ...change, editorErrors: request.asCase ? [] : await editorErrorsFor(change, sources) };
+}
+
+/** A patch's base is HEAD, which holds the answer to a case. Without a base, nothing is looked up. */
+async function captureFor({ folder, target, paths = [], asCase }: ChangeRequest, sources: Sources): Promise<Capture> {
+  const captured = await capture(sources.environment, folder, target, paths);
+  return asCase && target.kind === "patch" ? { ...captured, base: null } : captured;
+}
+
+async function editorErrorsFor(
+  { captured, snapshot, masker, seating }: Omit<ChangeAsRead, "editorErrors">,
+  sources: Sources,
+): Promise<Found[]> {
+  const editor = isGitTarget(captured.subject.target) && snapshot.files.length > 0 && (await sources.editorState());
+  if (!editor) return [];
+  const { lookUps, checkSite } = evidenceSourcesFor(sources, seating.settings, { ...captured, snapshot }, masker, []);
+  const { treeEqualsSnapshot } = checkSite;
+  return editorEvidence(editor, { captured, masker, treeEqualsSnapshot, wholeFile: (path) => lookUps.wholeFile(path) });
 }
 
 export function recordOfChange(
