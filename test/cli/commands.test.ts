@@ -32,7 +32,7 @@ test("JSON has the fields that scripts rely on; show and list give the same revi
     names.split(" ").map((name) => object[name]);
   assert.deepEqual(pick(report, "verdict reasons"), ["changes_requested", ["claude found 1 blocking defect (F1)."]]);
   assert.ok(report.costUsd > 0 && report.rounds >= 1);
-  assert.deepEqual(pick(report.peers[1], "id model status"), ["claude", "claude-fable-5", "NOT_READY"]);
+  assert.deepEqual(pick(report.peers[1], "id model status"), ["claude", "claude-opus-5-5", "NOT_READY"]);
   assert.deepEqual(pick(report.findings[0], "id severity title path line verified raisedBy state"), [
     "F1",
     "high",
@@ -116,7 +116,7 @@ test("a dry run shows what would go to whom and the most it could cost, and call
   assert.equal(code, 0);
   assert.match(
     stdout,
-    /src\/cart\.ts +modified +sent \(\+1 -1\)[\s\S]*claude +claude-fable-5 +127\.0\.0\.1:\d+[\s\S]*costs \$2\.\d\d at most/,
+    /src\/cart\.ts +modified +sent \(\+1 -1\)[\s\S]*claude +claude-opus-5-5 +127\.0\.0\.1:\d+[\s\S]*costs \$1\.\d\d at most/,
   );
   const plan = JSON.parse((await world.cli("diff", "--print-prompt", "--format", "json")).stdout);
   assert.deepEqual([world.vendors.calls, existsSync(world.dataDir)], [[], false]);

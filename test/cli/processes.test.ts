@@ -23,7 +23,7 @@ test("a killed review is undecided, stays charged, and resumes at once without p
 
   const dead = world.engine.report(id);
   assert.deepEqual(
-    [dead.state, dead.verdict, dead.costEstimated, dead.costUsd > 1.6],
+    [dead.state, dead.verdict, dead.costEstimated, dead.costUsd > 0.64],
     ["interrupted", "undecided", true, true],
   );
   assert.deepEqual(

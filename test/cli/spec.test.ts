@@ -47,7 +47,7 @@ test("edits wait for --write, which approves at no further cost, and show gives 
     ),
     ["1a done 5 F1/", "1b done 1 /F1", "2a done 5 /", "2b done 1 /", "3a done 5 /", "3b skipped 0 /", "3c skipped 0 /"],
   );
-  assert.equal(pipeline?.stages[0]?.tasks[0]?.model, "gpt-5.6-sol");
+  assert.equal(pipeline?.stages[0]?.tasks[0]?.model, "gpt-6.2-sol");
 });
 
 const late = { audit: raises(), "final audit 4": raises(contradiction()) };

@@ -7,8 +7,8 @@ import { Services } from "../../src/engine/app/host";
 import { Repository } from "../support/repository";
 import { World } from "../support/world";
 
-const [CHEAP, DEAR] = ["gpt-5.6-luna", "gpt-5.6-sol"];
-const [OWN, LISTED] = [0.04, 4];
+const [CHEAP, DEAR] = ["gpt-5.6-luna", "gpt-6.2-sol"];
+const [OWN, LISTED] = [0.04, 2];
 const IN_FILE = { input_per_million: OWN, output_per_million: 0.2 };
 const VARIABLES = {
   CROSS_REVIEW_OPENAI_INPUT_USD_PER_MILLION: "0.04",

@@ -36,11 +36,11 @@ const effortIn = (body: Json): string | undefined =>
 
 /** For 10,000 tokens in, 4,000 of them read from the cache, and 1,000 out, at each vendor's listed rates. */
 const PRICES: Record<ApiPeerId, number[]> = {
-  codex: [0.0456],
-  claude: [0.114],
-  gemini: [0.0248],
+  codex: [0.0224],
+  claude: [0.0448],
+  gemini: [0.00855, 0.0171],
   deepseek: [0.012056, 0.006028],
-  grok: [0.0192],
+  grok: [0.02],
   perplexity: [0.00425],
 };
 
@@ -208,10 +208,10 @@ test("searching and keeping are the user's to turn on", async (t) => {
 });
 
 test("a fallback is used only if the user listed it", async (t) => {
-  const script: Script = ({ model }) => (model === "claude-fable-5" ? { status: 404 } : ready());
+  const script: Script = ({ model }) => (model === "claude-opus-5-5" ? { status: 404 } : ready());
   assert.deepEqual(outcome(await ask(t, "claude", script)), ["ABSENT", "model", 1]);
-  const report = await ask(t, "claude", script, { "<P>_FALLBACK_MODELS": "claude-unpriced, claude-opus-5-5" });
-  assert.deepEqual([report.status, report.model, report.calls.length], ["READY", "claude-opus-5-5", 2]);
+  const report = await ask(t, "claude", script, { "<P>_FALLBACK_MODELS": "claude-unpriced, claude-sonnet-5-5" });
+  assert.deepEqual([report.status, report.model, report.calls.length], ["READY", "claude-sonnet-5-5", 2]);
 });
 
 const error = (fields: object): object => ({ error: fields });
@@ -258,7 +258,7 @@ test("an error inside a stream is retried, and both calls are charged", async (t
   };
   const report = await ask(t, "claude", [overloaded, ready()]);
   assert.deepEqual(
-    [...outcome(report), report.costEstimated, report.costUsd > 1.6],
+    [...outcome(report), report.costEstimated, report.costUsd > 0.64],
     ["READY", undefined, 2, true, true],
   );
 });
@@ -279,8 +279,8 @@ test("a reply past the size limit is given up", async (t) => {
 test("cache writes, long prompts, reasoning beside the output and a vendor's own figure are priced", async (t) => {
   const cost = async (peer: ApiPeerId, rest: object, env = {}): Promise<number> =>
     (await ask(t, peer, { ...ready(), ...rest }, env)).costUsd;
-  assert.equal(await cost("claude", { tokens: { input: 1000, cacheWrite: 1000, output: 0 } }), 0.0125);
-  assert.equal(await cost("gemini", { tokens: { input: 250_000, output: 1000 } }), 1.018);
+  assert.equal(await cost("claude", { tokens: { input: 1000, cacheWrite: 1000, output: 0 } }), 0.005);
+  assert.equal(await cost("codex", { tokens: { input: 300_000, output: 1000 } }), 1.215);
   assert.equal(await cost("grok", { tokens: { input: 1000, output: 100 }, extraUsage: { total_tokens: 2000 } }), 0.008);
   const reported = { tokens: { input: 1000, output: 100 }, extraUsage: { cost: { total_cost: 0.0042 } } };
   assert.equal(await cost("perplexity", reported), 0.0042);
@@ -313,5 +313,5 @@ test("the served model is the one asked for only by date or documented alias", (
 test("an effort becomes the nearest that each model accepts", () => {
   const mapped = (effort: "minimal" | "xhigh") => PEER_IDS.map((peer) => effortFor(PEERS[peer].defaultModel, effort));
   assert.deepEqual(mapped("minimal"), ["low", "low", "low", "low", "low", null]);
-  assert.deepEqual(mapped("xhigh"), ["xhigh", "xhigh", "high", "max", "high", null]);
+  assert.deepEqual(mapped("xhigh"), ["xhigh", "xhigh", "high", "max", "xhigh", null]);
 });

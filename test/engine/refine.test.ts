@@ -241,8 +241,8 @@ test("a ceiling that stops the loop is named, and a higher one repeats no call",
     t,
     (turn) => turn.peer === "claude" && !isRevised(turn) && { ...votes(turn, "fixed", [WRONG_SPAN]), tokens: dear },
   );
-  const report = await refine(world, { maxCostUsd: 2.4 });
-  assert.ok(actions(report).includes("raise_ceiling") && report.costUsd <= 2.4 && report.raise !== null);
+  const report = await refine(world, { maxCostUsd: 0.75 });
+  assert.ok(actions(report).includes("raise_ceiling") && report.costUsd <= 0.75 && report.raise !== null);
   assert.match((await world.resume(report.id, { maxCostUsd: report.raise?.to })).headline, UNANIMOUS);
   assert.deepEqual(story(world), [...VOTE, "codex writes", ...VOTE]);
 });

@@ -284,7 +284,7 @@ test("reviewers lists each key's models with vendor, price and retirement, and c
   const world = await worldWith(t, ["codex", "claude", "deepseek"]);
   world.vendors.lookUpAnswers = {
     codex: listing(
-      { id: "gpt-5.6-sol", shutdown_date: "2027-03-01" },
+      { id: "gpt-6.2-sol", shutdown_date: "2027-03-01" },
       { id: "gpt-5.6-luna" },
       { id: "text-embedding-3-large" },
       { id: "house-7b" },
@@ -293,11 +293,11 @@ test("reviewers lists each key's models with vendor, price and retirement, and c
   };
   const { code, stdout } = await world.cli("reviewers");
   assert.equal(code, 0);
-  assert.match(stdout, /codex +gpt-5\.6-sol +OpenAI +\$[\d.]+ in, \$[\d.]+ out +on the panel; retires on 2027-03-01/);
+  assert.match(stdout, /codex +gpt-6\.2-sol +OpenAI +\$[\d.]+ in, \$[\d.]+ out +on the panel; retires on 2027-03-01/);
   assert.match(stdout, /codex +house-7b +OpenAI +price unknown\n/);
   assert.match(stdout, /^deepseek .*key.*\.$/m);
-  assert.match(stdout, /cheap: gpt-5\.6-luna and claude-fable-5; about \$/);
-  assert.match(stdout, /thorough: gpt-5\.6-sol and claude-fable-5; about \$/);
+  assert.match(stdout, /cheap: gpt-5\.6-luna and claude-opus-5-5; about \$/);
+  assert.match(stdout, /thorough: gpt-6\.2-sol and claude-opus-5-5; about \$/);
   assert.doesNotMatch(stdout, /embedding/);
   assert.equal(world.vendors.calls.length, 0);
 });
@@ -306,7 +306,7 @@ test("reviewers --choose seats the choice for the next review, and a bad choice 
   const world = await worldWith(t, ["codex", "claude", "gemini"]);
   world.vendors.lookUpAnswers.codex = listing({ id: "gpt-5.6-luna", shutdown_date: "2027-03-01" }, { id: "house-7b" });
   const chosen = await world.cli("reviewers", "--choose", "Codex=gpt-5.6-luna, claude");
-  assert.equal(chosen.stdout, "The panel is now codex (gpt-5.6-luna), claude (claude-fable-5).\n");
+  assert.equal(chosen.stdout, "The panel is now codex (gpt-5.6-luna), claude (claude-opus-5-5).\n");
   assert.match(chosen.stderr, /gpt-5\.6-luna retires on 2027-03-01/);
 
   const config = (): string => readFileSync(join(world.dataDir, "config.json"), "utf8");
@@ -321,7 +321,7 @@ test("reviewers --choose seats the choice for the next review, and a bad choice 
     assert.match(stderr, message);
   }
   await world.review();
-  assert.deepEqual(world.vendors.calls.map(({ model }) => model).sort(), ["claude-fable-5", "gpt-5.6-luna"]);
+  assert.deepEqual(world.vendors.calls.map(({ model }) => model).sort(), ["claude-opus-5-5", "gpt-5.6-luna"]);
   assert.match((await world.cli("reviewers", "--choose", "thorough")).stdout, /now codex .*, claude .*, gemini /);
 });
 

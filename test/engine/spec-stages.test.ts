@@ -219,9 +219,9 @@ test("a ceiling stops the pipeline, and a higher one finishes it without a call 
   }));
   assert.equal((await reviewSpec(world, { maxCostUsd: 0.01 })).verdict, "undecided");
   assert.equal(world.vendors.calls.length, 0);
-  const stopped = await reviewSpec(world, { maxCostUsd: 9 });
+  const stopped = await reviewSpec(world, { maxCostUsd: 3.5 });
   assert.deepEqual([outcome(stopped), stopped.nextSteps[0]?.action], ["undecided unfinished", "raise_ceiling"]);
-  assert.ok(stopped.costUsd <= 9 && world.vendors.calls.length >= 5);
+  assert.ok(stopped.costUsd <= 3.5 && world.vendors.calls.length >= 5);
   const finished = await world.resume(stopped.id, { maxCostUsd: 50 });
   assert.deepEqual([finished.verdict, world.vendors.calls.length], ["approved", 17]);
 });

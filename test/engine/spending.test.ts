@@ -86,7 +86,7 @@ test("spending is by day and peer, with what caching saved", async (t) => {
     world.env[`CROSS_REVIEW_${part}_INPUT_USD_PER_MILLION`] = "10";
     world.env[`CROSS_REVIEW_${part}_OUTPUT_USD_PER_MILLION`] = "0";
   }
-  // Reading a cache costs a tenth of the input rate, and writing Anthropic's a quarter more.
+  // Reading a cache costs a twentieth of the input rate, and writing Anthropic's a quarter more.
   world.vendors.scripts = {
     codex: { ...ready(), tokens: { input: 10_000, cacheRead: 10_000, output: 1 } },
     claude: { ...ready(), tokens: { input: 10_000, cacheWrite: 10_000, output: 1 } },
@@ -103,12 +103,12 @@ test("spending is by day and peer, with what caching saved", async (t) => {
     spending.peers.map(({ peer, costUsd, savedUsd, costEstimated }) => [peer, costUsd, savedUsd, costEstimated]),
     [
       ["claude", 0.25, -0.05, false],
-      ["codex", 0.02, 0.18, false],
+      ["codex", 0.01, 0.19, false],
     ],
   );
   assert.deepEqual(
     [spending.days.map(({ peers }) => peers.length), spending.budget.spentTodayUsd],
-    [[2, ...Array(28).fill(0), 2], 0.135],
+    [[2, ...Array(28).fill(0), 2], 0.13],
   );
   assert.match(renderSpending(spending, "text"), /^30 days +claude +\$0\.25 +-\$0\.05$/m);
 });

@@ -8,15 +8,15 @@ import { World } from "../support/world";
 test("one key seats two models, which are called and priced apart and count as one vendor", async (t) => {
   const world = await World.withChange(t);
   world.vendors.scripts = { all: readyForAnything };
-  const alone = await world.review({ peers: "codex,OpenAI:gpt-5.6-luna,codex:gpt-5.6-sol" });
+  const alone = await world.review({ peers: "codex,OpenAI:gpt-5.6-luna,codex:gpt-6.2-sol" });
   assert.deepEqual(
     alone.peers.map(({ id, model, vendor }) => [id, model, vendor]),
     [
-      ["codex", "gpt-5.6-sol", "OpenAI"],
+      ["codex", "gpt-6.2-sol", "OpenAI"],
       ["codex:gpt-5.6-luna", "gpt-5.6-luna", "OpenAI"],
     ],
   );
-  assert.deepEqual(world.vendors.calls.map(({ model }) => model).sort(), ["gpt-5.6-luna", "gpt-5.6-sol"]);
+  assert.deepEqual(world.vendors.calls.map(({ model }) => model).sort(), ["gpt-5.6-luna", "gpt-6.2-sol"]);
   const [large = 0, small = 0] = alone.peers.map(({ costUsd }) => costUsd ?? 0);
   assert.ok(small > 0 && small < large);
   assert.equal(alone.verdict, "undecided");
@@ -32,7 +32,7 @@ test("a second model needs its key and a price", async (t) => {
 test("two models of one key can be chosen, and both stay seated", async (t) => {
   const world = await World.withChange(t);
   const choices = [
-    { peer: "codex", model: "gpt-5.6-sol" },
+    { peer: "codex", model: "gpt-6.2-sol" },
     { peer: "codex", model: "house-7b", rates: { input: 1, output: 2 } },
   ];
   await world.engine.saveReviewers(choices);
@@ -43,7 +43,7 @@ test("two models of one key can be chosen, and both stay seated", async (t) => {
   assert.deepEqual(
     (await world.engine.panel()).map(({ model, problem }) => [model, problem]),
     [
-      ["gpt-5.6-sol", null],
+      ["gpt-6.2-sol", null],
       ["house-7b", null],
     ],
   );

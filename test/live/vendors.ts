@@ -18,8 +18,8 @@ const PATCH = join(__dirname, "..", "..", "examples", "discount.patch");
 
 /** A model or an effort that the environment names is kept, so that any can be tried. */
 function cheapEnv(dataDir: string): NodeJS.ProcessEnv {
-  const cheap = Object.values(PEERS).flatMap(({ variablePart, cheapModel }) => [
-    [`CROSS_REVIEW_${variablePart}_MODEL`, cheapModel],
+  const cheap = Object.values(PEERS).flatMap(({ variablePart, defaultModel, otherModels }) => [
+    [`CROSS_REVIEW_${variablePart}_MODEL`, otherModels.at(-1) ?? defaultModel],
     [`CROSS_REVIEW_${variablePart}_REASONING_EFFORT`, "low"],
   ]);
   return {

@@ -29,7 +29,7 @@ test("each vendor with a key gets one call, to its cheap model", async (t) => {
   assert.deepEqual([code, lines.at(-1)], [0, "6 passed, 0 failed, 0 skipped."], lines.join("\n"));
   assert.deepEqual(
     called,
-    PEER_IDS.map((peer) => `${peer} ${PEERS[peer].cheapModel}`),
+    PEER_IDS.map((peer) => `${peer} ${PEERS[peer].otherModels.at(-1) ?? PEERS[peer].defaultModel}`),
   );
 });
 

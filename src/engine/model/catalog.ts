@@ -26,8 +26,10 @@ export interface PeerEntry {
   /** The <P> of CROSS_REVIEW_<P>_MODEL. */
   variablePart: string;
   keyVariables: [string, ...string[]];
+  /** A current model with a known price, which any key of the vendor's can call. */
   defaultModel: string;
-  cheapModel: string;
+  /** For a key that lacks the default, and for a panel that must cost less. The strongest come first. */
+  otherModels: string[];
   baseUrl: string;
   wire: Wire;
   /** The vendor's id in the price library. */
@@ -41,8 +43,8 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     vendor: "OpenAI",
     variablePart: "OPENAI",
     keyVariables: ["OPENAI_API_KEY"],
-    defaultModel: "gpt-5.6-sol",
-    cheapModel: "gpt-5.6-luna",
+    defaultModel: "gpt-6.2-sol",
+    otherModels: ["gpt-6.1-sol", "gpt-5.6-sol", "gpt-6.1-terra", "gpt-6-luna", "gpt-5.6-luna"],
     baseUrl: "https://api.openai.com/v1",
     wire: "responses",
     priceProvider: "openai",
@@ -52,8 +54,9 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     vendor: "Anthropic",
     variablePart: "ANTHROPIC",
     keyVariables: ["ANTHROPIC_API_KEY"],
-    defaultModel: "claude-fable-5",
-    cheapModel: "claude-haiku-5-5",
+    // Opus 5.6 and Fable turn away an organisation that keeps its data for under 30 days.
+    defaultModel: "claude-opus-5-5",
+    otherModels: ["claude-sonnet-5-5", "claude-haiku-5-5"],
     baseUrl: "https://api.anthropic.com",
     wire: "messages",
     priceProvider: "anthropic",
@@ -63,8 +66,9 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     vendor: "Google",
     variablePart: "GEMINI",
     keyVariables: ["GEMINI_API_KEY"],
-    defaultModel: "gemini-3.1-pro-preview",
-    cheapModel: "gemini-3.8-flash",
+    // These are in the free tier, which the Pro models are not.
+    defaultModel: "gemini-3.8-flash",
+    otherModels: ["gemini-3.6-flash", "gemini-3.5-flash-lite"],
     baseUrl: "https://generativelanguage.googleapis.com",
     wire: "gemini",
     priceProvider: "google",
@@ -75,7 +79,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     variablePart: "DEEPSEEK",
     keyVariables: ["DEEPSEEK_API_KEY"],
     defaultModel: "deepseek-v4-pro",
-    cheapModel: "deepseek-flash",
+    otherModels: ["deepseek-flash"],
     baseUrl: "https://api.deepseek.com",
     wire: "chat",
     priceProvider: "deepseek",
@@ -85,8 +89,8 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     vendor: "xAI",
     variablePart: "GROK",
     keyVariables: ["GROK_API_KEY", "XAI_API_KEY"],
-    defaultModel: "grok-4.5",
-    cheapModel: "grok-4.5",
+    defaultModel: "grok-4.7",
+    otherModels: ["grok-4.6", "grok-4.5"],
     baseUrl: "https://api.x.ai/v1",
     wire: "responses",
     priceProvider: "x-ai",
@@ -97,7 +101,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     variablePart: "PERPLEXITY",
     keyVariables: ["PERPLEXITY_API_KEY"],
     defaultModel: "perplexity/sonar",
-    cheapModel: "perplexity/sonar",
+    otherModels: [],
     baseUrl: "https://api.perplexity.ai/v1",
     wire: "responses",
     priceProvider: "perplexity",
@@ -207,39 +211,34 @@ export interface ModelTraits {
   unboundedReasoning?: boolean;
   /** Takes OpenAI's explicit cache breakpoints. */
   explicitCache?: boolean;
-  /** USD per million tokens, where the price library has none. */
-  rates?: { input: number; cacheRead: number; output: number };
+  /** It thinks only when it is sent Anthropic's adaptive thinking. */
+  adaptiveThinking?: boolean;
 }
 
 const THREE: readonly Effort[] = ["low", "medium", "high"];
+const FIVE: readonly Effort[] = [...THREE, "xhigh", "max"];
+const GPT = { maxOutputTokens: 128_000, contextTokens: 1_050_000, explicitCache: true };
 
 /** The first match wins. A model that matches nothing is sent no effort. */
 export const MODEL_TRAITS: [name: RegExp, traits: ModelTraits][] = [
-  [/^gpt-5\.6/, { efforts: ["none", ...THREE, "xhigh", "max"], maxOutputTokens: 128_000, explicitCache: true }],
+  [/^gpt-(5\.6|6-(sol|luna)|6\.1-terra)/, { ...GPT, efforts: ["none", ...FIVE] }],
+  [/^gpt-6(\.\d)?-(sol|astra)/, { ...GPT, efforts: FIVE }],
   [/^gpt-(5\.[7-9]|[6-9])/, { efforts: THREE, maxOutputTokens: 128_000, explicitCache: true }],
   [/^gpt-5(\.\d)?-pro/, { efforts: ["high"], maxOutputTokens: 128_000 }],
   [/^(gpt-5|o\d)/, { efforts: THREE, maxOutputTokens: 100_000 }],
   [/^gpt-4/, { efforts: [], maxOutputTokens: 16_384 }],
-  [
-    /^claude-(fable|(opus|sonnet)-[5-9]|opus-4-[78])/,
-    { efforts: [...THREE, "xhigh", "max"], maxOutputTokens: 128_000 },
-  ],
-  [/^claude-(opus-4-[56]|sonnet-4-6)/, { efforts: THREE, maxOutputTokens: 64_000 }],
+  [/^claude-(fable|(opus|sonnet|haiku)-[5-9])/, { efforts: FIVE, maxOutputTokens: 128_000, contextTokens: 1_000_000 }],
+  [/^claude-opus-4-[78]/, { efforts: FIVE, maxOutputTokens: 128_000, adaptiveThinking: true }],
+  [/^claude-(opus|sonnet)-4-6/, { efforts: THREE, maxOutputTokens: 64_000, adaptiveThinking: true }],
+  [/^claude-opus-4-5/, { efforts: THREE, maxOutputTokens: 64_000 }],
   [/^gemini-3-pro/, { efforts: ["low", "high"], maxOutputTokens: 65_536, contextTokens: 1_048_576 }],
   [/^gemini-([3-9]|pro-latest)/, { efforts: THREE, maxOutputTokens: 65_536, contextTokens: 1_048_576 }],
   [/^gemini-2\.5/, { efforts: [], maxOutputTokens: 65_536, contextTokens: 1_048_576 }],
   [/^deepseek-(v[4-9]|flash)/, { efforts: ["low", "high", "max"], maxOutputTokens: 384_000 }],
+  [/^grok-4\.7/, { efforts: [...THREE, "xhigh"], maxOutputTokens: 128_000, unboundedReasoning: true }],
   [/^grok-(4\.[5-9]|[5-9])/, { efforts: THREE, maxOutputTokens: 128_000, unboundedReasoning: true }],
   [/^grok-/, { efforts: [], maxOutputTokens: 128_000, unboundedReasoning: true }],
-  [
-    /^sonar$/,
-    {
-      efforts: [],
-      maxOutputTokens: 8192,
-      contextTokens: 128_000,
-      rates: { input: 0.25, cacheRead: 0.0625, output: 2.5 },
-    },
-  ],
+  [/^sonar$/, { efforts: [], maxOutputTokens: 8192, contextTokens: 128_000 }],
 ];
 
 export const UNKNOWN_MODEL: ModelTraits = { efforts: [], maxOutputTokens: 32_000 };

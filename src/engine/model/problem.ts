@@ -3,6 +3,7 @@ import type { Lack } from "../base/money";
 /** The request never started a reply: it costs nothing, and the peer is absent. */
 const TURNED_AWAY = [
   "key",
+  "workspace",
   "quota",
   "rate_limit",
   "model",

@@ -36,10 +36,12 @@ function forApi(peer: ApiPeerId, kind: ProblemKind): string | null {
   switch (kind) {
     case "key":
       return `Give ${peer} a valid key (${PEERS[peer].keyVariables[0]}, or "Cross Review: Manage API keys").`;
+    case "workspace":
+      return `Put its workspace's ID, from the Claude Console's settings, in ${variable("WORKSPACE_ID")} or in config.json's "anthropic.workspace_id".`;
     case "quota":
       return `Add credit at ${PEERS[peer].vendor}.`;
     case "model":
-      return `Check ${variable("MODEL")} and ${variable("BASE_URL")}.`;
+      return `Choose a model that the key has, with "cross-review reviewers" or "Cross Review: Choose reviewers". Or check ${variable("MODEL")} and ${variable("BASE_URL")}.`;
     case "price":
       return `Set ${listed([variable("INPUT_USD_PER_MILLION"), variable("OUTPUT_USD_PER_MILLION")])} together with ${variable("MODEL")}, or give its price when you choose reviewers.`;
     case "network":

@@ -18,6 +18,8 @@ export interface HttpAccess {
   /** Empty for an endpoint that wants none. */
   key: string;
   baseUrl: string;
+  /** Sent with every request, beside the SDK's own. */
+  headers?: Record<string, string>;
   vendorMayStore: boolean;
   webSearch: boolean;
 }

@@ -17,6 +17,9 @@ const RATE_LIMITED = /rate_limit|slow_down|RESOURCE_EXHAUSTED/;
 const BAD_KEY = /api[ _-]?key|API_KEY_INVALID/i;
 const NO_MODEL =
   /model_not_found|model.{0,80}(not (be )?found|not exist|not supported|invalid)|(invalid|unknown) model/i;
+/** Google's quota of none, Anthropic's rule on retention, and OpenAI's on projects and on verification. */
+const NOT_IN_TIER =
+  /\blimit: 0\b|data retention|(not have|no) access to (the )?model|must be verified to use the model/i;
 const FLAGGED = /invalid_prompt|content_policy|content_filter|cyber_policy|usage polic|content exists risk|moderation/i;
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|ERR_TLS_/;
 const NOT_CONNECTED =
@@ -24,6 +27,7 @@ const NOT_CONNECTED =
 
 const PHRASES = {
   key: "was refused for its key",
+  workspace: "has a key that needs the right workspace named",
   quota: "is out of credit or quota",
   rate_limit: "is rate-limited",
   model: "has no such model for this key",
@@ -65,6 +69,7 @@ export function diagnose(
 /** An error inside a 200. Only one that comes before any reply, and names a limit, is known to be free. */
 export function kindInStream(body: string, replyBegan: boolean): keyof typeof PHRASES {
   if (FLAGGED.test(body)) return "refusal";
+  if (!replyBegan && NOT_IN_TIER.test(body)) return "model";
   if (!replyBegan && OUT_OF_CREDIT.test(body)) return "quota";
   return !replyBegan && RATE_LIMITED.test(body) ? "rate_limit" : "broken_stream";
 }
@@ -74,6 +79,8 @@ function kindOfStatus(status: number, body: string): keyof typeof PHRASES {
   // A gateway gave up waiting, so the vendor may have done the work.
   if (status === 504 || status === 524) return "broken_stream";
   if (status >= 500 || status === 408 || status === 409) return "unavailable";
+  if (NOT_IN_TIER.test(body)) return "model";
+  if (/anthropic-workspace-id/.test(body)) return "workspace";
   if (status === 402 || OUT_OF_CREDIT.test(body)) return "quota";
   if (status === 429) return "rate_limit";
   if (status === 401) return "key";

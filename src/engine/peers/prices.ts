@@ -2,9 +2,10 @@ import type { ModelPrice } from "@pydantic/genai-prices";
 import { yieldToEventLoop } from "../base/event-loop";
 import { fromUsd, type Micros } from "../base/money";
 import { type ApiPeerId, PEERS } from "../model/catalog";
-import { traitsOf } from "../model/model-names";
+import { isSameModel } from "../model/model-names";
 import type { Usage } from "../model/prompt";
 import type { PeerSettings } from "../settings/settings";
+import { NEWER_PRICES } from "./newer-prices";
 
 /** USD per million tokens, which is micro-dollars per token. */
 export interface Rates {
@@ -40,10 +41,8 @@ export async function loadPricing(): Promise<Pricing> {
   }
 
   function listRates(peer: ApiPeerId, model: string, inputTokens: number, at: Date): Rates | null {
-    // The library's entry for a model in the catalog is that of a retired API.
-    const known = traitsOf(model).rates;
-    if (known) return { ...known, cacheWrite: known.input };
-    const price = find(peer, model, at)?.model_price;
+    const newer = Object.entries(NEWER_PRICES[peer] ?? {}).find(([name]) => isSameModel(name, model));
+    const price = newer?.[1] ?? find(peer, model, at)?.model_price;
     return price ? ratesIn(price, inputTokens) : null;
   }
 

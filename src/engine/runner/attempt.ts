@@ -13,7 +13,7 @@ import { estimateCall } from "../peers/estimate";
 import { costOf, savedByCache } from "../peers/prices";
 import type { PricedModel } from "../peers/routes/peer";
 import type { SeatedPeer } from "../peers/seats";
-import { send } from "../peers/send";
+import { type Line, send } from "../peers/send";
 import type { Reservation, Shortfall } from "../store/charges";
 import { maskKeys } from "../subject/secrets/masker";
 import type { CallContext } from "./writer";
@@ -35,9 +35,13 @@ export interface Attempted {
   retryAfterMs: number | null;
 }
 
+export function lineOf({ network, settings }: CallContext): Omit<Line, "route"> {
+  return { network, mask: (text) => maskKeys(text, settings.allKeys) };
+}
+
 /** The one place where money is spent: reserve, call, check the served model, settle and record. */
 export async function attempt(context: CallContext, plan: Attempt): Promise<Attempted> {
-  const { run, settings, network } = context;
+  const { run, settings } = context;
   const { key, seat, model, effort, prompt } = plan;
   await yieldToEventLoop();
   const reservation = await reserve(context, plan);
@@ -46,7 +50,7 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
   const startedAt = new Date();
   const cacheKey = sha256(prompt.system + prompt.messages[0]?.text).slice(0, 32);
   const sent = await send(
-    { network, route: seat.route as Access, mask: (text) => maskKeys(text, settings.allKeys) },
+    { ...lineOf(context), route: seat.route as Access },
     { prompt, model: model.name, effort, maxOutputTokens: model.maxOutputTokens, cacheKey },
     {
       signal: run.signal,

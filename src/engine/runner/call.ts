@@ -5,9 +5,10 @@ import type { Prompt } from "../model/prompt";
 import { answerOf, callsOfTurn } from "../model/queries";
 import type { CallKey } from "../model/review";
 import type { Seat } from "../model/seat";
+import { withOtherModel } from "../peers/other-model";
 import type { PricedModel } from "../peers/routes/peer";
 import { peerAt } from "../peers/seats";
-import { type Attempted, attempt } from "./attempt";
+import { type Attempted, attempt, lineOf } from "./attempt";
 import type { CallContext } from "./writer";
 
 const WORTH_A_RETRY: readonly ProblemKind[] = ["unavailable", "network"];
@@ -44,7 +45,7 @@ export async function callPeer(context: CallContext, question: Question): Promis
     if (problem === null || !isFailure(problem) || isStopped(outcome.problem)) problem = outcome.problem;
     if (!WORTH_A_FALLBACK.includes(outcome.problem.kind)) break;
   }
-  return { problem: problem as Problem };
+  return { problem: await withOtherModel(problem as Problem, peerAt(question.seat), lineOf(context)) };
 }
 
 async function callModel(context: CallContext, question: Question, model: PricedModel): Promise<Attempted> {

@@ -34,6 +34,7 @@ import {
   TOKENS,
   type ValueKind,
   VENDOR_COUNT,
+  WORKSPACE,
   wholeNumber,
 } from "./values";
 
@@ -52,6 +53,8 @@ export interface PeerSettings {
   contextTokens: number | null;
   vendorMayStore: boolean;
   webSearch: boolean;
+  /** For an Anthropic key that belongs to no single workspace. */
+  workspace: string | null;
 }
 
 export interface CliSettings {
@@ -138,6 +141,7 @@ export const CEILING_KEYS = {
   reviewCalls: "budget.max_session_calls",
   dayCalls: "budget.max_daily_calls",
 };
+export const WORKSPACE_KEY = "anthropic.workspace_id";
 export const ROUNDS = wholeNumber(1, 1000);
 export const CALLS = wholeNumber(0, 1_000_000);
 const MILLISECONDS = wholeNumber(1, 86_400_000);
@@ -291,6 +295,7 @@ function readPeer(read: Read, peer: ApiPeerId, key: string | null, maxOutputToke
     contextTokens: read(TOKENS, `context_tokens.${peer}`, `${part}_CONTEXT_TOKENS`),
     vendorMayStore: read(ON_OFF, `vendor_may_store.${peer}`, `${part}_VENDOR_MAY_STORE`) ?? false,
     webSearch: peer === "perplexity" && (read(ON_OFF, "perplexity.web_search", "PERPLEXITY_WEB_SEARCH") ?? false),
+    workspace: peer === "claude" ? read(WORKSPACE, WORKSPACE_KEY, "ANTHROPIC_WORKSPACE_ID") : null,
   };
 }
 

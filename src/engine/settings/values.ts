@@ -53,6 +53,13 @@ export const ON_OFF: ValueKind<boolean> = {
   expected: "on or off",
 };
 export const NAME: ValueKind<string> = { schema: z.string().trim().regex(/^\S+$/), expected: "a model's name" };
+export const WORKSPACE: ValueKind<string> = {
+  schema: z
+    .string()
+    .trim()
+    .regex(/^wrkspc_\w+$/),
+  expected: "a workspace's ID, which starts with wrkspc_",
+};
 export const NAMES: ValueKind<string[]> = {
   schema: onText(commaList, z.array(NAME.schema)),
   expected: "a list of model names",

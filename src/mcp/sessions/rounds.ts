@@ -13,6 +13,7 @@ export const iso = (time: number): string => new Date(time).toISOString();
 
 const FAILURE_CLASSES: Record<Problem["kind"], string> = {
   key: "auth",
+  workspace: "auth",
   quota: "rate_limit",
   rate_limit: "rate_limit",
   model: "provider_error",

@@ -5,6 +5,7 @@ import type { Problem } from "../../model/problem";
 import { remedy } from "../../model/remedy";
 import { isSubscription } from "../../model/seat";
 import type { Network } from "../../peers/network";
+import { withOtherModel } from "../../peers/other-model";
 import type { Peer } from "../../peers/routes/peer";
 import { lookUp } from "../../peers/send";
 import type { Settings } from "../../settings/settings";
@@ -83,7 +84,8 @@ async function checkPeer(
   else if (listing && !listing.found)
     problems.unshift({ kind: "model", message: `has no model ${model} for this key` });
   if (problems.length > 0) {
-    const sentences = problems.map((problem) => `It ${problem.message}. ${remedy(id, problem) ?? ""}`.trim());
+    const offered = await Promise.all(problems.map((problem) => withOtherModel(problem, seat, { network, mask })));
+    const sentences = offered.map((problem) => `It ${problem.message}. ${remedy(id, problem) ?? ""}`.trim());
     return { id, model, state: "problem", problems, message: sentences.join(" ") };
   }
 

@@ -14,6 +14,7 @@ import { isSubscription, type RouteKind } from "../../model/seat";
 import type { PeerDirectory } from "../../peers/directory";
 import { estimateCall } from "../../peers/estimate";
 import type { Network } from "../../peers/network";
+import { proposedModels } from "../../peers/other-model";
 import type { Peer } from "../../peers/routes/peer";
 import { listModels } from "../../peers/send";
 import { strongestOfEachVendor } from "../../peers/strength";
@@ -90,7 +91,7 @@ async function modelsOfKey(
   candidate: Peer,
   peer: ApiPeerId,
   network: Network,
-): Promise<{ reviewers: PeerListing[]; problem: string | null }> {
+): Promise<{ reviewers: PeerListing[]; problem: string | null; unlisted?: PeerListing }> {
   const mask = (text: string): string => maskKeys(text, directory.settings.allKeys);
   const listed =
     candidate.route && candidate.unavailable?.kind !== "key"
@@ -101,8 +102,10 @@ async function modelsOfKey(
   const others = listed.filter(
     ({ id }) => id !== candidate.model && !NOT_FOR_REVIEW.test(id) && apiPartsOf(`${peer}:${id}`),
   );
-  const own = describe(candidate, directory, listed.find(({ id }) => isSameModel(candidate.model, id))?.retiresAt);
+  const ownEntry = listed.find(({ id }) => isSameModel(candidate.model, id));
+  const own = describe(candidate, directory, ownEntry?.retiresAt);
   return {
+    unlisted: ownEntry ? undefined : own,
     reviewers: [
       own,
       ...others.map(({ id, retiresAt }) =>
@@ -121,29 +124,36 @@ export async function listReviewers(services: Services): Promise<Reviewers> {
     candidates.map((candidate) =>
       isApiPeer(candidate.peer)
         ? modelsOfKey(directory, candidate, candidate.peer, network)
-        : { reviewers: [describe(candidate, directory)], problem: null },
+        : { reviewers: [describe(candidate, directory)], problem: null, unlisted: undefined },
     ),
   );
   const reviewers = lists.flatMap((list) => list.reviewers);
   const usable = candidates.filter((_, index) => lists[index]?.problem === null);
+  const listed = reviewers.filter((reviewer) => !lists.some(({ unlisted }) => unlisted === reviewer));
   return {
     reviewers,
-    presets: presetsFrom(reviewers, strongestOfEachVendor(usable), directory),
+    presets: presetsFrom(listed, strongestOfEachVendor(usable), directory),
     problems: lists.flatMap(({ problem }) => problem ?? []),
   };
 }
 
 /** Thorough is one strong model of every vendor. Cheap is the two cheapest that can approve together. */
-function presetsFrom(reviewers: PeerListing[], strongest: Peer[], { settings: { author } }: PeerDirectory): Preset[] {
-  const find = (peer: PeerId, model: string): PeerListing | undefined =>
-    reviewers.find((one) => one.peer === peer && one.model === model && (one.subscription || one.rates !== null));
-  const pick = (which: "defaultModel" | "cheapModel"): PeerListing[] =>
-    strongest.flatMap(
-      ({ peer, model }) => (isApiPeer(peer) ? find(peer, PEERS[peer][which]) : undefined) ?? find(peer, model) ?? [],
+function presetsFrom(listed: PeerListing[], strongest: Peer[], directory: PeerDirectory): Preset[] {
+  const { author } = directory.settings;
+  // For each vendor, what we would seat and its key lists; else the model that it is set to.
+  const choices = strongest.map((candidate) => {
+    const { peer } = candidate;
+    const proposed = (isApiPeer(peer) ? proposedModels(peer) : []).flatMap((model) =>
+      listed.filter((one) => one.peer === peer && one.model === model),
     );
-  const cheap = pick("cheapModel")
+    return proposed.length > 0 ? proposed : [describe(candidate, directory)];
+  });
+  const byCost = (a: PeerListing, b: PeerListing): number => a.usualUsd - b.usualUsd;
+  const thorough = choices.flatMap((models) => models.slice(0, 1));
+  const cheap = choices
+    .flatMap((models) => models.toSorted(byCost).slice(0, 1))
     .filter(({ vendor }) => author === "none" || vendor !== PEERS[author].vendor)
-    .sort((a, b) => a.usualUsd - b.usualUsd)
+    .sort(byCost)
     .slice(0, 2);
   const preset = (name: Preset["name"], members: PeerListing[]): Preset => ({
     name,
@@ -151,9 +161,7 @@ function presetsFrom(reviewers: PeerListing[], strongest: Peer[], { settings: { 
     usualUsd: members.reduce((sum, { usualUsd }) => sum + usualUsd, 0),
     subscriptionCalls: members.filter(({ subscription }) => subscription).length,
   });
-  return [preset("cheap", cheap), preset("thorough", pick("defaultModel"))].filter(
-    ({ reviewers }) => reviewers.length > 0,
-  );
+  return [preset("cheap", cheap), preset("thorough", thorough)].filter(({ reviewers }) => reviewers.length > 0);
 }
 
 /** The strongest editor model of each vendor; else the agent CLIs that are installed. It calls nobody. */

@@ -1,6 +1,7 @@
 // Anthropic's Messages protocol.
 
 import Anthropic from "@anthropic-ai/sdk";
+import { traitsOf } from "../../model/model-names";
 import type { Usage } from "../../model/prompt";
 import {
   type Connection,
@@ -24,6 +25,7 @@ function clientFor(connection: Connection): Anthropic {
     apiKey: connection.key,
     authToken: null,
     baseURL: connection.baseUrl,
+    defaultHeaders: connection.headers,
     fetch: connection.fetch,
     maxRetries: 0,
     timeout: NO_SDK_TIMEOUT,
@@ -51,6 +53,7 @@ export async function stream(connection: Connection, request: PeerRequest, trans
           },
         ],
       })),
+      ...(traitsOf(request.model).adaptiveThinking && { thinking: { type: "adaptive" } }),
       output_config: { format: { type: "json_schema", schema: prompt.schema }, ...(effort && { effort }) },
       stream: true,
     },
