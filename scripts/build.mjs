@@ -16,7 +16,11 @@ const LIBRARIES = {
   "node-fetch": "node-fetch",
   "./secretlint": "secretlint",
   "https-proxy-agent": "proxy",
+  "@vscode/tree-sitter-wasm": "tree-sitter",
+  re2js: "re2",
 };
+/** Those that src/engine/evidence/syntax/languages.ts names. */
+const GRAMMARS = ["typescript", "tsx", "python", "go", "rust", "java", "cpp", "c-sharp", "php", "ruby"];
 const OWN_ENTRIES = { "./secretlint": "./src/engine/subject/secrets/secretlint.ts" };
 
 const common = {
@@ -80,6 +84,9 @@ const builds = await Promise.all([
 chmodSync(join(dist, "cli.js"), 0o755);
 for (const name of ["codicon.css", "codicon.ttf"]) {
   cpSync(join(ROOT, "node_modules/@vscode/codicons/dist", name), join(dist, "webview", name));
+}
+for (const name of ["tree-sitter", ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}`)]) {
+  cpSync(join(ROOT, "node_modules/@vscode/tree-sitter-wasm/wasm", `${name}.wasm`), join(dist, "lib", `${name}.wasm`));
 }
 
 writeFileSync(join(dist, "THIRD-PARTY-LICENCES.txt"), licencesOf(builds, ["node_modules/@vscode/codicons"]));

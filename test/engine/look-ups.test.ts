@@ -37,7 +37,7 @@ test("every peer is READY after two of its asks were answered: approved, and onl
   assert.match(told, /== src\/größe\.ts, from line 1\nexport const size = 1;\n/);
   assert.match(
     told,
-    /2 matching lines[\s\S]*== src\/cart\.ts, from line 1[\s\S]*i <= items[\s\S]*== src\/use\.ts, from line 1\ntotal\(\[1\]\);/,
+    /2 matching lines[\s\S]*== src\/use\.ts, from line 1\ntotal\(\[1\]\);\n== src\/cart\.ts, from line 1[\s\S]*i <= items/,
   );
   const id = (await world.engine.list({ limit: 1 }))[0]?.id as string;
   assert.deepEqual(
@@ -128,14 +128,14 @@ test("look-ups keep to their limits, and say so", async (t) => {
   const filler = Array.from({ length: 10 }, (_, n): [string, string] => ["search", `absent ${n}`]);
   const told = await answerTo(
     world,
-    ["file", "big.ts"],
+    ["file", "big.ts:1-3000"],
     ["file", "big.ts:2000-2001"],
     ["search", "compute("],
     ...filler,
   );
   assert.match(told, /over the limit of 60\.0 KB\. The file has 3000 lines/);
   assert.match(told, /lines 2000 to 2001 of 3000[\s\S]*from line 2000\nconst line2000 /);
-  assert.match(told, /3000 matching lines; only 50 are shown/);
+  assert.match(told, /3000 matching lines in 1 file .* Not shown: big\.ts:\d+ \(\+2\d+\)/);
   assert.match(told, /"absent 9" was declined: you have had your 12 look-ups/);
 });
 
@@ -212,5 +212,8 @@ test("a path is taken as the diff writes it, and a search says that it left file
     "vendor/a.ts": "total([]);\n",
   });
   const told = await answerTo(world, ["file", `b/${FILE}:3`], ["search", "total([])"]);
-  assert.match(told, /is answered by E1[\s\S]*0 matching lines\. Files that this review leaves out were not searched/);
+  assert.match(
+    told,
+    /is answered by E1[\s\S]*0 matching lines .*\. Files that this review leaves out were not searched/,
+  );
 });

@@ -5,7 +5,7 @@ import { showPath } from "../subject/file-diff";
 import type { QuotableFile } from "./quotes";
 
 /** Evidence that is masked and ready, and has no id yet. */
-export interface Found extends Pick<Evidence, "origin" | "name" | "note" | "excerpts"> {
+export interface Found extends Pick<Evidence, "origin" | "name" | "note" | "excerpts" | "shard"> {
   text: string;
 }
 
@@ -17,7 +17,8 @@ export interface Declined {
 export function evidenceFor(known: readonly Evidence[], { text, ...found }: Found, forAll: boolean): Evidence {
   const hash = sha256(text);
   const same = known.find(
-    ({ sha256, name, origin }) => sha256 === hash && name === found.name && origin === found.origin,
+    ({ sha256, name, origin, shard }) =>
+      sha256 === hash && name === found.name && origin === found.origin && shard === found.shard,
   );
   return same
     ? { ...same, forAll: same.forAll || forAll }
@@ -31,7 +32,7 @@ interface Passage {
 }
 
 /** An item's text, by where each part of it comes from. Text from outside the repository goes by the item's name. */
-function passagesOf({ name, excerpts }: Pick<Evidence, "name" | "excerpts">, text: string): Passage[] {
+export function passagesOf({ name, excerpts }: Pick<Evidence, "name" | "excerpts">, text: string): Passage[] {
   const lines = splitLines(text);
   if (excerpts === null) return [{ path: name, line: 1, lines }];
   let next = 0;
@@ -58,18 +59,19 @@ export function quotableFiles(
   });
 }
 
-export function renderEvidence(item: Evidence, text: string): string {
-  const passages = passagesOf(item, text).map(({ path, line, lines }) =>
-    item.excerpts ? [`== ${showPath(path)}, from line ${line}`, ...lines] : lines,
-  );
+export function renderEvidence(item: Pick<Evidence, "name" | "excerpts">, text: string): string {
+  const passages = passagesOf(item, text).map(({ path, line, lines }, index, all) => {
+    const file = path === all[index - 1]?.path ? "" : `${showPath(path)}, `;
+    return item.excerpts ? [`== ${file}from line ${line}`, ...lines] : lines;
+  });
   return passages.flat().join("\n");
 }
 
-/** What a new review starts with, for every peer. */
+/** What a new review starts with. Every peer is sent it, but for context, which its shard's message holds. */
 export function itemsOf(evidence: Found[]): Evidence[] {
   const items: Evidence[] = [];
   for (const found of evidence) {
-    const item = evidenceFor(items, found, true);
+    const item = evidenceFor(items, found, found.shard === undefined);
     if (!items.some(({ id }) => id === item.id)) items.push(item);
   }
   return items;

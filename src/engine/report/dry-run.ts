@@ -71,16 +71,19 @@ function pipelineSentence(pipeline: NonNullable<Plan["pipeline"]>): string {
   return `With nothing to fix, all stages take ${count(calls, "call")}, and about ${cost}. ${settler ? `${settler} settles. ` : ""}${setupLabel(pipeline)}`;
 }
 
-function costSentence({ shards, worstUsd, ceilingUsd, subscriptionCalls, callCeiling }: Plan): string {
+function costSentence(plan: Plan): string {
+  const { worstUsd, subscriptionCalls, callCeiling } = plan;
   const calls =
     subscriptionCalls > 0 &&
     `The first round takes ${count(subscriptionCalls, "subscription call")}, and the whole review ${callCeiling} at most.`;
-  return [(worstUsd > 0 || !calls) && moneySentence(shards, worstUsd, ceilingUsd), calls].filter(Boolean).join(" ");
+  return [(worstUsd > 0 || !calls) && moneySentence(plan), calls].filter(Boolean).join(" ");
 }
 
-function moneySentence(shards: number, worstUsd: number, ceilingUsd: number | null): string {
+function moneySentence({ shards, worstUsd, leastCeilingUsd = 0, ceilingUsd }: Plan): string {
   if (worstUsd === 0) return "At the rates that you gave, it costs nothing.";
-  const first = `The first round${shards > 1 ? `, in ${shards} shards,` : ""} costs ${formatUsd(worstUsd)} at most.`;
+  if (ceilingUsd !== null && ceilingUsd < leastCeilingUsd)
+    return `It would not begin: that takes a ceiling of ${formatUsd(leastCeilingUsd)}, and yours is ${formatUsd(ceilingUsd)}.`;
+  const first = `The first round${shards > 1 ? `, in ${shards} shards,` : ""} costs ${formatUsd(Math.min(worstUsd, ceilingUsd ?? worstUsd))} at most.`;
   if (ceilingUsd === null)
     return `${first} No ceiling is set yet: pass --max-cost, or answer the first review's question.`;
   return `${first} The whole review never passes its ceiling of ${formatUsd(ceilingUsd)}.`;

@@ -139,7 +139,7 @@ function short(commit: string): string {
 
 export async function commitMessages(repository: Repository, comparison: Comparison): Promise<string[]> {
   if (comparison.commits.length === 0) return [];
-  const format = ["--reverse", "--encoding=UTF-8", "--format=%B%x00"];
+  const format = ["--reverse", "--no-merges", "--encoding=UTF-8", "--format=%B%x00"];
   const records = await repository.fields(["rev-list", ...format, ...comparison.commits, "--"]);
   return records.map((record) => record.replace(/^\s*commit \w+\n/, "").trim()).filter(Boolean);
 }

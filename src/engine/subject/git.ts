@@ -32,7 +32,14 @@ const SCRATCH_SETTINGS: Setting[] = [
   ["core.splitIndex", "false"],
 ];
 
-function run(program: GitProgram, folder: string, settings: Setting[], args: string[], input = ""): Promise<Exit> {
+function run(
+  program: GitProgram,
+  folder: string,
+  settings: Setting[],
+  args: string[],
+  input = "",
+  mostBytes = Number.POSITIVE_INFINITY,
+): Promise<Exit> {
   const env: NodeJS.ProcessEnv = {
     ...program.env,
     GIT_OPTIONAL_LOCKS: "0",
@@ -56,7 +63,13 @@ function run(program: GitProgram, folder: string, settings: Setting[], args: str
     const child = spawn(program.path, ["-C", folder, ...flags, ...args], { cwd, env, windowsHide: true });
     const stdout: Buffer[] = [];
     let stderr = "";
-    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    let bytes = 0;
+    child.stdout.on("data", (chunk: Buffer) => {
+      stdout.push(chunk);
+      bytes += chunk.length;
+      // Git ends when nobody reads it.
+      if (bytes >= mostBytes) child.stdout.destroy();
+    });
     child.stderr.on("data", (chunk: Buffer) => {
       stderr += chunk;
     });
@@ -88,6 +101,8 @@ export interface Repository {
   fields(args: string[], input?: string): Promise<string[]>;
   /** The trimmed answer to a question that git answers "no" to by failing. What a ref names is asked only once. */
   ask(args: string[]): Promise<string | null>;
+  /** The output of a search, which may find nothing, up to a size. */
+  matches(args: string[], mostBytes: number): Promise<Buffer>;
   /** As `fields`, with this file in place of the user's index. */
   withIndex(file: string, args: string[], input?: string): Promise<string[]>;
 }
@@ -136,6 +151,11 @@ export async function openRepository(program: GitProgram, folder: string): Promi
         run(program, root, settings, args).then(({ code, stdout }) => (code === 0 ? stdout.toString().trim() : null));
       if (args[0] === "rev-parse" || args[0] === "symbolic-ref") refs.set(question, answer);
       return answer;
+    },
+    async matches(args, mostBytes) {
+      const exit = await run(program, root, settings, args, "", mostBytes);
+      const isSound = exit.code === 1 || exit.stdout.length >= mostBytes;
+      return isSound ? exit.stdout.subarray(0, mostBytes) : outputOf(args, exit);
     },
     async withIndex(file, args, input) {
       const scratch = { ...program, env: { ...program.env, GIT_INDEX_FILE: file } };

@@ -66,7 +66,12 @@ async function openOpinion(request: ChangeRequest, sources: Sources): Promise<Op
       { ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats) },
       runOpinion,
     ),
-    ...{ maxRounds: seating.settings.maxRounds, evidence: attached, superseded: [], storedAnswer: null },
+    ...{
+      maxRounds: seating.settings.maxRounds,
+      evidence: [...attached, ...change.editorErrors],
+      superseded: [],
+      storedAnswer: null,
+    },
     isStale: hasChangedSince(change, sources),
     start: {
       ...{ subject, terms, findings, thread: null, continues: [], asks: [], checks: [] },

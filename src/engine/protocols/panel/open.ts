@@ -28,7 +28,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   const { subject, policy } = captured;
   const { settings } = seating;
   const { id, manifest, task } = snapshot;
-  const base = request.asCase ? null : captured.base;
+  const { base } = captured;
   const asked = { seats: seating.panel(chosen, policy), terms: change.terms };
   const commands = snapshot.files.length === 0 ? [] : checkCommands(request, settings, captured);
   const checks = await Promise.all(commands.map((command) => waitingCheck(command, masker)));
@@ -92,7 +92,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
 
   return {
     ...panelWork({ ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats, chosen) }),
-    ...{ ...repeated, maxRounds, superseded, evidence: [...attached, ...files] },
+    ...{ ...repeated, maxRounds, superseded, evidence: [...attached, ...change.editorErrors, ...files] },
     isStale: hasChangedSince(change, sources),
     noSecondDraw: request.byAgent || request.noSecondDraw,
     start: {
@@ -118,8 +118,10 @@ function handoversOf(related: Related[]): Handover[] {
   return related.map((one) => (one.isSuperseded || one === nearest ? one : { ...one, asks: [] }));
 }
 
-/** The longest that any of the vendors keeps a prompt by default. */
-const CACHE_MS = 30 * 60_000;
+/** How long all of these seats' vendors may keep a prompt. Anthropic is asked for five minutes. */
+function cacheMs(seats: readonly Seat[]): number {
+  return (seats.some(({ vendor }) => vendor === "Anthropic") ? 5 : 30) * 60_000;
+}
 
 /** What the peers last saw. Null if one of them is new: code that the user has since deleted is not for its eyes. */
 function lastLook({ history }: Sources, review: Review, seats: readonly Seat[]): Earlier | null {
@@ -130,6 +132,6 @@ function lastLook({ history }: Sources, review: Review, seats: readonly Seat[]):
   if (answered === undefined || !seats.every((seat) => seat.unavailable || wasAsked(seat))) return null;
   return {
     promptInput: history.blob<PromptInput>(currentSnapshot(review).blob),
-    isRecent: Date.now() - answered.startedAt < CACHE_MS,
+    isRecent: Date.now() - answered.startedAt < cacheMs(seats),
   };
 }

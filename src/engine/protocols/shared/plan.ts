@@ -50,6 +50,8 @@ export interface Plan {
   /** Of the first round. Whatever follows stops at the ceiling. */
   usualUsd: number;
   worstUsd: number;
+  /** The lowest ceiling under which the first round is begun, in whole cents. */
+  leastCeilingUsd?: number;
   ceilingUsd: number | null;
   subscriptionCalls: number;
   callCeiling: number;
@@ -76,7 +78,14 @@ export type WorkPlan = Price & Pick<Plan, "cannotStart" | "prompts"> & Partial<O
 
 export type Price = Pick<
   Plan,
-  "peers" | "usualUsd" | "worstUsd" | "ceilingUsd" | "subscriptionCalls" | "callCeiling" | "proposedCeilingUsd"
+  | "peers"
+  | "usualUsd"
+  | "worstUsd"
+  | "leastCeilingUsd"
+  | "ceilingUsd"
+  | "subscriptionCalls"
+  | "callCeiling"
+  | "proposedCeilingUsd"
 >;
 
 export function wholePlan(review: Review, own: WorkPlan, storedAnswer: string | null): Plan {

@@ -1,7 +1,8 @@
 import { BaseTree } from "../../../evidence/base-tree";
 import { checkInputs } from "../../../evidence/check-inputs";
 import type { CheckSite } from "../../../evidence/checks";
-import { type LookUpSources, LookUps } from "../../../evidence/look-ups";
+import { Codebase, type CodebaseSources } from "../../../evidence/codebase";
+import { LookUps } from "../../../evidence/look-ups";
 import type { Policy } from "../../../model/policy";
 import type { Snapshot, Subject } from "../../../model/subject";
 import type { Settings } from "../../../settings/settings";
@@ -27,11 +28,11 @@ export function lookUpsFor(
   { environment }: Sources,
   root: string | null,
   base: string | null,
-  sources: Omit<LookUpSources, "openBase">,
+  sources: Omit<CodebaseSources, "openBase">,
 ): LookUps {
   const openBase = async () =>
     root === null || base === null ? null : BaseTree.open(environment.git, root, base, environment.encoding());
-  return new LookUps({ ...sources, openBase });
+  return new LookUps(new Codebase({ ...sources, openBase }));
 }
 
 export function evidenceSourcesFor(
