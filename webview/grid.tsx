@@ -14,6 +14,7 @@ const OF_VOTER: Record<FindingReport["votes"][number]["vote"], Look> = {
   uphold: ["upheld", "thumbsup", "bad"],
   reject: ["rejected", "thumbsdown", "quiet"],
   fixed: ["fixed", "check", "good"],
+  duplicate: ["repeat", "copy", "quiet"],
   unsure: ["unsure", "question", "quiet"],
 };
 

@@ -166,7 +166,7 @@ test("a rebuttal from a looked-up file reaches the raiser with that file", async
     codex: (request) => [ready(), asking(["file", "src/caller.ts"])][request.nth] ?? rebuttal(request),
   };
   const report = await world.review();
-  assert.deepEqual([report.verdict, report.rounds], ["approved", 4]);
+  assert.deepEqual([report.verdict, report.rounds], ["approved", 3]);
   assert.deepEqual(
     report.findings[0]?.votes.map(({ peer, path, line, evidence }) => [peer, path, line, evidence]),
     [

@@ -13,7 +13,21 @@ test('READY with a good quote and the summary "Looks good." approves, for one ca
   const report = await world.review();
   assert.deepEqual([report.verdict, report.rounds, world.vendors.calls.length], ["approved", 1, 6]);
   assert.deepEqual(new Set(Object.values(statuses(report))), new Set(["READY"]));
-  assert.equal(new Set(world.vendors.calls.map(({ prompt }) => prompt)).size, 1);
+  assert.equal(new Set(world.vendors.calls.map(({ texts }) => String(texts.slice(0, 2)))).size, 1);
+});
+
+test("each peer has duties that no other has, and a panel of any size has them all", async (t) => {
+  const dealt: string[][] = [];
+  for (const peers of [PEER_IDS.slice(0, 2), PEER_IDS.slice(0, 4), PEER_IDS]) {
+    const world = await World.withChange(t, peers);
+    world.vendors.scripts.all = ready();
+    await world.review();
+    const hands = world.vendors.calls.map(({ texts }) => texts[2]?.match(/^- .*/gm) ?? []);
+    assert.ok(hands.every((hand) => hand.length > 0));
+    dealt.push(hands.flat().sort());
+  }
+  assert.equal(new Set(dealt[0]).size, 6);
+  assert.deepEqual(dealt, [dealt[0], dealt[0], dealt[0]]);
 });
 
 test("one verified objection requests changes, and is anchored by its quote, not by the line that the peer names", async (t) => {
@@ -82,7 +96,7 @@ test("a correction says what failed, only adds to the prompt, and can anchor the
   const { verdict, findings } = await world.review();
   assert.deepEqual([verdict, findings.map(({ id, line }) => [id, line])], ["changes_requested", [["F1", 3]]]);
   const [first, second] = world.vendors.callsOf("claude");
-  assert.deepEqual(second?.texts.slice(0, 2), first?.texts);
+  assert.deepEqual(second?.texts.slice(0, -2), first?.texts);
   assert.match(second?.texts.at(-1) ?? "", /F1 .*: the quote is not in that file/);
 });
 
@@ -129,7 +143,7 @@ test("READY beside a verified blocking finding requests changes; which severity 
 
 test("READY that quotes only the instructions or the focus is not counted", async (t) => {
   const focus = "Mind the rounding of the totals";
-  for (const quote of [focus, "Read all of the change, and report every defect"]) {
+  for (const quote of [focus, "Go through every hunk, and report every defect"]) {
     const world = await World.withChange(t, ["codex", "claude", "gemini"]);
     world.vendors.scripts = { all: ready(), claude: ready(quote) };
     const report = await world.review({ focus });
@@ -265,7 +279,7 @@ test("all peers get the shards of the smallest window, and must quote from each"
   const report = await world.review();
   assert.deepEqual([report.verdict, report.shards], ["approved", 3]);
   const prompts = (peer: "codex" | "claude"): Set<string> =>
-    new Set(world.vendors.callsOf(peer).map(({ prompt }) => prompt));
+    new Set(world.vendors.callsOf(peer).map(({ texts }) => String(texts[1])));
   assert.deepEqual(prompts("claude"), prompts("codex"));
 
   world.vendors.scripts.claude = ready("const a1 = compute(1);", "a.ts");

@@ -6,6 +6,8 @@ import type { LookUps } from "./look-ups";
 
 /** For one peer on one shard or slice. */
 export const MOST_LOOK_UPS = 12;
+/** In one turn. Each costs a call. */
+export const MOST_ASKING_REPLIES = 3;
 const MOST_LOOKED_UP_BYTES = 200_000;
 /** The rest of a window is kept for votes and corrections. */
 const WINDOW_SHARE = 0.9;

@@ -6,6 +6,7 @@ import { SAME_MEANING, similarityAmong, termsOf, type WordWeights } from "./mean
 const NEAR_LINES = 3;
 /** Reports of different places must be the more alike in their words. */
 const ELSEWHERE = 0.7;
+const WORTH_ASKING = 0.12;
 const LONGEST_READ = 4000;
 
 interface Profile {
@@ -55,6 +56,14 @@ export function affinityAmong(claims: readonly Claim[]): (a: Claim, b: Claim) =>
     if (first.kind === null || second.kind === null) return inWords;
     return first.kind === second.kind ? inWords + SAME_MEANING : inWords / 2;
   };
+}
+
+/** Whether two of these claims are alike enough to ask a raiser if they name one defect. */
+export function resemblanceAmong(claims: readonly Claim[]): (a: Claim, b: Claim) => boolean {
+  const terms = new Map(claims.map((claim) => [claim, profileOf(claim).terms]));
+  const { overall } = similarityAmong([...terms.values()]);
+  return (a, b) =>
+    isSamePlace(a, b) || overall(terms.get(a) as WordWeights, terms.get(b) as WordWeights) >= WORTH_ASKING;
 }
 
 function profileOf({ title, detail, citation }: Claim): Profile {

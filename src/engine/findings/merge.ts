@@ -1,30 +1,43 @@
 import type { FindingsMerged } from "../model/events";
-import { findingNumber, isVerified } from "../model/queries";
+import { highestNumber, isVerified } from "../model/queries";
 import type { Finding, Review } from "../model/review";
 import { affinityAmong, isSamePlace } from "./affinity";
 import { cluster } from "./cluster";
+import { withVotedDuplicates } from "./duplicates";
 import { SAME_MEANING } from "./meaning";
 import { isAsleep, outweighsDismissal } from "./support";
 
-/** Joins the findings that came in since the last merge to each other and to earlier ones. Null if there are none. */
+/**
+ * Joins the findings that came in since the last merge to those that they surely repeat, and those that their raisers call
+ * duplicates. Null if there is nothing to do.
+ */
 export function mergeFindings(review: Review): FindingsMerged | null {
   const { findings } = review;
-  if (findings.every(({ settled }) => settled)) return null;
-  const affinity = affinityAmong(findings.flatMap(({ claims }) => claims));
+  const isSettled = findings.every(({ settled }) => settled);
+  const joined = withVotedDuplicates(findings, isSettled ? findings.map((one) => [one]) : sureGroups(review));
+  if (isSettled && joined.length === findings.length) return null;
+
+  // A correction names findings by their ids, which must then stay. Otherwise the numbers close up.
+  const idsAreKnown = review.turns.some(({ replies }) => replies.some(({ flaws }) => flaws.length > 0));
+  let highest = highestNumber(
+    findings.filter(({ settled }) => settled),
+    review.numbersTaken,
+  );
+  const groups = joined.map((members) => {
+    const first = members[0] as Finding;
+    return { id: first.settled || idsAreKnown ? first.id : `F${++highest}`, from: members.map(({ id }) => id) };
+  });
+  return { type: "findings_merged", groups };
+}
+
+function sureGroups(review: Review): Finding[][] {
+  const affinity = affinityAmong(review.findings.flatMap(({ claims }) => claims));
   const likeness = (a: Finding, b: Finding): number => {
     if (!mayJoin(review, a, b)) return Number.NEGATIVE_INFINITY;
     const pairs = a.claims.flatMap((ours) => b.claims.map((theirs) => affinity(ours, theirs)));
     return pairs.reduce((sum, value) => sum + value, 0) / pairs.length;
   };
-
-  // A correction names findings by their ids, which must then stay. Otherwise the numbers close up.
-  const idsAreKnown = review.turns.some(({ replies }) => replies.some(({ flaws }) => flaws.length > 0));
-  let highest = Math.max(0, ...findings.filter(({ settled }) => settled).map(findingNumber));
-  const groups = cluster(findings, likeness, SAME_MEANING).map((members) => {
-    const first = members[0] as Finding;
-    return { id: first.settled || idsAreKnown ? first.id : `F${++highest}`, from: members.map(({ id }) => id) };
-  });
-  return { type: "findings_merged", groups };
+  return cluster(review.findings, likeness, SAME_MEANING);
 }
 
 function mayJoin(review: Review, a: Finding, b: Finding): boolean {

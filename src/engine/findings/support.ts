@@ -1,5 +1,5 @@
 import type { PeerId } from "../model/catalog";
-import { currentSnapshot, isBlocking, isVerified } from "../model/queries";
+import { currentSnapshot, isBlocking, isOlder, isVerified } from "../model/queries";
 import {
   type Claim,
   type Finding,
@@ -15,16 +15,28 @@ export function stateOf({ claims, dismissal }: Finding): FindingState {
   return (["open", "fixed"] as const).find((state) => claims.some((claim) => claim.state === state)) ?? "withdrawn";
 }
 
-/** The claim whose words stand for the finding: open before closed, verified before unverified, then the gravest. */
+/** The claim whose words stand for the finding: open before closed, verified before unverified, new before older, then the gravest. */
 export function leadClaim({ claims }: Finding): Claim {
   const rank = (claim: Claim): number =>
-    16 * Number(claim.state !== "open") +
-    8 * Number(!isVerified(claim)) +
+    32 * Number(claim.state !== "open") +
+    16 * Number(!isVerified(claim)) +
+    8 * Number(isOlder(claim)) +
     4 * Number(claim.outsideFocus && claim.severity !== "critical") +
     SEVERITIES.indexOf(claim.severity);
   // Among equals the fullest leads, and not whichever happened to arrive first.
   const fullness = ({ detail, fix }: Claim): number => detail.length + (fix?.length ?? 0);
   return claims.toSorted((a, b) => rank(a) - rank(b) || fullness(b) - fullness(a))[0] as Claim;
+}
+
+/** Every raiser that stands by it says that it was there before the change. */
+export function isOlderFinding({ claims }: Finding): boolean {
+  const open = claims.filter(({ state }) => state === "open");
+  return open.length > 0 && open.every(isOlder);
+}
+
+/** The peers that stand by their own report of it. */
+export function raisersOf({ claims }: Finding): PeerId[] {
+  return claims.filter(({ state }) => state === "open").map(({ by }) => by);
 }
 
 /** Each peer's last word on a finding. */
@@ -35,10 +47,11 @@ export function latestVotes({ votes }: Pick<Finding, "votes">): Vote[] {
 /** Votes against that carry weight. Against a verified finding, that takes a quote that checks. */
 export function rebuttals(finding: Finding): Vote[] {
   const needsQuote = isVerified(leadClaim(finding));
-  const standsOnIt = (peer: PeerId): boolean => finding.claims.some(({ by, state }) => by === peer && state === "open");
   return latestVotes(finding).filter(
     ({ peer, vote, citation }) =>
-      (vote === "reject" || vote === "fixed") && !standsOnIt(peer) && (!needsQuote || citation.anchor !== null),
+      (vote === "reject" || vote === "fixed") &&
+      !raisersOf(finding).includes(peer) &&
+      (!needsQuote || citation.anchor !== null),
   );
 }
 

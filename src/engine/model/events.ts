@@ -92,6 +92,7 @@ export type ReviewEvent =
   | ({ type: "call_started" } & Pick<Call, "key" | "model" | "effort" | "reserved" | "subscription" | "charge">)
   | { type: "call_finished"; key: CallKey; result: CallResult }
   | ReplyChecked
+  | { type: "reply_answered"; turn: TurnKey; stage: number; message: string; told: string[] }
   | { type: "turn_ended"; turn: TurnKey; problem: Problem | null }
   | FindingsMerged
   | EvidenceAdded

@@ -33,6 +33,10 @@ export interface VoteReport extends CitationReport {
   round: number;
   vote: Vote["vote"];
   reason: string;
+  /** For "duplicate", the finding that names the same defect. */
+  of: string | null;
+  /** The raiser's new rating. */
+  severity: Severity | null;
 }
 
 /** Its own words and place are those of its leading report. */
@@ -41,6 +45,8 @@ export interface CommonFindingReport extends Omit<ClaimReport, "by" | "state"> {
   blocking: boolean;
   outsideChange: boolean;
   outsideFocus: boolean;
+  /** The defect was there before the change, and so does not block it. */
+  older: boolean;
   support: Support;
   /** What a reader must know beside the title, such as "outside the change". */
   labels: string[];

@@ -54,8 +54,18 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
 }
 
-export function isBlocking(review: Review, claim: Claim): boolean {
+/** Grave enough to block, if the change is its cause. */
+export function isGrave(review: Review, claim: Claim): boolean {
   return isAtLeast(claim.severity, claim.outsideFocus ? "critical" : review.terms.blockingSeverity);
+}
+
+/** A change answers for every line that it touches, also if it touches it after the finding was made. */
+export function isOlder({ older, citation }: Claim): boolean {
+  return older === true && citation.anchor?.inChange === false;
+}
+
+export function isBlocking(review: Review, claim: Claim): boolean {
+  return isGrave(review, claim) && !isOlder(claim);
 }
 
 export function isVerified(claim: Claim): boolean {
@@ -72,6 +82,10 @@ export function openClaims(review: Pick<Review, "findings">): (Claim & { finding
 
 export function findingNumber({ id }: { id: string }): number {
   return Number(id.slice(1));
+}
+
+export function highestNumber(findings: readonly { id: string }[], taken = 0): number {
+  return findings.reduce((highest, finding) => Math.max(highest, findingNumber(finding)), taken);
 }
 
 /** A peer's turns at a shard of the current snapshot, oldest first. */
@@ -129,9 +143,9 @@ export function scopeOf(review: Review): string {
   return `${currentSnapshot(review).scope}${spec ? `, against the spec ${spec.path}` : ""}`;
 }
 
-/** What an agent says of its own work proves nothing. */
-export function isAgentsWord({ evidence }: Review, { anchor }: Citation): boolean {
-  return evidence.some(({ id, origin }) => id === anchor?.evidence && origin === "agent");
+/** What an agent says of its own work proves nothing, and a language server can be wrong or out of date. */
+export function isHearsay({ evidence }: Review, { anchor }: Citation): boolean {
+  return evidence.some(({ id, origin }) => id === anchor?.evidence && (origin === "agent" || origin === "editor"));
 }
 
 /** All seats but those of the vendor that writes the text. */

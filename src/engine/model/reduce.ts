@@ -1,5 +1,5 @@
 import type { ClaimMade, FindingsMerged, RecordedEvent, ReplyChecked, TurnOpening } from "./events";
-import { lastRound, sameCall, sameTurn } from "./queries";
+import { highestNumber, isAtLeast, isOlder, isVerified, lastRound, sameCall, sameTurn } from "./queries";
 import type { Claim, Finding, Review, Turn, TurnKey } from "./review";
 
 /** What a protocol makes of an event, or null to leave it to `changesBy`. */
@@ -63,6 +63,13 @@ export function changesBy(review: Review, event: Exclude<RecordedEvent, { type: 
       };
     case "reply_checked":
       return withReply(review, event);
+    case "reply_answered":
+      return {
+        turns: updateTurn(review.turns, event.turn, ({ answers, told }) => ({
+          answers: { ...answers, [event.stage]: event.message },
+          told: [...told, ...event.told],
+        })),
+      };
     case "turn_ended":
       return {
         turns: updateTurn(review.turns, event.turn, (turn) => ({
@@ -71,7 +78,13 @@ export function changesBy(review: Review, event: Exclude<RecordedEvent, { type: 
         })),
       };
     case "findings_merged":
-      return { findings: event.groups.map((group) => merged(review.findings, group)) };
+      return {
+        findings: event.groups.map((group) => merged(review.findings, group)),
+        numbersTaken: highestNumber(
+          review.findings.filter(({ settled }) => settled),
+          review.numbersTaken,
+        ),
+      };
     case "evidence_added":
       return { evidence: replaceOrAdd(review.evidence, event.evidence, ({ id }) => id === event.evidence.id) };
     case "ask_answered":
@@ -145,13 +158,34 @@ function withClaim(
 }
 
 function merged(findings: Finding[], { id, from }: FindingsMerged["groups"][number]): Finding {
-  const members = findings.filter((finding) => from.includes(finding.id));
+  const members = from.flatMap((member) => findings.find((finding) => finding.id === member) ?? []);
+  const [first] = members as [Finding];
+  if (members.length === 1) return { ...first, id, settled: true };
+  const claims = members.flatMap((member) => member.claims);
+  const raisers = [...new Set(claims.map(({ by }) => by))];
   return {
-    ...(members[0] as Finding),
+    ...first,
     id,
-    claims: members.flatMap(({ claims }) => claims),
-    votes: members.flatMap(({ votes }) => votes),
+    claims: raisers.map((raiser) => claims.filter(({ by }) => by === raiser).reduce(weightier)),
+    votes: members
+      .flatMap(({ votes }) => votes.map((vote) => (vote.of && from.includes(vote.of) ? { ...vote, of: id } : vote)))
+      .sort((a, b) => a.round - b.round),
+    replies: members.flatMap(({ replies = [] }) => replies),
+    mark: members.find(({ mark }) => mark !== null)?.mark ?? null,
     settled: true,
+  };
+}
+
+/** Two reports of one peer become one that holds the change up at least as much as either did. */
+function weightier(a: Claim, b: Claim): Claim {
+  if (a.state !== "open" || b.state !== "open") return a.state === "open" ? a : b;
+  const graver = isAtLeast(a.severity, b.severity) ? a : b;
+  const placed = [graver, a, b].find(isVerified) ?? graver;
+  return {
+    ...placed,
+    severity: graver.severity,
+    outsideFocus: a.outsideFocus && b.outsideFocus,
+    older: isOlder(a) && isOlder(b),
   };
 }
 

@@ -9,8 +9,8 @@ import type { ManifestEntry, Subject } from "./subject";
 /** Gravest first. */
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
 export const REPLY_STATUSES = ["READY", "NOT_READY", "NEEDS_EVIDENCE"] as const;
-export const ASK_KINDS = ["file", "search", "check", "other"] as const;
-export const VOTES = ["uphold", "reject", "fixed", "unsure"] as const;
+export const ASK_KINDS = ["file", "definition", "uses", "search", "pattern", "check", "other"] as const;
+export const VOTES = ["uphold", "reject", "fixed", "unsure", "duplicate"] as const;
 
 export const MARKS = ["real", "noise", "wont_fix"] as const;
 
@@ -77,6 +77,8 @@ export interface Claim {
   fix: string | null;
   citation: Citation;
   outsideFocus: boolean;
+  /** Its raiser said from the first that the defect was there before the change, and no peer holds otherwise. */
+  older?: boolean;
   /** From an earlier review, about a file that this one does not show. */
   outOfScope: boolean;
   /** Dismissed, fixed or shelved in an earlier review, and not said again in this one. */
@@ -98,6 +100,10 @@ export interface Vote {
   vote: (typeof VOTES)[number];
   reason: string;
   citation: Citation;
+  /** For "duplicate", the finding that names the same defect. */
+  of?: string;
+  /** The raiser's new rating, if it took effect. */
+  severity?: Severity;
 }
 
 export interface Finding {
@@ -165,7 +171,7 @@ export interface TurnKey {
   shard: number;
 }
 
-/** Stage 0 is the peer's answer, and each later one a correction. */
+/** Stage 0 is the peer's answer, and each later one follows look-ups or a correction. */
 export interface CallKey extends TurnKey {
   stage: number;
   attempt: number;
@@ -220,9 +226,11 @@ export interface Turn {
   /** The same with other peers' words cut to their titles, and whether that was sent in its place. */
   briefMessage: string | null;
   softened: boolean;
-  /** Names the findings, rebuttals and evidence in the message. */
+  /** Names the findings, rebuttals and evidence in the message and in the answers. */
   told: string[];
   replies: CheckedReply[];
+  /** By stage, the blob of the message that answered that reply's look-ups. */
+  answers?: Record<number, string>;
   /** One for each time that the turn ended; null where all went well. */
   endings: (Problem | null)[];
   ended: boolean;
@@ -342,6 +350,8 @@ export interface Review {
   calls: Call[];
   turns: Turn[];
   findings: Finding[];
+  /** No new finding takes a number up to this one, which a merge may have freed. */
+  numbersTaken?: number;
   /** Findings that are closed or whose code has left, kept for later reviews: that code may come back, or have other copies. */
   shelved?: Finding[];
   asks: Ask[];

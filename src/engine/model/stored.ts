@@ -41,14 +41,17 @@ const claim = z.object({
   state: z.enum(["open", "withdrawn", "fixed"]),
   site: site.extend({ beside: site.optional() }).optional(),
   fileUnchanged: flag.optional(),
+  older: flag.optional(),
   fixedBy: z.object({ path: text, quote: text }).optional(),
 });
 const vote = z.object({
   peer: text,
   round: number,
-  vote: z.enum(["uphold", "reject", "fixed", "unsure"]),
+  vote: z.enum(["uphold", "reject", "fixed", "unsure", "duplicate"]),
   reason: text,
   citation,
+  of: text.optional(),
+  severity: severity.optional(),
 });
 const mark = z.enum(["real", "noise", "wont_fix"]);
 const replier = z.enum(["user", "agent", "lead"]);
@@ -60,9 +63,10 @@ const findings = z.array(
   }),
 );
 const answer = z.union([z.object({ evidence: text }), z.object({ declined: text })]);
+const askKind = z.enum(["file", "definition", "uses", "search", "pattern", "check", "other"]);
 const asks = z.array(
   z.object({
-    ...{ id: text, peer: text, shard: number, kind: z.enum(["file", "search", "check", "other"]), target: text },
+    ...{ id: text, peer: text, shard: number, kind: askKind, target: text },
     ...{ reason: text, state: z.enum(["open", "satisfied", "waived"]), answers: z.array(answer) },
   }),
 );
@@ -206,6 +210,7 @@ const anyEvent = () =>
         flaws: texts,
       }),
     }),
+    eventOf("reply_answered", { turn, stage: number, message: text, told: texts }),
     eventOf("turn_ended", { turn, problem }),
     eventOf("findings_merged", { groups: z.array(z.object({ id: text, from: texts })) }),
     eventOf("evidence_added", { evidence }),

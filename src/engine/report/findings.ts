@@ -1,7 +1,7 @@
 import { offeredFix } from "../findings/offered-fix";
 import { isOfInterest, leadClaim, stateOf, supportOf } from "../findings/support";
 import type { CitationReport, ClaimReport } from "../model/json";
-import { isBlocking, isVerified } from "../model/queries";
+import { isBlocking, isOlder, isVerified } from "../model/queries";
 import { type Citation, type Claim, type Finding, type Review, SEVERITIES, SUPPORTS } from "../model/review";
 import type { FindingReport } from "./json";
 import { MARK_LABELS } from "./labels";
@@ -27,11 +27,12 @@ function claimReport(review: Review, claim: Claim): ClaimReport {
   return { by, severity, title, detail, ...citationReport(citation), fix, state };
 }
 
-/** Open before closed, verified before unverified, then by severity, then by support. */
+/** Open before closed, verified before unverified, new before older, then by severity, then by support. */
 function byWeight(a: FindingReport, b: FindingReport): number {
   return (
     Number(a.state !== "open") - Number(b.state !== "open") ||
     Number(b.verified) - Number(a.verified) ||
+    Number(a.older) - Number(b.older) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
     SUPPORTS.indexOf(a.support) - SUPPORTS.indexOf(b.support)
   );
@@ -57,6 +58,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
   const labels = [
     state === "open" ? support !== "alone" && support : state,
     anchor?.inChange === false && (anchor.path === review.terms.spec?.path ? "in the spec" : "outside the change"),
+    isOlder(lead) && "older",
     anchor?.side === "old" && "removed lines",
     lead.outsideFocus && "outside the focus",
     state === "open" && (lead.outOfScope ? "outside this review's scope" : finding.carried && "still open"),
@@ -69,6 +71,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     blocking: !review.isAdvisory && isBlocking(review, lead),
     outsideChange: isVerified(lead) && !anchor?.inChange,
     outsideFocus: lead.outsideFocus,
+    older: isOlder(lead),
     support,
     labels: labels.filter((label) => label !== false),
     raisedBy: [...new Set(claims.map(({ by }) => by))],
@@ -76,11 +79,8 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     mark: finding.mark?.kind ?? null,
     reports: claims.map((claim) => claimReport(review, claim)),
     replies: finding.replies ?? [],
-    votes: finding.votes.map(({ peer, round, vote, reason, citation }) => ({
-      peer,
-      round,
-      vote,
-      reason,
+    votes: finding.votes.map(({ peer, round, vote, reason, citation, of = null, severity = null }) => ({
+      ...{ peer, round, vote, reason, of, severity },
       ...citationReport(citation),
     })),
   };

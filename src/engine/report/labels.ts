@@ -1,8 +1,8 @@
 // Words and number formats that every view shares. The webview bundles this file, so it imports only types.
 
 import { count, formatDuration, formatUsd } from "../base/format";
-import type { CitationReport } from "../model/json";
-import type { Ask, Mark, PeerStatus, Verdict, Vote } from "../model/review";
+import type { CitationReport, VoteReport } from "../model/json";
+import type { Ask, Mark, PeerStatus, Verdict } from "../model/review";
 import type { OpinionStatus } from "../protocols/opinion/gate";
 import type { FindingReport, Raise, Report, ReviewSummary } from "./json";
 
@@ -49,12 +49,14 @@ export function formatCost(
     .join(" + ");
 }
 
-/** Findings as every view groups them. Unverified ones are shown apart. */
-export function findingGroups<T extends { state: string; verified: boolean }>(
+/** Findings as every view groups them. Older and unverified ones are shown apart. */
+export function findingGroups<T extends { state: string; verified: boolean; older: boolean }>(
   all: readonly T[],
 ): { title: string; findings: T[] }[] {
+  const standing = all.filter(({ state, verified }) => state === "open" && verified);
   return [
-    { title: "Findings", findings: all.filter(({ state, verified }) => state === "open" && verified) },
+    { title: "Findings", findings: standing.filter(({ older }) => !older) },
+    { title: "Older defects", findings: standing.filter(({ older }) => older) },
     { title: "Unverified findings", findings: all.filter(({ state, verified }) => state === "open" && !verified) },
     { title: "Closed findings", findings: all.filter(({ state }) => state !== "open") },
   ].filter(({ findings }) => findings.length > 0);
@@ -80,11 +82,17 @@ export function summaryLabel({ state, verdict, opinion, stale }: ReviewSummary):
 
 /** Such as "claude withdrew it in round 3". */
 export function voteLabel(
-  { raisedBy }: { raisedBy: string[] },
-  { peer, vote, round, verified }: Pick<Vote, "peer" | "vote" | "round"> & { verified: boolean },
+  { id, raisedBy }: { id: string; raisedBy: string[] },
+  { peer, vote, round, verified, of, severity }: VoteReport,
 ): string {
-  const against = raisedBy.includes(peer) && verified ? "withdrew it" : "rejected it";
-  return `${peer} ${{ uphold: "upheld it", reject: against, fixed: "found it fixed", unsure: "was unsure" }[vote]} in round ${round}`;
+  const words = {
+    uphold: "upheld it",
+    reject: raisedBy.includes(peer) && verified ? "withdrew it" : "rejected it",
+    fixed: "found it fixed",
+    unsure: "was unsure",
+    duplicate: of === id ? "joined its own report to it" : `took it for ${of}`,
+  };
+  return `${peer} ${words[vote]}${severity ? ` and rated it ${severity}` : ""} in round ${round}`;
 }
 
 export function askState({ state, answers }: Pick<Ask, "state" | "answers">): string {
@@ -160,7 +168,7 @@ export function editsOf({
 export function leftToFix(report: Pick<Report, "verdict" | "findings" | "pipeline" | "drafting">): FindingReport[] {
   if (report.verdict !== "approved" || editsOf(report) !== null) return [];
   return report.findings.filter(
-    ({ state, support, outsideChange, mark }) =>
-      state === "open" && support === "confirmed" && !outsideChange && (mark ?? "real") === "real",
+    ({ state, support, older, mark }) =>
+      state === "open" && support === "confirmed" && !older && (mark ?? "real") === "real",
   );
 }

@@ -61,7 +61,7 @@ function result(finding: FindingReport, { evidence }: Report): Result {
   const heading = labels.length === 0 ? title : `${title} (${labels.join(", ")})`;
   return {
     ruleId: severity,
-    level: verified ? LEVELS[severity] : "note",
+    level: verified && !finding.older ? LEVELS[severity] : "note",
     message: message([heading, detail].filter(Boolean).join("\n\n")),
     ...(line !== null &&
       isInRepository && {

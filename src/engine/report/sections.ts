@@ -136,7 +136,7 @@ function isAnsweredLookUp({ kind, answers }: AskReport): boolean {
 export function lookUpLine({ asks }: Report): string | null {
   const targets = asks
     .filter(isAnsweredLookUp)
-    .map(({ kind, target }) => (kind === "search" ? `"${target.trim()}"` : target.trim()));
+    .map(({ kind, target }) => (kind === "file" ? target.trim() : `"${target.trim()}"`));
   return targets.length === 0 ? null : `Looked up: ${listed([...new Set(targets)])}.`;
 }
 

@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import * as z from "zod";
 import { decodeText, sha256 } from "../../base/bytes";
 import { nullIfUserError, UserError } from "../../base/errors";
+import { filesWithErrors } from "../../evidence/editor-errors";
 import type { RecordedEvent } from "../../model/events";
 import { POLICY_FILE } from "../../model/policy";
 import { currentSnapshot } from "../../model/queries";
@@ -178,6 +179,7 @@ function checked(events: RecordedEvent[], blobs: string[]): Review {
     ...snapshots.map(({ blob }) => blob),
     ...calls.flatMap(({ result }) => result?.reply ?? []),
     ...turns.flatMap(({ message, briefMessage }) => [message ?? [], briefMessage ?? []].flat()),
+    ...turns.flatMap(({ answers = {} }) => Object.values(answers)),
     ...evidence.map((item) => item.sha256),
   ];
   const isWhole =
@@ -228,7 +230,7 @@ export function requireSendable(review: Review, seats: Seat[], directory: PeerDi
       `The imported review ${id} has ${stranger.peer} on its panel, and yours has not. Review it afresh.`,
     );
   const aside = asideByName({ ...subject, paths: [] }, terms.policy.exclude);
-  const lookedUp = evidence.flatMap(({ excerpts }) => excerpts ?? []);
+  const lookedUp = [...evidence.flatMap(({ excerpts }) => excerpts ?? []), ...filesWithErrors(evidence)];
   const withheld = [...files, ...lookedUp].find(
     (file) => file.path !== POLICY_FILE && aside({ oldPath: null, ...file, tracked: true }) === "excluded",
   );

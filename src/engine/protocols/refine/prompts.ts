@@ -9,7 +9,7 @@ import { MASK } from "../../subject/secrets/mask";
 import { fence } from "../shared/prompts/fence";
 import { jsonSchemaOf, list, oneOf, type Parsed, parseJson, text } from "../shared/prompts/json";
 import { claimLines } from "../shared/prompts/round";
-import { DATA_RULES } from "../shared/prompts/vote";
+import { DATA_RULES } from "../shared/prompts/rules";
 import type { RefineMode } from "./state";
 
 export const TASK_PATH = "task";

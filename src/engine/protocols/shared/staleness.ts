@@ -116,11 +116,16 @@ async function hasBaseMoved(repository: Repository, review: Review, now: string)
   ]);
   // Committing a document moves the base, and is no change to it.
   const own = new Set(manifest.map(({ path }) => path));
-  if ((await changed()).some((path) => read.has(path) && !own.has(path))) return true;
+  // Git reads patterns in another dialect, so any edit may hold a new match.
+  const hasSeen = (path: string): boolean => read.has(path) || sought("pattern").length > 0;
+  if ((await changed()).some((path) => hasSeen(path) && !own.has(path))) return true;
   const comeOrGone = (await changed("--diff-filter=AD")).filter((path) => !own.has(path));
   for (const name of sought("file").flatMap((target) => insidePath(target) ?? []))
     if (listingOf(name, comeOrGone, () => true) || pathsEndingIn(name, comeOrGone).length > 0) return true;
-  for (const text of sought("search").filter((target) => target !== "" && !target.includes("\0")))
+  const names = [...sought("definition"), ...sought("uses")].map(
+    (target) => /([\p{L}\d_$]+)\W*(?: in .*)?$/u.exec(target)?.[1] ?? "",
+  );
+  for (const text of [...sought("search"), ...names].filter((target) => target !== "" && !target.includes("\0")))
     if ((await changed("--regexp-ignore-case", `-S${text}`)).some((path) => !own.has(path))) return true;
   const rulesAt = async (commit: string): Promise<string> =>
     JSON.stringify(

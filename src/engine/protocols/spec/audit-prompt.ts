@@ -9,7 +9,7 @@ import { showPath } from "../../subject/file-diff";
 import { fence } from "../shared/prompts/fence";
 import { REPLY_JSON_SCHEMA } from "../shared/prompts/reply";
 import { claimLines } from "../shared/prompts/round";
-import { blockingWords, DATA_RULES, REPLY_SHAPE } from "../shared/prompts/vote";
+import { blockingWords, DATA_RULES, LOOK_UP_RULES, REPLY_SHAPE } from "../shared/prompts/rules";
 import type { Slice } from "./state";
 
 export interface NamedFile {
@@ -60,7 +60,10 @@ function instructions(blocking: Severity): string {
 Findings
 - One finding per defect. Say what an implementer would get wrong, and why that matters. Leave out taste, praise, and what the document rightly leaves to the implementer.
 - Severity: "high" if work cannot go ahead or would build the wrong thing, as with a contradiction or a false claim about the code. "critical" if that also means a security hole or data loss. "medium" is a gap: something material is missing. "low" is a nit, or a doubt for the author to check. A blocker is a ${blockingWords(blocking)} finding.
-- Do not trust what the document says of existing code. Put a "file" (its path, or path:100-200) or a "search" (plain text) in "asks", and it is looked up in the repository at once.
+
+Look-ups
+- Do not trust what the document says of existing code. Check it.
+${LOOK_UP_RULES}
 
 Status
 - "NOT_READY": you report a blocker, or vote that a finding is not fixed.

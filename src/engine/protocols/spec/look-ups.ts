@@ -1,5 +1,5 @@
 import { evidenceFor } from "../../evidence/items";
-import { type Allowance, answerLookUp, isLookUp } from "../../evidence/look-up-tools";
+import { type Allowance, answerLookUp, isLookUp, MOST_ASKING_REPLIES } from "../../evidence/look-up-tools";
 import { type Prompt, promptBytes } from "../../model/prompt";
 import type { Evidence } from "../../model/review";
 import type { Seat } from "../../model/seat";
@@ -8,8 +8,6 @@ import type { PeerReply } from "../shared/prompts/reply";
 import { evidenceSection } from "../shared/prompts/round";
 import { windowBytes } from "../shared/voting/prompt-input";
 import type { SpecContext } from "./context";
-
-const MOST_ASKING_REPLIES = 3;
 
 /** Answers an auditor's asks within its turn. */
 export class TurnLookUps {
@@ -37,7 +35,7 @@ export class TurnLookUps {
   private async lookUp({ kind, target }: PeerReply["asks"][number]): Promise<string> {
     const { run, lookUps } = this.context;
     if (!isLookUp(kind))
-      return "was declined: only files and searches are looked up. What the document leaves open is a finding.";
+      return "was declined: only the repository is looked up. What the document leaves open is a finding.";
     const found = await answerLookUp(lookUps, { kind, target }, this.used);
     this.used.count++;
     if ("declined" in found) return `was declined: ${found.declined}.`;

@@ -46,9 +46,11 @@ export function readAudit(reply: PeerReply, { review, key, path, assignment, quo
   const votes = assignment.toJudge.flatMap(({ id }) => {
     const cast = reply.votes.filter(({ finding }) => finding.trim().toUpperCase() === id);
     // Of two votes on one finding, the one that keeps it open counts.
-    const given = cast.find(({ vote }) => vote === "uphold" || vote === "unsure") ?? cast[0];
+    const given = cast.find(({ vote }) => vote !== "fixed" && vote !== "reject") ?? cast[0];
     if (given === undefined) return [];
-    const { vote, reason, quote } = given;
+    const { reason, quote } = given;
+    // A spec's findings are not joined by votes, and to call one a duplicate is to stand by it.
+    const vote = given.vote === "duplicate" ? "uphold" : given.vote;
     const found = cite(given.path, quote);
     // The code or the parent can prove a finding wrong, but only the document can show it fixed.
     const citation =

@@ -4,7 +4,17 @@ import type { PeerId } from "../../../model/catalog";
 import { currentSnapshot } from "../../../model/queries";
 import type { Decision, Review } from "../../../model/review";
 import { positionOf } from "./position";
-import { ADD_PEER, absences, doubts, gaps, objections, type Reason, type Seated } from "./reasons";
+import {
+  ADD_PEER,
+  absences,
+  doubts,
+  gaps,
+  objections,
+  olderDefects,
+  type Reason,
+  type Seated,
+  unheardOnOlder,
+} from "./reasons";
 import { howIndependent, lackOfVendors } from "./vendors";
 
 /** The verdict of the panel. Pure: objections first, then everything that approval needs. */
@@ -24,7 +34,7 @@ export function decide(review: Review): Decision {
   const asides = [...absent.map(({ reason }) => mention(reason)), ...overridden];
   if (against.length > 0) return decision("changes_requested", [...against, ...unfinished, ...outOfRounds, ...asides]);
 
-  const open = [...unfinished, ...doubts(review, counted)];
+  const open = [...unfinished, ...doubts(review, counted), ...unheardOnOlder(review, counted)];
   if (open.length > 0) return decision("undecided", [...open, ...outOfRounds, ...absent, ...overridden]);
 
   const ready = counted.filter(({ status }) => status === "READY").map(({ peer }) => peer);
@@ -40,6 +50,7 @@ export function decide(review: Review): Decision {
   return decision("approved", [
     mention(`${listed(ready)} read ${whatWasRead(review)} and ${how}.`),
     mention(howIndependent(vendors, review.terms.author)),
+    ...olderDefects(review).map(mention),
     ...passed,
     ...asides,
   ]);

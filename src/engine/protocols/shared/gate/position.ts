@@ -87,7 +87,7 @@ function lastingProblem(turn: Turn, calls: Call[]): Problem | null {
       kind: isFailure(failure) ? failure.kind : "broken_stream",
       message: `${failure.message}, and then ${ending.message}`,
     };
-  return turn.replies.length > 0
+  return turn.replies.length > Object.keys(turn.answers ?? {}).length
     ? { kind: "unsupported", message: `gave a reply that cannot be counted, and then ${ending.message}` }
     : ending;
 }

@@ -3,11 +3,19 @@
 import { count, listed } from "../../../base/format";
 import { awaitsSecondVendor } from "../../../findings/support";
 import { isTurnedAway } from "../../../model/problem";
-import { currentSnapshot, isBlocking, isVerified, openClaims, unheardPeers, unreadFiles } from "../../../model/queries";
+import {
+  currentSnapshot,
+  isBlocking,
+  isVerified,
+  openClaims,
+  turnsOf,
+  unheardPeers,
+  unreadFiles,
+} from "../../../model/queries";
 import { remedy } from "../../../model/remedy";
 import type { NextStep, Review, SeatRecord, Stop } from "../../../model/review";
 import { remedyFor } from "../../../subject/manifest";
-import { groundsOf } from "../voting/briefing";
+import { groundsOf, isGraveAndOlder } from "../voting/briefing";
 import type { PeerPosition } from "./position";
 
 export interface Reason {
@@ -209,4 +217,24 @@ export function doubts(review: Review, seats: Seated[]): Reason[] {
     ];
     return found.filter((verdictReason) => verdictReason !== false);
   });
+}
+
+/** A grave finding passes as older only once every other peer has had its say. */
+export function unheardOnOlder(review: Review, seats: Seated[]): Reason[] {
+  const older = openClaims(review).filter((claim) => isGraveAndOlder(review, claim) && !claim.outOfScope);
+  return seats.flatMap(({ peer, status }): Reason[] => {
+    const unheard = older.filter(
+      ({ finding: id, shard }) =>
+        !review.findings.some((finding) => finding.id === id && finding.claims.some(({ by }) => by === peer)) &&
+        !turnsOf(review, { peer, shard }).some(({ told }) => told.includes(`finding ${id}`)),
+    );
+    const reason = `${peer} has not been asked whether the change causes ${listed(idsOf(unheard))}.`;
+    return status === "READY" && unheard.length > 0 ? [{ reason, steps: review.stop ? [] : [RESUME] }] : [];
+  });
+}
+
+/** An approval names the grave defects that it lets pass. */
+export function olderDefects(review: Review): string[] {
+  const ids = idsOf(openClaims(review).filter((claim) => isGraveAndOlder(review, claim)));
+  return ids.length === 0 ? [] : [`There before the change, and so not blocking: ${listed(ids)}.`];
 }

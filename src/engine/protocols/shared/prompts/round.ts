@@ -1,10 +1,12 @@
 // What a peer is told beside the change itself. Other peers' words appear without names or head counts.
 
+import { count } from "../../../base/format";
 import { renderEvidence } from "../../../evidence/items";
 import { ORIGIN_LABELS } from "../../../model/origins";
 import type { Ask, Citation, Claim, Evidence, Finding, Vote } from "../../../model/review";
 import { showPath } from "../../../subject/file-diff";
 import { fence } from "./fence";
+import { VOTE_SHAPE } from "./rules";
 
 export interface ShownFinding {
   id: string;
@@ -12,6 +14,13 @@ export interface ShownFinding {
   own: boolean;
   /** Raised in an earlier review, of other code than this. */
   earlier: boolean;
+  /** The peer wrote it above, in these words. */
+  known: boolean;
+  older: boolean;
+  /** Its raiser has changed its severity. */
+  rerated: boolean;
+  /** The ids of others' findings that may name the same defect. */
+  resembles: string[];
   rebuttals: Vote[];
   replies: NonNullable<Finding["replies"]>;
 }
@@ -19,8 +28,11 @@ export interface ShownFinding {
 export interface Briefing {
   round: number;
   first: boolean;
+  /** The subject is a change of code, and no text. */
+  ofChange: boolean;
   /** A second opinion: one peer, one look. */
   alone: boolean;
+  duties: string[];
   focus: string | null;
   /** The path of the spec that the change is held to. */
   spec: string | null;
@@ -38,8 +50,14 @@ export interface Briefing {
 const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 const indented = (text: string): string => text.trim().replace(/\r\n?|\n/g, "\n    ");
 
+/** A quote that checks keeps its own indentation, which can be what the finding is about. */
 function citationLines({ path, quote, problem }: Citation): string[] {
-  return [`  path: ${showPath(path)}`, `  quote${problem ? ` (${problem})` : ""}: ${indented(quote)}`];
+  const text = problem
+    ? ` (${problem}): ${indented(quote)}`
+    : quote.includes("\n")
+      ? `:\n${quote}`
+      : `: ${quote.trim()}`;
+  return [`  path: ${showPath(path)}`, `  quote${text}`];
 }
 
 export function claimLines(id: string, claim: Claim, marks: (string | false)[] = []): string[] {
@@ -51,10 +69,17 @@ export function claimLines(id: string, claim: Claim, marks: (string | false)[] =
 }
 
 /** With `titlesOnly`, none of another peer's prose is shown: a vendor's moderation can take it for an attack. */
-function findingText({ id, claim, own, earlier, rebuttals, replies }: ShownFinding, titlesOnly: boolean): string {
-  const lines = claimLines(id, claim, [own && "yours", earlier && "raised on an earlier version"]);
+function findingText(finding: ShownFinding, titlesOnly: boolean): string {
+  const { id, claim, own, earlier, known, older, rerated, resembles, rebuttals, replies } = finding;
+  const lines = claimLines(id, claim, [
+    own && "yours",
+    earlier && "raised on an earlier version",
+    older && "said to be older",
+    rerated && "rated anew",
+    resembles.length > 0 && `may repeat ${resembles.join(" or ")}`,
+  ]);
   return [
-    ...(titlesOnly && !own ? lines.slice(0, 2) : lines),
+    ...(known || (titlesOnly && !own) ? lines.slice(0, 2) : lines),
     ...rebuttals.flatMap(({ reason, citation }) => [
       `  rebuttal: ${titlesOnly ? "see this quote" : indented(reason)}`,
       ...(citation.anchor ? citationLines(citation).map((line) => `  ${line}`) : []),
@@ -66,10 +91,19 @@ function findingText({ id, claim, own, earlier, rebuttals, replies }: ShownFindi
   ].join("\n");
 }
 
-function findingsSection(findings: ShownFinding[], titlesOnly: boolean): string {
+function findingsSection({ findings, ofChange }: Briefing, titlesOnly: boolean): string {
   const duties = [
     findings.some(({ own }) => !own) &&
-      'Check each that is not yours against the code, and vote "uphold", "reject" or "unsure" on it, with a quote that shows why. Ask for a file or a search if that would settle it.',
+      'Check each that is not yours against the code, and vote "uphold", "reject" or "unsure" on it, with a quote that shows why. Use a look-up if that would settle it.',
+    findings.some(({ own, older }) => !own && older) &&
+      'If this change causes or worsens one that is said to be older, report it as a finding of your own, with "older": false.',
+    findings.some(({ own, rerated }) => !own && rerated) &&
+      "If you hold one to be graver than it is now rated, report it as a finding of your own.",
+    ofChange &&
+      findings.some(({ own }) => own) &&
+      'If one of yours names the same defect as another finding, so that one edit mends both, vote "duplicate" on yours, with "of": the other\'s id. To rate one of yours anew, uphold it with a "severity"; lowering it takes a quote that shows why.',
+    findings.some(({ own }) => own) &&
+      'To withdraw one of yours, vote "reject" on it with a quote that shows why. Saying nothing withdraws nothing.',
     findings.some(({ rebuttals }) => rebuttals.length > 0) &&
       'Answer each rebuttal of a finding of yours: vote "reject" on the finding, with a quote, if the code proves you wrong, and "uphold" if it does not. Being contradicted is no reason to give in.',
     findings.some(({ replies }) => replies.length > 0) &&
@@ -78,7 +112,7 @@ function findingsSection(findings: ShownFinding[], titlesOnly: boolean): string 
       'Vote on each that was raised on an earlier version, yours above all: "fixed", with a quote of the code as it is now, or "uphold" if the defect is still there.',
   ];
   const text = findings.map((finding) => findingText(finding, titlesOnly)).join("\n\n");
-  return `These findings are open, under these ids. Do not report them again. ${duties.filter(Boolean).join(" ")}\n${fence("FINDINGS", text)}`;
+  return `These findings are open, under these ids. Do not report them again. ${duties.filter(Boolean).join(" ")} A vote is an entry in "votes": ${VOTE_SHAPE}\n${fence("FINDINGS", text)}`;
 }
 
 export function evidenceSection({ item, text }: Briefing["evidence"][number]): string {
@@ -99,7 +133,7 @@ function askLine({ kind, target, answers }: Ask): string {
 
 /** Null if there is nothing to tell. */
 export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | null {
-  const { round, focus, checks, update, findings, dismissed, closed, asks, evidence } = briefing;
+  const { round, duties, focus, checks, update, findings, dismissed, closed, asks, evidence } = briefing;
   const waved = dismissed.map(
     ({ id, claim, reason }) =>
       `${id} in ${showPath(claim.citation.path)}: ${oneLine(claim.title)}\n  reason: ${oneLine(reason)}`,
@@ -107,17 +141,19 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
   const sections = [
     briefing.alone &&
       "This time you are the only reviewer, and this is your only look. Nothing can be looked up, so decide on what you see.",
+    duties.length > 0 &&
+      `Every reviewer reads all of the change and reports all that it finds. Then each digs deeper where the others do not. Make a separate pass over the change for each of these, which are yours, and spend your look-ups on them first:\n${duties.map((duty) => `- ${duty}`).join("\n")}`,
     focus &&
       `The developer asks you to look hardest at this. Report other defects too, with "outsideFocus": true; of those, object only to a critical one.\n${fence("FOCUS", focus)}`,
     briefing.spec !== null &&
       `The change is meant to implement the spec ${JSON.stringify(briefing.spec)}, which is among the evidence below. Go through its requirements. Report each that the change contradicts, quoting the code, and each that it leaves out, quoting the spec. Either is "high" unless the spec makes it optional. Code that you are not shown may meet a requirement, so search before you report one as left out.`,
     checks.length > 0 &&
-      `These checks are being run, and one that fails blocks the change without you. To see one's output, ask for it as a "check".\n${fence("CHECKS", checks.join("\n"))}`,
+      `These checks are being run, and one that fails blocks the change without you. To see one's output, ask for its command with the kind "check".\n${fence("CHECKS", checks.join("\n"))}`,
     update &&
       `For your orientation, this is what changed since the last review. The change above has it already.\n${fence("UPDATE", update)}`,
     waved.length > 0 &&
       `The developer has dismissed these findings. Do not raise them again.\n${fence("DISMISSED", waved.join("\n"))}`,
-    findings.length > 0 && findingsSection(findings, titlesOnly),
+    findings.length > 0 && findingsSection(briefing, titlesOnly),
     closed.length > 0 &&
       `Those who raised ${closed.join(", ")} no longer stand by it. If you still do, report it as a finding of your own.`,
     asks.map(askLine).join("\n"),
@@ -125,6 +161,17 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
   ].filter(Boolean);
   if (sections.length === 0) return null;
   const closing =
-    'Answer with the JSON object. Your status is about the whole change: "NOT_READY" if you stand by or uphold a blocking finding.';
+    briefing.first && findings.length === 0
+      ? "Answer with the JSON object."
+      : 'Answer with the JSON object. Your status is about the whole change: "NOT_READY" if you stand by or uphold a blocking finding.';
   return [...(!briefing.first ? [`Round ${round}. The change is as above.`] : []), ...sections, closing].join("\n\n");
+}
+
+/** What follows a reply's look-ups, within its turn. `left` is how many more the peer can have in it. */
+export function answerMessage(asks: Ask[], evidence: Briefing["evidence"], left: number): string {
+  return [
+    asks.map(askLine).join("\n"),
+    ...evidence.map(evidenceSection),
+    `You have ${count(left, "look-up")} left. Answer again with the JSON object, and with every finding that you have not reported yet.`,
+  ].join("\n\n");
 }

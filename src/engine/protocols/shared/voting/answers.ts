@@ -1,28 +1,75 @@
-import { type Allowance, answerLookUp, isLookUp } from "../../../evidence/look-up-tools";
+import {
+  type Allowance,
+  answerLookUp,
+  isLookUp,
+  MOST_ASKING_REPLIES,
+  MOST_LOOK_UPS,
+} from "../../../evidence/look-up-tools";
 import { promptBytes } from "../../../model/prompt";
-import { turnsOf } from "../../../model/queries";
-import type { Ask, AskAnswer, Check } from "../../../model/review";
+import { callsOfTurn, findTurn, turnsOf } from "../../../model/queries";
+import type { Ask, AskAnswer, Check, Turn, TurnKey } from "../../../model/review";
 import { addEvidence } from "../add-evidence";
+import { answerMessage } from "../prompts/round";
+import { evidenceIdsOf, toldOf } from "./briefing";
 import type { VotingContext } from "./context";
+import { promptOf } from "./conversation";
 import { windowBytes } from "./prompt-input";
-import { promptOf } from "./turn";
 
-/** Answers what the repository and the checks can. Any other ask waits for the user. */
-export async function answerAsks(context: VotingContext): Promise<void> {
+const isWaiting = ({ state, answers }: Ask): boolean => state === "open" && answers.length === 0;
+
+/** The message that answers a reply's look-ups; null if it has none. A resumed turn gets the same words. */
+export async function answerWithinTurn(context: VotingContext, key: TurnKey, stage: number): Promise<string | null> {
   const { run } = context;
-  for (const ask of run.review.asks) {
-    const hasAnswered = turnsOf(run.review, ask).some(({ replies }) => replies.length > 0);
-    if (ask.state !== "open" || ask.kind === "other" || ask.answers.length > 0 || !hasAnswered) continue;
-    const { kind, target } = ask;
-    const outcome = isLookUp(kind)
-      ? await answerLookUp(context.lookUps, { kind, target }, allowanceOf(context, ask))
-      : checkOutput(run.review.checks, target);
-    run.recordWith(() => {
-      if (!("text" in outcome)) return [{ type: "ask_answered", ask: ask.id, answer: outcome }];
-      const added = addEvidence(run, outcome, false);
-      return [added, { type: "ask_answered", ask: ask.id, answer: { evidence: added.evidence.id } }];
-    });
+  const { answers = {} } = findTurn(run.review, key) as Turn;
+  const stored = answers[stage];
+  if (stored !== undefined) return run.blobs.blob<string>(stored);
+  const repliesLeft = MOST_ASKING_REPLIES - Object.keys(answers).length;
+  const hasGoneOn = callsOfTurn(run.review, key).some((call) => call.key.stage > stage);
+  if (run.review.isAdvisory || repliesLeft === 0 || hasGoneOn) return null;
+
+  const told = new Set(turnsOf(run.review, key).flatMap((turn) => turn.told));
+  const ownLookUps = (): Ask[] =>
+    run.review.asks.filter(({ peer, shard, kind }) => peer === key.peer && shard === key.shard && isLookUp(kind));
+  for (const ask of ownLookUps().filter(isWaiting)) await answer(context, ask);
+  const asks = ownLookUps().filter((ask) => ask.state === "open" && !told.has(toldOf(ask)));
+  if (asks.length === 0) return null;
+
+  const evidence = run.review.evidence.filter(
+    ({ id }) => evidenceIdsOf(asks).includes(id) && !told.has(`evidence ${id}`),
+  );
+  const left = repliesLeft === 1 ? 0 : Math.max(0, MOST_LOOK_UPS - ownLookUps().flatMap((ask) => ask.answers).length);
+  const message = answerMessage(
+    asks,
+    evidence.map((item) => ({ item, text: run.blobs.text(item.sha256) })),
+    left,
+  );
+  const names = [...asks.map(toldOf), ...evidence.map(({ id }) => `evidence ${id}`)];
+  run.recordWith(() => [
+    { type: "reply_answered", turn: key, stage, message: run.blobs.putBlob(message), told: names },
+  ]);
+  return message;
+}
+
+/** After a round: the checks' output, and look-ups that no turn answered. Any other ask waits for the user. */
+export async function answerAsks(context: VotingContext): Promise<void> {
+  const { review } = context.run;
+  for (const ask of review.asks) {
+    const hasAnswered = turnsOf(review, ask).some(({ replies }) => replies.length > 0);
+    if (isWaiting(ask) && ask.kind !== "other" && hasAnswered) await answer(context, ask);
   }
+}
+
+async function answer(context: VotingContext, ask: Ask): Promise<void> {
+  const { run } = context;
+  const { kind, target } = ask;
+  const outcome = isLookUp(kind)
+    ? await answerLookUp(context.lookUps, { kind, target }, allowanceOf(context, ask))
+    : checkOutput(run.review.checks, target);
+  run.recordWith(() => {
+    if (!("text" in outcome)) return [{ type: "ask_answered", ask: ask.id, answer: outcome }];
+    const added = addEvidence(run, outcome, false);
+    return [added, { type: "ask_answered", ask: ask.id, answer: { evidence: added.evidence.id } }];
+  });
 }
 
 /** A peer names a check that the user listed. Its words are never run. */

@@ -1,8 +1,10 @@
 // What each peer has not been told yet, and whether that is worth a call. Pure.
-import { isOfInterest, isUpheldBy, leadClaim, rebuttals, stateOf } from "../../../findings/support";
+import { possibleDuplicates } from "../../../findings/duplicates";
+import { isOfInterest, isUpheldBy, leadClaim, raisersOf, rebuttals, stateOf } from "../../../findings/support";
 import type { PeerId } from "../../../model/catalog";
-import { isBlocking, lastStatus, turnsOf } from "../../../model/queries";
-import type { Claim, Evidence, Finding, Review, Turn } from "../../../model/review";
+import { isBlocking, isGrave, isOlder, lastStatus, turnsOf } from "../../../model/queries";
+import type { Ask, Claim, Evidence, Finding, Review, Turn } from "../../../model/review";
+import { dutiesOf } from "../prompts/duties";
 import { type Briefing, roundMessage, type ShownFinding } from "../prompts/round";
 import type { PromptInput } from "./prompt-input";
 
@@ -18,6 +20,16 @@ export interface UnseenUpdates extends Omit<Briefing, "evidence"> {
   told: string[];
   /** Something in it could change the result. */
   matters: boolean;
+  /** It asks whether a finding repeats another, which could shorten the report. */
+  tidies: boolean;
+}
+
+export function toldOf({ id, answers }: Ask): string {
+  return `ask ${id} ${answers.length}`;
+}
+
+export function evidenceIdsOf(asks: readonly Ask[]): string[] {
+  return asks.flatMap(({ answers }) => answers.flatMap((answer) => ("evidence" in answer ? [answer.evidence] : [])));
 }
 
 export function unseenUpdatesFor(
@@ -42,11 +54,18 @@ export function unseenUpdatesFor(
   const concernsShard = ({ claims }: Finding): boolean =>
     claims.some((claim) => claim.by !== "engine" && claim.shard === shard && !claim.outOfScope);
   const ofShard = review.findings.filter((finding) => concernsShard(finding) && isOfInterest(review, finding));
+  const doubts = (first || review.terms.ofText ? [] : possibleDuplicates(review)).filter(
+    ({ finding, other }) =>
+      raisersOf(finding).includes(peer) &&
+      [finding, other].every((one) => ofShard.includes(one)) &&
+      isNew(`resemblance ${finding.id} ${other.id}`, false),
+  );
+  const objects = lastStatus(review, peerShard) === "NOT_READY";
   const findings = ofShard.flatMap((finding): ShownFinding[] => {
     // The blind round shows only what earlier reviews left open.
     if (stateOf(finding) !== "open" || (first && !finding.carried)) return [];
     const own = finding.claims.find(({ by, state }) => by === peer && state === "open");
-    const atStake = finding.claims.some((claim) => holdsUp(review, claim));
+    const atStake = finding.claims.some((claim) => holdsUp(review, claim) || isGraveAndOlder(review, claim));
     const hasHadItsSay = finding.claims.some(({ by }) => by === peer);
     const isUnseen = isNew(`finding ${finding.id}`, atStake && (!hasHadItsSay || own?.codeChanged === true));
     const against = own
@@ -58,19 +77,29 @@ export function unseenUpdatesFor(
       ? (finding.replies ?? []).filter((_, index) => isNew(`reply ${finding.id} ${index}`, true))
       : [];
     const claim = own ?? leadClaim(finding);
-    const earlier = claim.codeChanged;
-    return isUnseen || against.length + replies.length > 0
-      ? [{ id: finding.id, claim, own: own !== undefined, earlier, rebuttals: against, replies }]
-      : [];
+    const ratings = finding.votes.filter((vote) => vote.severity && vote.peer !== peer).length;
+    // A higher rating needs a vote, and a lower one may be all that this peer's objection rested on.
+    const weighs = isBlocking(review, claim) ? !hasHadItsSay : objects && isUpheldBy(finding, peer);
+    const rerated = !own && ratings > 0 && isNew(`rating ${finding.id} ${ratings}`, weighs);
+    const resembles = doubts.filter((doubt) => doubt.finding === finding).map(({ other }) => other.id);
+    const isNamed = resembles.length > 0 || doubts.some(({ other }) => other === finding);
+    if (!isUnseen && !rerated && !isNamed && against.length + replies.length === 0) return [];
+    return [
+      {
+        ...{ id: finding.id, claim, own: own !== undefined, earlier: claim.codeChanged, older: isOlder(claim) },
+        ...{ known: own !== undefined && !finding.carried && !review.terms.ofText, rerated, resembles },
+        ...{ rebuttals: against, replies },
+      },
+    ];
   });
 
-  const objects = lastStatus(review, peerShard) === "NOT_READY" && groundsOf(review, peerShard).length === 0;
+  const isGroundless = objects && groundsOf(review, peerShard).length === 0;
   const closed = ofShard.filter(
     (finding) =>
       finding.dismissal === null &&
       stateOf(finding) !== "open" &&
       isUpheldBy(finding, peer) &&
-      isNew(`closed ${finding.id}`, objects),
+      isNew(`closed ${finding.id}`, isGroundless),
   );
   const dismissed = ofShard.flatMap((finding) =>
     finding.dismissal !== null && isNew(`dismissed ${finding.id}`, false)
@@ -83,39 +112,41 @@ export function unseenUpdatesFor(
       ask.shard === shard &&
       ask.state === "open" &&
       (first || ask.answers.length > 0) &&
-      isNew(`ask ${ask.id} ${ask.answers.length}`, true),
+      isNew(toldOf(ask), true),
   );
 
   const wanted = new Set([
-    ...asks.flatMap(({ answers }) => answers.flatMap((answer) => ("evidence" in answer ? [answer.evidence] : []))),
+    ...evidenceIdsOf(asks),
     ...findings.flatMap(({ claim, rebuttals }) =>
       [claim, ...rebuttals].map(({ citation }) => citation.anchor?.evidence),
     ),
   ]);
-  const evidence = review.evidence.filter(({ id, forAll, origin }) => {
+  const evidence = review.evidence.filter(({ id, forAll, origin, shard: shownIn }) => {
     // A check's output never buys a round by itself, and is not waited for in the blind one.
     const isDue = wanted.has(id) || (forAll && (origin !== "engine" || !first));
-    return isDue && isNew(`evidence ${id}`, forAll && origin !== "engine");
+    return isDue && shownIn !== shard && isNew(`evidence ${id}`, forAll && origin !== "engine");
   });
 
+  const seat = review.seats.findIndex((seated) => seated.peer === peer);
+  const hasDuties = first && !review.terms.ofText && !review.isAdvisory && review.seats.length > 0;
   return {
     round,
     first,
+    ofChange: !review.terms.ofText,
+    duties: hasDuties ? dutiesOf(seat, review.seats.length) : [],
     alone: review.isAdvisory === true,
     focus: first ? review.terms.focus : null,
     spec: first ? (review.terms.spec?.path ?? null) : null,
     checks: first ? review.checks.map(({ command }) => command) : [],
     update: first ? promptInput.update : null,
-    findings: inOwnOrder(
-      findings,
-      review.seats.findIndex((seat) => seat.peer === peer),
-    ),
+    findings: inOwnOrder(findings, seat),
     dismissed,
     closed: closed.map(({ id }) => id),
     asks,
     evidence,
     told,
     matters,
+    tidies: doubts.length > 0,
   };
 }
 
@@ -138,6 +169,11 @@ function holdsUp(review: Review, claim: Claim): boolean {
     (lastStatus(review, peerShard) === "NOT_READY" &&
       !groundsOf(review, peerShard).some((ground) => isBlocking(review, ground)))
   );
+}
+
+/** It would block, but for its raiser's word that the change is not its cause. That word is put to the other peers. */
+export function isGraveAndOlder(review: Review, claim: Claim): boolean {
+  return claim.state === "open" && isOlder(claim) && isGrave(review, claim);
 }
 
 /** The open claims that a peer has made or upheld on a shard. */

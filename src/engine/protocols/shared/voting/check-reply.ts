@@ -1,13 +1,15 @@
+import { isLookUp } from "../../../evidence/look-up-tools";
 import { awaitsSecondVendor } from "../../../findings/support";
-import type { ReplyChecked } from "../../../model/events";
-import { findTurn, isAgentsWord, isBlocking, isVerified, openClaims, turnsOf } from "../../../model/queries";
+import type { ClaimMade, ReplyChecked } from "../../../model/events";
+import { findTurn, isBlocking, isGrave, isHearsay, isVerified, openClaims } from "../../../model/queries";
 import { reduce } from "../../../model/reduce";
 import type { Ask, Citation, Review } from "../../../model/review";
 import { isRelieved } from "../gate/position";
 import { type PeerReply, parseReply } from "../prompts/reply";
-import { blockingWords } from "../prompts/vote";
+import { blockingWords } from "../prompts/rules";
 import { groundsOf } from "./briefing";
-import { type ClaimContext, claimsIn, claimsVotedOn } from "./claims";
+import { type ClaimContext, claimsIn } from "./claims";
+import { claimsVotedOn, votesIn } from "./votes";
 
 export interface CheckContext extends ClaimContext {
   /** The files of the shard that the peer was given. */
@@ -24,13 +26,9 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
   }
 
   const { status, summary } = parsed.reply;
-  const overview = parsed.reply.overview?.trim();
+  const overview = parsed.reply.overview.trim();
   const evidence = parsed.reply.evidence.map(({ path, quote }) => quotes.check(path, quote));
-  const votes = parsed.reply.votes.flatMap(({ finding, vote, reason, path, quote }) => {
-    const id = finding.trim().toUpperCase();
-    const cast = { peer: turn.peer, round: turn.round, vote, reason, citation: quotes.check(path, quote) };
-    return mayVoteOn(id, context) ? [{ finding: id, vote: cast }] : [];
-  });
+  const votes = votesIn(parsed.reply, context);
   const raised = claimsIn(parsed.reply, context);
   const cites = [...evidence, ...raised.map(({ claim }) => claim.citation), ...votes.map(({ vote }) => vote.citation)];
   const cited = cites.some((citation) => showsReading(citation, context));
@@ -44,34 +42,45 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
     votes,
     asks: satisfied
       ? ownAsks(context, "open").map((ask) => ({ ...ask, state: "satisfied" }))
-      : newAsks(parsed.reply, context),
+      : [...settledLookUps(parsed.reply, context), ...newAsks(parsed.reply, context)],
   };
-  const after = reduce(review, { ...event, at: 0 });
-  const flaws = [...flawsOf(parsed.reply, event, cites, after), ...(stage === 0 ? unanswered(event, review) : [])];
-  return { ...event, reply: { ...event.reply, flaws } };
+  const blamed = blamedOnChange(event, reduce(review, { ...event, at: 0 }));
+  const whole = { ...event, claims: [...event.claims, ...blamed] };
+  const after = reduce(review, { ...whole, at: 0 });
+  const flaws = [...flawsOf(parsed.reply, whole, cites, after), ...unanswered(whole, after)];
+  return { ...whole, reply: { ...event.reply, flaws } };
 }
 
-/** Whoever replies to a finding is owed an answer, unless the peer first needs to look something up. */
-function unanswered({ turn, votes, asks }: ReplyChecked, review: Review): string[] {
-  const replied = (findTurn(review, turn)?.told ?? []).flatMap((name) => /^reply (\w+)/.exec(name)?.[1] ?? []);
-  return [...new Set(asks.some(({ state }) => state === "open") ? [] : replied)]
-    .filter((id) => !votes.some(({ finding }) => finding === id))
+/** A peer that objects over nothing but another's older finding holds that the change causes it. */
+function blamedOnChange({ turn, reply }: ReplyChecked, after: Review): ClaimMade[] {
+  const grounds = reply.status === "NOT_READY" ? groundsOf(after, turn) : [];
+  if (grounds.some((claim) => isBlocking(after, claim))) return [];
+  return grounds
+    .filter((claim) => claim.by !== turn.peer && isGrave(after, claim))
+    .map(({ finding, ...claim }) => ({ finding, claim: { ...claim, older: false } }));
+}
+
+/** Whoever replies to a finding is owed an answer, once the peer has had its look-ups. The peer is reminded once. */
+function unanswered({ turn, reply, asks }: ReplyChecked, after: Review): string[] {
+  const { told = [], answers = {} } = findTurn(after, turn) ?? {};
+  if (reply.stage > Object.keys(answers).length || asks.some(({ state }) => state === "open")) return [];
+  const hasVotedOn = (id: string): boolean =>
+    after.findings.some(
+      (finding) =>
+        finding.id === id && finding.votes.some(({ peer, round }) => peer === turn.peer && round === turn.round),
+    );
+  return [...new Set(told.flatMap((name) => /^reply (\w+)/.exec(name)?.[1] ?? []))]
+    .filter((id) => !hasVotedOn(id))
     .map((id) => `Answer the reply to ${id} with a vote on it.`);
 }
 
-/** Only on its own findings and those that it was shown: in the blind round, an id can be another peer's by chance. */
-function mayVoteOn(id: string, { review, turn }: CheckContext): boolean {
-  const finding = review.findings.find((known) => known.id === id);
-  const wasShown = turnsOf(review, turn).some(({ told }) => told.includes(`finding ${id}`));
-  return finding !== undefined && (wasShown || finding.claims.some(({ by }) => by === turn.peer));
-}
-
-/** A quote from the peer's own shard or from evidence, but not from the spec or what an agent says of its own work. */
+/** A quote from the peer's own shard or from evidence, but not from the context around it, the spec or hearsay. */
 function showsReading(citation: Citation, { review, paths }: CheckContext): boolean {
   const { anchor } = citation;
   if (anchor === null) return false;
   if (anchor.evidence === null) return paths.includes(anchor.path);
-  return !isAgentsWord(review, citation) && anchor.path !== review.terms.spec?.path;
+  const isContext = review.evidence.some(({ id, shard }) => id === anchor.evidence && shard !== undefined);
+  return !isContext && !isHearsay(review, citation) && anchor.path !== review.terms.spec?.path;
 }
 
 function ownAsks({ review, turn }: CheckContext, ...states: Ask["state"][]): Ask[] {
@@ -80,13 +89,24 @@ function ownAsks({ review, turn }: CheckContext, ...states: Ask["state"][]): Ask
   );
 }
 
+function isSameAsk(a: Pick<Ask, "kind" | "target">, b: Pick<Ask, "kind" | "target">): boolean {
+  return a.kind === b.kind && a.target.trim() === b.target.trim();
+}
+
+/** A peer that has had the answer to a look-up, and decides without asking again, is done with it. */
+function settledLookUps({ status, asks }: PeerReply, context: CheckContext): Ask[] {
+  if (status !== "NOT_READY") return [];
+  return ownAsks(context, "open")
+    .filter((ask) => isLookUp(ask.kind) && ask.answers.length > 0 && !asks.some((again) => isSameAsk(again, ask)))
+    .map((ask) => ({ ...ask, state: "satisfied" }));
+}
+
 function newAsks(reply: PeerReply, context: CheckContext): Ask[] {
   const { review, turn } = context;
   const known = ownAsks(context, "open", "waived");
   const asks: Ask[] = [];
   for (const ask of reply.asks) {
-    if ([...known, ...asks].some(({ kind, target }) => kind === ask.kind && target.trim() === ask.target.trim()))
-      continue;
+    if ([...known, ...asks].some((other) => isSameAsk(other, ask))) continue;
     asks.push({
       ...ask,
       id: `A${review.asks.length + asks.length + 1}`,
@@ -126,7 +146,7 @@ function flawsOf(
       if (isFounded || isRelieved(after, turn)) return [];
       if (grounds.some((claim) => isBlocking(after, claim))) return unfounded;
       return [
-        `NOT_READY needs a ${blockingWords(after.terms.blockingSeverity)} finding with a quote that checks, and you have none open.`,
+        `NOT_READY needs a ${blockingWords(after.terms.blockingSeverity)} finding that is not older, with a quote that checks, and you have none open.`,
         ...unfounded,
       ];
     case "NEEDS_EVIDENCE":
@@ -136,7 +156,7 @@ function flawsOf(
     case "READY": {
       const standsBy = (id: string): boolean =>
         claims.some(({ finding }) => finding === id) ||
-        votes.some(({ finding, vote }) => finding === id && vote.vote === "uphold");
+        votes.some(({ finding, vote }) => finding === id && ["uphold", "duplicate"].includes(vote.vote));
       // It has just reported a blocking defect, and that decides, whatever its status.
       if (blocking.some((claim) => isVerified(claim) && standsBy(claim.finding))) return [];
       const failed = cites.map(

@@ -1,13 +1,12 @@
 // What a reply does to the findings: new claims, claims said again, and claims closed.
 
-import { isProse } from "../../../evidence/code-lines";
 import type { QuoteChecker } from "../../../evidence/quotes";
 import { affinityAmong, isSamePlace } from "../../../findings/affinity";
 import { SAME_MEANING } from "../../../findings/meaning";
-import { isAsleep, latestVotes, needsTwoVendors, outweighsDismissal } from "../../../findings/support";
-import type { ClaimMade, ReplyChecked } from "../../../model/events";
-import { findingNumber, isAgentsWord, isAtLeast, isVerified, votersOf } from "../../../model/queries";
-import type { Citation, Claim, Review, TurnKey, Vote } from "../../../model/review";
+import { isAsleep, outweighsDismissal } from "../../../findings/support";
+import type { ClaimMade } from "../../../model/events";
+import { highestNumber, isAtLeast, isVerified } from "../../../model/queries";
+import type { Citation, Claim, Review, TurnKey } from "../../../model/review";
 import type { PeerReply } from "../prompts/reply";
 
 export interface ClaimContext {
@@ -40,10 +39,14 @@ export function claimOf(
 }
 
 export function claimsIn(reply: PeerReply, { review, turn, stage, quotes }: ClaimContext): ClaimMade[] {
-  const said = reply.findings.map((finding) => ({
-    ...claimOf(finding, turn, quotes.check(finding.path, finding.quote)),
-    outsideFocus: finding.outsideFocus && review.terms.focus !== null,
-  }));
+  const said = reply.findings.map((finding): Claim => {
+    const citation = quotes.check(finding.path, finding.quote);
+    return {
+      ...claimOf(finding, turn, citation),
+      outsideFocus: finding.outsideFocus && review.terms.focus !== null,
+      ...(finding.older && mayBeOlder(review, citation) && { older: true }),
+    };
+  });
   const fresh = [...new Map(said.map((claim) => [JSON.stringify(claim), claim])).values()];
   const earlier = review.findings
     .filter((finding) => !isAsleep(finding))
@@ -75,52 +78,25 @@ export function claimsIn(reply: PeerReply, { review, turn, stage, quotes }: Clai
     if (!saidBefore.has(claim) && ![...saidBefore.values()].includes(old)) saidBefore.set(claim, old);
   }
 
-  let highest = Math.max(0, ...review.findings.map(findingNumber));
+  let highest = highestNumber(review.findings, review.numbersTaken);
   return fresh.map((claim) => {
     const old = saidBefore.get(claim);
     if (old === undefined) return { finding: `F${++highest}`, claim };
-    return { finding: old.finding.id, claim: isSofter(claim, old.claim) ? { ...old.claim, dormant: false } : claim };
+    if (isSofter(claim, old.claim)) return { finding: old.finding.id, claim: { ...old.claim, dormant: false } };
+    // To call a defect older after objecting to it would be a withdrawal with no proof.
+    return { finding: old.finding.id, claim: claim.older && !old.claim.older ? { ...claim, older: false } : claim };
   });
+}
+
+/** Not changed lines, a spec that the change leaves unmet, or a check's output. A quote that fails may yet be mended. */
+function mayBeOlder({ terms, evidence }: Review, { anchor }: Citation): boolean {
+  if (terms.ofText || anchor === null) return !terms.ofText;
+  const isOfRepository = evidence.every(({ id, origin }) => id !== anchor.evidence || origin === "repository");
+  return !anchor.inChange && anchor.path !== terms.spec?.path && isOfRepository;
 }
 
 /** Saying a verified finding again can sharpen it. Softening it would be a withdrawal, which takes a vote. */
 function isSofter(claim: Claim, old: Claim): boolean {
   if (old.state !== "open" || !isVerified(old)) return false;
   return !isVerified(claim) || !isAtLeast(claim.severity, old.severity) || (claim.outsideFocus && !old.outsideFocus);
-}
-
-/** Two vendors, the raiser's among them, show a fix in another file. Words about code do not mend it. */
-function isFixedElsewhere({ seats }: Review, claim: Claim, forFixed: Vote[], raiserHasLeft: boolean): boolean {
-  const peers = forFixed
-    .filter(({ citation }) => isProse(claim.citation.path) || !isProse(citation.path))
-    .map(({ peer }) => peer);
-  const vendors = new Set(peers.map((peer) => seats.find((seat) => seat.peer === peer)?.vendor ?? peer));
-  return vendors.size > 1 && (raiserHasLeft || peers.includes(claim.by));
-}
-
-/** The claims that a reply's votes close, or give a new place. */
-export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: ClaimContext): ClaimMade[] {
-  return votes.flatMap(({ finding: id, vote: cast }) => {
-    const { vote, citation } = cast;
-    const proves = (cited: Citation): boolean => cited.anchor !== null && !isAgentsWord(review, cited);
-    const isProof = proves(citation);
-    const { claims = [], votes: earlier = [] } = review.findings.find((finding) => finding.id === id) ?? {};
-    const forFixed = latestVotes({ votes: [...earlier, cast] }).filter(
-      (said) => said.vote === "fixed" && proves(said.citation),
-    );
-    return claims.flatMap((claim): ClaimMade[] => {
-      if (claim.state !== "open" || claim.outOfScope || claim.by === "engine") return [];
-      const isOwn = claim.by === turn.peer;
-      const change = (fields: Partial<Claim>): ClaimMade[] => [{ finding: id, claim: { ...claim, ...fields } }];
-      // Models give in to each other easily, so taking back a verified finding takes a quote.
-      if (vote === "reject" && isOwn && (isProof || !isVerified(claim))) return change({ state: "withdrawn" });
-      if (vote === "uphold" && isOwn && citation.anchor !== null && !isVerified(claim)) return change({ citation });
-      const raiserHasLeft = !votersOf(review).some(({ peer }) => peer === claim.by);
-      const showsFix = isProof && claim.codeChanged;
-      const isAgreed = needsTwoVendors(review, claim)
-        ? isFixedElsewhere(review, claim, forFixed, raiserHasLeft)
-        : isOwn || raiserHasLeft;
-      return vote === "fixed" && showsFix && isAgreed ? change({ state: "fixed" }) : [];
-    });
-  });
 }

@@ -1,20 +1,16 @@
 import type { Message, Prompt } from "../../../model/prompt";
 import { answerOf, turnsOf } from "../../../model/queries";
-import type { Review, Turn, TurnKey } from "../../../model/review";
+import type { Turn, TurnKey } from "../../../model/review";
 import { correctionMessage, votePrompt } from "../prompts/vote";
-import type { PromptInput } from "./prompt-input";
+import type { VotingContext } from "./context";
 
 /**
  * A peer's prompt at a stage of a turn, made anew from what is stored. It is its earlier prompt with more at the end,
  * so vendors' caches hit, and a resumed review says the same words.
  */
-export function promptAt(
-  review: Review,
-  promptInput: PromptInput,
-  key: TurnKey,
-  stage: number,
-  readBlob: (hash: string) => string,
-): Prompt {
+export function promptOf({ run, promptInput }: VotingContext, key: TurnKey, stage: number): Prompt {
+  const { review } = run;
+  const readBlob = (hash: string): string => run.blobs.blob<string>(hash);
   const user = (text: string): Message => ({ role: "user", text });
   const exchange = (turn: Turn): Message[] => {
     const isCurrent = turn.key.round === key.round;
@@ -22,13 +18,13 @@ export function promptAt(
     const replies = isCurrent ? turn.replies.slice(0, stage) : turn.replies;
     return [
       ...(opening === null ? [] : [user(readBlob(opening))]),
-      ...replies.flatMap((reply, index): Message[] => [
-        {
-          role: "assistant",
-          text: readBlob(answerOf(review, { ...turn.key, stage: reply.stage }) as string).trim() || "(no text)",
-        },
-        ...(isCurrent || index < replies.length - 1 ? [user(correctionMessage(reply.flaws))] : []),
-      ]),
+      ...replies.flatMap((reply, index): Message[] => {
+        const text = readBlob(answerOf(review, { ...turn.key, stage: reply.stage }) as string).trim() || "(no text)";
+        const said: Message = { role: "assistant", text };
+        const answer = turn.answers?.[reply.stage];
+        if (answer !== undefined) return [said, user(readBlob(answer))];
+        return isCurrent || index < replies.length - 1 ? [said, user(correctionMessage(reply.flaws))] : [said];
+      }),
     ];
   };
   const turns = turnsOf(review, key).filter((turn) => turn.key.round <= key.round);

@@ -7,7 +7,8 @@ import { seatOf } from "../../../model/seat";
 import { allOrCancel, type PlannedCall } from "../run";
 import { messagesFor, type PeerShard, type UnseenUpdates, unseenUpdatesFor } from "./briefing";
 import type { VotingContext } from "./context";
-import { castVote, promptOf } from "./turn";
+import { promptOf } from "./conversation";
+import { castVote } from "./turn";
 
 const SHARDS_AT_ONCE = 4;
 
@@ -71,6 +72,18 @@ export function opening({ run }: VotingContext, peerShard: PeerShard, updates: U
 
 export function callsOf(context: VotingContext, keys: TurnKey[]): PlannedCall[] {
   return keys.map((key) => ({ seat: seatOf(context, key), prompt: promptOf(context, key, 0) }));
+}
+
+/** Whether the ceilings hold these turns, which are not opened yet, even at their worst. */
+export function hasRoomFor(context: VotingContext, turns: { peerShard: PeerShard; updates: UnseenUpdates }[]): boolean {
+  const { run } = context;
+  const calls = turns.map(({ peerShard, updates }): PlannedCall => {
+    const key = { ...peerShard, snapshot: currentSnapshot(run.review).id, round: updates.round };
+    const soFar = promptOf(context, key, 0);
+    const text = messagesFor(updates, (hash) => run.blobs.text(hash)).full ?? "";
+    return { seat: seatOf(context, key), prompt: { ...soFar, messages: [...soFar.messages, { role: "user", text }] } };
+  });
+  return run.checkBudget(() => calls, true) === null;
 }
 
 export async function playRound(context: VotingContext, keys: TurnKey[]): Promise<void> {

@@ -1,19 +1,15 @@
 import { quotableFiles } from "../../../evidence/items";
 import { QuoteChecker } from "../../../evidence/quotes";
 import type { Problem } from "../../../model/problem";
-import type { Prompt } from "../../../model/prompt";
 import { findTurn, turnsOf } from "../../../model/queries";
 import type { CheckedReply, Turn, TurnKey } from "../../../model/review";
 import { seatOf } from "../../../model/seat";
+import { answerWithinTurn } from "./answers";
 import { checkReply } from "./check-reply";
 import type { VotingContext } from "./context";
-import { promptAt } from "./conversation";
+import { promptOf } from "./conversation";
 
-export function promptOf({ run, promptInput }: VotingContext, key: TurnKey, stage: number): Prompt {
-  return promptAt(run.review, promptInput, key, stage, (hash) => run.blobs.blob<string>(hash));
-}
-
-/** A peer answers, and is corrected once if its status does not follow from its reply. */
+/** A peer answers, has its look-ups answered, and is corrected once if its status does not follow from its reply. */
 export async function castVote(context: VotingContext, key: TurnKey): Promise<void> {
   const { run, promptInput } = context;
   const turn = (): Turn => findTurn(run.review, key) as Turn;
@@ -23,12 +19,13 @@ export async function castVote(context: VotingContext, key: TurnKey): Promise<vo
     seat: seatOf(context, key),
     prompt: () => promptOf(context, key, 0),
     isFinal: run.review.isAdvisory,
-    read(text, stage) {
+    async read(text, stage) {
       const paths = promptInput.shards[key.shard]?.paths ?? [];
       if (turn().replies[stage] === undefined)
         run.record(checkReply(text, { review: run.review, turn: key, stage, paths, quotes: quotesFor(context, key) }));
       last = turn().replies[stage] as CheckedReply;
-      return { flaws: last.flaws };
+      const answer = await answerWithinTurn(context, key, stage);
+      return answer === null ? { flaws: last.flaws } : { answer };
     },
     soften() {
       const canBeSoftened = !turn().softened && turn().briefMessage !== null;
