@@ -1,4 +1,13 @@
-import { count, type Engine, oneLine, renderEvaluation, toJson, UserError, usualCostLabel } from "../engine";
+import {
+  builtSentence,
+  count,
+  type Engine,
+  oneLine,
+  renderEvaluation,
+  toJson,
+  UserError,
+  usualCostLabel,
+} from "../engine";
 import { type Invocation, limitOf, usageError } from "./arguments";
 import { EXIT, plainFormat, print } from "./output";
 import { askFirstQuestions, isInteractive } from "./questions";
@@ -11,11 +20,11 @@ export async function evaluate(
   const format = plainFormat(named);
   if (options["from-history"]) {
     if (options["dry-run"]) throw usageError("--from-history calls no reviewer, and does not take --dry-run");
-    const fixes = await engine.buildCases(options.repo ?? ".", folder, limitOf(options, 20));
+    const built = await engine.buildCases(options.repo ?? ".", folder, limitOf(options, 20));
     print(
       format === "json"
-        ? toJson({ fixes })
-        : `${oneLine(`${count(2 * fixes, "case")} are in ${folder}. Read them, delete those that mislead, and run cross-review eval ${folder}`)}\n`,
+        ? toJson(built)
+        : `${oneLine(`${builtSentence(built, folder)} Read them, delete those that mislead, and run cross-review eval ${folder}`)}\n`,
     );
     return 0;
   }

@@ -4,7 +4,7 @@ export { type Brief, needsPerson } from "./app/agents/brief";
 export type { Caller } from "./app/agents/caller";
 export type { UserActionNeeded, Waiting } from "./app/agents/runs";
 export { type Engine, openEngine } from "./app/engine";
-export { renderEvaluation } from "./app/evaluation/print";
+export { builtSentence, renderEvaluation } from "./app/evaluation/print";
 export { renderReviewers, renderSpending, renderStats } from "./app/history/print";
 export type { PeerSpend, Spending } from "./app/history/spending";
 export type { TrackRecord } from "./app/history/stats";

@@ -70,7 +70,7 @@ test("each reversed fix applies, and its label names lines that it shows", async
   const commits = fixes.map(([path, before, after]) =>
     fix(world, "Fixes a crash", { [path]: before }, { [path]: after }),
   );
-  assert.equal(await world.engine.buildCases(world.repo.root, cases, 99), fixes.length);
+  assert.equal((await world.engine.buildCases(world.repo.root, cases, 99)).fixes, fixes.length);
   for (const [nth, [path, before, , places]] of fixes.entries()) {
     const commit = commits[nth] as string;
     assert.deepEqual(
@@ -126,6 +126,8 @@ test("the newest fixes come first, an edit that is repeated or undone counts onc
   writeFileSync(join(cases, `${repeated.slice(0, 10)}-reversed.json`), '{ "defects": [] }');
   assert.deepEqual(JSON.parse((await world.cli("eval", cases, "--from-history", "--format", "json")).stdout), {
     fixes: 2,
+    commits: 0,
+    cases: 4,
   });
   assert.deepEqual(sources().sort(), [oldest, repeated].map((commit) => commit.slice(0, 10)).sort());
   assert.deepEqual(labelOf(cases, repeated, "reversed"), { defects: [] });

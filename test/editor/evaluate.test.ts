@@ -36,7 +36,7 @@ test("evaluating the panel, and importing a review", async (t) => {
     repo.commit({ [FILE]: cartSource(SOUND_LINE) }, "Fix the total of a cart");
     await evaluate(BUILD);
     await editor
-      .notification(/2 cases are built/)
+      .notification(/2 cases are in .*1 reversed fix and 1 clean/)
       .getByRole("button", { name: "Run the panel on them" })
       .click();
     await editor.dialog(/Review 2 cases\?.*should cost about \$/, "Cancel");

@@ -1,6 +1,6 @@
 import { Agent } from "./agents/agent";
 import { Evaluation } from "./evaluation/evaluation";
-import { buildCases } from "./evaluation/history";
+import { buildCases } from "./evaluation/history/build";
 import { deleteAll, deleteReview } from "./history/deletion";
 import { exportLedger, readStats } from "./history/record";
 import { readSpending } from "./history/spending";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { count, renderEvaluation, UserError, usualCostLabel } from "../../engine";
+import { builtSentence, count, renderEvaluation, UserError, usualCostLabel } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { chooseFolder, outsideRepository } from "./folder";
@@ -12,7 +12,7 @@ const RUNNING = { location: vscode.ProgressLocation.Notification, title: "Cross 
 const WAYS = [
   {
     label: "Build cases from this repository's bug fixes",
-    detail: "Each small fix, reversed, is a case with a known defect. No reviewer is called.",
+    detail: "Takes the commits that later fixes name as their cause, then small fixes reversed. No reviewer is called.",
     title: "A folder for the cases",
     work: buildCases,
   },
@@ -35,8 +35,8 @@ export async function evaluatePanel(parts: Parts): Promise<void> {
 }
 
 async function buildCases(parts: Parts, folder: string, cases: string): Promise<void> {
-  const fixes = await vscode.window.withProgress(READING, () => parts.engine.buildCases(folder, cases, FIXES));
-  const message = `${count(2 * fixes, "case")} are built in ${asText(cases)}. Read them first, and delete any that is no defect.`;
+  const built = await vscode.window.withProgress(READING, () => parts.engine.buildCases(folder, cases, FIXES));
+  const message = `${builtSentence(built, asText(cases))} Read them first, and delete any that is no defect.`;
   if (await vscode.window.showInformationMessage(message, "Run the panel on them"))
     await runCases(parts, folder, cases);
 }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { UserError } from "../../base/errors";
 import { type Lack, type Micros, toUsd } from "../../base/money";
 import { isStopped, isTurnedAway } from "../../model/problem";
@@ -5,11 +6,12 @@ import { spentOn } from "../../model/queries";
 import type { Review } from "../../model/review";
 import { positionOf } from "../../protocols/shared/gate/position";
 import type { CommonRequest } from "../../protocols/shared/request";
+import { openRepository } from "../../subject/git";
 import { asCallers } from "../agents/shell";
 import type { Services } from "../host";
 import { prepare } from "../reviews/prepare";
 import type { PreparedReview } from "../reviews/prepared";
-import { type Case, readCases } from "./cases";
+import { type Case, type Place, readCases } from "./cases";
 import { type Outcome, outcomesOf, type Score, scoreOf } from "./score";
 
 export interface EvaluationResult {
@@ -45,7 +47,7 @@ export class Evaluation {
   /** Reads and checks every case. Nothing is sent. */
   static async of(services: Services, folder: string, given: CommonRequest): Promise<Evaluation> {
     const request = asCallers(services, given);
-    const cases = await readCases(folder);
+    const cases = await readCases(folder, () => openRepository(services.environment.git, resolve(request.folder)));
     const plan = {
       cases: cases.length,
       faulty: cases.filter(({ defects }) => defects.length > 0).length,
@@ -58,12 +60,14 @@ export class Evaluation {
     for (const one of cases) {
       const prepared = await prepareCase(services, request, one);
       const { files, shards, usualUsd, subscriptionCalls } = prepared.plan;
-      const stray = one.defects
-        .flatMap(({ places }) => places)
-        .find(({ path }) => !files.some((file) => file.path === path && file.sent));
+      const { kind } = one.target;
+      const isUnseen = ({ path }: Place): boolean =>
+        !(files.find((file) => file.path === path)?.sent ?? kind !== "patch");
+      const stray = one.defects.flatMap(({ places }) => places).find(isUnseen);
+      const change = kind === "patch" ? "patch" : "commit";
       if (stray)
-        throw new UserError(`${one.name}.json names ${stray.path}, which its patch does not send. Correct it.`);
-      if (shards === 0) throw new UserError(`The patch of ${one.name} holds nothing to review. Delete that case.`);
+        throw new UserError(`${one.name}.json names ${stray.path}, which its ${change} does not send. Correct it.`);
+      if (shards === 0) throw new UserError(`The ${change} of ${one.name} holds nothing to review. Delete that case.`);
       // One review would be counted twice, and narrow the intervals for nothing.
       const content = JSON.stringify([files, one.task]);
       if (names.has(content))
@@ -145,13 +149,16 @@ function finishedId(services: Services, { resumedId }: PreparedReview): string |
   return resumedId !== null && whyUnfinished(services.store.load(resumedId)) === null ? resumedId : null;
 }
 
-/** The case's name could give its answer away, and so stays out of the patch's. */
-function prepareCase(services: Services, request: CommonRequest, { name, patch, task }: Case): Promise<PreparedReview> {
+function prepareCase(
+  services: Services,
+  request: CommonRequest,
+  { name, target, task }: Case,
+): Promise<PreparedReview> {
   return prepare(services, {
     ...request,
     protocol: "panel",
     task: task ?? request.task,
-    target: { kind: "patch", name: "of a case", bytes: patch },
+    target,
     asCase: true,
   }).catch((error: unknown) => {
     throw error instanceof UserError ? new UserError(`${name}: ${error.message}`) : error;

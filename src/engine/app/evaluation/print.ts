@@ -1,7 +1,8 @@
-import { count, formatDuration, formatUsd } from "../../base/format";
+import { count, formatDuration, formatUsd, listed } from "../../base/format";
 import { toJson } from "../../report/plain";
 import { type ProseFormat, sentence, table } from "../../report/tables";
 import type { EvaluationResult } from "./evaluation";
+import type { BuiltCases } from "./history/build";
 import type { Mean, Share } from "./score";
 
 const HEADINGS = [
@@ -22,6 +23,17 @@ function formatShare({ count, of, interval }: Share): string {
 
 function formatMean({ mean, interval }: Mean, format: (value: number) => string): string {
   return interval && interval[1] > 0 ? `${format(mean)} ± ${format(interval[1] - mean)}` : format(mean);
+}
+
+/** "4 cases are in ../cases: 1 commit that a later fix names, 1 reversed fix and 2 clean." */
+export function builtSentence({ fixes, commits, cases }: BuiltCases, folder: string): string {
+  const reversed = fixes - commits;
+  const kinds = [
+    commits > 0 && `${count(commits, "commit")} that a later fix names`,
+    reversed > 0 && `${reversed} reversed ${reversed === 1 ? "fix" : "fixes"}`,
+    cases > fixes && `${cases - fixes} clean`,
+  ];
+  return `${count(cases, "case")} ${cases === 1 ? "is" : "are"} in ${folder}: ${listed(kinds.flatMap((kind) => kind || []))}.`;
 }
 
 export function renderEvaluation(result: EvaluationResult, format: ProseFormat | "json"): string {

@@ -11,7 +11,7 @@ import { positionOf } from "../../protocols/shared/gate/position";
 import type { Label } from "./cases";
 
 /** A reviewer often quotes the line beside the faulty one. */
-const NEAR_LINES = 3;
+export const NEAR_LINES = 3;
 const Z_95 = 1.96;
 /** Student's t for 1 to 10 degrees of freedom. Past those, the formula in `meanOf` is within 1%. */
 const T_95 = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
