@@ -241,7 +241,7 @@ test("another panel, model, focus, author or evidence is another question; an un
     await world.review();
     assert.equal((await world.plan(request)).storedAnswer, null, JSON.stringify(request));
   }
-  world.env.CROSS_REVIEW_ANTHROPIC_MODEL = "claude-opus-5-5";
+  world.env.CROSS_REVIEW_ANTHROPIC_MODEL = "claude-opus-4-8";
   assert.equal((await world.plan()).storedAnswer, null);
   await world.review({ peers: "codex" });
   assert.equal((await world.plan({ peers: "codex" })).storedAnswer, null);

@@ -12,10 +12,12 @@ const MOST_LOOKED_UP_BYTES = 200_000;
 /** The rest of a window is kept for votes and corrections. */
 const WINDOW_SHARE = 0.9;
 
-export type LookUpTools = Pick<LookUps, "file" | "search">;
+const KINDS = ["file", "definition", "uses", "search", "pattern"] as const;
+
+export type LookUpTools = Pick<LookUps, (typeof KINDS)[number]>;
 
 export function isLookUp(kind: string): kind is keyof LookUpTools {
-  return kind === "file" || kind === "search";
+  return KINDS.some((known) => known === kind);
 }
 
 export interface Allowance {

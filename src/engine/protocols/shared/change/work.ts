@@ -8,6 +8,7 @@ import type { Work } from "../protocol";
 import type { Seating } from "../sources";
 import { messagesFor, unseenUpdatesFor } from "../voting/briefing";
 import type { VotingContext } from "../voting/context";
+import { subjectMessages } from "../voting/conversation";
 import type { PromptInput } from "../voting/prompt-input";
 import type { EvidenceSources } from "./evidence-sources";
 
@@ -23,15 +24,14 @@ export function changeWork(change: ChangeReview, play: (context: VotingContext) 
   return {
     ...{ seating, seats, promptInput },
     async plan(review, price, textOf) {
-      // Peers' first prompts differ only in the order of earlier findings, and in which are marked as their own.
-      const prompts = promptInput.shards.map(({ messages }, shard) => {
-        const { full } = messagesFor(
-          unseenUpdatesFor(review, promptInput, { peer: seats[0]?.peer ?? "codex", shard }, 1),
-          textOf,
-        );
+      // Peers' first prompts differ only in their duties, and in how earlier findings are ordered and marked.
+      const prompts = promptInput.shards.map((_, shard) => {
+        const first = { peer: seats[0]?.peer ?? "codex", shard };
+        const { full } = messagesFor(unseenUpdatesFor(review, promptInput, first, 1), textOf);
+        const texts = [...subjectMessages(review, promptInput, first), ...(full === null ? [] : [full])];
         return votePrompt(
           review.terms,
-          [...messages, ...(full === null ? [] : [full])].map((text) => ({ role: "user", text })),
+          texts.map((text) => ({ role: "user", text })),
         );
       });
       const calls = seats.flatMap((seat) => prompts.map((prompt) => ({ seat, prompt })));

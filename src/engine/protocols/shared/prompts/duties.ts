@@ -10,7 +10,8 @@ const DUTIES = [
 ];
 
 /** The duties are dealt round the table, so that a small panel has them all too. */
-export function dutiesOf(seat: number, seats: number): string[] {
+export function dutiesMessage(seat: number, seats: number): string {
   const hands = Math.min(seats, DUTIES.length);
-  return DUTIES.filter((_, index) => index % hands === seat % hands);
+  const own = DUTIES.filter((_, index) => index % hands === seat % hands).map((duty) => `- ${duty}`);
+  return `Every reviewer reads all of the change and reports all that it finds. Then each digs deeper where the others do not. Make a separate pass over the change for each of these, which are yours, and spend your look-ups on them first:\n${own.join("\n")}`;
 }

@@ -32,7 +32,6 @@ export interface Briefing {
   ofChange: boolean;
   /** A second opinion: one peer, one look. */
   alone: boolean;
-  duties: string[];
   focus: string | null;
   /** The path of the spec that the change is held to. */
   spec: string | null;
@@ -133,7 +132,7 @@ function askLine({ kind, target, answers }: Ask): string {
 
 /** Null if there is nothing to tell. */
 export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | null {
-  const { round, duties, focus, checks, update, findings, dismissed, closed, asks, evidence } = briefing;
+  const { round, focus, checks, update, findings, dismissed, closed, asks, evidence } = briefing;
   const waved = dismissed.map(
     ({ id, claim, reason }) =>
       `${id} in ${showPath(claim.citation.path)}: ${oneLine(claim.title)}\n  reason: ${oneLine(reason)}`,
@@ -141,8 +140,6 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
   const sections = [
     briefing.alone &&
       "This time you are the only reviewer, and this is your only look. Nothing can be looked up, so decide on what you see.",
-    duties.length > 0 &&
-      `Every reviewer reads all of the change and reports all that it finds. Then each digs deeper where the others do not. Make a separate pass over the change for each of these, which are yours, and spend your look-ups on them first:\n${duties.map((duty) => `- ${duty}`).join("\n")}`,
     focus &&
       `The developer asks you to look hardest at this. Report other defects too, with "outsideFocus": true; of those, object only to a critical one.\n${fence("FOCUS", focus)}`,
     briefing.spec !== null &&

@@ -4,7 +4,6 @@ import { isOfInterest, isUpheldBy, leadClaim, raisersOf, rebuttals, stateOf } fr
 import type { PeerId } from "../../../model/catalog";
 import { isBlocking, isGrave, isOlder, lastStatus, turnsOf } from "../../../model/queries";
 import type { Ask, Claim, Evidence, Finding, Review, Turn } from "../../../model/review";
-import { dutiesOf } from "../prompts/duties";
 import { type Briefing, roundMessage, type ShownFinding } from "../prompts/round";
 import type { PromptInput } from "./prompt-input";
 
@@ -128,12 +127,10 @@ export function unseenUpdatesFor(
   });
 
   const seat = review.seats.findIndex((seated) => seated.peer === peer);
-  const hasDuties = first && !review.terms.ofText && !review.isAdvisory && review.seats.length > 0;
   return {
     round,
     first,
     ofChange: !review.terms.ofText,
-    duties: hasDuties ? dutiesOf(seat, review.seats.length) : [],
     alone: review.isAdvisory === true,
     focus: first ? review.terms.focus : null,
     spec: first ? (review.terms.spec?.path ?? null) : null,

@@ -1,8 +1,11 @@
 import type { Message, Prompt } from "../../../model/prompt";
 import { answerOf, turnsOf } from "../../../model/queries";
-import type { Turn, TurnKey } from "../../../model/review";
+import type { Review, Turn, TurnKey } from "../../../model/review";
+import { dutiesMessage } from "../prompts/duties";
 import { correctionMessage, votePrompt } from "../prompts/vote";
+import type { PeerShard } from "./briefing";
 import type { VotingContext } from "./context";
+import type { PromptInput } from "./prompt-input";
 
 /**
  * A peer's prompt at a stage of a turn, made anew from what is stored. It is its earlier prompt with more at the end,
@@ -28,8 +31,13 @@ export function promptOf({ run, promptInput }: VotingContext, key: TurnKey, stag
     ];
   };
   const turns = turnsOf(review, key).filter((turn) => turn.key.round <= key.round);
-  return votePrompt(review.terms, [
-    ...(promptInput.shards[key.shard]?.messages ?? []).map(user),
-    ...turns.flatMap(exchange),
-  ]);
+  return votePrompt(review.terms, [...subjectMessages(review, promptInput, key).map(user), ...turns.flatMap(exchange)]);
+}
+
+/** The peer's duties come before any updates, so that the next review's prompt still begins with this one's. */
+export function subjectMessages(review: Review, { shards }: PromptInput, { peer, shard }: PeerShard): string[] {
+  const messages = shards[shard]?.messages ?? [];
+  const seat = review.seats.findIndex((seated) => seated.peer === peer);
+  const hasDuties = seat !== -1 && !review.terms.ofText && !review.isAdvisory;
+  return hasDuties ? messages.toSpliced(1, 0, dutiesMessage(seat, review.seats.length)) : messages;
 }
