@@ -49,6 +49,7 @@ export async function listen({ backend, toolSet, folders, hasReviewers }: Listen
     ({ era, requestInfo }) => {
       const session = requestInfo?.headers.get(SESSION) ?? "";
       return createServer({
+        era,
         toolSet: toolSet(),
         backend,
         asksForRoots: false,

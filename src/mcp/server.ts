@@ -1,11 +1,10 @@
-import { fileURLToPath } from "node:url";
 import {
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
   type ClientCapabilities,
   type Implementation,
   inputRequired,
-  inputResponse,
+  type McpRequestContext,
   ProtocolError,
   ProtocolErrorCode,
   Server,
@@ -13,9 +12,12 @@ import {
 } from "@modelcontextprotocol/server";
 import { version } from "../../package.json";
 import type { Caller } from "../engine";
+import { foldersIn, requestRoots } from "./roots";
 import { type Backend, plainSchema, type ToolSet } from "./tool";
 
 export interface Serving {
+  /** The line of the protocol that this client speaks. */
+  era: McpRequestContext["era"];
   toolSet: ToolSet;
   backend: Backend;
   /** Whether the client's roots are asked for. */
@@ -27,7 +29,7 @@ export interface Serving {
 }
 
 /** One server for a connection, of either line of the protocol. */
-export function createServer({ toolSet, backend, asksForRoots, callerOf, cancellationOf }: Serving): Server {
+export function createServer({ era, toolSet, backend, asksForRoots, callerOf, cancellationOf }: Serving): Server {
   const { instructions, tools } = toolSet;
   const server = new Server({ name: "cross-review", version }, { capabilities: { tools: {} }, instructions });
   server.setRequestHandler("tools/list", () => ({
@@ -40,12 +42,12 @@ export function createServer({ toolSet, backend, asksForRoots, callerOf, cancell
     if (!tools.some(({ name }) => name === params.name))
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${params.name}.`);
     const { client, capabilities } = peerOf(server, context);
-    const listed = inputResponse(context.mcpReq.inputResponses, "roots");
-    if (asksForRoots && capabilities?.roots && listed.kind !== "roots")
-      return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
-    const uris = listed.kind === "roots" ? listed.roots.map(({ uri }) => uri) : [];
-    const roots =
-      uris.length === 0 ? null : uris.filter((uri) => uri.startsWith("file:")).map((uri) => fileURLToPath(uri));
+    let listed = context.mcpReq.inputResponses?.roots;
+    if (asksForRoots && capabilities?.roots && listed === undefined) {
+      if (era === "modern") return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+      listed = await requestRoots(context);
+    }
+    const roots = asksForRoots ? foldersIn(listed) : null;
 
     const { id, signal, _meta, notify } = context.mcpReq;
     const progressToken = _meta?.progressToken;

@@ -35,8 +35,9 @@ async function serve(args: string[]): Promise<void> {
     setImmediate(() => void import("./editor-or-own").then(({ writeTokens }) => writeTokens(process.env)));
   // Only an exit ends the checks and agent CLIs that a review has started. The review can be resumed.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit());
-  serveStdio(() =>
+  serveStdio(({ era }) =>
     createServer({
+      era,
       toolSet,
       backend,
       asksForRoots: values.repo === undefined,
