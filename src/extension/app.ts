@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { type Engine, openEngine, UserError } from "../engine";
+import { type Engine, loadSqlite, openEngine, UserError } from "../engine";
 import { Author } from "./author";
 import { watchEngine } from "./changes";
 import { FindingsInCode } from "./code/findings-in-code";
+import { LanguageErrors } from "./code/language-errors";
 import { quickFixes } from "./code/quick-fixes";
 import { COMMANDS } from "./commands";
 import { Documents } from "./documents";
@@ -32,8 +33,21 @@ export interface App {
   restorePanel(panel: vscode.WebviewPanel, state: unknown): void;
 }
 
+/** Some forks run extensions on a Node without it, above all in a remote window. */
+function requireSqlite(): void {
+  try {
+    loadSqlite();
+  } catch {
+    const step = vscode.env.remoteName ? "Update the editor, open the folder in a local window" : "Update the editor";
+    throw new UserError(
+      `It stores reviews in SQLite, which this editor's Node ${process.versions.node} lacks. ${step}, or use VS Code 1.104 or later.`,
+    );
+  }
+}
+
 /** Wires the parts together. */
 export function startApp(context: vscode.ExtensionContext): App {
+  requireSqlite();
   const own = <T extends vscode.Disposable>(resource: T): T => {
     context.subscriptions.push(resource);
     return resource;
@@ -42,12 +56,14 @@ export function startApp(context: vscode.ExtensionContext): App {
   own(watchUntitled(context.workspaceState));
   own(watchActiveDocument());
   const keys = new Keys(context.secrets);
+  const languageErrors = own(new LanguageErrors());
   const engine: Engine = openEngine({
     author: () => author.current,
     tellPerson: (needed) => void askUserToAct(parts, needed),
     env: process.env,
     editorSetting: userSetting,
     editorModels,
+    editorState: () => languageErrors.read(),
     log: (line) => log.info(line),
     openText: unsavedText,
     storedKeys: () => keys.all(),

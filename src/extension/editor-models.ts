@@ -5,7 +5,8 @@ const JUSTIFICATION = "Cross Review sends your change to this model for review."
 
 /** The chat models that the editor offers now. Listing them asks nobody and sends nothing. */
 export async function editorModels(): Promise<EditorModel[]> {
-  const models = await vscode.lm.selectChatModels();
+  // Some forks lack this API.
+  const models = (await vscode.lm?.selectChatModels?.()) ?? [];
   return models.map((model) => ({
     provider: model.vendor,
     id: model.id,

@@ -8,20 +8,20 @@ const UNTRUSTED =
 /** Only registers. The engine is loaded after activation, never in an untrusted workspace, and a vendor's SDK with its first call. */
 export function activate(context: vscode.ExtensionContext): void {
   let loading: Promise<App> | undefined;
-  const app = (): Promise<App> | undefined => {
+  /** Says why, each time, if it cannot start. */
+  const app = async (): Promise<App | undefined> => {
     if (vscode.workspace.isTrusted) loading ??= import("./app").then(({ startApp }) => startApp(context));
-    return loading;
+    return loading?.catch(
+      (error: Error) => void vscode.window.showErrorMessage(`Cross Review could not start. ${error.message}`),
+    );
   };
-  const start = (): void =>
-    void app()?.catch((error: unknown) => vscode.window.showErrorMessage(`Cross Review could not start: ${error}`));
-  const startSoon = setTimeout(start);
+  const startSoon = setTimeout(app);
   context.subscriptions.push(
     { dispose: () => clearTimeout(startSoon) },
-    vscode.workspace.onDidGrantWorkspaceTrust(start),
+    vscode.workspace.onDidGrantWorkspaceTrust(app),
     ...COMMAND_NAMES.map((name) =>
       vscode.commands.registerCommand(`crossReview.${name}`, async (...args: unknown[]) => {
-        const started = await app();
-        return started ? started.run(name, args) : explainRestriction();
+        return vscode.workspace.isTrusted ? (await app())?.run(name, args) : explainRestriction();
       }),
     ),
     vscode.window.registerWebviewPanelSerializer(PANEL_TYPE, {

@@ -22,9 +22,11 @@ export class EmbeddedServer
   private settled = Promise.resolve();
 
   constructor(private readonly engine: Engine) {
+    // Some forks lack this API. Their agents come in through the copied configuration.
+    const listing = vscode.lm?.registerMcpServerDefinitionProvider?.("crossReview.mcp", this);
     this.resources = vscode.Disposable.from(
       this.changed,
-      vscode.lm.registerMcpServerDefinitionProvider("crossReview.mcp", this),
+      { dispose: () => listing?.dispose() },
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("crossReview") && this.update()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.update()),
     );
