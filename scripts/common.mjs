@@ -34,8 +34,8 @@ export function installAndBuild() {
     if (!process.env.npm_execpath) throw new Error("Run npm ci first, or start this script through npm.");
     console.error("Installing dependencies…");
     // A global install from a git URL hands its own settings down, and the build follows below.
-    const flags = ["--include=dev", "--ignore-scripts", "--global=false", `--prefix=${ROOT}`, "--loglevel=error"];
-    nodeOrExit([process.env.npm_execpath, "ci", ...flags], TO_STDERR);
+    const flags = ["--include=dev", "--ignore-scripts", "--global=false", "--engine-strict=false", `--prefix=${ROOT}`];
+    nodeOrExit([process.env.npm_execpath, "ci", ...flags, "--loglevel=error"], TO_STDERR);
   }
   nodeOrExit(["scripts/build.mjs"], TO_STDERR);
 }
@@ -58,7 +58,7 @@ export function runTests(folders, { concurrency, env }) {
 }
 
 /** The caller checks that the program is there afterwards, and says what to do if not. */
-export function installFromCondaForge(prefix, spec) {
+export function installFromCondaForge(prefix, spec, variables = {}) {
   const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", spec];
-  spawnSync("micromamba", args, TO_STDERR);
+  spawnSync("micromamba", args, { ...TO_STDERR, env: { ...process.env, ...variables } });
 }

@@ -40,3 +40,5 @@ jobs:
       - run: npm ci
       - run: npm test
       - run: npm run test:release
+      - run: npm run test:windows
+        if: runner.os == 'Windows'

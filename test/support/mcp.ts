@@ -15,6 +15,7 @@ import { BARE_ENV } from "./repository";
 import { CLI, type World } from "./world";
 
 type Scope = { after(release: () => unknown): void };
+type Site = Pick<World, "repo" | "dataDir" | "env">;
 
 /** The current SDK in the protocol that opens with "initialize" and in that of 2026, and the older SDK. */
 export const SDKS = ["2.x", "2.x, protocol of 2026", "1.x"] as const;
@@ -47,7 +48,7 @@ interface Result {
 export const SERVER = { command: process.execPath, args: [CLI, "mcp"] };
 
 /** What the extension starts, without an editor around it. It has the world's keys. */
-export async function startListener(t: Scope, world: World, host: Partial<Host> = {}): Promise<Listener> {
+export async function startListener(t: Scope, world: Site, host: Partial<Host> = {}): Promise<Listener> {
   const engine = openEngine({ env: { ...world.env }, ...host });
   const folders = [world.repo.root];
   const listener = await listen({
@@ -65,7 +66,7 @@ export async function startListener(t: Scope, world: World, host: Partial<Host> 
 }
 
 /** For a server on stdio that can review only through an editor. */
-export function withoutKeys({ dataDir, env }: World): Record<string, string | undefined> {
+export function withoutKeys({ dataDir, env }: Site): Record<string, string | undefined> {
   return { ...BARE_ENV, CROSS_REVIEW_DATA_DIR: dataDir, CROSS_REVIEW_MCP_WAIT_MS: env.CROSS_REVIEW_MCP_WAIT_MS };
 }
 
@@ -76,7 +77,7 @@ export class McpAgent {
     readonly pid: number | null,
   ) {}
 
-  static onStdio(t: Scope, world: World, connection: Connection = {}): Promise<McpAgent> {
+  static onStdio(t: Scope, world: Site, connection: Connection = {}): Promise<McpAgent> {
     const { sdk, args = [], env = world.env, launch = SERVER } = connection;
     const server = {
       ...launch,

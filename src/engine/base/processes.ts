@@ -1,7 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawnSync } from "node:child_process";
 import { join } from "node:path";
 
 const PIPE_GRACE_MS = 2000;
+const TASKKILL_MS = 5000;
 
 /** With these, a child leads a process group of its own, which can be ended whole. */
 export const OWN_GROUP = { detached: process.platform !== "win32", windowsHide: true } as const;
@@ -10,7 +11,7 @@ export const OWN_GROUP = { detached: process.platform !== "win32", windowsHide: 
 export function superviseTree(child: ChildProcess, signal: AbortSignal): void {
   const kill = (): void => killTree(child);
   signal.addEventListener("abort", kill);
-  const stopWatching = onExit(kill);
+  const stopWatching = onExit(() => killTree(child, { isExiting: true }));
   child.on("exit", () => {
     kill();
     // A daemon that has left the process group can hold the pipes open for ever.
@@ -37,17 +38,26 @@ function onExit(action: () => void): () => void {
   };
 }
 
-function killTree({ pid, exitCode }: ChildProcess): void {
-  if (pid === undefined) return;
+function killTree(child: ChildProcess, { isExiting = false } = {}): void {
+  if (child.pid === undefined) return;
   if (process.platform === "win32") {
-    const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-    if (exitCode === null)
-      spawn(taskkill, ["/pid", String(pid), "/t", "/f"], { stdio: "ignore", windowsHide: true }).on("error", () => {});
+    killWindowsTree(child, isExiting);
     return;
   }
   try {
-    process.kill(-pid, "SIGKILL");
+    process.kill(-child.pid, "SIGKILL");
   } catch {
     // The group is gone already.
   }
+}
+
+function killWindowsTree(child: ChildProcess, isExiting: boolean): void {
+  // The id of a process that has ended may be another's by now.
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  const [args, options] = [["/pid", String(child.pid), "/t", "/f"], { windowsHide: true, timeout: TASKKILL_MS }];
+  // Node's children end with it, and so would a taskkill that is not waited for.
+  if (isExiting) spawnSync(taskkill, args, options);
+  // Where taskkill fails, at least the child ends, so that nobody waits for it for ever.
+  else execFile(taskkill, args, options, () => child.kill());
 }

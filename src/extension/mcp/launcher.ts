@@ -1,6 +1,7 @@
 // A script at a fixed place that starts this version's command line with the editor's own Node.
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { replaceFile } from "../../engine";
 
 const isWindows = process.platform === "win32";
 
@@ -26,7 +27,11 @@ export class Launcher {
 
   install(...args: string[]): Launch {
     this.write();
-    return isWindows ? { command: "cmd", args: ["/c", this.path, ...args] } : { command: this.path, args };
+    // "/d" keeps the user's start-up commands from printing into the protocol. Without "call", cmd takes the quotes off
+    // a path that holds "&" or a bracket.
+    return isWindows
+      ? { command: "cmd", args: ["/d", "/c", "call", this.path, ...args] }
+      : { command: this.path, args };
   }
 
   private write(): void {
@@ -37,7 +42,8 @@ export class Launcher {
     const lines = isWindows
       ? [
           "@echo off",
-          "chcp 65001 >nul",
+          // Without "<nul", chcp swallows what the agent has sent already.
+          "chcp 65001 >nul <nul",
           ...variables.map(([name, value]) => `set ${forCmd(`${name}=${value}`)}`),
           `${program.map(forCmd).join(" ")} %*`,
         ]
@@ -46,9 +52,10 @@ export class Launcher {
           ...variables.map(([name, value]) => `export ${name}=${forSh(value)}`),
           `exec ${program.map(forSh).join(" ")} "$@"`,
         ];
-    const draft = `${this.path}.${process.pid}.tmp`;
+    const script = lines.map((line) => line + (isWindows ? "\r\n" : "\n")).join("");
+    // An agent may be running it, and Windows replaces no file that is open.
+    if (existsSync(this.path) && readFileSync(this.path, "utf8") === script) return;
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, lines.map((line) => line + (isWindows ? "\r\n" : "\n")).join(""), { mode: 0o700 });
-    renameSync(draft, this.path);
+    replaceFile(this.path, script, 0o700);
   }
 }
