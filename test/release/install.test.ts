@@ -35,7 +35,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
   test(`installed from ${name}, the command line and the MCP server each run a review`, async (t) => {
     const world = await World.withChange(t);
     const prefix = join(world.folder, "prefix");
-    await npm(world.folder, "install", "--global", "--prefix", prefix, await source(world.folder));
+    await npm(world.folder, "install", "--global", "--engine-strict", "--prefix", prefix, await source(world.folder));
     const installed = join(prefix, isWindows ? "" : "lib", "node_modules", "cross-review");
     const launch = isWindows
       ? { command: "cmd", args: ["/c", join(prefix, "cross-review.cmd")] }
