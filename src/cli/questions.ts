@@ -1,5 +1,18 @@
 import { createInterface } from "node:readline/promises";
-import { type Engine, formatUsd, listed, messageOf, type PreparedReview, parseAmount, UserError } from "../engine";
+import {
+  type AnyRequest,
+  type Engine,
+  formatUsd,
+  listed,
+  messageOf,
+  oneLine,
+  type PanelOffer,
+  type Plan,
+  type PreparedReview,
+  parseAmount,
+  UserError,
+  whyCeilingIsTooLow,
+} from "../engine";
 
 export function isInteractive(engine: Engine): boolean {
   return (
@@ -36,23 +49,71 @@ export async function askDollars(question: string, ifEmpty = ""): Promise<number
   }
 }
 
+async function agrees(question: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await ask(`${question} [y/N] `));
+}
+
+export interface Answers {
+  /** Another one, if the user has taken a panel that fits. */
+  prepared: PreparedReview;
+  /** The ceiling, if it was asked for. */
+  answeredUsd: number | null;
+}
+
 /** Asks once for the ceiling, and once for each new recipient. Returns the ceiling if it was asked for. */
 export async function askFirstQuestions(engine: Engine, prepared: PreparedReview): Promise<number | null> {
+  return (await askBeforeStart(engine, prepared)).answeredUsd;
+}
+
+/** With the `request`, a panel that fits is offered where the ceiling is too low. */
+export async function askBeforeStart(engine: Engine, prepared: PreparedReview, request?: AnyRequest): Promise<Answers> {
   const unconfirmed = prepared.unconfirmedRecipients();
   if (unconfirmed.length > 0) {
-    if (!/^y(es)?$/i.test(await ask(`Your code will go to ${listed(unconfirmed)}. Send it? [y/N] `))) throw declined();
+    if (!(await agrees(`Your code will go to ${listed(unconfirmed)}. Send it?`))) throw declined();
     prepared.confirmRecipients();
   }
-  if (!prepared.needsCeiling) return null;
+  if (prepared.needsCeiling) return askCeiling(engine, prepared, request);
+  const offer = await offerUnder(engine, prepared.plan, request);
+  const isTaken = offer !== null && (await agrees("Use that panel for this review?"));
+  return { prepared: isTaken ? offer.prepared : prepared, answeredUsd: null };
+}
 
-  const { usualUsd, worstUsd, proposedCeilingUsd } = prepared.plan;
-  process.stderr.write(
-    `The first round should cost about ${formatUsd(usualUsd)}, and ${formatUsd(worstUsd)} at most.\n`,
+/** Only a ceiling under which the review begins is saved. */
+async function askCeiling(engine: Engine, prepared: PreparedReview, request?: AnyRequest): Promise<Answers> {
+  const { plan } = prepared;
+  const { usualUsd, leastCeilingUsd, proposedCeilingUsd } = plan;
+  say(
+    `The first round should cost about ${formatUsd(usualUsd)}, and needs a ceiling of ${formatUsd(leastCeilingUsd)} or more.`,
   );
-  const usd = await askDollars(
-    `The most that one review may cost, in US dollars [${proposedCeilingUsd}]: `,
-    String(proposedCeilingUsd),
-  );
-  engine.saveCeiling("review", usd);
-  return usd;
+  for (;;) {
+    const usd = await askDollars(
+      `The most that one review may cost, in US dollars [${proposedCeilingUsd}]: `,
+      String(proposedCeilingUsd),
+    );
+    const tooLow = whyCeilingIsTooLow(plan, usd);
+    const offer = await offerUnder(engine, plan, request, usd);
+    if (tooLow !== null && offer === null) say(tooLow);
+    if (tooLow !== null && (offer === null || !(await agrees("Save that panel, with this ceiling?")))) continue;
+    if (offer) await engine.saveReviewers(offer.peers.map((peer) => ({ peer })));
+    engine.saveCeiling("review", usd);
+    return { prepared: offer?.prepared ?? prepared, answeredUsd: usd };
+  }
+}
+
+/** Where the ceiling is too low and another panel would fit, says both. */
+export async function offerUnder(
+  engine: Engine,
+  plan: Plan,
+  request: AnyRequest | undefined,
+  ceilingUsd = plan.ceilingUsd,
+): Promise<PanelOffer | null> {
+  const tooLow = whyCeilingIsTooLow(plan, ceilingUsd);
+  if (tooLow === null || request === undefined || ceilingUsd === null) return null;
+  const offer = await engine.affordablePanel(request, plan, ceilingUsd);
+  if (offer) say(`${tooLow} ${offer.text}`);
+  return offer;
+}
+
+export function say(text: string): void {
+  process.stderr.write(`${oneLine(text)}\n`);
 }

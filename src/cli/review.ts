@@ -1,6 +1,6 @@
 import type { Engine } from "../engine";
 import { type Invocation, usageError } from "./arguments";
-import { commonRequest, runRequest, runToEnd } from "./run";
+import { commonRequest, runRequest, runRequested, runToEnd } from "./run";
 import { targetOf } from "./target";
 
 export const diff = (engine: Engine, invocation: Invocation): Promise<number> => review(engine, invocation, "panel");
@@ -9,7 +9,7 @@ export const opinion = (engine: Engine, invocation: Invocation): Promise<number>
 
 async function review(engine: Engine, invocation: Invocation, protocol: "panel" | "opinion"): Promise<number> {
   const { options } = invocation;
-  const prepared = await engine.prepare({
+  const request = {
     ...(await commonRequest(options)),
     protocol,
     target: await targetOf(options),
@@ -18,8 +18,8 @@ async function review(engine: Engine, invocation: Invocation, protocol: "panel" 
     checks: options.check,
     noChecks: options["no-checks"],
     allowEmpty: options["allow-empty"],
-  });
-  return runToEnd(engine, prepared, invocation);
+  };
+  return runRequested(engine, request, invocation);
 }
 
 export async function resume(engine: Engine, invocation: Invocation): Promise<number> {

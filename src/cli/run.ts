@@ -1,10 +1,10 @@
 import {
+  type AnyRequest,
   ASK_THE_USER,
   type CommonRequest,
   type Engine,
   editsOf,
   needsPerson,
-  oneLine,
   type PreparedReview,
   type Report,
   type ResumeRequest,
@@ -15,7 +15,7 @@ import {
 import type { Invocation, Options } from "./arguments";
 import { plainFormat, print, printReport } from "./output";
 import { showProgress } from "./progress";
-import { askFirstQuestions, isInteractive } from "./questions";
+import { askBeforeStart, isInteractive, offerUnder, say } from "./questions";
 
 export async function runRequest(options: Options): Promise<ResumeRequest> {
   return {
@@ -30,23 +30,35 @@ export async function commonRequest(options: Options): Promise<CommonRequest> {
   return { folder: repo, peers, author, task, focus, fresh, ...(await runRequest(options)) };
 }
 
+export async function runRequested(engine: Engine, request: AnyRequest, invocation: Invocation): Promise<number> {
+  return runToEnd(engine, await engine.prepare(request), invocation, request);
+}
+
+/** `request` is that of a new review, whose panel can still be another. */
 export async function runToEnd(
   engine: Engine,
   prepared: PreparedReview,
   { options, format }: Invocation,
+  request?: AnyRequest,
 ): Promise<number> {
+  const namePanelThatFits = async (): Promise<void> => {
+    const offer = prepared.plan.cannotStart === null ? await offerUnder(engine, prepared.plan, request) : null;
+    if (offer) say(`For that panel, pass --peers ${offer.peers.join()}`);
+  };
   if (options["dry-run"] || options["print-prompt"]) {
     print(renderDryRun(prepared.plan, plainFormat(format), options["print-prompt"] === true));
+    await namePanelThatFits();
     return 0;
   }
   const { cannotStart, warnings } = prepared.plan;
   const asks = isInteractive(engine) && cannotStart === null;
   // Where the review cannot start, the one line that says why stands alone.
   if (asks || (cannotStart === null && !prepared.needsCeiling)) {
-    for (const warning of warnings) process.stderr.write(`${oneLine(warning)}\n`);
+    for (const warning of warnings) say(warning);
   }
-  const answeredUsd = asks ? await askFirstQuestions(engine, prepared) : null;
-  const { id, done, isJoined } = await prepared.start(answeredUsd);
+  if (!asks) await namePanelThatFits();
+  const answers = asks ? await askBeforeStart(engine, prepared, request) : { prepared, answeredUsd: null };
+  const { id, done, isJoined } = await answers.prepared.start(answers.answeredUsd);
 
   // A second signal finds no handler, and ends the process at once.
   for (const signal of isJoined ? [] : ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
@@ -62,7 +74,6 @@ export async function runToEnd(
 
 /** Edits that no auditor has verified are never written. A refusal must not hide the review that was paid for. */
 async function written(engine: Engine, report: Report): Promise<Report> {
-  const say = (text: string): boolean => process.stderr.write(`${oneLine(text)}\n`);
   const edits = editsOf(report);
   if (!edits?.diff) return report;
   try {

@@ -1,7 +1,7 @@
 import type { Engine } from "../engine";
 import { type Invocation, usageError } from "./arguments";
 import { printReport } from "./output";
-import { commonRequest, runToEnd } from "./run";
+import { commonRequest, runRequested } from "./run";
 
 export async function spec(engine: Engine, invocation: Invocation): Promise<number> {
   const {
@@ -22,7 +22,7 @@ export async function spec(engine: Engine, invocation: Invocation): Promise<numb
     mode,
     settler,
   };
-  return runToEnd(engine, await engine.prepare(request), invocation);
+  return runRequested(engine, request, invocation);
 }
 
 export async function accept(
@@ -50,5 +50,5 @@ export async function refine(engine: Engine, invocation: Invocation): Promise<nu
     mode: options.mode,
     lead: options.lead,
   };
-  return runToEnd(engine, await engine.prepare(request), invocation);
+  return runRequested(engine, request, invocation);
 }

@@ -170,7 +170,9 @@ test("two repositories, their spending and their exports", async (t) => {
     await panel.getByText(/^Saved by caching: \$/).waitFor();
     await panel.locator("[data-ceiling=review]").getByRole("button").click();
     await editor.answer(/one review may cost/, "0.01");
-    await panel.locator("[data-ceiling=review]", { hasText: "$0.01" }).waitFor();
+    await editor.quickInput.getByText(/No review could start: your reviewers need \$0\.\d\d or more/).waitFor();
+    await editor.answer(/one review may cost/, "0");
+    await panel.locator("[data-ceiling=review]", { hasText: "$0.00" }).waitFor();
     assert.deepEqual(await editor.violations(), []);
     await editor.screenshot("spending");
   });
@@ -185,7 +187,7 @@ test("two repositories, their spending and their exports", async (t) => {
     await editor.screenshot("raise");
     await raise.click();
     await approved(/working tree of menu/, "loose.py", "menu.py", "staged.py");
-    assert.equal(engine.budget().reviewCeilingUsd, 0.01);
+    assert.equal(engine.budget().reviewCeilingUsd, 0);
   });
 
   await editor.step(t, "one click raises the day's ceiling, which stays raised", async () => {

@@ -6,16 +6,16 @@ import { finding, notReady, ready, readyForAnything } from "../support/replies";
 import { numberedLines, removeFolder, scratchFolder } from "../support/repository";
 import { gate, statuses, until, World } from "../support/world";
 
-/** Makes every call's worst case exactly $0.30: 30,000 tokens out at $10 a million, and free input. */
+/** Makes every call's worst case exactly $0.30, with a limit that cannot be lowered: 7,500 tokens at $40 a million, and free input. */
 function priceCalls(world: World): void {
-  world.env.CROSS_REVIEW_MAX_OUTPUT_TOKENS = "30000";
+  world.env.CROSS_REVIEW_MAX_OUTPUT_TOKENS = "7500";
   for (const part of ["OPENAI", "ANTHROPIC"]) {
     world.env[`CROSS_REVIEW_${part}_INPUT_USD_PER_MILLION`] = "0";
-    world.env[`CROSS_REVIEW_${part}_OUTPUT_USD_PER_MILLION`] = "10";
+    world.env[`CROSS_REVIEW_${part}_OUTPUT_USD_PER_MILLION`] = "40";
   }
 }
 
-const costing = (usd: number) => ({ tokens: { input: 1, output: Math.round(usd * 100_000) } });
+const costing = (usd: number) => ({ tokens: { input: 1, output: Math.round(usd * 25_000) } });
 
 test("two peers, a 20 KB diff and a $5 ceiling: it runs", async (t) => {
   const world = await World.empty(t);
@@ -27,12 +27,12 @@ test("two peers, a 20 KB diff and a $5 ceiling: it runs", async (t) => {
 test("with $0.10 left, a call that could cost $0.30 is not made; findings are kept, and a higher ceiling resumes", async (t) => {
   const world = await World.withChange(t);
   priceCalls(world);
-  const first = { ...ready(undefined, undefined, { findings: [finding({ severity: "low" })] }), ...costing(0.25) };
+  const first = { ...ready(undefined, undefined, { findings: [finding({ severity: "low" })] }), ...costing(0.3) };
   world.vendors.scripts = { codex: first, claude: { ...ready(), ...costing(0.01) } };
-  const report = await world.review({ maxCostUsd: 0.35 });
+  const report = await world.review({ maxCostUsd: 0.4 });
   assert.deepEqual(
     [report.verdict, report.costUsd, report.findings.length, world.vendors.calls.length],
-    ["undecided", 0.25, 1, 1],
+    ["undecided", 0.3, 1, 1],
   );
   assert.match(
     report.reasons.join(),
@@ -40,7 +40,7 @@ test("with $0.10 left, a call that could cost $0.30 is not made; findings are ke
   );
   assert.equal(report.nextSteps[0]?.action, "raise_ceiling");
   const resumed = await world.resume(report.id, { maxCostUsd: 1 });
-  assert.deepEqual([resumed.verdict, resumed.costUsd, world.vendors.calls.length], ["approved", 0.26, 2]);
+  assert.deepEqual([resumed.verdict, resumed.costUsd, world.vendors.calls.length], ["approved", 0.31, 2]);
 });
 
 test("a peer that money kept out bars approval, though two others said ready", async (t) => {
@@ -71,9 +71,9 @@ test("a call that does not fit beside one in flight waits for it", async (t) => 
 
 test("a first round that could not pay for the whole panel is not begun", async (t) => {
   const world = await World.withChange(t, ["claude", "perplexity"]);
-  const report = await world.review({ maxCostUsd: 1 });
+  const report = await world.review({ maxCostUsd: 0.1 });
   assert.deepEqual([report.verdict, world.vendors.calls], ["undecided", []]);
-  assert.match(report.reasons.join(), /Not begun for lack of money.*review's \$1\.00/);
+  assert.match(report.reasons.join(), /Not begun for lack of money.*review's \$0\.10/);
 });
 
 test("the day's ceiling is five reviews' unless set, and holds across reviews", async (t) => {
@@ -158,7 +158,8 @@ test("no order of reservations, settlements and crashes passes a ceiling, or ref
             const charge = open[next.settle % open.length];
             if (charge === undefined) continue;
             const cost = next.share === null ? null : Math.floor(charge.amount * next.share);
-            store.charges.settle(charge.id, cost, 0);
+            if (cost === null) store.charges.settleAtMost(charge.id, charge.amount);
+            else store.charges.settle(charge.id, cost, 0);
             Object.assign(charge, { open: false, amount: cost ?? charge.amount });
           }
           const { spent, reserved } = store.charges.spendToday();

@@ -8,13 +8,13 @@ import { World } from "../support/world";
 
 test("raising one review's ceiling leaves the day's as it is", async (t) => {
   const world = await World.withChange(t);
-  world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = "0.2";
+  world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = "0.02";
   world.vendors.scripts.all = ready();
   const { id, raise } = await world.review();
   const resumed = await world.resume(id, { maxCostUsd: 50 });
   assert.deepEqual(
     [raise?.ceiling, resumed.raise?.ceiling, world.engine.budget().dayCeilingUsd, world.vendors.calls],
-    ["review", "day", 1, []],
+    ["review", "day", 0.1, []],
   );
 });
 
@@ -34,7 +34,7 @@ test("a resumed review keeps a ceiling that was raised for it, until the user sa
 test("once the ceiling that stopped a review is higher, the review offers a plain resume", async (t) => {
   for (const name of ["CROSS_REVIEW_MAX_DAILY_COST_USD", "CROSS_REVIEW_MAX_SESSION_COST_USD"]) {
     const world = await World.withChange(t);
-    world.env[name] = "0.5";
+    world.env[name] = "0.05";
     const { id, raise } = await world.review();
     world.env[name] = "200";
     const report = world.engine.report(id);
@@ -44,7 +44,7 @@ test("once the ceiling that stopped a review is higher, the review offers a plai
 
 test("a ceiling that stops a review with findings open calls for the user", async (t) => {
   const world = await World.withChange(t);
-  world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = "3";
+  world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = "1.2";
   world.vendors.scripts = {
     codex: { ...ready(), tokens: null },
     claude: { ...notReady(), tokens: { input: 100, output: 40_000 } },

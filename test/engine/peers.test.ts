@@ -258,7 +258,7 @@ test("an error inside a stream is retried, and both calls are charged", async (t
   };
   const report = await ask(t, "claude", [overloaded, ready()]);
   assert.deepEqual(
-    [...outcome(report), report.costEstimated, report.costUsd > 0.64],
+    [...outcome(report), report.costEstimated, report.costUsd > 0.04],
     ["READY", undefined, 2, true, true],
   );
 });

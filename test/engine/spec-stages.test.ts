@@ -215,13 +215,13 @@ test("once the user has settled in its place, a settler's bad reply is no longer
 test("a ceiling stops the pipeline, and a higher one finishes it without a call twice", async (t) => {
   const world = await worldWithSpec(t, SOUND_SPEC, (task) => ({
     ...audited(task),
-    tokens: { input: 1, output: 32_000 },
+    tokens: { input: 1, output: 8000 },
   }));
   assert.equal((await reviewSpec(world, { maxCostUsd: 0.01 })).verdict, "undecided");
   assert.equal(world.vendors.calls.length, 0);
-  const stopped = await reviewSpec(world, { maxCostUsd: 3.5 });
+  const stopped = await reviewSpec(world, { maxCostUsd: 1 });
   assert.deepEqual([outcome(stopped), stopped.nextSteps[0]?.action], ["undecided unfinished", "raise_ceiling"]);
-  assert.ok(stopped.costUsd <= 3.5 && world.vendors.calls.length >= 5);
+  assert.ok(stopped.costUsd <= 1 && world.vendors.calls.length >= 5);
   const finished = await world.resume(stopped.id, { maxCostUsd: 50 });
   assert.deepEqual([finished.verdict, world.vendors.calls.length], ["approved", 17]);
 });

@@ -14,14 +14,14 @@ async function pricedWorld(t: TestContext, policy?: object): Promise<World> {
     ...(policy && { ".cross-review.json": JSON.stringify(policy) }),
   });
   world.repo.write({ [FILE]: cartSource(CHANGED_LINE) });
-  world.env.CROSS_REVIEW_MAX_OUTPUT_TOKENS = "30000";
+  world.env.CROSS_REVIEW_MAX_OUTPUT_TOKENS = "7500";
   world.env.CROSS_REVIEW_MAX_SESSION_COST_USD = undefined;
   world.engine.saveCeiling("review", 5);
   for (const part of ["OPENAI", "ANTHROPIC"]) {
     world.env[`CROSS_REVIEW_${part}_INPUT_USD_PER_MILLION`] = "0";
-    world.env[`CROSS_REVIEW_${part}_OUTPUT_USD_PER_MILLION`] = "10";
+    world.env[`CROSS_REVIEW_${part}_OUTPUT_USD_PER_MILLION`] = "40";
   }
-  world.vendors.scripts.all = { ...ready(), tokens: { input: 1, output: 25_000 } };
+  world.vendors.scripts.all = { ...ready(), tokens: { input: 1, output: 6250 } };
   return world;
 }
 

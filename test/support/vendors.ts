@@ -17,6 +17,7 @@ export interface Received {
   headers: IncomingHttpHeaders;
   body: Json;
   model: string;
+  outputLimit: number;
   /** The system prompt, then each message. */
   texts: string[];
   prompt: string;
@@ -124,6 +125,7 @@ export class Vendors {
       headers: request.headers,
       body,
       model,
+      outputLimit: body.max_output_tokens ?? body.max_tokens ?? body.generationConfig?.maxOutputTokens,
       texts,
       prompt: texts.join("\n"),
       nth: this.callsOf(peer).length,

@@ -23,9 +23,18 @@ import {
   showReview,
 } from "./reviews/reading";
 import { Texts } from "./sessions/texts";
+import { affordablePanel, leastCeilingUsd } from "./setup/affordable";
 import { saveCeiling } from "./setup/ceilings";
 import { diagnoseSetup } from "./setup/doctor";
-import { listReviewers, panelStates, peersWithKeys, proposeSubscriptions, saveReviewers } from "./setup/reviewers";
+import { modelToOffer, saveWorkspace } from "./setup/mend-peer";
+import {
+  listReviewers,
+  panelStates,
+  peersWithKeys,
+  proposeSubscriptions,
+  saveModel,
+  saveReviewers,
+} from "./setup/reviewers";
 
 type Operation = (services: Services, ...given: never[]) => unknown;
 
@@ -81,6 +90,7 @@ export function openEngine(host: Host) {
         saveCeiling,
         doctor: diagnoseSetup,
       },
+      ...{ affordablePanel, leastCeilingUsd, modelToOffer, saveModel, saveWorkspace },
       ...{ buildCases, prepareEvaluation: Evaluation.of, agent: Agent.of },
     }),
     texts: new Texts(services),

@@ -11,6 +11,11 @@ export function toUsd(micros: Micros): number {
   return micros / 1e6;
 }
 
+/** Rounded up, so that a ceiling of the amount that is shown is enough. */
+export function toWholeCentsUsd(micros: Micros): number {
+  return Math.ceil(micros / 10_000) / 100;
+}
+
 export function formatMicros(micros: Micros): string {
   return formatUsd(toUsd(micros));
 }

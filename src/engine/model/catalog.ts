@@ -32,6 +32,8 @@ export interface PeerEntry {
   otherModels: string[];
   baseUrl: string;
   wire: Wire;
+  /** It stops writing, and billing, once the connection is closed. */
+  stopsOnHangUp: boolean;
   /** The vendor's id in the price library. */
   priceProvider: string;
   /** Names of this vendor's models, whichever route serves them. */
@@ -47,6 +49,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     otherModels: ["gpt-6.1-sol", "gpt-5.6-sol", "gpt-6.1-terra", "gpt-6-luna", "gpt-5.6-luna"],
     baseUrl: "https://api.openai.com/v1",
     wire: "responses",
+    stopsOnHangUp: true,
     priceProvider: "openai",
     modelNames: /(^|[/.:])(openai\/|gpt-|chatgpt-|codex-|o\d(-|$))/,
   },
@@ -59,6 +62,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     otherModels: ["claude-sonnet-5-5", "claude-haiku-5-5"],
     baseUrl: "https://api.anthropic.com",
     wire: "messages",
+    stopsOnHangUp: true,
     priceProvider: "anthropic",
     modelNames: /(^|[/.:])(anthropic\/|claude-)/,
   },
@@ -71,6 +75,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     otherModels: ["gemini-3.6-flash", "gemini-3.5-flash-lite"],
     baseUrl: "https://generativelanguage.googleapis.com",
     wire: "gemini",
+    stopsOnHangUp: false,
     priceProvider: "google",
     modelNames: /(^|[/.:])(google\/|gemini-|gemma)/,
   },
@@ -82,6 +87,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     otherModels: ["deepseek-flash"],
     baseUrl: "https://api.deepseek.com",
     wire: "chat",
+    stopsOnHangUp: true,
     priceProvider: "deepseek",
     modelNames: /(^|[/.:])deepseek[/-]/,
   },
@@ -93,6 +99,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     otherModels: ["grok-4.6", "grok-4.5"],
     baseUrl: "https://api.x.ai/v1",
     wire: "responses",
+    stopsOnHangUp: true,
     priceProvider: "x-ai",
     modelNames: /(^|[/.:])(x-?ai\/|grok-)/,
   },
@@ -104,6 +111,7 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     otherModels: [],
     baseUrl: "https://api.perplexity.ai/v1",
     wire: "responses",
+    stopsOnHangUp: false,
     priceProvider: "perplexity",
     modelNames: /(^|\/)sonar/,
   },

@@ -20,6 +20,8 @@ export interface HttpAccess {
   baseUrl: string;
   /** Sent with every request, beside the SDK's own. */
   headers?: Record<string, string>;
+  /** Set only where the service is known to stop writing, and billing, once the connection is closed. */
+  stopsOnHangUp?: boolean;
   vendorMayStore: boolean;
   webSearch: boolean;
 }
@@ -45,6 +47,10 @@ export interface Transcript {
   text: string;
   servedModel: string | null;
   usage: Usage | null;
+  /** The prompt's tokens, from a vendor that counts them before it answers. */
+  inputTokens?: number;
+  /** The model is at work, though it may show nothing yet. */
+  hasBegun?: boolean;
   /** Stays null until the vendor says how the reply ended. */
   ending: "complete" | "cut_off" | "refusal" | "failed" | null;
   /** The vendor's own words for the ending. */

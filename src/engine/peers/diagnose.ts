@@ -14,6 +14,7 @@ const LONGEST_DETAIL = 300;
 const OUT_OF_CREDIT =
   /insufficient_quota|spend_limit|usage_limit_exceeded|credit_balance|billing_error|credit balance|insufficient balance|\bcredits\b|spending limit|PerDay/i;
 const RATE_LIMITED = /rate_limit|slow_down|RESOURCE_EXHAUSTED/;
+const OVERLOADED = /overloaded/i;
 const BAD_KEY = /api[ _-]?key|API_KEY_INVALID/i;
 const NO_MODEL =
   /model_not_found|model.{0,80}(not (be )?found|not exist|not supported|invalid)|(invalid|unknown) model/i;
@@ -66,12 +67,14 @@ export function diagnose(
   return problemOf(kindInStream(body, replyBegan), words);
 }
 
-/** An error inside a 200. Only one that comes before any reply, and names a limit, is known to be free. */
+/** An error inside a 200. Only one that comes before any reply, and names a limit or an overload, turns the request away. */
 export function kindInStream(body: string, replyBegan: boolean): keyof typeof PHRASES {
   if (FLAGGED.test(body)) return "refusal";
-  if (!replyBegan && NOT_IN_TIER.test(body)) return "model";
-  if (!replyBegan && OUT_OF_CREDIT.test(body)) return "quota";
-  return !replyBegan && RATE_LIMITED.test(body) ? "rate_limit" : "broken_stream";
+  if (replyBegan) return "broken_stream";
+  if (NOT_IN_TIER.test(body)) return "model";
+  if (OUT_OF_CREDIT.test(body)) return "quota";
+  if (OVERLOADED.test(body)) return "unavailable";
+  return RATE_LIMITED.test(body) ? "rate_limit" : "broken_stream";
 }
 
 function kindOfStatus(status: number, body: string): keyof typeof PHRASES {

@@ -13,6 +13,7 @@ import type {
   Transcript,
 } from "./connection";
 import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
+import type { TokenBounds } from "./estimate";
 import type { Network } from "./network";
 
 const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
@@ -24,6 +25,9 @@ const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
 
 const LONGEST_REPLY_CHARS = 2_000_000;
 const LOOK_UP_TIMEOUT_MS = 20_000;
+/** Reasoning is hidden, so only the clock bounds it. Both figures are meant to be well beyond any of these vendors'. */
+const MOST_TOKENS_A_SECOND = 500;
+const SECONDS_TO_STOP = 4;
 
 export interface Line {
   network: Network;
@@ -39,6 +43,8 @@ export interface Sent {
   problem: Problem | null;
   /** Nothing reached a model, so nothing is owed. */
   free: boolean;
+  /** For a call that reported no usage. */
+  bounds: TokenBounds;
   retryAfterMs: number | null;
 }
 
@@ -77,6 +83,7 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
   const { route, network } = line;
   const exchange: Exchange = { attempted: false, response: null, error: null };
   let thrown: unknown = null;
+  const startedAt = Date.now();
   try {
     if ("driver" in route) {
       await route.driver.check(stop.signal);
@@ -95,7 +102,7 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
     options.signal.removeEventListener("abort", cancel);
   }
 
-  const replyBegan = characters > 0;
+  const replyBegan = characters > 0 || transcript.hasBegun === true;
   let problem: Problem | null;
   if (stop.signal.aborted && transcript.ending === null) problem = stop.signal.reason as Problem;
   else if (thrown !== null && (transcript.ending === null || !stop.signal.aborted)) {
@@ -106,12 +113,20 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
 
   const usage = isPlausible(transcript.usage) ? transcript.usage : null;
   const refusedAtTheDoor = problem?.kind === "refusal" && (exchange.response?.status ?? 0) >= 400;
+  const wroteNothing = problem !== null && (isTurnedAway(problem) || refusedAtTheDoor || !exchange.attempted);
+  const input = transcript.inputTokens !== undefined && transcript.inputTokens > 0 ? transcript.inputTokens : undefined;
+  // After a gateway's own error, such as a 504, the vendor may still be writing.
+  const hasStopped =
+    "wire" in route && route.stopsOnHangUp && problem !== null && (exchange.response?.status ?? 200) < 300;
+  const seconds = (Date.now() - startedAt) / 1000 + SECONDS_TO_STOP;
+  const written = hasStopped ? Math.ceil(seconds * MOST_TOKENS_A_SECOND) + characters : undefined;
   return {
     text: line.mask(transcript.text),
     servedModel: transcript.servedModel === null ? null : line.mask(String(transcript.servedModel)),
     usage,
     problem,
-    free: usage === null && problem !== null && (isTurnedAway(problem) || refusedAtTheDoor || !exchange.attempted),
+    free: usage === null && wroteNothing && input === undefined,
+    bounds: { input, output: wroteNothing ? 0 : written },
     retryAfterMs: retryAfterMs(thrown, exchange),
   };
 }

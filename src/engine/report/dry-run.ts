@@ -79,7 +79,7 @@ function costSentence(plan: Plan): string {
   return [(worstUsd > 0 || !calls) && moneySentence(plan), calls].filter(Boolean).join(" ");
 }
 
-function moneySentence({ shards, worstUsd, leastCeilingUsd = 0, ceilingUsd }: Plan): string {
+function moneySentence({ shards, worstUsd, leastCeilingUsd, ceilingUsd }: Plan): string {
   if (worstUsd === 0) return "At the rates that you gave, it costs nothing.";
   if (ceilingUsd !== null && ceilingUsd < leastCeilingUsd)
     return `It would not begin: that takes a ceiling of ${formatUsd(leastCeilingUsd)}, and yours is ${formatUsd(ceilingUsd)}.`;

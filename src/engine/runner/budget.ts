@@ -1,23 +1,23 @@
 // What calls would cost, and whether the ceilings leave room for them.
 
 import { formatUsd } from "../base/format";
-import { type Ceilings, formatMicros, fromUsd, toUsd } from "../base/money";
+import { type Ceilings, formatMicros, fromUsd, toUsd, toWholeCentsUsd } from "../base/money";
 import { type Prompt, promptBytes } from "../model/prompt";
 import type { Stop } from "../model/review";
 import { isSubscription, type Seat } from "../model/seat";
-import { type CallEstimate, estimateCall, leastToBegin } from "../peers/estimate";
+import { type CallCosts, estimateCall, moneyToBegin, NO_COSTS } from "../peers/estimate";
 import { peerAt } from "../peers/seats";
 import type { Price } from "../protocols/shared/plan";
 import type { PlannedCall } from "../protocols/shared/run";
 import { proposeCeilingUsd } from "../settings/ceilings";
 import type { Settings } from "../settings/settings";
-import { lackOf } from "./attempt";
+import { lackOf } from "./reservation";
 import type { CallContext } from "./writer";
 
-export function estimateTurn(seat: Seat, prompt: Prompt, timeoutMs: number): CallEstimate {
+export function estimateTurn(seat: Seat, prompt: Prompt, timeoutMs: number): CallCosts {
   const peer = peerAt(seat);
   const [model] = peer.models;
-  return model ? estimateCall(peer, model, promptBytes(prompt), timeoutMs) : { worst: 0, usual: 0 };
+  return model ? estimateCall(peer, model, promptBytes(prompt), timeoutMs) : NO_COSTS;
 }
 
 /** The user's ceiling for one round holds its worst case. */
@@ -34,12 +34,15 @@ export function whyRoundIsOverBudget({ settings }: CallContext, calls: () => Pla
 /** A first round that could not pay for all of its calls is not begun. */
 export function whyNotBegin(context: CallContext, calls: PlannedCall[]): Stop | null {
   const { run, ceilings, settings } = context;
-  const needed = leastToBegin(calls.map(({ seat, prompt }) => estimateTurn(seat, prompt, settings.timeoutMs)));
+  const needed = moneyToBegin(
+    calls.map(({ seat, prompt }) => estimateTurn(seat, prompt, settings.timeoutMs)),
+    "least",
+  );
   const subscriptionCalls = calls.filter(({ seat }) => isSubscription(seat) && !seat.unavailable).length;
   const shortfall = run.store.charges.shortfall(run.id, { amount: needed, subscriptionCalls }, ceilings);
-  const cost = `${run.review.calls.length === 0 ? "the first" : "this"} round needs ${formatMicros(needed)} to cover its worst case`;
+  const cost = `${run.review.calls.length === 0 ? "the first" : "this"} round needs ${formatUsd(toWholeCentsUsd(needed))} to cover its worst case`;
   if (shortfall === null) return whyRoundIsOverBudget(context, () => calls);
-  return { kind: "budget", lack: shortfall, message: `Not begun ${lackOf(shortfall, ceilings, cost)}.` };
+  return { kind: "budget", lack: shortfall, message: `Not begun ${lackOf(shortfall, ceilings, cost, run.review)}.` };
 }
 
 export function priceOf(
@@ -76,9 +79,10 @@ export function priceOf(
     }),
     usualUsd: toUsd(total(calls, "usual")),
     worstUsd: toUsd(total(calls, "worst")),
+    leastCeilingUsd: toWholeCentsUsd(moneyToBegin(calls, "least")),
     ceilingUsd: ceilings && toUsd(ceilings.review),
     subscriptionCalls: calls.filter(({ seat }) => isSubscription(seat)).length,
     callCeiling: settings.maxCalls.review,
-    proposedCeilingUsd: proposeCeilingUsd(leastToBegin(calls)),
+    proposedCeilingUsd: proposeCeilingUsd(moneyToBegin(calls, "worst")),
   };
 }

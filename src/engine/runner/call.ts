@@ -42,10 +42,16 @@ export async function callPeer(context: CallContext, question: Question): Promis
     const outcome = await callModel(context, question, model);
     if (outcome.problem === null) return { text: outcome.text };
     // A later "not available" must not hide that the peer took the request and failed.
-    if (problem === null || !isFailure(problem) || isStopped(outcome.problem)) problem = outcome.problem;
+    if (problem === null || !isFailure(problem)) problem = outcome.problem;
+    else if (isStopped(outcome.problem)) problem = after(problem, outcome.problem);
     if (!WORTH_A_FALLBACK.includes(outcome.problem.kind)) break;
   }
   return { problem: await withOtherModel(problem as Problem, peerAt(question.seat), lineOf(context)) };
+}
+
+/** Money that ran out on a further try must not hide why one was needed. */
+function after(cause: Problem, stop: Problem): Problem {
+  return stop.kind === "budget" ? { ...stop, message: `${cause.message}, and then ${stop.message}` } : stop;
 }
 
 async function callModel(context: CallContext, question: Question, model: PricedModel): Promise<Attempted> {
@@ -62,13 +68,22 @@ async function callModel(context: CallContext, question: Question, model: Priced
   for (let tries = 0; ; ) {
     const earlier = callsOfTurn(run.review, question.key).filter((call) => call.key.stage === question.key.stage);
     const key = { ...question.key, attempt: earlier.length + 1 };
+    const problems = earlier.flatMap(({ result }) => result?.problem ?? []);
+    // A call that was made has this problem only if a fitted limit cut it off.
+    const needsWholeLimit = problems.some(({ kind }) => kind === "budget");
     // A rate limit uses up attempts only while the vendor answers none of the other shards either.
     const waitForLimit = (refused: Attempted): number | null => waitAfter(refused, throttle.refusalsInARow);
     const outcome = await throttle.pass(
-      () => attempt(context, { ...question, seat: peerAt(question.seat), key, model, effort }),
+      () => attempt(context, { ...question, seat: peerAt(question.seat), key, model, effort, needsWholeLimit }),
       (refused) => waitForLimit(refused) ?? 0,
     );
     const kind = outcome.problem?.kind;
+    if (outcome.problem && !outcome.wasMade) {
+      const cause = problems.at(-1);
+      const isOwnCause = cause !== undefined && (cause.kind === "budget" || (tries > 0 && !isStopped(cause)));
+      return isOwnCause ? { ...outcome, problem: after(cause, outcome.problem) } : outcome;
+    }
+    if (kind === "budget") continue;
     if (kind === undefined || paidRetries.has(kind)) return outcome;
     if (kind === "rate_limit") {
       if (waitForLimit(outcome) === null) return outcome;

@@ -3,6 +3,7 @@ import type { Ceilings } from "../base/money";
 import type { Blobs } from "../model/blobs";
 import type { ReviewEvent, ReviewStarted } from "../model/events";
 import type { CallKey, Review } from "../model/review";
+import type { CallEstimate } from "../peers/estimate";
 import type { Network } from "../peers/network";
 import { apply } from "../protocols";
 import type { Recorder } from "../protocols/shared/run";
@@ -17,6 +18,8 @@ const LEASE_POLL_MS = 200;
 export class ReviewWriter<Own = never> implements Recorder<Own> {
   /** Characters streamed so far by calls in flight. Too fleeting to be events. */
   readonly streamed = new Map<string, number>();
+  /** Calls that have no reservation yet. They share the money that is left. */
+  readonly waitingCalls = new Set<CallEstimate>();
   readonly owner: string;
   readonly id: string;
   private state: Review;

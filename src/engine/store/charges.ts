@@ -5,7 +5,7 @@ import type { Database } from "./database";
 import type { Leases } from "./leases";
 
 export interface Spend {
-  /** Paid, or charged at its reservation for want of a usage report. */
+  /** Paid, or charged at its worst case for want of a usage report. */
   spent: Micros;
   /** Reserved by calls in flight. */
   reserved: Micros;
@@ -91,6 +91,11 @@ export class Charges {
     return shortfallIn(this.room(reviewId, ceilings), need);
   }
 
+  /** The money that both ceilings leave beside the calls in flight. */
+  unreserved(reviewId: string, ceilings: Ceilings): Micros {
+    return Math.min(...this.room(reviewId, ceilings).map(({ left, reserved }) => left - reserved));
+  }
+
   reserve(charge: Charge, ceilings: Ceilings): Reservation {
     const { reviewId, owner, peer, model, amount } = charge;
     return this.database.transaction(() => {
@@ -115,16 +120,13 @@ export class Charges {
     });
   }
 
-  /** With null, the usage is unknown and the reservation stays charged. */
-  settle(id: string, cost: Micros | null, saved: Micros): void {
-    const state = cost === null ? "estimated" : "settled";
-    this.database.run(
-      "UPDATE charges SET amount = coalesce(?, amount), state = ?, saved = ? WHERE id = ?",
-      cost,
-      state,
-      saved,
-      id,
-    );
+  settle(id: string, cost: Micros, saved: Micros): void {
+    this.database.run("UPDATE charges SET amount = ?, state = 'settled', saved = ? WHERE id = ?", cost, saved, id);
+  }
+
+  /** The usage is unknown, so the most that the call can have cost stays charged. */
+  settleAtMost(id: string, cost: Micros): void {
+    this.database.run("UPDATE charges SET amount = ?, state = 'estimated' WHERE id = ?", cost, id);
   }
 
   /** What another store has paid counts against that review's ceiling, and against no day's of this one. */

@@ -1,6 +1,18 @@
 import * as vscode from "vscode";
-import { type Budget, type Engine, formatUsd, messageOf, parseAmount } from "../../engine";
+import {
+  type AnyRequest,
+  type Budget,
+  type Engine,
+  formatUsd,
+  listed,
+  messageOf,
+  type PanelOffer,
+  type PreparedReview,
+  parseAmount,
+  whyCeilingIsTooLow,
+} from "../../engine";
 import type { Parts } from "../parts";
+import { savePanel } from "./save-panel";
 
 const CEILINGS = {
   review: {
@@ -34,37 +46,92 @@ const CEILINGS = {
 } as const;
 type Ceiling = keyof typeof CEILINGS;
 
+/** For an input box. `whyNot` objects to a text by returning the reason, or by throwing it. */
+export function validating(whyNot: (text: string) => string | null | undefined): (text: string) => string | null {
+  return (text) => {
+    try {
+      return whyNot(text) ?? null;
+    } catch (error) {
+      return messageOf(error);
+    }
+  };
+}
+
 /** Undefined if the user backs out. */
 export async function askAmount(
   title: string,
   value: string,
   prompt: string,
   unit: "money" | "calls",
+  whyNot: (amount: number) => string | null = () => null,
 ): Promise<number | undefined> {
-  const validateInput = (text: string): string | null => {
-    try {
-      parseAmount(text, unit);
-      return null;
-    } catch (error) {
-      return messageOf(error);
-    }
-  };
+  const validateInput = validating((text) => whyNot(parseAmount(text, unit)));
   const answer = await vscode.window.showInputBox({ title, value, prompt, validateInput, ignoreFocusOut: true });
   return answer === undefined ? undefined : parseAmount(answer, unit);
 }
 
-/** Asks for a ceiling and saves it. */
-export async function askCeiling(
+export interface Affordable {
+  /** Another one, if the user has taken a panel that fits. */
+  prepared: PreparedReview;
+  /** The ceiling, if the user has just given one. */
+  ceilingUsd: number | null;
+}
+
+/** Only a ceiling under which the review begins is saved. With the `request`, a lower one gets the offer of a panel that fits. */
+export async function askFirstCeiling(
   engine: Engine,
-  which: Ceiling,
-  proposal: number,
-  prompt: string,
-): Promise<number | undefined> {
-  const { title, unit } = CEILINGS[which];
-  const amount = await askAmount(title, String(proposal), prompt, unit);
-  if (amount === undefined) return undefined;
-  await saveCeiling(engine, which, amount);
-  return amount;
+  prepared: PreparedReview,
+  request?: AnyRequest,
+): Promise<Affordable | undefined> {
+  const { plan } = prepared;
+  const { usualUsd, leastCeilingUsd, proposedCeilingUsd, pipeline } = plan;
+  const prompt = `Your code will go to ${listed(prepared.recipients())}. ${pipeline ? "All stages" : "A round"} should cost about ${formatUsd(pipeline?.usualUsd ?? usualUsd)}. It needs a ceiling of ${formatUsd(leastCeilingUsd)} or more.`;
+  const [savePanelToo, other] = ["Save this panel", "Give another amount"];
+  for (;;) {
+    const usd = await askAmount(CEILINGS.review.title, String(proposedCeilingUsd), prompt, "money");
+    if (usd === undefined) return undefined;
+    const tooLow = whyCeilingIsTooLow(plan, usd);
+    const offer = tooLow !== null && request ? await engine.affordablePanel(request, plan, usd) : null;
+    if (tooLow !== null) {
+      const answer = await showTooLow(tooLow, offer, ...(offer ? [savePanelToo, other] : [other]));
+      if (answer === undefined) return undefined;
+      if (answer === other) continue;
+    }
+    if (offer)
+      await savePanel(
+        engine,
+        offer.peers.map((peer) => ({ peer })),
+      );
+    await saveCeiling(engine, "review", usd);
+    return { prepared: offer?.prepared ?? prepared, ceilingUsd: usd };
+  }
+}
+
+/** Where the saved ceiling cannot start this review and another panel would fit, the user chooses. Nothing is saved. */
+export async function offerPanelThatFits(
+  engine: Engine,
+  prepared: PreparedReview,
+  request?: AnyRequest,
+): Promise<Affordable | undefined> {
+  const { plan } = prepared;
+  const tooLow = whyCeilingIsTooLow(plan);
+  const offer = tooLow !== null && request ? await engine.affordablePanel(request, plan, plan.ceilingUsd ?? 0) : null;
+  if (tooLow === null || offer === null) return { prepared, ceilingUsd: null };
+  const [use, allow] = ["Use this panel once", `Allow ${formatUsd(plan.proposedCeilingUsd)} for this review`];
+  const answer = await showTooLow(tooLow, offer, use, allow);
+  if (answer === undefined) return undefined;
+  return answer === use
+    ? { prepared: offer.prepared, ceilingUsd: null }
+    : { prepared, ceilingUsd: plan.proposedCeilingUsd };
+}
+
+function showTooLow(reason: string, offer: PanelOffer | null, ...buttons: string[]): Thenable<string | undefined> {
+  const detail = offer ? `${reason}\n\n${offer.text}` : reason;
+  return vscode.window.showWarningMessage(
+    "The ceiling is too low for this panel.",
+    { modal: true, detail },
+    ...buttons,
+  );
 }
 
 export async function saveCeiling(engine: Engine, which: Ceiling, amount: number): Promise<void> {
@@ -90,5 +157,14 @@ export async function setCeiling({ engine }: Parts, named?: string): Promise<voi
   const picked =
     items.find(({ which }) => which === named) ??
     (await vscode.window.showQuickPick(items, { title: "Which ceiling?", ignoreFocusOut: true }));
-  if (picked) await askCeiling(engine, picked.which, picked.amount ?? 5, "No call is made that could pass it.");
+  if (picked === undefined) return;
+  const { title, unit } = CEILINGS[picked.which];
+  const least = unit === "money" ? await engine.leastCeilingUsd() : 0;
+  const whyNot = (amount: number): string | null =>
+    amount > 0 && amount < least
+      ? `No review could start: your reviewers need ${formatUsd(least)} or more. Choose cheaper ones first, or give 0 to stop all paid calls.`
+      : null;
+  const prompt = "No call is made that could pass it.";
+  const amount = await askAmount(title, String(picked.amount ?? 5), prompt, unit, whyNot);
+  if (amount !== undefined) await saveCeiling(engine, picked.which, amount);
 }

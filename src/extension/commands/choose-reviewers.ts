@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import { type Choice, type Engine, formatPreset, formatRates, type PeerListing, retirementWarning } from "../../engine";
+import { type Choice, formatPreset, formatRates, type PeerListing, retirementWarning } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
-import { userSetting } from "../settings";
 import { askAmount } from "./ceiling";
 import { manageKeys } from "./manage-keys";
+import { savePanel } from "./save-panel";
 
 const ROUTES: Record<PeerListing["kind"], string> = {
   api: "API keys",
@@ -102,45 +102,4 @@ async function askRates(model: string): Promise<Choice["rates"] | undefined> {
   const input = await ask("input");
   const output = input === undefined ? undefined : await ask("output");
   return input === undefined || output === undefined ? undefined : { input, output };
-}
-
-/** In config.json, for the command line too; and in the editor's settings where only those can hold it or would beat it. */
-export async function savePanel(engine: Engine, given: Choice[]): Promise<void> {
-  const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("crossReview");
-  const update = async (name: string, value: unknown): Promise<void> => {
-    if (JSON.stringify(settings().inspect(name)?.globalValue) !== JSON.stringify(value))
-      await settings().update(name, value, vscode.ConfigurationTarget.Global);
-  };
-  const choices = await engine.saveReviewers(given);
-  const names = (peers: { peer: string }[]): string => peers.map(({ peer }) => peer).join();
-  if (names(await engine.panel()) !== names(choices))
-    await update(
-      "peers",
-      choices.map(({ peer }) => peer),
-    );
-
-  const effective = await engine.panel();
-  const overridden = choices.filter(({ peer, model }) =>
-    effective.some((seat) => seat.peer === peer && model !== undefined && seat.model !== model),
-  );
-  if (overridden.length > 0)
-    await update("models", {
-      ...(userSetting("models") as object | undefined),
-      ...Object.fromEntries(overridden.map(({ peer, model }) => [peer, model])),
-    });
-
-  const endpoints = userSetting("endpoints");
-  if (Array.isArray(endpoints))
-    await update(
-      "endpoints",
-      endpoints.map((endpoint) => withPrice(endpoint, choices)),
-    );
-}
-
-/** An endpoint as the user wrote it, whose keys can be in any letter case. */
-function withPrice(endpoint: Record<string, unknown>, choices: Choice[]): Record<string, unknown> {
-  const keyOf = (name: string): string => Object.keys(endpoint).find((key) => key.toLowerCase() === name) ?? name;
-  const rates = choices.find(({ peer }) => peer === String(endpoint[keyOf("name")]).trim().toLowerCase())?.rates;
-  if (rates === undefined) return endpoint;
-  return { ...endpoint, [keyOf("input_per_million")]: rates.input, [keyOf("output_per_million")]: rates.output };
 }

@@ -2,8 +2,9 @@ import * as vscode from "vscode";
 import { listed, type PreparedReview } from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
-import { chooseReviewers, savePanel } from "./choose-reviewers";
+import { chooseReviewers } from "./choose-reviewers";
 import { manageKeys } from "./manage-keys";
+import { savePanel } from "./save-panel";
 
 /** How the user got a panel. "proposal" names who gets the code, so it needs no further confirmation. */
 export async function setUpPanel(parts: Parts): Promise<"proposal" | "other" | undefined> {

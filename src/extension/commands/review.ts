@@ -1,21 +1,13 @@
 import * as vscode from "vscode";
-import {
-  type AnyRequest,
-  type Engine,
-  editsOf,
-  formatUsd,
-  listed,
-  type PreparedReview,
-  specLabel,
-  UserError,
-} from "../../engine";
-import { asText } from "../notices";
+import { type AnyRequest, type Engine, editsOf, listed, type PreparedReview, specLabel, UserError } from "../../engine";
+import { asText, showError } from "../notices";
 import type { Parts } from "../parts";
 import { fileNow } from "../spec/choose-document";
-import { askCeiling, saveCeiling } from "./ceiling";
+import { type Affordable, askFirstCeiling, offerPanelThatFits, saveCeiling } from "./ceiling";
 import { offerSeat, setUpPanel } from "./first-run";
 import { chooseFolder, settleUnsavedFiles } from "./folder";
 import { currentReview } from "./history";
+import { mendReviewers } from "./mend-reviewers";
 
 const FURTHER_ROUNDS = 2;
 
@@ -67,21 +59,24 @@ export async function review(parts: Parts, request: AnyRequest): Promise<void> {
     if (way === "proposal") prepared.confirmRecipients();
   }
   const offer = await offerSeat(parts, prepared);
-  if (offer !== undefined) await runToEnd(parts, offer === "seated" ? await prepare(parts, request) : prepared);
+  if (offer === undefined) return;
+  if (offer === "seated") prepared = await prepare(parts, request);
+  await runToEnd(parts, prepared, { request: { ...request, author: request.author ?? parts.author.current } });
 }
 
+/** `request` is that of a new review, whose panel can still be another. */
 export async function runToEnd(
   { engine, panel, edits }: Parts,
   prepared: PreparedReview,
-  { preserveFocus = false } = {},
+  { preserveFocus = false, request }: { preserveFocus?: boolean; request?: AnyRequest } = {},
 ): Promise<void> {
   const { cannotStart, warnings } = prepared.plan;
   if (cannotStart !== null) throw new UserError(cannotStart);
-  const answers = await askFirstQuestions(engine, prepared);
+  const answers = await askFirstQuestions(engine, prepared, request);
   if (answers === undefined) return;
   for (const warning of warnings) void vscode.window.showWarningMessage(asText(warning));
 
-  const { id, done, isJoined } = await prepared.start(answers.ceilingUsd);
+  const { id, done, isJoined } = await answers.prepared.start(answers.ceilingUsd);
   panel.show(id, { preserveFocus });
   const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: !isJoined };
   const report = await vscode.window.withProgress(options, (progress, cancellation) => {
@@ -96,6 +91,10 @@ export async function runToEnd(
     const timer = setInterval(tell, 500);
     return done.finally(() => clearInterval(timer));
   });
+  void mendReviewers(engine, report).then(
+    (isMended) => isMended && vscode.commands.executeCommand("crossReview.resume", id),
+    showError,
+  );
   if (report.reused && !isJoined) {
     const afresh = "Review afresh";
     const message = "Nothing has changed since this review, so its stored verdict is shown, at no cost.";
@@ -114,15 +113,12 @@ export async function runToEnd(
 export async function askFirstQuestions(
   engine: Engine,
   prepared: PreparedReview,
-): Promise<{ ceilingUsd: number | null } | undefined> {
-  const unconfirmed = prepared.unconfirmedRecipients();
-  let ceilingUsd: number | null | undefined = null;
-  if (prepared.needsCeiling) {
-    const { usualUsd, proposedCeilingUsd, pipeline } = prepared.plan;
-    const prompt = `Your code will go to ${listed(prepared.recipients())}. ${pipeline ? "All stages" : "A round"} should cost about ${formatUsd(pipeline?.usualUsd ?? usualUsd)}.`;
-    ceilingUsd = await askCeiling(engine, "review", proposedCeilingUsd, prompt);
-    if (ceilingUsd === undefined) return undefined;
-  } else if (unconfirmed.length > 0) {
+  request?: AnyRequest,
+): Promise<Affordable | undefined> {
+  const answers = await (prepared.needsCeiling ? askFirstCeiling : offerPanelThatFits)(engine, prepared, request);
+  if (answers === undefined) return undefined;
+  const unconfirmed = answers.prepared.unconfirmedRecipients();
+  if (!prepared.needsCeiling && unconfirmed.length > 0) {
     const detail = "Secrets are masked first. You are asked once for each vendor.";
     const answer = await vscode.window.showInformationMessage(
       `Send your code to ${listed(unconfirmed)}?`,
@@ -131,6 +127,6 @@ export async function askFirstQuestions(
     );
     if (answer === undefined) return undefined;
   }
-  prepared.confirmRecipients();
-  return { ceilingUsd };
+  answers.prepared.confirmRecipients();
+  return answers;
 }

@@ -65,7 +65,7 @@ export interface Choice {
   rates?: { input: number; output: number };
 }
 
-function describe(candidate: Peer, directory: PeerDirectory, retiresAt: string | null = null): PeerListing {
+export function describe(candidate: Peer, directory: PeerDirectory, retiresAt: string | null = null): PeerListing {
   const { peer, model, kind, vendor } = candidate;
   const priced = candidate.models.find(({ name }) => name === model);
   const { panel, peers, timeoutMs } = directory.settings;
@@ -177,7 +177,7 @@ export async function saveReviewers(services: Services, given: readonly Choice[]
   requirePerson(services, "choose reviewers");
   const directory = await services.directory();
   const { configFile } = services;
-  const { endpoints, endpointsHome, peerRates } = directory.settings;
+  const { endpoints, endpointsHome } = directory.settings;
   // A key's first model goes by the key's name, and each further one by its own.
   const choices = given.map((choice) => {
     const first = given.find(({ peer }) => peer === choice.peer);
@@ -192,9 +192,6 @@ export async function saveReviewers(services: Services, given: readonly Choice[]
     throw new UserError(
       `${priced.peer} is listed in CROSS_REVIEW_ENDPOINTS, so its price belongs there. Add "input_per_million" and "output_per_million" to it.`,
     );
-  const writeRates = (key: (string | number)[], rates: OwnRates = {}): void => {
-    for (const [kind, rate] of Object.entries(rates)) writeConfig(configFile, [...key, `${kind}_per_million`], rate);
-  };
   const isEditors = ({ kind }: Peer): boolean =>
     kind === "editor" || (kind === "endpoint" && endpointsHome === "editor");
 
@@ -202,20 +199,12 @@ export async function saveReviewers(services: Services, given: readonly Choice[]
     const candidate = candidates[index] as Peer;
     if (isEditors(candidate)) continue;
     if (candidate.kind === "endpoint") {
-      writeRates(["endpoints", endpoints.findIndex(({ name }) => name === peer)], rates);
+      writeRates(configFile, ["endpoints", endpoints.findIndex(({ name }) => name === peer)], rates);
       continue;
     }
-    if (model !== undefined && model !== candidate.model) {
-      // Beside another model's name, the peer's rates would read as that model's.
-      const old = peerRates.find((own) => own.peer === peer && own.layer === "config");
-      if (old) {
-        writeRates(["model_cost_rates", peer, old.model], { ...old.rates, ...ratesInFile(configFile, old) });
-        writeConfig(configFile, ["cost_rates", peer], undefined);
-      }
-      writeConfig(configFile, ["models", peer], model);
-    }
+    if (model !== undefined && model !== candidate.model) saveModel(services, peer, model);
     if (candidate.kind === "api")
-      writeRates(["model_cost_rates", apiPartsOf(peer)?.key ?? peer, model ?? candidate.model], rates);
+      writeRates(configFile, ["model_cost_rates", apiPartsOf(peer)?.key ?? peer, model ?? candidate.model], rates);
   }
   if (!candidates.some(isEditors))
     writeConfig(
@@ -224,6 +213,23 @@ export async function saveReviewers(services: Services, given: readonly Choice[]
       candidates.map(({ peer }) => peer),
     );
   return choices;
+}
+
+/** Changes one peer's model, and leaves the panel as it is. */
+export function saveModel(services: Services, peer: PeerId, model: string): void {
+  requirePerson(services, "choose reviewers");
+  const { configFile } = services;
+  // Beside another model's name, the peer's rates would read as that model's.
+  const old = services.settingsWith().peerRates.find((own) => own.peer === peer && own.layer === "config");
+  if (old) {
+    writeRates(configFile, ["model_cost_rates", peer, old.model], { ...old.rates, ...ratesInFile(configFile, old) });
+    writeConfig(configFile, ["cost_rates", peer], undefined);
+  }
+  writeConfig(configFile, ["models", peer], model);
+}
+
+function writeRates(configFile: string, key: (string | number)[], rates: OwnRates = {}): void {
+  for (const [kind, rate] of Object.entries(rates)) writeConfig(configFile, [...key, `${kind}_per_million`], rate);
 }
 
 /** Those that config.json has under the model's own name. */

@@ -66,8 +66,10 @@ export async function stream(connection: Connection, request: PeerRequest, trans
     if (event.type === "message_start") {
       transcript.servedModel = event.message.model || null;
       opening = event.message.usage;
-    } else if (event.type === "content_block_start" && event.content_block.type === "text") {
-      transcript.text += event.content_block.text;
+      if (opening) transcript.inputTokens = convertUsage(opening, opening).input;
+    } else if (event.type === "content_block_start") {
+      transcript.hasBegun = true;
+      if (event.content_block.type === "text") transcript.text += event.content_block.text;
     } else if (event.type === "content_block_delta") {
       if (event.delta.type === "thinking_delta") transcript.progress(event.delta.thinking);
       if (event.delta.type !== "text_delta") continue;

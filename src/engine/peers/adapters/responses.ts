@@ -15,6 +15,7 @@ export async function stream(connection: Connection, request: PeerRequest, trans
     signal: connection.signal,
   });
   for await (const event of events) {
+    if (event.type === "response.output_item.added") transcript.hasBegun = true;
     if (event.type === "response.output_text.delta") transcript.text += event.delta;
     if ("delta" in event && typeof event.delta === "string") transcript.progress(event.delta);
     if ("response" in event) transcript.servedModel = event.response?.model || transcript.servedModel;

@@ -28,6 +28,7 @@ function tariffOf(pricing: Pricing, peer: ApiPeerId, model: string, own: PeerSet
 
 function apiPeer(peer: ApiPeerId, own: PeerSettings, pricing: Pricing): Peer {
   const { key, model, baseUrl, vendorMayStore, webSearch, workspace } = own;
+  const { wire, stopsOnHangUp } = PEERS[peer];
   const headers = workspace === null ? undefined : { "anthropic-workspace-id": workspace };
   const models = [...new Set([model, ...own.fallbackModels])].flatMap((name): PricedModel[] => {
     const tariff = tariffOf(pricing, peer, name, own);
@@ -54,7 +55,7 @@ function apiPeer(peer: ApiPeerId, own: PeerSettings, pricing: Pricing): Peer {
     vendor: vendorOf(peer, model),
     owner: PEERS[peer].vendor,
     host: new URL(baseUrl).host,
-    route: { wire: PEERS[peer].wire, dialect: peer, key: key ?? "", baseUrl, headers, vendorMayStore, webSearch },
+    route: { wire, dialect: peer, key: key ?? "", baseUrl, headers, stopsOnHangUp, vendorMayStore, webSearch },
     models,
     unavailable: whyNoKey(key) ?? (models[0]?.name === model ? null : noPrice(model)),
   };

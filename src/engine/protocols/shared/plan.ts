@@ -51,7 +51,7 @@ export interface Plan {
   usualUsd: number;
   worstUsd: number;
   /** The lowest ceiling under which the first round is begun, in whole cents. */
-  leastCeilingUsd?: number;
+  leastCeilingUsd: number;
   ceilingUsd: number | null;
   subscriptionCalls: number;
   callCeiling: number;

@@ -1,0 +1,37 @@
+import * as vscode from "vscode";
+import { type Engine, formatRates, type PeerReport, parseWorkspace, type Report } from "../../engine";
+import { asText } from "../notices";
+import { validating } from "./ceiling";
+import { saveModel } from "./save-panel";
+
+/** Offers what would let a reviewer answer whose key was turned away. Returns whether anything was changed. */
+export async function mendReviewers(engine: Engine, { peers }: Report): Promise<boolean> {
+  let isMended = false;
+  for (const peer of peers) {
+    if (peer.problem?.kind === "model") isMended = (await offerModel(engine, peer)) || isMended;
+    if (peer.problem?.kind === "workspace") isMended = (await askWorkspace(engine)) || isMended;
+  }
+  return isMended;
+}
+
+async function offerModel(engine: Engine, { id, model }: PeerReport): Promise<boolean> {
+  const other = await engine.modelToOffer(id);
+  if (other === null) return false;
+  const message = `The key of ${id} cannot call ${model}. It has ${other.model}, at ${formatRates(other)} per million tokens.`;
+  if (!(await vscode.window.showWarningMessage(asText(message), `Use ${other.model}`))) return false;
+  await saveModel(engine, other);
+  return true;
+}
+
+async function askWorkspace(engine: Engine): Promise<boolean> {
+  const message = "Your Anthropic key works only with the ID of one of its workspaces.";
+  if (!(await vscode.window.showWarningMessage(message, "Enter the ID…"))) return false;
+  const id = await vscode.window.showInputBox({
+    title: "Anthropic workspace ID",
+    prompt: "It is in the Claude Console, under Settings, Workspaces.",
+    validateInput: validating((text) => void parseWorkspace(text)),
+    ignoreFocusOut: true,
+  });
+  if (id !== undefined) engine.saveWorkspace(id);
+  return id !== undefined;
+}
