@@ -49,6 +49,19 @@ function apart(files) {
   return [{ name: "apart", setup: (bundler) => bundler.onResolve({ filter: /.*/ }, resolve) }];
 }
 
+/** Tree-sitter imports "module" within the scope of its own `var require`, where a require() in its place would fail. */
+const moduleApart = {
+  name: "module",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^module$/ }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path, namespace: "apart" } : undefined,
+    );
+    bundler.onLoad({ filter: /.*/, namespace: "apart" }, () => ({
+      contents: 'export { createRequire } from "node:module";',
+    }));
+  },
+};
+
 const libraryFiles = Object.fromEntries(Object.entries(LIBRARIES).map(([name, out]) => [name, `./lib/${out}.js`]));
 const bundle = (entry, outfile, options) =>
   build({ ...forNode, entryPoints: [entry], outfile, plugins: apart(libraryFiles), ...options });
@@ -56,7 +69,7 @@ const bundle = (entry, outfile, options) =>
 rmSync(dist, { recursive: true, force: true });
 const builds = await Promise.all([
   ...Object.entries(LIBRARIES).map(([name, out]) =>
-    bundle(OWN_ENTRIES[name] ?? name, `dist/lib/${out}.js`, { plugins: [] }),
+    bundle(OWN_ENTRIES[name] ?? name, `dist/lib/${out}.js`, { plugins: [moduleApart] }),
   ),
   bundle("src/cli/bin.ts", "dist/cli.js", {
     banner: { js: "#!/usr/bin/env node" },
