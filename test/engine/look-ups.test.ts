@@ -146,7 +146,7 @@ test("an ask that is repeated after its answer ends the review, and stays open; 
     const report = await world.review({ maxRounds: 20 });
     assert.deepEqual(
       [report.verdict, report.rounds, report.asks.map(({ state }) => state)],
-      ["undecided", 2, ["open"]],
+      ["undecided", 1, ["open"]],
     );
   }
 });

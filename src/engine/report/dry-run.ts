@@ -1,4 +1,5 @@
 import { count, formatBytes, formatPlace, formatUsd } from "../base/format";
+import { ORIGIN_LABELS } from "../model/origins";
 import type { ManifestEntry } from "../model/subject";
 import type { Plan } from "../protocols/shared/plan";
 import { setupLabel } from "../protocols/spec/labels";
@@ -14,6 +15,11 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
 
   const say = (text: string): string => sentence(format, text);
   const files = plan.files.map((file) => [file.path, file.change, fileLabel(file)]);
+  const context = plan.context.map(({ path, lines }) => [
+    path,
+    lines.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(", "),
+  ]);
+  const evidence = plan.evidence.map(({ name, origin, bytes }) => [name, ORIGIN_LABELS[origin], formatBytes(bytes)]);
   const peers = plan.peers.map(({ id, model, host, problem, calls, promptBytes, usualUsd, worstUsd, subscription }) =>
     problem
       ? [id, model, "not called", "-", "-", "-"]
@@ -31,6 +37,8 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
   const blocks = [
     say(`Dry run: nothing is sent. Scope: ${plan.scope}`),
     files.length === 0 ? "The diff is empty." : table(format, ["File", "Change", "Review"], files),
+    context.length > 0 && table(format, ["Sent as context", "Lines"], context),
+    evidence.length > 0 && table(format, ["Sent as evidence", "Origin", "Size"], evidence),
     ...unreadSentences(plan.files).map(say),
     plan.maskedSecrets > 0 && `${count(plan.maskedSecrets, "secret")} would be masked.`,
     ...plan.addedSecrets.map((secret) =>

@@ -45,6 +45,8 @@ export interface Capture {
   branch: string | null;
   /** The commit that the change is against; for a patch, HEAD. */
   base: string | null;
+  /** The files of that commit. */
+  baseTree: TreeEntry[];
   /** Null for a patch outside any repository. */
   repository: Repository | null;
   /** Null for a patch. */
@@ -150,6 +152,7 @@ async function fromGit(environment: Environment, folder: string, target: GitTarg
     scope: comparison.scope + without + (isBeingMended ? WHILE_MENDED : ""),
     branch,
     base,
+    baseTree,
     repository,
     comparison,
     policy,
@@ -182,16 +185,15 @@ async function fromPatch(
     { exclude, withhold: policy.exclude, encoding: environment.encoding() },
     repository,
   );
-  const rules =
-    repository && base
-      ? await readReviewRules(repository, await listTree(repository, base), pathsOf(patch.files), excludedRules)
-      : [];
+  const baseTree = repository && base ? await listTree(repository, base) : [];
+  const rules = repository ? await readReviewRules(repository, baseTree, pathsOf(patch.files), excludedRules) : [];
   return {
     ...patch,
     subject,
     scope: `patch ${name}${isBeingMended ? WHILE_MENDED : ""}`,
     branch: null,
     base,
+    baseTree,
     repository,
     comparison: null,
     policy,

@@ -1,7 +1,7 @@
 import type { FileDiff } from "../model/subject";
 import { type Row, rowsOf, showPath } from "./file-diff";
 
-/** Unchanged lines shown on each side of a change. */
+/** Unchanged lines shown on each side of a change where the code's structure is not known, as in a patch. */
 export const CONTEXT_LINES = 20;
 
 export function renderHeader({ path, oldPath, header }: FileDiff): string {

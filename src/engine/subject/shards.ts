@@ -7,19 +7,32 @@ import { renderFile, renderHeader, shownRows } from "./render";
 const HUNK_HEADER_BYTES = 50;
 const CONTINUED = "this file is shown in parts; a very long line continues on the next";
 
+export interface Layout {
+  /** The runs of rows to show of a file. */
+  rowsOf(file: FileDiff): Row[][];
+  /** The bytes that each shard of a change that must be split keeps free. */
+  reserve: number;
+}
+
 /**
- * Packs files into shards of at most `limit` bytes: related files together, and else in path order. A larger file is
+ * Packs files into shards of at most `most` bytes: related files together, and else in path order. A larger file is
  * split; nothing is dropped.
  */
-export async function splitIntoShards(files: readonly FileDiff[], limit: number): Promise<Shard[]> {
+export async function splitIntoShards(
+  files: readonly FileDiff[],
+  most: number,
+  { rowsOf, reserve }: Layout = { rowsOf: shownRows, reserve: 0 },
+): Promise<Shard[]> {
   const pieces: Piece[] = [];
   for (const file of files) {
-    const whole = renderFile(file);
-    const texts = Buffer.byteLength(whole) < limit ? [whole] : renderInParts(file, limit);
+    const runs = rowsOf(file);
+    const whole = renderFile(file, runs);
+    const texts = Buffer.byteLength(whole) < most ? [whole] : renderInParts(file, runs, most - reserve);
     for (const text of texts) pieces.push({ file, text, bytes: Buffer.byteLength(text) + 1, isPart: texts.length > 1 });
     await yieldToEventLoop();
   }
   const bytesOf = (some: Piece[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
+  const limit = bytesOf(pieces) <= most ? most : most - reserve;
   const shards: { members: Piece[]; bytes: number }[] = [];
   for (const group of bytesOf(pieces) <= limit ? [pieces] : groupRelated(pieces, limit)) {
     const [last, bytes] = [shards.at(-1), bytesOf(group)];
@@ -34,12 +47,12 @@ export async function splitIntoShards(files: readonly FileDiff[], limit: number)
     }));
 }
 
-function renderInParts(whole: FileDiff, limit: number): string[] {
+function renderInParts(whole: FileDiff, shown: Row[][], limit: number): string[] {
   const file = { ...whole, header: [...whole.header, CONTINUED] };
   const room = limit - 2 * Buffer.byteLength(renderHeader(file)) - HUNK_HEADER_BYTES;
   const parts: Row[][][] = [];
   let used = Number.POSITIVE_INFINITY;
-  for (const run of shownRows(file)) {
+  for (const run of shown) {
     let current: Row[] | null = null;
     for (const row of run.flatMap((long) => splitRow(long, room - 2))) {
       const bytes = Buffer.byteLength(row.text) + 2;

@@ -5,6 +5,7 @@ import { type Definition, definitionsAt, lengthOf, type Outline, range, signatur
 /** A function of no more lines is never shown in part. */
 const SHORT_FUNCTION_LINES = 14;
 const MOST_DOC_LINES = 15;
+const MOST_SIGNATURE_LINES = 4;
 
 /** With its doc comment. Of one that has over `most` lines: the start of a function, or the signatures in a type. */
 export function definitionLines(outline: Outline, definition: Definition, most: number): number[] {
@@ -26,5 +27,5 @@ export function linesAround(outline: Outline, line: number, reach: number): numb
   if (named === undefined) return range(Math.max(0, line - reach), line + reach);
   if (lengthOf(named) <= SHORT_FUNCTION_LINES) return range(Math.min(line, named.line), named.end);
   const near = range(Math.max(Math.min(line, named.line), line - reach), Math.min(named.end, line + reach));
-  return [...signatureOf(named), ...near];
+  return [...signatureOf(named).slice(0, MOST_SIGNATURE_LINES), ...near];
 }

@@ -2,7 +2,7 @@ import { sha256 } from "../../base/bytes";
 import { bytesOf } from "../../evidence/items";
 import { carryOver } from "../../findings/carry";
 import { seatIdentity } from "../../model/seat";
-import { evidenceSourcesFor } from "../shared/change/evidence-sources";
+import { contextFor, evidenceSourcesFor } from "../shared/change/evidence-sources";
 import {
   CHANGE_SUBJECTS,
   changeRequestOf,
@@ -18,7 +18,7 @@ import { ONLY_A_SPEC_TAKES_CHANGES, type Opening, type Protocol } from "../share
 import type { ChangeRequest } from "../shared/request";
 import type { Sources } from "../shared/sources";
 import { isChangeStale } from "../shared/staleness";
-import { promptInputFor } from "../shared/voting/prompt-input";
+import { contextOf, promptInputFor } from "../shared/voting/prompt-input";
 import { opinionReport } from "./describe";
 import { decideOpinion, opinionStatus } from "./gate";
 import { runOpinion } from "./run";
@@ -52,7 +52,8 @@ async function openOpinion(request: ChangeRequest, sources: Sources): Promise<Op
   const { subject, policy, base } = captured;
   const panel = seating.panel(chosen, { ...policy, requiredPeers: [] });
   const seats = opinionSeat(panel, request.peers === undefined ? null : chosen, terms.author);
-  const promptInput = await promptInputFor(snapshot, seats, terms.blockingSeverity, bytesOf(attached), null);
+  const context = await contextFor(sources, captured, snapshot, masker);
+  const promptInput = await promptInputFor(snapshot, context, seats, terms.blockingSeverity, bytesOf(attached), null);
   const evidenceSources = evidenceSourcesFor(
     sources,
     seating.settings,
@@ -68,7 +69,7 @@ async function openOpinion(request: ChangeRequest, sources: Sources): Promise<Op
     ),
     ...{
       maxRounds: seating.settings.maxRounds,
-      evidence: [...attached, ...change.editorErrors],
+      evidence: [...attached, ...change.editorErrors, ...contextOf(promptInput)],
       superseded: [],
       storedAnswer: null,
     },

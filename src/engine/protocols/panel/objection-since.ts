@@ -69,7 +69,7 @@ async function placeOf({ environment }: Sources, review: Review): Promise<Captur
   const repository =
     subject.root === null ? null : await openRepository(environment.git, subject.root).catch(nullIfUserError);
   return {
-    ...{ id, subject, scope, branch, base, repository, comparison: null, policy: terms.policy },
+    ...{ id, subject, scope, branch, base, repository, baseTree: [], comparison: null, policy: terms.policy },
     ...{ files: [], rules: [], commitMessages: [], hasChanged: async () => false },
   };
 }

@@ -7,13 +7,13 @@ import type { Check, Review, Terms } from "../../model/review";
 import { type Seat, seatIdentity } from "../../model/seat";
 import type { Snapshot } from "../../model/subject";
 import { headOf } from "../../subject/line-of-work";
-import { evidenceSourcesFor } from "../shared/change/evidence-sources";
+import { contextFor, evidenceSourcesFor } from "../shared/change/evidence-sources";
 import { hasChangedSince, readChangeFor, recordOfChange } from "../shared/change/read";
 import type { Opening, Repeat } from "../shared/protocol";
 import { type ChangeRequest, readRunRequest } from "../shared/request";
 import type { Sources } from "../shared/sources";
 import { CHANGES } from "../shared/threads";
-import { type Earlier, type PromptInput, promptInputFor, shardFinder } from "../shared/voting/prompt-input";
+import { contextOf, type Earlier, type PromptInput, promptInputFor, shardFinder } from "../shared/voting/prompt-input";
 import { checkCommands, failedChecksIn, waitingCheck } from "./chosen-checks";
 import { heldToEarlier } from "./held-terms";
 import { failedPeersIn, waiversIn } from "./inherited";
@@ -50,7 +50,8 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   const superseded = related.filter(({ isSuperseded }) => isSuperseded).map(({ review }) => review);
   const last = request.fresh ? undefined : superseded.at(-1);
   const seen = last ? lastLook(sources, last, seats) : null;
-  const promptInput = await promptInputFor(snapshot, seats, terms.blockingSeverity, bytesOf(attached), seen);
+  const context = await contextFor(sources, captured, snapshot, masker);
+  const promptInput = await promptInputFor(snapshot, context, seats, terms.blockingSeverity, bytesOf(attached), seen);
   const { files, ...carried } = await carryOver(handoversOf(related), {
     snapshot,
     subject,
@@ -92,7 +93,12 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
 
   return {
     ...panelWork({ ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats, chosen) }),
-    ...{ ...repeated, maxRounds, superseded, evidence: [...attached, ...change.editorErrors, ...files] },
+    ...{
+      ...repeated,
+      maxRounds,
+      superseded,
+      evidence: [...attached, ...change.editorErrors, ...files, ...contextOf(promptInput)],
+    },
     isStale: hasChangedSince(change, sources),
     noSecondDraw: request.byAgent || request.noSecondDraw,
     start: {

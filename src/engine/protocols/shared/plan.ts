@@ -2,7 +2,7 @@ import { stateOf } from "../../findings/support";
 import type { PeerId } from "../../model/catalog";
 import type { Prompt } from "../../model/prompt";
 import { currentSnapshot } from "../../model/queries";
-import type { Review } from "../../model/review";
+import type { Evidence, Review } from "../../model/review";
 import type { AddedSecret, ManifestEntry } from "../../model/subject";
 import type { DocumentKind } from "../../subject/document/kinds";
 
@@ -43,6 +43,10 @@ export interface Plan {
   scope: string;
   author: PeerId | null;
   files: ManifestEntry[];
+  /** The other evidence that the first prompts hold, such as attachments. */
+  evidence: Pick<Evidence, "name" | "origin" | "bytes">[];
+  /** The files of which they show lines beside the diff, with the first and last line of each passage. */
+  context: { path: string; lines: [first: number, last: number][] }[];
   shards: number;
   maskedSecrets: number;
   addedSecrets: AddedSecret[];
@@ -92,9 +96,22 @@ export function wholePlan(review: Review, own: WorkPlan, storedAnswer: string | 
   const { scope, manifest, shards, maskedSecrets } = currentSnapshot(review);
   return {
     ...{ scope, author: review.terms.author, files: manifest, shards, maskedSecrets, addedSecrets: [] },
+    evidence: review.evidence
+      .filter(({ forAll }) => forAll)
+      .map(({ name, origin, bytes }) => ({ name, origin, bytes })),
+    context: contextIn(review),
     checks: review.checks.map(({ command }) => command),
     carriedFindings: review.findings.filter((finding) => finding.carried && stateOf(finding) === "open").length,
     ...{ seatOffer: null, pipeline: null, warnings: [], ...own, storedAnswer },
     prompts: own.prompts.map(({ system, messages }) => ({ system, messages })),
   };
+}
+
+function contextIn({ evidence }: Review): Plan["context"] {
+  const files = new Map<string, [number, number][]>();
+  for (const { path, line, count } of evidence.flatMap(({ shard, excerpts }) =>
+    shard === undefined ? [] : (excerpts ?? []),
+  ))
+    files.set(path, [...(files.get(path) ?? []), [line, line + count - 1]]);
+  return [...files].map(([path, lines]) => ({ path, lines }));
 }

@@ -2,11 +2,13 @@ import { BaseTree } from "../../../evidence/base-tree";
 import { checkInputs } from "../../../evidence/check-inputs";
 import type { CheckSite } from "../../../evidence/checks";
 import { Codebase, type CodebaseSources } from "../../../evidence/codebase";
+import { ChangeContext } from "../../../evidence/context/change-context";
 import { LookUps } from "../../../evidence/look-ups";
 import type { Policy } from "../../../model/policy";
 import type { Snapshot, Subject } from "../../../model/subject";
 import type { Settings } from "../../../settings/settings";
-import { isWorkingTree } from "../../../subject/capture";
+import { type Capture, isWorkingTree } from "../../../subject/capture";
+import { asideByName } from "../../../subject/file-kinds";
 import { openRepository } from "../../../subject/git";
 import type { Masker } from "../../../subject/secrets/masker";
 import type { Sources } from "../sources";
@@ -33,6 +35,25 @@ export function lookUpsFor(
   const openBase = async () =>
     root === null || base === null ? null : BaseTree.open(environment.git, root, base, environment.encoding());
   return new LookUps(new Codebase({ ...sources, openBase }));
+}
+
+/** Goes on with the repository that the change was read from, which spares starts of git. */
+export function contextFor(
+  { environment }: Sources,
+  captured: Capture,
+  snapshot: Snapshot,
+  masker: Masker,
+): Promise<ChangeContext> {
+  const { repository, base, baseTree, subject, policy } = captured;
+  const codebase = new Codebase({
+    ...{ snapshot, masker, hasWholeFiles: subject.target.kind !== "patch", exclude: policy.exclude },
+    openBase: async () =>
+      repository && base ? new BaseTree(repository, base, baseTree, environment.encoding()) : null,
+  });
+  const aside = asideByName(subject, []);
+  const isInScope = (path: string): boolean =>
+    subject.paths.length === 0 || aside({ path, oldPath: null }) !== "excluded";
+  return ChangeContext.of(codebase, isInScope);
 }
 
 export function evidenceSourcesFor(

@@ -1,5 +1,10 @@
 // How a change is put to a peer.
 
+import { formatPlace, listed } from "../../../base/format";
+import { RELATED } from "../../../evidence/context/amounts";
+import type { ShardContext } from "../../../evidence/context/change-context";
+import type { Standing } from "../../../evidence/context/earlier";
+import { renderEvidence } from "../../../evidence/items";
 import type { ManifestEntry, Snapshot } from "../../../model/subject";
 import { showPath } from "../../../subject/file-diff";
 import { fence } from "./fence";
@@ -45,7 +50,27 @@ function filesSection({ manifest }: Snapshot): string {
   return `All files of the change:\n${fence("FILES", fileList(named))}`;
 }
 
-export function subjectMessage(snapshot: Snapshot, diff: string, part: { index: number; of: number }): string {
+function contextSection({ fresh }: ShardContext): string | null {
+  return (
+    fresh &&
+    `Context from outside that diff, as the change leaves it: definitions of what it uses, and uses of what it alters. They were matched by name, so one may be a namesake. Quote it by the file's path.\n${fence("CONTEXT", renderEvidence(fresh, fresh.text))}`
+  );
+}
+
+function leftOutSection({ leftOut: { definition, uses } }: ShardContext): string | false {
+  const kinds = [
+    definition.length > 0 && `the definitions of ${listed(definition, RELATED.namesLeftOut)}`,
+    uses.length > 0 && `the uses of ${listed(uses, RELATED.namesLeftOut)}`,
+  ].filter(Boolean);
+  return kinds.length > 0 && `Not shown, or only in part: ${kinds.join("; ")}.`;
+}
+
+export function subjectMessage(
+  snapshot: Snapshot,
+  diff: string,
+  part: { index: number; of: number },
+  context?: ShardContext,
+): string {
   const rules = snapshot.rules.map(({ path, text }) => `# ${showPath(path)}\n${text}`).join("\n\n");
   const sections = [
     rules &&
@@ -55,16 +80,28 @@ export function subjectMessage(snapshot: Snapshot, diff: string, part: { index: 
     part.of > 1 &&
       `The change is split into ${part.of} parts, and you review each on its own. This is part ${part.index + 1}. Judge it alone and quote from it.`,
     `The change:\n${fence("DIFF", diff)}`,
+    context && contextSection(context),
+    context && leftOutSection(context),
     "Review the change and answer with the JSON object.",
   ];
   return sections.filter(Boolean).join("\n\n");
 }
 
 /** Brings a prompt about `before` up to date. Null if there is nothing to add. */
-export function updateMessage(before: Snapshot, snapshot: Snapshot, updates: string[]): string | null {
+export function updateMessage(
+  before: Snapshot,
+  snapshot: Snapshot,
+  updates: string[],
+  context: ShardContext & Pick<Standing, "outdated">,
+): string | null {
+  const outdated = context.outdated.map(({ path, line }) => formatPlace({ path: showPath(path), line }));
   const sections = [
     updates.length > 0 &&
       `The author has changed the code since. Apply this update to all that is above.\n${fence("UPDATE", updates.join("\n"))}`,
+    outdated.length > 0 &&
+      `The passages of context above that begin at these places are out of date. Do not rely on them.\n${fence("PLACES", outdated.join("\n"))}`,
+    contextSection(context),
+    updates.length > 0 && leftOutSection(context),
     intentSection(intentOf(snapshot).filter((text) => !intentOf(before).includes(text))),
     filesSection(snapshot) !== filesSection(before) && filesSection(snapshot),
   ].filter(Boolean);

@@ -1,6 +1,9 @@
 import { UserError } from "../../../base/errors";
 import { yieldToEventLoop } from "../../../base/event-loop";
 import { formatBytes } from "../../../base/format";
+import { RELATED } from "../../../evidence/context/amounts";
+import type { ChangeContext } from "../../../evidence/context/change-context";
+import type { Found } from "../../../evidence/items";
 import { promptBytes } from "../../../model/prompt";
 import type { Severity } from "../../../model/review";
 import type { Seat } from "../../../model/seat";
@@ -15,6 +18,8 @@ const BYTES_PER_TOKEN = 2.5;
 /** The rest of a window is kept for corrections, evidence and later rounds. */
 const FIRST_ROUND_SHARE = 0.75;
 const SMALLEST_SHARD_BYTES = 2000;
+/** For the words around the context, and the names that it leaves out. */
+const CONTEXT_WORDS_BYTES = 1500;
 
 /** Below this a cache saves next to nothing, and the change is easier to read afresh. */
 const SMALLEST_WORTH_CACHING = 16_000;
@@ -26,6 +31,8 @@ const MOST_GROWTH = 1.3;
 export interface Part {
   paths: string[];
   messages: string[];
+  /** The definitions and uses in its messages that hold for this snapshot. */
+  context?: Found;
 }
 
 /** What every peer is given. It is stored, so that a resumed review has the same shards and words. */
@@ -57,6 +64,7 @@ function partBytes({ messages }: Part): number {
 /** `besideBytes` is what the first round carries beside the change, such as attachments. */
 export async function promptInputFor(
   snapshot: Snapshot,
+  context: ChangeContext,
   seats: readonly Seat[],
   blocking: Severity,
   besideBytes: number,
@@ -71,20 +79,25 @@ export async function promptInputFor(
       `The review rules, commit messages, attachments and file list take ${formatBytes(fixed + around)}, which leaves the reviewer with the smallest window no room for the change. Leave that reviewer out, or narrow the review.`,
     );
   }
-  const shards = await splitIntoShards(snapshot.files, room - around);
+  const shards = await splitIntoShards(snapshot.files, room - around, {
+    rowsOf: (file) => context.rowsOf(file),
+    reserve: Math.min(RELATED.mostBytes, (room - around) * RELATED.shareOfShard),
+  });
   const fresh: Part[] = [];
   for (const [index, { paths, text }] of shards.entries()) {
-    fresh.push({ paths, messages: [subjectMessage(snapshot, text, { index, of: shards.length })] });
+    const related = await context.forShard(paths, room - around - Buffer.byteLength(text) - CONTEXT_WORDS_BYTES);
+    const message = subjectMessage(snapshot, text, { index, of: shards.length }, related);
+    fresh.push({ paths, messages: [message], ...(related.whole && { context: related.whole }) });
     await yieldToEventLoop();
   }
   if (earlier === null || withholds(earlier.promptInput.snapshot, snapshot))
     return { snapshot, shards: fresh, update: null };
 
-  const updates = updatesSince(earlier.promptInput.snapshot, snapshot);
+  const updates = await updatesSince(earlier.promptInput.snapshot, snapshot, context);
   const total = (parts: Part[]): number => parts.reduce((sum, part) => sum + partBytes(part), 0);
   const continued =
     earlier.isRecent && total(fresh) >= SMALLEST_WORTH_CACHING
-      ? continueParts(earlier.promptInput, snapshot, updates)
+      ? await continueParts(earlier.promptInput, snapshot, updates, context, room)
       : null;
   if (continued?.every((part) => partBytes(part) <= room * 1.1) && total(continued) <= MOST_GROWTH * total(fresh)) {
     return { snapshot, shards: continued, update: null };
@@ -106,30 +119,42 @@ function withholds(before: Snapshot, snapshot: Snapshot): boolean {
 }
 
 /** The earlier prompts with an update at their ends, so that caches serve the rest. Null if they cannot be continued. */
-function continueParts(
+async function continueParts(
   { snapshot: before, shards }: PromptInput,
   snapshot: Snapshot,
   updates: Map<string, string>,
-): Part[] | null {
+  context: ChangeContext,
+  room: number,
+): Promise<Part[] | null> {
   const sent = new Set(snapshot.files.map(({ path }) => path));
   const known = new Set(shards.flatMap(({ paths }) => paths));
   if (shards.length === 0 || JSON.stringify(before.rules) !== JSON.stringify(snapshot.rules)) return null;
 
-  const parts = shards.map((part, index) => {
+  const parts: Part[] = [];
+  for (const [index, part] of shards.entries()) {
     const joined = index === shards.length - 1 ? [...sent].filter((path) => !known.has(path)) : [];
     const paths = [...part.paths, ...joined];
-    const message = updateMessage(
-      before,
-      snapshot,
-      paths.flatMap((path) => updates.get(path) ?? []),
-    );
-    return { paths, messages: message === null ? part.messages : [...part.messages, message] };
-  });
+    const standing = part.context
+      ? await context.standingOf(part.context, (path) => updates.has(path))
+      : { kept: [], outdated: [] };
+    if (standing === null) return null;
+    const own = paths.flatMap((path) => updates.get(path) ?? []);
+    const free = room - partBytes({ paths, messages: [...part.messages, ...own] }) + (part.context?.text.length ?? 0);
+    const related = await context.forShard(paths, free - CONTEXT_WORDS_BYTES, standing.kept);
+    const message = updateMessage(before, snapshot, own, { ...related, ...standing });
+    const messages = message === null ? part.messages : [...part.messages, message];
+    parts.push({ paths, messages, ...(related.whole && { context: related.whole }) });
+  }
   return parts.every(
     ({ paths, messages }) => paths.some((path) => sent.has(path)) && messages.length <= 1 + MOST_UPDATES,
   )
     ? parts
     : null;
+}
+
+/** Each shard's context, as evidence that its peers can quote. */
+export function contextOf({ shards }: PromptInput): Found[] {
+  return shards.flatMap(({ context }, shard) => (context ? { ...context, shard } : []));
 }
 
 /** The first shard that shows a file. */
