@@ -270,13 +270,13 @@ test("a large change is sent as before with the update at its end, and a long th
   world.vendors.scripts.all = ready("const line1500 = compute(1500);", "big.ts");
   write();
   await world.review();
-  const fresh = world.vendors.calls[0]?.texts ?? [];
+  const fresh = world.vendors.callsOf("codex")[0]?.texts ?? [];
   const sizes: number[] = [];
   for (let edit = 0; edit < 12; edit++) {
     lines[edit * 100] = `const edited${edit} = true;`;
     write();
     assert.equal((await world.review()).verdict, "approved");
-    const texts = world.vendors.calls.at(-1)?.texts ?? [];
+    const texts = world.vendors.callsOf("codex").at(-1)?.texts ?? [];
     if (edit === 0) assert.deepEqual(texts.slice(0, -1), fresh);
     assert.ok(texts.at(-1)?.includes(`+const edited${edit} = true;`));
     sizes.push(texts.join("").length / fresh.join("").length);

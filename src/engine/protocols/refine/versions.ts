@@ -114,7 +114,10 @@ export function snapshotRecord({ snapshot, shards }: RefineInput, blob: string):
 const declined = async (): Promise<{ declined: string }> => ({
   declined: "nothing can be looked up, so it is left to the author",
 });
-export const NO_LOOK_UPS = { file: declined, search: declined, wholeFile: declined };
+export const NO_LOOK_UPS = {
+  ...{ file: declined, definition: declined, uses: declined, search: declined, pattern: declined },
+  wholeFile: declined,
+};
 
 /** Where a line went: just after the nearest one above it that stands once in the new text. */
 function lineNow(line: number, before: string, after: string): number {

@@ -1,3 +1,4 @@
+import type { LookUpTools } from "../../evidence/look-up-tools";
 import type { LookUps } from "../../evidence/look-ups";
 import type { Blobs } from "../../model/blobs";
 import { currentSnapshot } from "../../model/queries";
@@ -11,7 +12,7 @@ import type { SpecEvent } from "./state";
 export interface SpecContext {
   run: Run<SpecEvent>;
   seats: readonly Seat[];
-  lookUps: Pick<LookUps, "file" | "search" | "tracks">;
+  lookUps: LookUpTools & Pick<LookUps, "tracks">;
   /** Set if the user's document or its parent is no longer what the review has. */
   drift(): Promise<Stop | null>;
 }
