@@ -4,10 +4,7 @@ import { resolve } from "node:path";
 import { columns } from "../src/engine";
 import { decodeText, splitLines } from "../src/engine/base/bytes";
 import { cluster } from "../src/engine/findings/cluster";
-import { SAME_MEANING, similarityAmong, termsOf } from "../src/engine/findings/meaning";
-
-const WANTED_PRECISION = 0.95;
-const THRESHOLDS = Array.from({ length: 21 }, (_, step) => (10 + step) / 100);
+import { LIKELY_SAME, SURELY_SAME, similarityAmong, termsOf } from "../src/engine/findings/meaning";
 
 interface Comment {
   tool: string;
@@ -65,9 +62,9 @@ function sum(tallies: Tally[]): Tally {
 
 const precision = ({ rightlyMerged, wronglyMerged }: Tally): number => rightlyMerged / (rightlyMerged + wronglyMerged);
 const score = (cases: Case[], threshold: number): Tally => sum(cases.map((one) => tally(one, one.comments, threshold)));
-const row = (name: string, threshold: string, result: Tally): string[] => [
+const row = (name: string, threshold: number, result: Tally): string[] => [
   name,
-  threshold,
+  String(threshold),
   precision(result).toFixed(3),
   (result.rightlyMerged / result.same).toFixed(3),
   String(result.same),
@@ -82,7 +79,7 @@ function inThrees(one: Case): Tally {
       tally(
         one,
         one.comments.filter(({ tool }) => panel.includes(tool)),
-        SAME_MEANING,
+        SURELY_SAME,
       ),
     ),
   );
@@ -95,24 +92,9 @@ if (file === undefined) {
 }
 const lines = splitLines(decodeText(readFileSync(resolve(process.env.INIT_CWD ?? ".", file))));
 const cases = lines.filter((line) => line.trim() !== "").map((line): Case => JSON.parse(line));
-const projects = [...new Set(cases.map(({ project }) => project))];
-const folds = (projects.length < 2 ? [] : projects).map((project) => {
-  const others = cases.filter((one) => one.project !== project);
-  const threshold =
-    THRESHOLDS.find((tried) => precision(score(others, tried)) >= WANTED_PRECISION) ?? (THRESHOLDS.at(-1) as number);
-  return {
-    project,
-    threshold,
-    result: score(
-      cases.filter((one) => one.project === project),
-      threshold,
-    ),
-  };
-});
 const rows = [
-  row("As shipped", String(SAME_MEANING), score(cases, SAME_MEANING)),
-  row("As shipped, in panels of three", String(SAME_MEANING), sum(cases.map(inThrees))),
-  ...(folds.length === 0 ? [] : [row("Cross-validated by project", "", sum(folds.map(({ result }) => result)))]),
-  ...folds.map(({ project, threshold, result }) => row(`- ${project}, held out`, String(threshold), result)),
+  row("Merged unasked", SURELY_SAME, score(cases, SURELY_SAME)),
+  row("Merged unasked, in panels of three", SURELY_SAME, sum(cases.map(inThrees))),
+  row("Merged, or put to a raiser", LIKELY_SAME, score(cases, LIKELY_SAME)),
 ];
 console.log(columns([["", "Threshold", "Precision", "Recall", "Same pairs"], ...rows]).join("\n"));

@@ -1,12 +1,11 @@
 import type { Anchor, Claim } from "../model/review";
 import { defectKind } from "./defect-kinds";
 import { isAdvice } from "./fix-advice";
-import { SAME_MEANING, similarityAmong, termsOf, type WordWeights } from "./meaning";
+import { LIKELY_SAME, SURELY_SAME, similarityAmong, termsOf, type WordWeights } from "./meaning";
 
 const NEAR_LINES = 3;
 /** Reports of different places must be the more alike in their words. */
 const ELSEWHERE = 0.7;
-const WORTH_ASKING = 0.12;
 const LONGEST_READ = 4000;
 
 interface Profile {
@@ -25,7 +24,7 @@ export function isSamePlace({ citation: a }: Claim, { citation: b }: Claim): boo
   return a.anchor !== null && b.anchor !== null && distance(a.anchor, b.anchor) === 0;
 }
 
-/** How sure it is, by place and by meaning, that two of these claims name one defect. `SAME_MEANING` is sure enough. */
+/** How sure it is, by place and by meaning, that two of these claims name one defect. */
 export function affinityAmong(claims: readonly Claim[]): (a: Claim, b: Claim) => number {
   const profiles = new Map(claims.map((claim) => [claim, profileOf(claim)]));
   const similarity = similarityAmong([...profiles.values()].map(({ terms }) => terms));
@@ -54,7 +53,7 @@ export function affinityAmong(claims: readonly Claim[]): (a: Claim, b: Claim) =>
       new Set([...first.quoted.keys(), ...second.quoted.keys()]),
     );
     if (first.kind === null || second.kind === null) return inWords;
-    return first.kind === second.kind ? inWords + SAME_MEANING : inWords / 2;
+    return first.kind === second.kind ? inWords + SURELY_SAME : inWords / 2;
   };
 }
 
@@ -63,7 +62,7 @@ export function resemblanceAmong(claims: readonly Claim[]): (a: Claim, b: Claim)
   const terms = new Map(claims.map((claim) => [claim, profileOf(claim).terms]));
   const { overall } = similarityAmong([...terms.values()]);
   return (a, b) =>
-    isSamePlace(a, b) || overall(terms.get(a) as WordWeights, terms.get(b) as WordWeights) >= WORTH_ASKING;
+    isSamePlace(a, b) || overall(terms.get(a) as WordWeights, terms.get(b) as WordWeights) >= LIKELY_SAME;
 }
 
 function profileOf({ title, detail, citation }: Claim): Profile {

@@ -1,8 +1,10 @@
 // How alike two reports are in what they say. The weights were chosen on the cases of `npm run bench:merge`.
 import { stemmer } from "stemmer";
 
-/** From this average similarity on, two groups of reports are about one defect. */
-export const SAME_MEANING = 0.17;
+/** From this average similarity on, two peers' reports are merged unasked. */
+export const SURELY_SAME = 0.3;
+/** From this similarity on, two reports are likely of one defect: a raiser is asked, and one peer has said it twice. */
+export const LIKELY_SAME = 0.17;
 
 /** A piece of an identifier says less than the identifier does. */
 const PART_WEIGHT = 0.45;

@@ -4,7 +4,7 @@ import type { Finding, Review } from "../model/review";
 import { affinityAmong, isSamePlace } from "./affinity";
 import { cluster } from "./cluster";
 import { withVotedDuplicates } from "./duplicates";
-import { SAME_MEANING } from "./meaning";
+import { SURELY_SAME } from "./meaning";
 import { isAsleep, outweighsDismissal } from "./support";
 
 /**
@@ -37,7 +37,7 @@ function sureGroups(review: Review): Finding[][] {
     const pairs = a.claims.flatMap((ours) => b.claims.map((theirs) => affinity(ours, theirs)));
     return pairs.reduce((sum, value) => sum + value, 0) / pairs.length;
   };
-  return cluster(review.findings, likeness, SAME_MEANING);
+  return cluster(review.findings, likeness, SURELY_SAME);
 }
 
 function mayJoin(review: Review, a: Finding, b: Finding): boolean {

@@ -1,7 +1,7 @@
 // Which finding each of an auditor's claims belongs to, and which claims its votes withdraw. Pure.
 import type { QuoteChecker } from "../../evidence/quotes";
 import { affinityAmong, isSamePlace } from "../../findings/affinity";
-import { SAME_MEANING } from "../../findings/meaning";
+import { LIKELY_SAME } from "../../findings/meaning";
 import { outweighsDismissal } from "../../findings/support";
 import type { ClaimMade } from "../../model/events";
 import { findingNumber, isAtLeast, isVerified } from "../../model/queries";
@@ -33,7 +33,7 @@ export function raise(review: Review, claims: Claim[], quotes: QuoteChecker): Cl
       // A resumed turn can bring the quote that its first go lacked.
       const isSameTurn = other.by === claim.by && other.round === claim.round && other.shard === claim.shard;
       if (!isVerified(other) && (isSameTurn || !isVerified(claim))) return claim.title === other.title;
-      return isSamePlace(claim, other) && affinity(claim, other) >= SAME_MEANING;
+      return isSamePlace(claim, other) && affinity(claim, other) >= LIKELY_SAME;
     })?.finding;
     if (same === undefined) return [{ finding: `F${++highest}`, claim }];
     taken.add(same);

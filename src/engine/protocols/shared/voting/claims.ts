@@ -2,7 +2,7 @@
 
 import type { QuoteChecker } from "../../../evidence/quotes";
 import { affinityAmong, isSamePlace } from "../../../findings/affinity";
-import { SAME_MEANING } from "../../../findings/meaning";
+import { LIKELY_SAME } from "../../../findings/meaning";
 import { isAsleep, outweighsDismissal } from "../../../findings/support";
 import type { ClaimMade } from "../../../model/events";
 import { highestNumber, isAtLeast, isVerified } from "../../../model/queries";
@@ -69,8 +69,8 @@ export function claimsIn(reply: PeerReply, { review, turn, stage, quotes }: Clai
         !isVerified(old.claim) &&
         old.claim.severity === claim.severity &&
         old.claim.citation.path === claim.citation.path;
-      const score = sameTitle ? 2 : Math.max(affinity(old.claim, claim), mendsQuote ? SAME_MEANING : 0);
-      return score >= SAME_MEANING ? [{ old, claim, score }] : [];
+      const score = sameTitle ? 2 : Math.max(affinity(old.claim, claim), mendsQuote ? LIKELY_SAME : 0);
+      return score >= LIKELY_SAME ? [{ old, claim, score }] : [];
     }),
   );
   const saidBefore = new Map<Claim, (typeof earlier)[number]>();
