@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { columns } from "../src/engine";
 import { activation, activationInEditor } from "./activation";
 import { cacheFigures } from "./cache";
+import { contextFigures } from "./context";
 import { historyFigures } from "./history";
 import { latencyFigures } from "./latency";
 import { mcpStart } from "./mcp";
@@ -15,6 +16,7 @@ import { stallFigures } from "./stalls";
 const BENCHMARKS: Record<string, (scope: Scope) => Promise<Figure[]>> = {
   review: reviewTime,
   scale: scaleFigures,
+  context: contextFigures,
   latency: latencyFigures,
   history: historyFigures,
   stalls: stallFigures,

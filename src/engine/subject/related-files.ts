@@ -1,5 +1,6 @@
 // Which changed files a peer should read together, when the change does not fit one prompt.
 import { posix } from "node:path";
+import { yieldToEventLoop } from "../base/event-loop";
 import type { FileDiff } from "../model/subject";
 
 const IMPORT_LINE = /^.\s*(?:import|from|export .* from|\} from|use|mod|#\s*include|require)\b|\brequire\(/;
@@ -32,7 +33,7 @@ export interface Piece {
  * Groups of at most `limit` bytes, in the order of their first files. A file joins its tests and headers first, then the
  * files that it imports.
  */
-export function groupRelated(pieces: readonly Piece[], limit: number): Piece[][] {
+export async function groupRelated(pieces: readonly Piece[], limit: number): Promise<Piece[][]> {
   const groups = new Map(pieces.map((piece) => [piece, { members: [piece], bytes: piece.bytes }]));
   const byStem = new Map<string, Piece[]>();
   const whole = pieces.filter(({ isPart }) => !isPart);
@@ -51,7 +52,10 @@ export function groupRelated(pieces: readonly Piece[], limit: number): Piece[][]
   };
   for (const piece of whole) join(piece, stemOf(piece.file.path), limit);
   // Imports chain far, and groups of over half a shard would leave shards half empty.
-  for (const piece of whole) for (const name of importedNames(piece.file)) join(piece, name, limit / 2);
+  for (const piece of whole) {
+    for (const name of importedNames(piece.file)) join(piece, name, limit / 2);
+    await yieldToEventLoop();
+  }
 
   const order = new Map(pieces.map((piece, index) => [piece, index]));
   const inOrder = (a: Piece, b: Piece): number => (order.get(a) ?? 0) - (order.get(b) ?? 0);

@@ -34,7 +34,7 @@ export async function splitIntoShards(
   const bytesOf = (some: Piece[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
   const limit = bytesOf(pieces) <= most ? most : most - reserve;
   const shards: { members: Piece[]; bytes: number }[] = [];
-  for (const group of bytesOf(pieces) <= limit ? [pieces] : groupRelated(pieces, limit)) {
+  for (const group of bytesOf(pieces) <= limit ? [pieces] : await groupRelated(pieces, limit)) {
     const [last, bytes] = [shards.at(-1), bytesOf(group)];
     if (last === undefined || last.bytes + bytes > limit) shards.push({ members: group, bytes });
     else Object.assign(last, { members: last.members.concat(group), bytes: last.bytes + bytes });

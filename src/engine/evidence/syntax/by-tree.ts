@@ -162,7 +162,8 @@ class DefinitionReader {
     let line = first;
     while (line < nameLine && this.isPreamble(line)) line++;
     let start = first;
-    while (start > 0 && this.isPreamble(start - 1)) start--;
+    const earliest = (this.open.at(-1)?.definition.line ?? -1) + 1;
+    while (start > earliest && this.isPreamble(start - 1)) start--;
     // A body without braces begins on the line below the signature.
     const beforeBody = body && /^(python|ruby)$/.test(this.language.grammar) ? body.previousSibling : null;
     const bodyLine = beforeBody?.endPosition.row ?? body?.startPosition.row ?? (own.isDeclaration ? end : line);

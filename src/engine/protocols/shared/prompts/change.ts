@@ -45,9 +45,14 @@ const UNNAMED: ManifestEntry["reason"][] = [
   "data or source",
 ];
 
-function filesSection({ manifest }: Snapshot): string {
-  const named = manifest.filter(({ reason }) => !UNNAMED.includes(reason));
-  return `All files of the change:\n${fence("FILES", fileList(named))}`;
+/** Every shard of a large change asks for the same long list. */
+const filesSections = new WeakMap<Snapshot, string>();
+
+function filesSection(snapshot: Snapshot): string {
+  const named = (): ManifestEntry[] => snapshot.manifest.filter(({ reason }) => !UNNAMED.includes(reason));
+  const section = filesSections.get(snapshot) ?? `All files of the change:\n${fence("FILES", fileList(named()))}`;
+  filesSections.set(snapshot, section);
+  return section;
 }
 
 function contextSection({ fresh }: ShardContext): string | null {
