@@ -52,7 +52,8 @@ test("peers look into the repository as it was, and see nothing later, on a resu
       ? notReady()
       : asking(["file", "pay.ts"], ["file", "new.ts"], ["file", "private.ts"], ["search", "total("]);
   world.vendors.scripts.claude = { status: 401 };
-  assert.equal((await world.cli("eval", cases)).code, 2);
+  const stopped = await world.cli("eval", cases);
+  assert.equal(stopped.code, 2, stopped.stderr);
   delete world.vendors.scripts.claude;
 
   const { code, stdout } = await world.cli("eval", cases, "--format", "json");
