@@ -1,4 +1,5 @@
-// What a new change has in common with one that was reviewed before. Pure.
+// What a new change has in common with one that was reviewed before.
+import { yieldToEventLoop } from "../base/event-loop";
 import type { Claim, Finding, Site } from "../model/review";
 import type { FileDiff, Snapshot } from "../model/subject";
 import { changeBehind, changedLines, isRewritten, quoteAt, shareOfLines, siteOf, standsIn } from "./site";
@@ -34,9 +35,16 @@ export class Overlap {
   private readonly filesThen: Map<string, FileDiff>;
   private readonly filesNow: Map<string, FileDiff>;
   private readonly paths = new Map<string, string>();
-  private counted: { shared: number; earlier: number } | undefined;
+  /** Changed lines: of each change, and those that both have. */
+  private readonly counted = { shared: 0, earlier: 0, current: 0 };
 
-  constructor(
+  static async of(earlier: Change, current: Change): Promise<Overlap> {
+    const overlap = new Overlap(earlier, current);
+    await overlap.count();
+    return overlap;
+  }
+
+  private constructor(
     private readonly earlier: Change,
     private readonly current: Change,
   ) {
@@ -47,14 +55,13 @@ export class Overlap {
 
   /** The share of the earlier change's lines that the new one changes in the same way, at the same place. */
   get containment(): number {
-    const { shared, earlier } = this.count();
+    const { shared, earlier } = this.counted;
     return shared / Math.max(1, earlier);
   }
 
   /** From 0 for changes with no line in common to 1 for the same change. */
   get likeness(): number {
-    const { shared, earlier } = this.count();
-    const current = this.current.files.reduce((sum, file) => sum + linesIn(file).count, 0);
+    const { shared, earlier, current } = this.counted;
     return shared / Math.max(1, earlier + current - shared);
   }
 
@@ -149,16 +156,18 @@ export class Overlap {
     return shares.filter(({ share }) => share >= 0.5).sort((a, b) => b.share - a.share)[0]?.path;
   }
 
-  private count(): { shared: number; earlier: number } {
-    if (this.counted) return this.counted;
-    this.counted = { shared: 0, earlier: 0 };
+  private async count(): Promise<void> {
+    for (const file of this.current.files) {
+      this.counted.current += linesIn(file).count;
+      await yieldToEventLoop();
+    }
     for (const file of this.earlier.files) {
       const lines = changedLines(file);
       const now = this.filesNow.get(this.pathNow(file.path));
       const keys = now && linesIn(now).keys;
       this.counted.earlier += lines.length;
       this.counted.shared += lines.filter((pair) => pair.some((key) => keys?.has(key))).length;
+      await yieldToEventLoop();
     }
-    return this.counted;
   }
 }

@@ -8,6 +8,7 @@ import { Database } from "./database";
 import { Erasure } from "./erasure";
 import { Leases } from "./leases";
 import { logLine } from "./log";
+import { piecesOf, putPieces, readBlob } from "./pieces";
 import { type StoredSummary, summarize } from "./summary";
 import { Views } from "./views";
 
@@ -39,8 +40,10 @@ export class Store {
     if (line !== null) this.log?.(`${review.id} ${line}`);
     this.transaction(() => {
       this.database.run("INSERT INTO events VALUES (?, ?, ?)", review.id, review.events, json);
-      for (const hash of new Set(json.match(/(?<=")[0-9a-f]{64}(?=")/g)))
-        this.database.run("INSERT OR IGNORE INTO blob_uses SELECT ?, hash FROM blobs WHERE hash = ?", review.id, hash);
+      for (const hash of new Set(json.match(/(?<=")[0-9a-f]{64}(?=")/g))) {
+        const isNewSnapshot = this.noteUse(review.id, hash) && review.snapshots.some(({ blob }) => blob === hash);
+        for (const piece of isNewSnapshot ? piecesOf(this.text(hash)) : []) this.noteUse(review.id, piece);
+      }
       this.database.run(
         "INSERT INTO reviews VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (id) DO UPDATE SET summary = excluded.summary",
         review.id,
@@ -51,6 +54,13 @@ export class Store {
       );
     });
     this.views.keep(review, json);
+  }
+
+  /** False if it is no blob's hash, or if the review has named it before. */
+  private noteUse(review: string, hash: string): boolean {
+    return (
+      this.database.run("INSERT OR IGNORE INTO blob_uses SELECT ?, hash FROM blobs WHERE hash = ?", review, hash) > 0
+    );
   }
 
   events(id: string): RecordedEvent[] {
@@ -89,7 +99,7 @@ export class Store {
 
   /** By its id, or the start of it. */
   find(start: string): Review {
-    return this.load(this.resolveId(start));
+    return this.views.review(this.resolveId(start));
   }
 
   /** Takes a whole id, or a start that only one review has. */
@@ -190,8 +200,19 @@ export class Store {
     return this.putText(JSON.stringify(value));
   }
 
+  /** Stores the bulk of a large snapshot bit by bit. Returns the way to store the rest, in the transaction that names it. */
+  async stageSnapshot(promptInput: unknown): Promise<() => string> {
+    const { text, pieces } = await putPieces(promptInput, (piece) => this.putText(piece));
+    return () => {
+      // No review names them yet, so a deletion may have taken some meanwhile.
+      for (const piece of pieces)
+        if (!this.database.one("SELECT 1 FROM blobs WHERE hash = ?", piece.hash)) this.putText(piece.text());
+      return this.putText(text);
+    };
+  }
+
   blob<T>(hash: string): T {
-    return JSON.parse(this.text(hash)) as T;
+    return readBlob(hash, (wanted) => this.text(wanted));
   }
 
   hasConsent(recipient: string): boolean {

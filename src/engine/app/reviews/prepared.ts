@@ -158,11 +158,9 @@ export class PreparedReview {
       (ceilingsOf(this.preparation, this.outset, 0) as Ceilings);
     const ceilings = { ...whole, review: Math.max(0, whole.review - spentBeside) };
     const network = await this.services.network();
+    const takeHold = await this.wayToRun(ceilings);
     // One transaction, so that a question is started once, and a review is never stored without its seats or evidence.
-    const run = store.transaction(
-      () =>
-        this.reviewToJoin() ?? ("start" in opening ? this.begin(opening, ceilings) : this.takeUp(opening, ceilings)),
-    );
+    const run = store.transaction(() => this.reviewToJoin() ?? takeHold());
     if (typeof run === "string")
       return { id: run, done: untilEnded(store, run).then(() => this.report(run).then(asReused)), isJoined: true };
     this.services.runs.set(run.id, run);
@@ -174,6 +172,13 @@ export class PreparedReview {
       done: done.then((report) => (isRecheck && run.review.calls.length === calls.length ? asReused(report) : report)),
       isJoined: false,
     };
+  }
+
+  private async wayToRun(ceilings: Ceilings): Promise<() => ReviewWriter> {
+    const { opening, work } = this.preparation;
+    if (!("start" in opening)) return () => this.takeUp(opening, ceilings);
+    const putSnapshot = await this.services.store.stageSnapshot(work.promptInput);
+    return () => this.begin(opening, putSnapshot(), ceilings);
   }
 
   private reviewToJoin(): string | null {
@@ -193,15 +198,12 @@ export class PreparedReview {
     return { ...report, stale, reasons: [...report.reasons, ...notes] };
   }
 
-  private begin({ start, superseded }: NewReview, ceilings: Ceilings): ReviewWriter {
+  private begin({ start, superseded }: NewReview, blob: string, ceilings: Ceilings): ReviewWriter {
     const { store } = this.services;
-    const { work, evidence } = this.preparation;
+    const { evidence } = this.preparation;
     for (const { text } of evidence) store.putText(text);
     for (const review of superseded) store.markContinued(review, start.id);
-    const run = this.services.writerOf({
-      ...start,
-      snapshot: { ...start.snapshot, blob: store.putBlob(work.promptInput) },
-    });
+    const run = this.services.writerOf({ ...start, snapshot: { ...start.snapshot, blob } });
     run.record(runStarted(this.preparation, ceilings));
     return run;
   }

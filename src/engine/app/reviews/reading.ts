@@ -7,7 +7,7 @@ import { RESUME } from "../../protocols/shared/gate/reasons";
 import { differs, identityNow, notesOnIndex } from "../../protocols/shared/staleness";
 import type { Budget, Report, ReviewSummary } from "../../report/json";
 import { hasRoomByNow } from "../../report/raise";
-import { toReport } from "../../report/report";
+import { type Liveness, toReport } from "../../report/report";
 import { ceilingsInForce, savedDayUsd } from "../../settings/ceilings";
 import type { StoredSummary } from "../../store/summary";
 import { rootOf } from "../history/record";
@@ -18,13 +18,25 @@ export function loadReview({ runs, store }: Services, id: string): Review {
   return runs.get(id)?.review ?? store.views.review(store.resolveId(id));
 }
 
+/** Each of the editor's views asks after every change, and a large review's report takes long to make. */
+const lastReports = new WeakMap<Review, { key: string; report: Report }>();
+
+function reportOf(review: Review, liveness: Liveness): Report {
+  const { running, continuedBy, streamed } = liveness;
+  const key = [running, continuedBy, ...(streamed?.values() ?? [])].join();
+  const last = lastReports.get(review);
+  const report = last?.key === key ? last.report : toReport(review, liveness);
+  lastReports.set(review, { key, report });
+  return report;
+}
+
 /** Quick enough to call on every change. It does not look at the files, so `stale` is false. */
 export function readReport(services: Services, id: string): Report {
   const fullId = services.store.resolveId(id);
   // The lease is read first: a run that ends in between then shows as ended, and not as interrupted.
   const running = services.store.leases.isHeld(fullId) || services.runs.has(fullId);
   const review = loadReview(services, fullId);
-  const report = toReport(review, {
+  const report = reportOf(review, {
     running,
     continuedBy: services.store.continuedBy(fullId),
     blobs: services.store,

@@ -50,7 +50,7 @@ export async function relatedReviews(sources: Sources, change: NewChange): Promi
   const found: { related: Related; overlap: Overlap }[] = [];
   for (const review of await ofThisRepository(captured, sources.history.endsWith(sought))) {
     await yieldToEventLoop();
-    const overlap = new Overlap(reviewedChange(sources, review), snapshot);
+    const overlap = await overlapWith(sources, review, snapshot);
     const related = await relate(review, overlap, now);
     if (related) found.push({ related, overlap });
   }
@@ -107,12 +107,12 @@ async function hasFixOf(fixed: Finding, { lookUps }: Situation): Promise<boolean
 }
 
 /** A review whose record of the code is damaged still hands on its findings. */
-function reviewedChange({ history }: Sources, review: Review): Pick<Snapshot, "files" | "manifest"> {
+async function overlapWith({ history }: Sources, review: Review, snapshot: Snapshot): Promise<Overlap> {
   const { blob, manifest } = currentSnapshot(review);
   try {
-    return history.blob<PromptInput>(blob).snapshot;
+    return await Overlap.of(history.blob<PromptInput>(blob).snapshot, snapshot);
   } catch (error) {
-    return nullIfUserError(error) ?? { files: [], manifest };
+    return nullIfUserError(error) ?? Overlap.of({ files: [], manifest }, snapshot);
   }
 }
 
