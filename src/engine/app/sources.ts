@@ -1,6 +1,7 @@
 import type { Review } from "../model/review";
 import { seatingOf } from "../peers/seats";
 import type { Sources } from "../protocols/shared/sources";
+import { readWholeSnapshot } from "../store/pieces";
 import type { Services } from "./host";
 import { noteAcceptance } from "./reviews/acceptance";
 
@@ -15,6 +16,7 @@ export function sourcesOf(services: Services): Sources {
     editorState: () => services.editorState(),
     history: {
       blob: (hash) => services.store.blob(hash),
+      wholeSnapshot: (hash) => readWholeSnapshot(hash, (piece) => services.store.text(piece)),
       endsOf: (thread) => load(() => services.store.threadEnds(thread)),
       endsWith: (traces) => load(() => services.store.endsWith(traces)),
       isEmpty: () => !services.hasStore,

@@ -79,3 +79,13 @@ export function readBlob<T>(hash: string, textOf: (hash: string) => string): T {
   }
   return rest as T;
 }
+
+/** Reads and checks all of a snapshot's pieces, one at a time. */
+export async function readWholeSnapshot(hash: string, textOf: (hash: string) => string): Promise<PromptInput> {
+  const input = readBlob<PromptInput>(hash, textOf);
+  for (const [holder, key] of slotsOf(input)) {
+    Reflect.get(holder, key);
+    await yieldToEventLoop();
+  }
+  return input;
+}

@@ -8,6 +8,7 @@ import type { Review } from "../../model/review";
 import type { Seat } from "../../model/seat";
 import type { Settings } from "../../settings/settings";
 import type { Environment } from "../../subject/capture";
+import type { PromptInput } from "./voting/prompt-input";
 
 export interface Sources {
   environment: Environment;
@@ -20,6 +21,8 @@ export interface Sources {
 
 /** Looking for reviews makes no store. */
 export interface History extends Pick<Blobs, "blob"> {
+  /** For when all of a change will be used: `blob` would read a large one without a pause, and meet damage late. */
+  wholeSnapshot(hash: string): Promise<PromptInput>;
   /** The reviews of a thread that no other has continued, oldest first. */
   endsOf(thread: string): Review[];
   /** The same for the reviews of changes that have left any of these traces. */

@@ -95,7 +95,7 @@ export async function rereadChange(
   } = review;
   const { root, prefix, target, paths } = subject;
   const { blob, base, maskedSecrets } = currentSnapshot(review);
-  const promptInput = sources.history.blob<PromptInput>(blob);
+  const promptInput = await sources.history.wholeSnapshot(blob);
   const { snapshot } = promptInput;
   masker.remember(snapshot);
   // A guessable value leaves no trace in the snapshot, and new evidence may hold one with nothing that marks it as a secret.
