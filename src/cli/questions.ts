@@ -14,6 +14,8 @@ import {
   whyCeilingIsTooLow,
 } from "../engine";
 
+const USE_ONCE = "Use that panel for this review?";
+
 export function isInteractive(engine: Engine): boolean {
   return (
     engine.hasPerson &&
@@ -74,7 +76,7 @@ export async function askBeforeStart(engine: Engine, prepared: PreparedReview, r
   }
   if (prepared.needsCeiling) return askCeiling(engine, prepared, request);
   const offer = await offerUnder(engine, prepared.plan, request);
-  const isTaken = offer !== null && (await agrees("Use that panel for this review?"));
+  const isTaken = offer !== null && (await agrees(USE_ONCE));
   return { prepared: isTaken ? offer.prepared : prepared, answeredUsd: null };
 }
 
@@ -91,12 +93,19 @@ async function askCeiling(engine: Engine, prepared: PreparedReview, request?: An
       String(proposedCeilingUsd),
     );
     const tooLow = whyCeilingIsTooLow(plan, usd);
+    if (tooLow === null) {
+      engine.saveCeiling("review", usd);
+      return { prepared, answeredUsd: usd };
+    }
     const offer = await offerUnder(engine, plan, request, usd);
-    if (tooLow !== null && offer === null) say(tooLow);
-    if (tooLow !== null && (offer === null || !(await agrees("Save that panel, with this ceiling?")))) continue;
-    if (offer) await engine.saveReviewers(offer.peers.map((peer) => ({ peer })));
-    engine.saveCeiling("review", usd);
-    return { prepared: offer?.prepared ?? prepared, answeredUsd: usd };
+    if (offer === null) say(tooLow);
+    else if (await agrees(offer.canBeSaved ? "Save that panel, with this ceiling?" : USE_ONCE)) {
+      if (offer.canBeSaved) {
+        await engine.saveReviewers(offer.peers.map((peer) => ({ peer })));
+        engine.saveCeiling("review", usd);
+      }
+      return { prepared: offer.prepared, answeredUsd: usd };
+    }
   }
 }
 

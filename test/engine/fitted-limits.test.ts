@@ -153,6 +153,9 @@ test("a panel that fits is offered with its figures, keeps a required reviewer, 
     /^With gpt-.* it fits: the worst case takes \$0\.\d\d, and a round should cost about \$0\.\d\d\.$/,
   );
   assert.deepEqual([await offerUnder(0.001), await offerUnder(0.75, world.agentsEngine)], [null, null]);
+  const opinion = { ...request, protocol: "opinion" as const };
+  const ofOne = await world.engine.affordablePanel(opinion, (await world.engine.prepare(opinion)).plan, 0.1);
+  assert.deepEqual([offer.canBeSaved, ofOne?.canBeSaved, ofOne?.peers.length], [true, false, 1]);
   const cheap = await offerUnder(0.15);
   assert.equal((await (await cheap?.prepared.start(0.15))?.done)?.verdict, "approved");
 

@@ -46,6 +46,8 @@ const CEILINGS = {
 } as const;
 type Ceiling = keyof typeof CEILINGS;
 
+const USE_ONCE = "Use this panel once";
+
 /** For an input box. `whyNot` objects to a text by returning the reason, or by throwing it. */
 export function validating(whyNot: (text: string) => string | null | undefined): (text: string) => string | null {
   return (text) => {
@@ -86,24 +88,28 @@ export async function askFirstCeiling(
   const { plan } = prepared;
   const { usualUsd, leastCeilingUsd, proposedCeilingUsd, pipeline } = plan;
   const prompt = `Your code will go to ${listed(prepared.recipients())}. ${pipeline ? "All stages" : "A round"} should cost about ${formatUsd(pipeline?.usualUsd ?? usualUsd)}. It needs a ceiling of ${formatUsd(leastCeilingUsd)} or more.`;
-  const [savePanelToo, other] = ["Save this panel", "Give another amount"];
+  const other = "Give another amount";
   for (;;) {
     const usd = await askAmount(CEILINGS.review.title, String(proposedCeilingUsd), prompt, "money");
     if (usd === undefined) return undefined;
     const tooLow = whyCeilingIsTooLow(plan, usd);
-    const offer = tooLow !== null && request ? await engine.affordablePanel(request, plan, usd) : null;
-    if (tooLow !== null) {
-      const answer = await showTooLow(tooLow, offer, ...(offer ? [savePanelToo, other] : [other]));
-      if (answer === undefined) return undefined;
-      if (answer === other) continue;
+    if (tooLow === null) {
+      await saveCeiling(engine, "review", usd);
+      return { prepared, ceilingUsd: usd };
     }
-    if (offer)
+    const offer = request ? await engine.affordablePanel(request, plan, usd) : null;
+    const take = offer === null ? [] : [offer.canBeSaved ? "Save this panel" : USE_ONCE];
+    const answer = await showTooLow(tooLow, offer, ...take, other);
+    if (answer === undefined) return undefined;
+    if (offer === null || answer === other) continue;
+    if (offer.canBeSaved) {
       await savePanel(
         engine,
         offer.peers.map((peer) => ({ peer })),
       );
-    await saveCeiling(engine, "review", usd);
-    return { prepared: offer?.prepared ?? prepared, ceilingUsd: usd };
+      await saveCeiling(engine, "review", usd);
+    }
+    return { prepared: offer.prepared, ceilingUsd: usd };
   }
 }
 
@@ -117,10 +123,10 @@ export async function offerPanelThatFits(
   const tooLow = whyCeilingIsTooLow(plan);
   const offer = tooLow !== null && request ? await engine.affordablePanel(request, plan, plan.ceilingUsd ?? 0) : null;
   if (tooLow === null || offer === null) return { prepared, ceilingUsd: null };
-  const [use, allow] = ["Use this panel once", `Allow ${formatUsd(plan.proposedCeilingUsd)} for this review`];
-  const answer = await showTooLow(tooLow, offer, use, allow);
+  const allow = `Allow ${formatUsd(plan.proposedCeilingUsd)} for this review`;
+  const answer = await showTooLow(tooLow, offer, USE_ONCE, allow);
   if (answer === undefined) return undefined;
-  return answer === use
+  return answer === USE_ONCE
     ? { prepared: offer.prepared, ceilingUsd: null }
     : { prepared, ceilingUsd: plan.proposedCeilingUsd };
 }

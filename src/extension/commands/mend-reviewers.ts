@@ -4,14 +4,16 @@ import { asText } from "../notices";
 import { validating } from "./ceiling";
 import { saveModel } from "./save-panel";
 
-/** Offers what would let a reviewer answer whose key was turned away. Returns whether anything was changed. */
-export async function mendReviewers(engine: Engine, { peers }: Report): Promise<boolean> {
+/** Offers what would let a reviewer answer whose key was turned away. Returns whether the review is now worth resuming. */
+export async function mendReviewers(engine: Engine, { peers, reused, verdict }: Report): Promise<boolean> {
+  // What a stored verdict tells of a key may be mended by now.
+  if (reused) return false;
   let isMended = false;
   for (const peer of peers) {
     if (peer.problem?.kind === "model") isMended = (await offerModel(engine, peer)) || isMended;
     if (peer.problem?.kind === "workspace") isMended = (await askWorkspace(engine)) || isMended;
   }
-  return isMended;
+  return isMended && verdict !== "approved";
 }
 
 async function offerModel(engine: Engine, { id, model }: PeerReport): Promise<boolean> {

@@ -92,7 +92,7 @@ export async function runToEnd(
     return done.finally(() => clearInterval(timer));
   });
   void mendReviewers(engine, report).then(
-    (isMended) => isMended && vscode.commands.executeCommand("crossReview.resume", id),
+    (isWorthResuming) => isWorthResuming && vscode.commands.executeCommand("crossReview.resume", id),
     showError,
   );
   if (report.reused && !isJoined) {

@@ -20,6 +20,8 @@ const LATER_ROUNDS = 2;
 
 export interface PanelOffer {
   peers: PeerId[];
+  /** It stands in for the user's whole panel, and not for the few that an opinion, a spec or `--peers` seats. */
+  canBeSaved: boolean;
   /** The same request, before that panel. */
   prepared: PreparedReview;
   /** Its models and figures, in a sentence. */
@@ -57,6 +59,12 @@ export async function affordablePanel(
 ): Promise<PanelOffer | null> {
   if (services.shellAgent !== null || request.byAgent) return null;
   const directory = await services.directory();
+  const usersPanel = directory.settings.panel ?? directory.byDefault();
+  const canBeSaved =
+    plan.peers
+      .map(({ id }) => id)
+      .sort()
+      .join() === usersPanel.toSorted().join();
   let offer: PanelOffer | null = null;
   for (let current = plan; ; ) {
     const prepared = await oneStepCheaper(services, directory, request, current);
@@ -66,6 +74,7 @@ export async function affordablePanel(
     const { peers, leastCeilingUsd: least, pipeline, usualUsd } = current;
     offer = {
       peers: peers.map(({ id }) => id),
+      canBeSaved,
       prepared,
       text: `With ${listed(peers.map(({ model }) => model))} it fits: the worst case takes ${formatUsd(least)}, and ${usualCost(current)}.`,
     };
