@@ -81,11 +81,11 @@ class Editor {
 test("an endpoint reviews at the user's price, and can be the second vendor", async (t) => {
   const world = await worldWith(t, ["codex"]);
   nameEndpoint(world);
-  world.vendors.scripts.deepseek = { ...ready(), tokens: { input: 1000, output: 500 } };
+  world.vendors.scripts.deepseek = { ...ready(), tokens: { input: 4000, output: 500 } };
   const { verdict, peers } = await world.review();
   assert.equal(verdict, "approved");
   const { id, route, vendor, costUsd } = peers[1] ?? {};
-  assert.deepEqual([id, route, vendor, costUsd], ["local", "endpoint", "Alibaba", 0.002]);
+  assert.deepEqual([id, route, vendor, costUsd], ["local", "endpoint", "Alibaba", 0.005]);
   assert.equal(world.vendors.callsOf("deepseek")[0]?.model, "qwen3-coder");
 });
 

@@ -117,11 +117,11 @@ test("max_cost_usd lowers the user's ceiling, and neither raises nor replaces it
 });
 
 test("a session's ceiling holds over all of its rounds", async () => {
-  office.script({ all: (request) => ({ ...careful(request), tokens: { input: 100, output: 30_000 } }) });
-  const { session, converged } = await office.operator.loop({ initial_draft: FLAWED, max_cost_usd: 3 });
+  office.script({ all: (request) => ({ ...careful(request), tokens: { input: 100, output: 8000 } }) });
+  const { session, converged } = await office.operator.loop({ initial_draft: FLAWED, max_cost_usd: 0.4 });
   assert.deepEqual([converged, session.outcome, session.rounds.length > 0], [false, "max-rounds", true]);
   assert.match(session.outcome_reason, /budget/);
-  assert.ok(session.totals.cost.total_cost <= 3);
+  assert.ok(session.totals.cost.total_cost <= 0.4);
 });
 
 test("the server's own --peers and --max-cost hold", async () => {
