@@ -1,5 +1,6 @@
 // Look-ups by a name: its definition, and its uses.
 
+import { yieldToEventLoop } from "../base/event-loop";
 import { count, listed } from "../base/format";
 import { showPath } from "../subject/file-diff";
 import { insidePath } from "./base-tree";
@@ -20,6 +21,8 @@ const DEFINITION_LIMITS = {
   functionLines: 300,
   typeLines: 120,
   files: 30,
+  /** In which no line looks like the definition. */
+  unlikelyFiles: 5,
   parsedBytes: 2_000_000,
 } as const;
 
@@ -77,20 +80,24 @@ interface Candidate {
 
 async function candidatesFor(codebase: Codebase, symbol: SymbolName): Promise<{ all: Candidate[]; isCut: boolean }> {
   const { name, owner, place } = symbol;
-  const [word, likeness, within] = [wordOf(name), definitionLikeness(wordOf(name)), isIn(place)];
+  const [word, likenessOf, within] = [wordOf(name), definitionLikeness(wordOf(name)), isIn(place)];
   const order = readingOrder(codebase);
   const { files } = await codebase.grep({ texts: [word], isWord: true });
-  const rank = (path: string, lines: readonly string[]): number =>
-    order(path) -
-    10 * lines.reduce((most, line) => Math.max(most, line.includes(word) ? likeness(line.slice(0, 300)) : 0), 0) -
-    (owner && [path, ...lines].some((text) => text.toLowerCase().includes(owner.toLowerCase())) ? 9 : 0);
   const changed = codebase.changed.map((diff) => codebase.sourceOf(diff));
-  const holders = [...files, ...changed.map(({ path, lines }) => [path, lines] as const)].filter(
-    ([path, lines]) => within(path) && lines.some((line) => line.includes(word)),
-  );
-  const paths = sortedBy(holders, ([path, lines]) => rank(path, lines))
-    .slice(0, DEFINITION_LIMITS.files)
-    .map(([path]) => path);
+  const holders: { path: string; likeness: number; rank: number }[] = [];
+  for (const [path, all] of [...files, ...changed.map(({ path, lines }) => [path, lines] as const)]) {
+    const lines = within(path) ? all.filter((line) => line.includes(word)) : [];
+    if (lines.length === 0) continue;
+    const likeness = lines.reduce((most, line) => Math.max(most, likenessOf(line.slice(0, 300))), 0);
+    const namesOwner =
+      owner !== "" && [path, ...lines].some((text) => text.toLowerCase().includes(owner.toLowerCase()));
+    holders.push({ path, likeness, rank: order(path) - 10 * likeness - (namesOwner ? 9 : 0) });
+    if (holders.length % 200 === 0) await yieldToEventLoop();
+  }
+  const likely = holders.filter(({ likeness }) => likeness > 0).length;
+  const paths = sortedBy(holders, ({ rank }) => rank)
+    .slice(0, Math.min(DEFINITION_LIMITS.files, likely + DEFINITION_LIMITS.unlikelyFiles))
+    .map(({ path }) => path);
   const unchanged = paths.filter((path) => files.has(path));
   const { open, isCut } = await codebase.fetch(unchanged, DEFINITION_LIMITS.parsedBytes);
   const all: Candidate[] = [];
@@ -100,7 +107,7 @@ async function candidatesFor(codebase: Codebase, symbol: SymbolName): Promise<{ 
     for (const definition of (await file.outline()).definitions)
       if (definition.name === name || definition.name === word) all.push({ file, definition });
   }
-  return { all, isCut: isCut || holders.length > paths.length };
+  return { all, isCut: isCut || likely > paths.length };
 }
 
 export async function definitionOf(codebase: Codebase, symbol: SymbolName): Promise<Found> {
@@ -144,7 +151,7 @@ export async function definitionOf(codebase: Codebase, symbol: SymbolName): Prom
     owner !== "" && !owned && `None is known to belong to ${symbol.owner}, so these may be namesakes`,
     inPart.length > 0 && `Too long to show whole: ${listed(inPart)}`,
     unshown.length > 0 && `Not shown: ${listed(unshown, 12)}`,
-    isCut && `Only the ${DEFINITION_LIMITS.files} likeliest files were read`,
+    isCut && 'Only the likeliest files were read. Name one, as in "total in src/cart.ts"',
     codebase.isPartial && (await coverageOf(codebase)),
   ];
   return foundIn(excerpts.runs(), title, note.filter(Boolean).join(". "));

@@ -43,9 +43,9 @@ export const RELATED = {
 } as const;
 
 export const EFFORT = {
-  /** Of changed files, with their old versions. The rest are outlined by their layout. */
+  /** Of the changed files. The rest are outlined by their layout. */
   parsedChangeBytes: 1_000_000,
-  parsedChangeFiles: 120,
+  parsedChangeFiles: 60,
   /** That are searched for. */
   names: 120,
   /** Of the files that are read for definitions and uses. */

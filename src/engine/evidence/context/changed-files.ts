@@ -4,7 +4,7 @@ import type { Codebase } from "../codebase";
 import { sortedBy } from "../search";
 import { isForeign, isTest, type SourceFile } from "../source-file";
 import { outlineByLayout } from "../syntax/by-layout";
-import { languageOf } from "../syntax/languages";
+import { kindredExtensions } from "../syntax/languages";
 import type { Outline } from "../syntax/outline";
 import { EFFORT, SURROUNDINGS } from "./amounts";
 import { type Edit, editsOf, gistOf } from "./edits";
@@ -57,9 +57,8 @@ export async function changedFiles(codebase: Codebase): Promise<ChangedFile[]> {
     const file = new ChangedFile(diff, editsOf(diff), codebase);
     files.push(file);
     const size = diff.hunks.reduce((sum, { lines }) => lines.reduce((all, { length }) => all + length, sum), 0);
-    const isParsed = languageOf(diff.path) !== null;
     file.mayParse = parsed < EFFORT.parsedChangeFiles && bytes + size <= EFFORT.parsedChangeBytes;
-    if (file.mayParse && isParsed) [bytes, parsed] = [bytes + size, parsed + 1];
+    if (file.mayParse && kindredExtensions(diff.path).length > 0) [bytes, parsed] = [bytes + size, parsed + 1];
     for (const [index, edit] of file.edits.entries()) {
       if (index % 2000 === 1999) await yieldToEventLoop();
       const gist = gistOf(edit);

@@ -1,7 +1,7 @@
 import { yieldToEventLoop } from "../../base/event-loop";
 import type { Codebase } from "../codebase";
 import { LONGEST_SHOWN_LINE } from "../excerpts";
-import { escaped } from "../syntax/names";
+import { definitionLikeness, escaped } from "../syntax/names";
 import { isCommon, NAME } from "./mentions";
 
 /** For each name, the lines that hold it, by their files. Those of unchanged files are not masked. */
@@ -37,4 +37,24 @@ export async function holdersOf(codebase: Codebase, names: readonly string[], re
   for (const diff of codebase.changed)
     if (diff.form === undefined) await index(diff.path, codebase.sourceOf(diff).lines);
   return holders;
+}
+
+export interface Definer {
+  path: string;
+  likeness: number;
+}
+
+/** Of all the lines that hold one name. */
+const MOST_WEIGHED_LINES = 10_000;
+const definers = new WeakMap<object, Definer[]>();
+
+/** The files with a line that looks like the name's definition. Many changed files can ask for the same name. */
+export function definersOf(name: string, holders: Holders): Definer[] {
+  const files = holders.get(name) ?? new Map<string, string[]>();
+  if (!definers.has(files)) {
+    const [likenessOf, most] = [definitionLikeness(name), Math.ceil(MOST_WEIGHED_LINES / files.size)];
+    const weighed = [...files].map(([path, lines]) => ({ path, likeness: Math.max(...lines.slice(0, most).map(likenessOf)) }));
+    definers.set(files, weighed.filter(({ likeness }) => likeness > 0));
+  }
+  return definers.get(files) as Definer[];
 }

@@ -3,11 +3,11 @@
 import { sortedBy } from "../search";
 import { isForeign, isTest, nearness, type SourceFile } from "../source-file";
 import { extensionOf, kindredExtensions } from "../syntax/languages";
-import { definitionLikeness, isDistinctive, isImport } from "../syntax/names";
+import { isDistinctive, isImport } from "../syntax/names";
 import { type Definition, lengthOf, type Outline } from "../syntax/outline";
 import { definitionLines, linesAround } from "../syntax/passages";
 import { RELATED } from "./amounts";
-import type { Holders } from "./holders";
+import { definersOf, type Holders } from "./holders";
 import { certaintyOf, isCommon, LIKELY, mentionsIn, moduleOf, pullOf, SURE } from "./mentions";
 import type { Alteration, Reference } from "./wanted";
 
@@ -53,9 +53,8 @@ export interface Lead {
   follow(read: ReadFile[]): Topic;
 }
 
-function holdersNear(from: SourceFile, name: string, holders: Holders): [string, string[]][] {
-  const extensions = kindredExtensions(from.path);
-  return [...(holders.get(name) ?? [])].filter(([path]) => extensions.includes(extensionOf(path)));
+function isKindred(from: SourceFile, path: string): boolean {
+  return kindredExtensions(from.path).includes(extensionOf(path));
 }
 
 const isNamed = (definition: Definition, name: string): boolean => definition.name.replace(/[?!]$/, "") === name;
@@ -63,17 +62,12 @@ const isNamed = (definition: Definition, name: string): boolean => definition.na
 export function definitionLead(reference: Reference, own: Outline, holders: Holders): Lead {
   const { name, from, isCall } = reference;
   const worth = reference.worth * ((holders.get(name)?.size ?? 0) > WELL_KNOWN_FILES ? 0.5 : 1);
-  const likeness = definitionLikeness(name);
   const isOwn = own.definitions.some(
     (found) => isNamed(found, name) && !found.isDeclaration && certaintyOf(from, reference, found, from.path) === SURE,
   );
-  const definers = (isOwn ? [] : holdersNear(from, name, holders))
-    .filter(([path]) => path !== from.path && (!isTest(path) || isTest(from.path)))
-    .map(([path, lines]) => ({
-      path,
-      likeness: lines.slice(0, 50).reduce((most, line) => Math.max(most, likeness(line)), 0),
-    }))
-    .filter(({ likeness }) => likeness > 0);
+  const definers = (isOwn ? [] : definersOf(name, holders)).filter(
+    ({ path }) => path !== from.path && isKindred(from, path) && (!isTest(path) || isTest(from.path)),
+  );
   const namesakes = definers.filter(({ likeness }) => likeness === 2).length;
   const ranked = sortedBy(
     definers,
@@ -153,7 +147,8 @@ export function companionOf({ name, definition, from }: Alteration): string | nu
 export function usesLead(alteration: Alteration, holders: Holders, isChanged: (path: string) => boolean): Lead {
   const { name, from, definition, how, worth } = alteration;
   const companions = holders.get(companionOf(alteration) ?? "");
-  const users = holdersNear(from, name, holders)
+  const users = [...(holders.get(name) ?? [])]
+    .filter(([path]) => isKindred(from, path))
     .filter(([path]) => path === from.path || (!definition.isPrivate && (how !== "added" || isChanged(path))))
     .filter(([, lines]) => how === "removed" || !lines.every(isImport))
     .map(([path]) => path);
