@@ -53,8 +53,14 @@ export function definersOf(name: string, holders: Holders): Definer[] {
   const files = holders.get(name) ?? new Map<string, string[]>();
   if (!definers.has(files)) {
     const [likenessOf, most] = [definitionLikeness(name), Math.ceil(MOST_WEIGHED_LINES / files.size)];
-    const weighed = [...files].map(([path, lines]) => ({ path, likeness: Math.max(...lines.slice(0, most).map(likenessOf)) }));
-    definers.set(files, weighed.filter(({ likeness }) => likeness > 0));
+    const weighed = [...files].map(([path, lines]) => ({
+      path,
+      likeness: Math.max(...lines.slice(0, most).map(likenessOf)),
+    }));
+    definers.set(
+      files,
+      weighed.filter(({ likeness }) => likeness > 0),
+    );
   }
   return definers.get(files) as Definer[];
 }

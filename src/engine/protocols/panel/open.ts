@@ -13,7 +13,7 @@ import type { Opening, Repeat } from "../shared/protocol";
 import { type ChangeRequest, readRunRequest } from "../shared/request";
 import type { Sources } from "../shared/sources";
 import { CHANGES } from "../shared/threads";
-import { contextOf, type Earlier, type PromptInput, promptInputFor, shardFinder } from "../shared/voting/prompt-input";
+import { contextOf, type Earlier, promptInputFor, shardFinder } from "../shared/voting/prompt-input";
 import { checkCommands, failedChecksIn, waitingCheck } from "./chosen-checks";
 import { heldToEarlier } from "./held-terms";
 import { failedPeersIn, waiversIn } from "./inherited";
@@ -49,7 +49,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   const failedChecks = request.byAgent && nearest ? failedChecksIn(nearest.review, settings, subject.root) : [];
   const superseded = related.filter(({ isSuperseded }) => isSuperseded).map(({ review }) => review);
   const last = request.fresh ? undefined : superseded.at(-1);
-  const seen = last ? lastLook(sources, last, seats) : null;
+  const seen = last ? await lastLook(sources, last, seats) : null;
   const context = await contextFor(sources, captured, snapshot, masker);
   const promptInput = await promptInputFor(snapshot, context, seats, terms.blockingSeverity, bytesOf(attached), seen);
   const { files, ...carried } = await carryOver(handoversOf(related), {
@@ -130,14 +130,14 @@ function cacheMs(seats: readonly Seat[]): number {
 }
 
 /** What the peers last saw. Null if one of them is new: code that the user has since deleted is not for its eyes. */
-function lastLook({ history }: Sources, review: Review, seats: readonly Seat[]): Earlier | null {
+async function lastLook({ history }: Sources, review: Review, seats: readonly Seat[]): Promise<Earlier | null> {
   const answered = review.calls.findLast(({ result }) => result?.problem === null);
   const wasAsked = ({ peer, host }: Seat): boolean =>
     review.seats.some((seat) => seat.peer === peer && seat.host === host) &&
     review.calls.some(({ key }) => key.peer === peer);
   if (answered === undefined || !seats.every((seat) => seat.unavailable || wasAsked(seat))) return null;
   return {
-    promptInput: history.blob<PromptInput>(currentSnapshot(review).blob),
+    promptInput: await history.wholeSnapshot(currentSnapshot(review).blob),
     isRecent: Date.now() - answered.startedAt < cacheMs(seats),
   };
 }

@@ -1,6 +1,8 @@
 // What the review of a change would cost, and how it is run.
 
 import { runCheck } from "../../../evidence/checks";
+import type { PeerId } from "../../../model/catalog";
+import type { Prompt } from "../../../model/prompt";
 import type { Stop } from "../../../model/review";
 import type { Seat } from "../../../model/seat";
 import { votePrompt } from "../prompts/vote";
@@ -24,17 +26,18 @@ export function changeWork(change: ChangeReview, play: (context: VotingContext) 
   return {
     ...{ seating, seats, promptInput },
     async plan(review, price, textOf) {
-      // Peers' first prompts differ only in their duties, and in how earlier findings are ordered and marked.
-      const prompts = promptInput.shards.map((_, shard) => {
-        const first = { peer: seats[0]?.peer ?? "codex", shard };
-        const { full } = messagesFor(unseenUpdatesFor(review, promptInput, first, 1), textOf);
-        const texts = [...subjectMessages(review, promptInput, first), ...(full === null ? [] : [full])];
-        return votePrompt(
-          review.terms,
-          texts.map((text) => ({ role: "user", text })),
-        );
-      });
-      const calls = seats.flatMap((seat) => prompts.map((prompt) => ({ seat, prompt })));
+      // Peers' first prompts differ in their duties, and in how earlier findings are ordered and marked.
+      const promptsOf = (peer: PeerId): Prompt[] =>
+        promptInput.shards.map((_, shard) => {
+          const { full } = messagesFor(unseenUpdatesFor(review, promptInput, { peer, shard }, 1), textOf);
+          const texts = [...subjectMessages(review, promptInput, { peer, shard }), ...(full === null ? [] : [full])];
+          return votePrompt(
+            review.terms,
+            texts.map((text) => ({ role: "user", text })),
+          );
+        });
+      const prompts = promptsOf(seats[0]?.peer ?? "codex");
+      const calls = seats.flatMap((seat) => promptsOf(seat.peer).map((prompt) => ({ seat, prompt })));
       return { ...price(calls), addedSecrets: promptInput.snapshot.addedSecrets, cannotStart, prompts };
     },
     play: (run) => play({ run, promptInput, seats, lookUps, runCheck: (...check) => runCheck(checkSite, ...check) }),
