@@ -11,7 +11,7 @@ import { isRevert, pullsOf, subjectOf } from "./wording";
 /** One defect in a larger change is not worth the price of its review. */
 const MOST_CHANGED_LINES = 1000;
 const CONTROLS_WEIGHED = 20;
-/** A new version or translation is reverted for a reason that its diff does not show. */
+/** A new version or translation is no test of a reviewer: if it is reverted, its diff does not show why. */
 const DATA = /\.(json|ya?ml|toml|xml|props|\w+proj|gradle|properties|mod|sum|po)$/i;
 
 /** Those that a fix plainly blames come first, and among them the newest. */
@@ -86,7 +86,7 @@ async function controlsFor(site: Site, lines: number, before: Commit[], fixes: C
   for (const commit of before.filter(isClean)) {
     const files = await editedFiles(site, commit);
     const size = linesOf(files);
-    if (size <= MOST_CHANGED_LINES && linesOf(files.filter(({ path }) => isSource(site, path))) > 0)
+    if (size <= MOST_CHANGED_LINES && linesOf(files.filter(({ path }) => isSource(site, path) && !DATA.test(path))) > 0)
       weighed.push({ commit, distance: Math.abs(Math.log(size / lines)) });
   }
   return [...weighed.sort((a, b) => a.distance - b.distance).map(({ commit }) => commit), ...fixes.filter(isClean)];
