@@ -80,3 +80,20 @@ test("the example in the instructions, sent back, is no finding", async (t) => {
   const report = await world.review();
   assert.deepEqual([report.verdict, report.findings, statuses(report).claude], ["undecided", [], "FAILED"]);
 });
+
+test("an answer goes to its asker again in later reviews, while its file is unchanged", async (t) => {
+  const world = await withNotes(t);
+  world.vendors.scripts = { codex: ready(), claude: [ASK, ready()] };
+  await world.review();
+  const holdersAfter = async (files: Record<string, string>): Promise<string[]> => {
+    world.repo.write(files);
+    const from = world.vendors.calls.length;
+    assert.equal((await world.review()).verdict, "approved");
+    const calls = world.vendors.calls.slice(from);
+    assert.equal(calls.length, 2);
+    return calls.filter(({ prompt }) => prompt.includes(`from line 1\n${NOTES}`)).map(({ peer }) => peer);
+  };
+  assert.deepEqual(await holdersAfter({ "a.txt": "one\n" }), ["claude"]);
+  assert.deepEqual(await holdersAfter({ "a.txt": "two\n" }), ["claude"]);
+  assert.deepEqual(await holdersAfter({ "NOTES.txt": "Totals are in dollars.\n" }), []);
+});

@@ -7,6 +7,8 @@ import type { QuotableFile } from "./quotes";
 /** Evidence that is masked and ready, and has no id yet. */
 export interface Found extends Pick<Evidence, "origin" | "name" | "note" | "excerpts" | "shard"> {
   text: string;
+  /** False if a review starts with it for the sake of some peers only. */
+  forAll?: boolean;
 }
 
 export interface Declined {
@@ -71,7 +73,7 @@ export function renderEvidence(item: Pick<Evidence, "name" | "excerpts">, text: 
 export function itemsOf(evidence: Found[]): Evidence[] {
   const items: Evidence[] = [];
   for (const found of evidence) {
-    const item = evidenceFor(items, found, found.shard === undefined);
+    const item = evidenceFor(items, found, found.forAll ?? found.shard === undefined);
     if (!items.some(({ id }) => id === item.id)) items.push(item);
   }
   return items;

@@ -29,6 +29,10 @@ export interface Allowance {
   promptBytes: number;
 }
 
+export function roomForLookUps({ bytes, windowBytes, promptBytes }: Omit<Allowance, "count">): number {
+  return Math.max(0, Math.min(MOST_LOOKED_UP_BYTES - bytes, windowBytes * WINDOW_SHARE - promptBytes));
+}
+
 export async function answerLookUp(
   tools: LookUpTools,
   { kind, target }: { kind: keyof LookUpTools; target: string },
@@ -37,10 +41,7 @@ export async function answerLookUp(
   if (used.count >= MOST_LOOK_UPS)
     return { declined: `you have had your ${MOST_LOOK_UPS} look-ups. Decide on what you have` };
   const found = await tools[kind](target);
-  const room = Math.max(
-    0,
-    Math.min(MOST_LOOKED_UP_BYTES - used.bytes, used.windowBytes * WINDOW_SHARE - used.promptBytes),
-  );
+  const room = roomForLookUps(used);
   return "declined" in found || Buffer.byteLength(found.text) <= room
     ? found
     : { declined: `only ${formatBytes(room)} of room is left for look-ups. Ask for fewer lines` };

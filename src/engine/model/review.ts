@@ -161,6 +161,8 @@ export interface Ask {
   state: "open" | "satisfied" | "waived";
   /** An answer closes nothing: only the peer or the user does. */
   answers: AskAnswer[];
+  /** A look-up of the last review whose answer still holds. It uses none of this review's allowance. */
+  carried?: boolean;
 }
 
 /** One peer's go at one shard in one round. */

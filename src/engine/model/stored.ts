@@ -68,6 +68,7 @@ const asks = z.array(
   z.object({
     ...{ id: text, peer: text, shard: number, kind: askKind, target: text },
     ...{ reason: text, state: z.enum(["open", "satisfied", "waived"]), answers: z.array(answer) },
+    carried: flag.optional(),
   }),
 );
 const evidence = z.object({

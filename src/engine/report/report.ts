@@ -90,7 +90,7 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
       ...leftOut.map((seat) => ({ ...peerReport(review, seat, streamed), status: "FAILED" as const })),
     ],
     findings,
-    asks: review.asks.map(({ shard: _shard, ...ask }) => ask),
+    asks: review.asks.map(({ shard: _shard, carried: _carried, ...ask }) => ask),
     checks: review.checks,
     evidence: review.evidence.map(({ excerpts: _excerpts, forAll: _forAll, ...item }) => item),
     files: snapshot.manifest.map((file) => ({ ...file, waived: review.waivedFiles?.includes(file.path) === true })),

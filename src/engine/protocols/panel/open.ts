@@ -15,6 +15,7 @@ import type { Sources } from "../shared/sources";
 import { CHANGES } from "../shared/threads";
 import { contextOf, type Earlier, promptInputFor, shardFinder } from "../shared/voting/prompt-input";
 import { checkCommands, failedChecksIn, waitingCheck } from "./chosen-checks";
+import { withEarlierAnswers } from "./earlier-answers";
 import { heldToEarlier } from "./held-terms";
 import { failedPeersIn, waiversIn } from "./inherited";
 import { nearestContinued, type Related, relatedReviews } from "./related";
@@ -91,18 +92,21 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   if (answer && checks.length > 0 && commandsOf(answer.checks) === commandsOf(checks))
     return { resume: answer.id, checks: commands };
 
+  const own = {
+    asks: carried.asks,
+    evidence: [...attached, ...change.editorErrors, ...files, ...contextOf(promptInput)],
+  };
+  const { asks, evidence } =
+    last && seen && repeated.storedAnswer === null
+      ? await withEarlierAnswers(own, { last, before: seen.promptInput, promptInput, seats, lookUps })
+      : own;
   return {
     ...panelWork({ ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats, chosen) }),
-    ...{
-      ...repeated,
-      maxRounds,
-      superseded,
-      evidence: [...attached, ...change.editorErrors, ...files, ...contextOf(promptInput)],
-    },
+    ...{ ...repeated, maxRounds, superseded, evidence },
     isStale: hasChangedSince(change, sources),
     noSecondDraw: request.byAgent || request.noSecondDraw,
     start: {
-      ...{ subject, thread, terms, checks, ...carried, ...(request.asCase && { asCase: true }) },
+      ...{ subject, thread, terms, checks, ...carried, asks, ...(request.asCase && { asCase: true }) },
       continues: related.map(({ review }) => review.id),
       fingerprint: fingerprintWith(task, terms),
       snapshot: recordOfChange(promptInput, base, head),

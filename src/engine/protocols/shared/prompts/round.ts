@@ -119,7 +119,7 @@ export function evidenceSection({ item, text }: Briefing["evidence"][number]): s
   return `Evidence ${item.id}, ${ORIGIN_LABELS[item.origin]}: ${JSON.stringify(item.name)}${item.note && ` (${item.note})`}. ${how}\n${fence("EVIDENCE", renderEvidence(item, text))}`;
 }
 
-function askLine({ kind, target, answers }: Ask): string {
+function askLine({ kind, target, answers, carried }: Ask): string {
   const answer = answers.at(-1);
   const outcome =
     answer === undefined
@@ -127,7 +127,7 @@ function askLine({ kind, target, answers }: Ask): string {
       : "declined" in answer
         ? `was declined: ${answer.declined}`
         : `is answered by ${answer.evidence}`;
-  return `Your ask (${kind}) for ${JSON.stringify(target)} ${outcome}.`;
+  return `Your ${carried ? "earlier " : ""}ask (${kind}) for ${JSON.stringify(target)} ${outcome}.`;
 }
 
 /** Null if there is nothing to tell. */

@@ -7,15 +7,19 @@ import {
 } from "../../../evidence/look-up-tools";
 import { promptBytes } from "../../../model/prompt";
 import { callsOfTurn, findTurn, turnsOf } from "../../../model/queries";
-import type { Ask, AskAnswer, Check, Turn, TurnKey } from "../../../model/review";
+import type { Ask, AskAnswer, Check, Review, Turn, TurnKey } from "../../../model/review";
 import { addEvidence } from "../add-evidence";
 import { answerMessage } from "../prompts/round";
-import { evidenceIdsOf, toldOf } from "./briefing";
+import { evidenceIdsOf, type PeerShard, toldOf } from "./briefing";
 import type { VotingContext } from "./context";
 import { promptOf } from "./conversation";
 import { windowBytes } from "./prompt-input";
 
 const isWaiting = ({ state, answers }: Ask): boolean => state === "open" && answers.length === 0;
+
+function ownAsks({ asks }: Review, { peer, shard }: PeerShard): Ask[] {
+  return asks.filter((ask) => ask.peer === peer && ask.shard === shard && !ask.carried);
+}
 
 /** The message that answers a reply's look-ups; null if it has none. A resumed turn gets the same words. */
 export async function answerWithinTurn(context: VotingContext, key: TurnKey, stage: number): Promise<string | null> {
@@ -28,8 +32,7 @@ export async function answerWithinTurn(context: VotingContext, key: TurnKey, sta
   if (run.review.isAdvisory || repliesLeft === 0 || hasGoneOn) return null;
 
   const told = new Set(turnsOf(run.review, key).flatMap((turn) => turn.told));
-  const ownLookUps = (): Ask[] =>
-    run.review.asks.filter(({ peer, shard, kind }) => peer === key.peer && shard === key.shard && isLookUp(kind));
+  const ownLookUps = (): Ask[] => ownAsks(run.review, key).filter(({ kind }) => isLookUp(kind));
   for (const ask of ownLookUps().filter(isWaiting)) await answer(context, ask);
   const asks = ownLookUps().filter((ask) => ask.state === "open" && !told.has(toldOf(ask)));
   if (asks.length === 0) return null;
@@ -91,10 +94,8 @@ function checkOutput(checks: readonly Check[], target: string): AskAnswer {
 
 function allowanceOf(context: VotingContext, ask: Ask): Allowance {
   const { run, seats } = context;
-  const { asks, evidence } = run.review;
-  const answers = asks
-    .filter(({ peer, shard }) => peer === ask.peer && shard === ask.shard)
-    .flatMap((own) => own.answers);
+  const { evidence } = run.review;
+  const answers = ownAsks(run.review, ask).flatMap((own) => own.answers);
   const given = evidence.filter(({ id }) => answers.some((answer) => "evidence" in answer && answer.evidence === id));
   const turns = turnsOf(run.review, ask);
   const unsent = given.filter(({ id }) => !turns.some(({ told }) => told.includes(`evidence ${id}`)));

@@ -109,7 +109,7 @@ export function unseenUpdatesFor(
     (ask) =>
       ask.peer === peer &&
       ask.shard === shard &&
-      ask.state === "open" &&
+      (ask.state === "open" || ask.carried) &&
       (first || ask.answers.length > 0) &&
       isNew(toldOf(ask), true),
   );

@@ -57,7 +57,7 @@ export function windowBytes(seats: readonly Seat[]): number {
   return Math.min(...windows) * BYTES_PER_TOKEN;
 }
 
-function partBytes({ messages }: Part): number {
+export function partBytes({ messages }: Part): number {
   return messages.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
 }
 
