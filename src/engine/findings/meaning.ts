@@ -55,6 +55,12 @@ export function termsOf(title: string, detail = ""): WordWeights {
   return terms;
 }
 
+/** At least half of the first title's words are in the second. */
+export function saysTheSame(title: string, other: string): boolean {
+  const [own, known] = [[...termsOf(title).keys()], termsOf(other)];
+  return own.filter((term) => known.has(term)).length >= own.length / 2;
+}
+
 export interface Similarity {
   /** From the words alone. */
   overall(a: WordWeights, b: WordWeights): number;

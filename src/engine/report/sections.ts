@@ -2,6 +2,7 @@
 
 import { count, formatDuration, formatPlace, formatTokens, listed } from "../base/format";
 import { isLookUp } from "../evidence/look-up-tools";
+import { saysTheSame } from "../findings/meaning";
 import { ORIGIN_LABELS } from "../model/origins";
 import { lineageLabel, STAGE_TITLES, stageNote } from "../protocols/spec/labels";
 import type { AskReport, FindingReport, PeerReport, Report } from "./json";
@@ -52,10 +53,10 @@ export function findingFacts(finding: FindingReport): string {
     .join(" · ");
 }
 
-/** The other raisers' titles, the votes and any dismissal, a line each. Whoever fixes it gets their details too. */
+/** The votes, any dismissal, and other raisers' titles that say something else. Whoever fixes it gets all their words. */
 export function exchangeLines(finding: FindingReport, withDetails = false): string[] {
-  const others = finding.reports.filter(
-    ({ title, detail }) => title !== finding.title || (withDetails && detail !== finding.detail),
+  const others = finding.reports.filter(({ title, detail }) =>
+    withDetails ? title !== finding.title || detail !== finding.detail : !saysTheSame(title, finding.title),
   );
   if (finding.lineage)
     return finding.lineage.map((entry) => [lineageLabel(entry), entry.reason].filter(Boolean).join(": "));

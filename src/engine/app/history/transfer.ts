@@ -16,6 +16,7 @@ import { apply, protocolOf, replay } from "../../protocols";
 import { editsOf } from "../../report/labels";
 import { toReport } from "../../report/report";
 import { readEvents, toStored } from "../../store/codec";
+import { piecesOf, readBlob } from "../../store/pieces";
 import { MIGRATIONS } from "../../store/schema";
 import { repositoryAt } from "../../subject/capture";
 import { pathIn, realFile } from "../../subject/capture-document";
@@ -176,7 +177,7 @@ function checked(events: RecordedEvent[], blobs: string[]): Review {
   const { id, snapshots, calls, turns, evidence } = review;
   const texts = new Map(blobs.map((text) => [sha256(text), text]));
   const needed = [
-    ...snapshots.map(({ blob }) => blob),
+    ...snapshots.flatMap(({ blob }) => [blob, ...piecesOf(texts.get(blob) ?? "")]),
     ...calls.flatMap(({ result }) => result?.reply ?? []),
     ...turns.flatMap(({ message, briefMessage }) => [message ?? [], briefMessage ?? []].flat()),
     ...turns.flatMap(({ answers = {} }) => Object.values(answers)),
@@ -193,7 +194,7 @@ function checked(events: RecordedEvent[], blobs: string[]): Review {
   const report = toReport(review, {
     running: false,
     continuedBy: null,
-    blobs: { blob: (hash) => JSON.parse(texts.get(hash) ?? "") },
+    blobs: { blob: (hash) => readBlob(hash, (wanted) => texts.get(wanted) ?? "") },
   });
   // Edits must be shown under the name of the file that they would go into.
   if (report.target.kind === "document" && editsOf(report)?.path !== report.target.file) throw new Error(DAMAGED);

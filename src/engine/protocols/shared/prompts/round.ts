@@ -101,6 +101,7 @@ function findingsSection({ findings, ofChange }: Briefing, titlesOnly: boolean):
     ofChange &&
       findings.some(({ own }) => own) &&
       'If one of yours names the same defect as another finding, so that one edit mends both, vote "duplicate" on yours, with "of": the other\'s id. To rate one of yours anew, uphold it with a "severity"; lowering it takes a quote that shows why.',
+    ofChange && "Defects come in groups: if these lead you to one that nobody has reported, report it.",
     findings.some(({ own }) => own) &&
       'To withdraw one of yours, vote "reject" on it with a quote that shows why. Saying nothing withdraws nothing.',
     findings.some(({ rebuttals }) => rebuttals.length > 0) &&

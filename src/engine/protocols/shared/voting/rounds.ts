@@ -1,5 +1,6 @@
 // Opening and playing a round of the panel or of an opinion.
 
+import { yieldToEventLoop } from "../../../base/event-loop";
 import type { TurnOpening } from "../../../model/events";
 import { currentSnapshot, hasAnswered, lastRound, turnsOf, votersOf } from "../../../model/queries";
 import type { Review, Stop, TurnKey } from "../../../model/review";
@@ -87,6 +88,7 @@ export function hasRoomFor(context: VotingContext, turns: { peerShard: PeerShard
 }
 
 export async function playRound(context: VotingContext, keys: TurnKey[]): Promise<void> {
+  await yieldToEventLoop();
   // The dearest reserve first, while there is most room.
   const ordered = keys
     .map((key) => ({
