@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { type IncomingMessage, request } from "node:http";
 import { hostname } from "node:os";
-import { join, sep } from "node:path";
+import { isAbsolute, join, relative, sep } from "node:path";
 import { createInterface } from "node:readline";
 import type { Waiting } from "../engine";
 import type { Call, Outcome } from "./tool";
@@ -50,6 +50,12 @@ function read(file: string): Editor[] {
   }
 }
 
+/** On Windows the editor writes a drive's letter small, and a shell writes it as a capital. */
+function holds(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
+
 /** Those that have one of these folders open come first. */
 export function openEditors(dataDir: string, folders: readonly string[]): Editor[] {
   let names: string[];
@@ -58,7 +64,7 @@ export function openEditors(dataDir: string, folders: readonly string[]): Editor
   } catch {
     return [];
   }
-  const overlap = (a: string, b: string): boolean => (a + sep).startsWith(b + sep) || (b + sep).startsWith(a + sep);
+  const overlap = (a: string, b: string): boolean => holds(a, b) || holds(b, a);
   const isNear = (editor: Editor): number =>
     Number(editor.folders.some((own) => folders.some((folder) => overlap(own, folder))));
   return names

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, readdirSync, readFileSync } from "node:fs";
+import { cp } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -11,6 +12,7 @@ import { type TestContext, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import type { Report, ReviewSummary } from "../../src/engine";
 import { Launcher } from "../../src/extension/mcp/launcher";
+import { announce, openEditors } from "../../src/mcp/editors";
 import { AS_OUTSIDER, McpAgent, startListener, withoutKeys } from "../support/mcp";
 import { finding, notReady, ready } from "../support/replies";
 import { Repository, removeFolder, scratchFolder } from "../support/repository";
@@ -138,7 +140,9 @@ test("an agent starts the launcher, and has a spec reviewed: by the server, and 
   const user = await userOf(t);
   const { repo, dataDir, vendors } = user;
   vendors.scripts.all = pipelineScript();
-  const launcher = new Launcher(dataDir, PROJECT);
+  const extension = join(dataDir, "..", ".vscode", "extensions", "cross-review");
+  await cp(join(PROJECT, "dist"), join(extension, "dist"), { recursive: true });
+  const launcher = new Launcher(dataDir, extension);
   const connection = { launch: launcher.install("mcp"), roots: [repo.root] };
   const agent = await McpAgent.onStdio(t, user, { ...connection, env: { ...user.env, CROSS_REVIEW_DATA_DIR: "" } });
   launcher.refresh();
@@ -150,4 +154,11 @@ test("an agent starts the launcher, and has a spec reviewed: by the server, and 
   repo.write({ "sound.md": SOUND_SPEC });
   const keyless = await McpAgent.onStdio(t, user, { ...connection, env: withoutKeys(user) });
   assert.equal((await keyless.call("review_spec", { ...AS_OUTSIDER, file: "sound.md" })).verdict, "approved");
+});
+
+test("the editor that has the agent's folder open comes first, however its drive is written", async (t) => {
+  const { dataDir } = await userOf(t);
+  announce(dataDir, { port: 1, token: "another drive", folders: ["d:\\work\\shop"] });
+  announce(dataDir, { port: 2, token: "near", folders: ["c:\\work\\shop"] });
+  assert.equal(openEditors(dataDir, ["C:\\Work\\shop\\src"])[0]?.token, "near");
 });

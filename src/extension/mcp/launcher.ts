@@ -1,6 +1,6 @@
 // A script at a fixed place that starts this version's command line with the editor's own Node.
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, parse, relative } from "node:path";
 import { replaceFile } from "../../engine";
 
 const isWindows = process.platform === "win32";
@@ -36,26 +36,40 @@ export class Launcher {
 
   private write(): void {
     const program = [process.execPath, join(this.extensionPath, "dist", "cli.js")];
-    const variables = Object.entries({ ELECTRON_RUN_AS_NODE: "1", CROSS_REVIEW_DATA_DIR: this.dataDir });
-    const forCmd = (text: string): string => `"${text.replaceAll("%", "%%")}"`;
-    const forSh = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-    const lines = isWindows
-      ? [
-          "@echo off",
-          // Without "<nul", chcp swallows what the agent has sent already.
-          "chcp 65001 >nul <nul",
-          ...variables.map(([name, value]) => `set ${forCmd(`${name}=${value}`)}`),
-          `${program.map(forCmd).join(" ")} %*`,
-        ]
-      : [
-          "#!/bin/sh",
-          ...variables.map(([name, value]) => `export ${name}=${forSh(value)}`),
-          `exec ${program.map(forSh).join(" ")} "$@"`,
-        ];
-    const script = lines.map((line) => line + (isWindows ? "\r\n" : "\n")).join("");
+    const script = isWindows
+      ? batchFile(dirname(this.path), program, this.dataDir)
+      : shellScript(program, this.dataDir);
     // An agent may be running it, and Windows replaces no file that is open.
     if (existsSync(this.path) && readFileSync(this.path, "utf8") === script) return;
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     replaceFile(this.path, script, 0o700);
   }
+}
+
+function shellScript(program: string[], dataDir: string): string {
+  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  return [
+    "#!/bin/sh",
+    "export ELECTRON_RUN_AS_NODE=1",
+    `export CROSS_REVIEW_DATA_DIR=${quoted(dataDir)}`,
+    `exec ${program.map(quoted).join(" ")} "$@"`,
+    "",
+  ].join("\n");
+}
+
+/** cmd reads it in the console's code page, so paths start from its own folder, which keeps the user's name out of it. */
+function batchFile(folder: string, program: string[], dataDir: string): string {
+  const driveOf = (path: string): string => parse(path).root.toLowerCase();
+  const escaped = (text: string): string => text.replaceAll("%", "%%");
+  const fromHere = (path: string): string =>
+    driveOf(path) === driveOf(folder) ? `%~dp0${escaped(relative(folder, path))}` : escaped(path);
+  return [
+    "@echo off",
+    // Without "<nul", chcp swallows what the agent has sent already.
+    "chcp 65001 >nul <nul",
+    'set "ELECTRON_RUN_AS_NODE=1"',
+    `set "CROSS_REVIEW_DATA_DIR=${fromHere(dataDir)}"`,
+    `${program.map((path) => `"${fromHere(path)}"`).join(" ")} %*`,
+    "",
+  ].join("\r\n");
 }
