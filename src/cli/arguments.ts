@@ -30,6 +30,8 @@ const OPTIONS = {
   "from-history": { type: "boolean" },
   "allow-empty": { type: "boolean" },
   choose: { type: "string" },
+  set: { type: "string", multiple: true },
+  unchecked: { type: "boolean" },
   file: { type: "string" },
   reason: { type: "string" },
   evidence: { type: "string" },

@@ -11,6 +11,7 @@ import {
   table,
   toJson,
 } from "../engine";
+import { addReviewer } from "./add-reviewer";
 import { type Invocation, limitOf, type Options, type Syntax, usageError } from "./arguments";
 import { evaluate } from "./evaluate";
 import { EXIT, plainFormat, print, printReport } from "./output";
@@ -61,6 +62,7 @@ export const COMMANDS = new Map<string, Command>([
   ["stats", { operands: [], options: [], run: stats }],
   ["ledger", { operands: [], options: ["file"], run: ledger }],
   ["reviewers", { operands: [], options: ["choose"], run: reviewers }],
+  ["add-reviewer", { operands: ["[ROUTE]"], options: ["set", "unchecked"], run: addReviewer }],
   ["doctor", { operands: [], options: [], run: doctor }],
 ]);
 

@@ -27,6 +27,8 @@ Usage
   cross-review stats                     each reviewer's track record
   cross-review ledger [--file FILE]      write the reviews into the repository's receipts file
   cross-review reviewers [--choose ...]  list the models that you can use, or choose the panel
+  cross-review add-reviewer [ROUTE]      add OpenRouter, a company's cloud or a server, and check it at no cost;
+                                         --set FIELD=VALUE answers a question, --unchecked skips the check
   cross-review mcp [--tools sessions]    serve coding agents over MCP, on standard input and output
   cross-review doctor                    check keys, models, prices and the network, at no cost
 
@@ -39,8 +41,9 @@ Target (default: all that is not on the default branch yet, untracked files too)
 Options
   --repo DIR         the repository (default: the current folder)
   --path GLOB        only these files; may be repeated
-  --peers a,b,c      of codex, claude, gemini, deepseek, grok, perplexity, your endpoints, and the
-                     subscriptions codex-cli, claude-cli, gemini-cli (default: all with a key, and endpoints)
+  --peers a,b,c      of codex, claude, gemini, deepseek, grok, perplexity, your endpoints,
+                     openrouter:MAKER/MODEL, and the subscriptions codex-cli, claude-cli, gemini-cli
+                     (default: all with a key, and endpoints)
   --author REVIEWER  who wrote the change; approval takes a vendor besides that one
   --task TEXT        what the change is meant to do
   --focus TEXT       what to look at hardest

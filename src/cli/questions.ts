@@ -14,6 +14,7 @@ import {
   whyCeilingIsTooLow,
 } from "../engine";
 
+const DECLINED = "Nothing was sent. Choose who gets the code with --peers.";
 const USE_ONCE = "Use that panel for this review?";
 
 export function isInteractive(engine: Engine): boolean {
@@ -26,16 +27,13 @@ export function isInteractive(engine: Engine): boolean {
   );
 }
 
-function declined(): UserError {
-  return new UserError("Nothing was sent. Choose who gets the code with --peers.");
-}
-
-async function ask(question: string): Promise<string> {
+/** `ifEnded` is the error for an input that ends unanswered. */
+export async function ask(question: string, ifEnded = DECLINED): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<null>((resolve) => terminal.once("close", () => resolve(null)));
   const answer = await Promise.race([terminal.question(question).catch(() => null), closed]);
   terminal.close();
-  if (answer === null) throw declined();
+  if (answer === null) throw new UserError(ifEnded);
   return answer.trim();
 }
 
@@ -51,8 +49,8 @@ export async function askDollars(question: string, ifEmpty = ""): Promise<number
   }
 }
 
-async function agrees(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test(await ask(`${question} [y/N] `));
+export async function agrees(question: string, ifEnded?: string): Promise<boolean> {
+  return /^y(es)?$/i.test(await ask(`${question} [y/N] `, ifEnded));
 }
 
 export interface Answers {
@@ -71,7 +69,7 @@ export async function askFirstQuestions(engine: Engine, prepared: PreparedReview
 export async function askBeforeStart(engine: Engine, prepared: PreparedReview, request?: AnyRequest): Promise<Answers> {
   const unconfirmed = prepared.unconfirmedRecipients();
   if (unconfirmed.length > 0) {
-    if (!(await agrees(`Your code will go to ${listed(unconfirmed)}. Send it?`))) throw declined();
+    if (!(await agrees(`Your code will go to ${listed(unconfirmed)}. Send it?`))) throw new UserError(DECLINED);
     prepared.confirmRecipients();
   }
   if (prepared.needsCeiling) return askCeiling(engine, prepared, request);

@@ -43,16 +43,17 @@ export async function reviewers(engine: Engine, { options: { choose }, format }:
   const all = await engine.reviewers();
   if (choose === undefined) {
     print(renderReviewers(all, plainFormat(format)));
+    const presets = all.presets.map(({ name }) => `--choose ${name}, `).join("");
     if (format === "text")
       print(
-        "\nChoose with --choose cheap, --choose thorough, or a list such as --choose codex,claude=claude-opus-5-5.\n",
+        `\nChoose with ${presets}${presets && "or "}a list such as --choose codex,claude=claude-opus-5-5. Add one with cross-review add-reviewer.\n`,
       );
     return 0;
   }
 
   const chosen =
     all.presets.find(({ name }) => name === choose.toLowerCase())?.reviewers ??
-    choose.split(",").map((item) => reviewerNamed(item, all.reviewers));
+    choose.split(",").map((item) => reviewerNamed(item, all.reviewers, all.problems));
   const choices: Choice[] = [];
   for (const reviewer of chosen) {
     const { peer, model, rates, subscription } = reviewer;
@@ -60,12 +61,18 @@ export async function reviewers(engine: Engine, { options: { choose }, format }:
     choices.push({ peer, model, ...(rates === null && !subscription && { rates: await askRates(engine, model) }) });
   }
   await engine.saveReviewers(choices);
-  const panel = (await engine.panel()).map(({ peer, model }) => `${peer} (${model})`);
-  print(`${oneLine(`The panel is now ${panel.join(", ")}.`)}\n`);
+  await printPanel(engine);
   return 0;
 }
 
-function reviewerNamed(item: string, available: PeerListing[]): PeerListing {
+export async function printPanel(engine: Engine): Promise<void> {
+  const panel = (await engine.panel()).map(({ peer, model }) =>
+    peer.endsWith(`:${model}`) ? peer : `${peer} (${model})`,
+  );
+  print(`${oneLine(`The panel is now ${panel.join(", ")}.`)}\n`);
+}
+
+function reviewerNamed(item: string, available: PeerListing[], problems: string[]): PeerListing {
   const [peer = "", model] = item.split("=").map((part) => part.trim());
   const ofPeer = available.filter((reviewer) => reviewer.peer === peer.toLowerCase());
   const [first] = ofPeer;
@@ -76,9 +83,11 @@ function reviewerNamed(item: string, available: PeerListing[]): PeerListing {
       : first?.kind === "cli"
         ? { ...first, model }
         : ofPeer.find((reviewer) => reviewer.model === model);
-  if (found === undefined)
-    throw new UserError(`"${item.trim()}" is not available. See what is with cross-review reviewers.`);
-  return found;
+  if (found) return found;
+  const why = problems.find((problem) => problem.startsWith(`${peer.toLowerCase().split(":")[0]} `));
+  throw new UserError(
+    `"${item.trim()}" is not available${why ? `: ${why}` : "."} See what is with cross-review reviewers.`,
+  );
 }
 
 async function askRates(engine: Engine, model: string): Promise<{ input: number; output: number }> {

@@ -1,5 +1,8 @@
 // The facade: the only file of the engine that a front end imports.
 
+export type { AddedReviewer } from "./app/add-reviewer/add";
+export type { KeySlot } from "./app/add-reviewer/key-slots";
+export type { RouteToAdd, SetupQuestion } from "./app/add-reviewer/questions";
 export { type Brief, needsPerson } from "./app/agents/brief";
 export type { Caller } from "./app/agents/caller";
 export type { UserActionNeeded, Waiting } from "./app/agents/runs";

@@ -33,6 +33,7 @@ export interface Streamed {
   ending?: Completion["ending"];
   tokens?: Tokens | null;
   extraUsage?: object;
+  headers?: Record<string, string>;
   /** After the text, in place of the vendor's closing events: end cleanly, cut the socket, go silent, or send these. */
   breakOff?: "close" | "drop" | "hang" | { frames: string };
   /** The stream waits for this after its first piece. */
@@ -125,7 +126,11 @@ export class Vendors {
       headers: request.headers,
       body,
       model,
-      outputLimit: body.max_output_tokens ?? body.max_tokens ?? body.generationConfig?.maxOutputTokens,
+      outputLimit:
+        body.max_output_tokens ??
+        body.max_completion_tokens ??
+        body.max_tokens ??
+        body.generationConfig?.maxOutputTokens,
       texts,
       prompt: texts.join("\n"),
       nth: this.callsOf(peer).length,
@@ -142,21 +147,45 @@ export class Vendors {
     this.calls.push(received);
     const script = this.scripts[peer] ??
       this.scripts.all ?? { status: 400, body: { error: { message: "No script." } } };
-    const behaviour =
-      typeof script === "function" ? await script(received) : ([script].flat()[received.nth] ?? [script].flat().at(-1));
-    if (behaviour === undefined || "status" in behaviour) return answerJson(response, behaviour ?? { status: 500 });
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    if ("frames" in behaviour) response.end(behaviour.frames);
-    else await stream(response, received, behaviour);
+    await play(script, received, response);
   }
 }
 
-function answerJson(response: ServerResponse, { status, body, headers }: Refused): void {
+/** What a service adds to every reply that it streams. */
+interface Additions {
+  headers?: Record<string, string>;
+  usage?(input: number, output: number): object;
+}
+
+export async function play(
+  script: Script,
+  received: Received,
+  response: ServerResponse,
+  { headers, usage }: Additions = {},
+): Promise<void> {
+  const behaviour =
+    typeof script === "function" ? await script(received) : ([script].flat()[received.nth] ?? [script].flat().at(-1));
+  if (behaviour === undefined || "status" in behaviour) return answerJson(response, behaviour ?? { status: 500 });
+  response.writeHead(200, {
+    "content-type": "text/event-stream",
+    ...headers,
+    ...("reply" in behaviour && behaviour.headers),
+  });
+  if ("frames" in behaviour) response.end(behaviour.frames);
+  else await stream(response, received, behaviour, usage);
+}
+
+export function answerJson(response: ServerResponse, { status, body, headers }: Refused): void {
   response.writeHead(status, { "content-type": "application/json", ...headers });
   response.end(JSON.stringify(body ?? { error: { code: status, message: `Scripted ${status}.` } }));
 }
 
-async function stream(response: ServerResponse, request: Received, behaviour: Streamed): Promise<void> {
+async function stream(
+  response: ServerResponse,
+  request: Received,
+  behaviour: Streamed,
+  usage: Additions["usage"],
+): Promise<void> {
   const { reply, model = request.model, ending = "complete", extraUsage, breakOff, pause } = behaviour;
   const whole = typeof reply === "string" ? reply : JSON.stringify(reply);
   const { tokens = { input: Math.ceil(Buffer.byteLength(request.prompt) / 4), output: Math.ceil(whole.length / 4) } } =
@@ -167,7 +196,7 @@ async function stream(response: ServerResponse, request: Received, behaviour: St
     model,
     ending,
     tokens,
-    extraUsage,
+    extraUsage: extraUsage ?? (tokens ? usage?.(tokens.input, tokens.output) : undefined),
   });
   if (request.path.includes("/v1internal:")) {
     for (const list of Object.values(frames) as string[][])

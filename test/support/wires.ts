@@ -119,7 +119,7 @@ function gemini({ pieces, model, ending, tokens }: Completion): Frames {
   };
 }
 
-function chat({ pieces, model, ending, tokens }: Completion): Frames {
+function chat({ pieces, model, ending, tokens, extraUsage }: Completion): Frames {
   const chunk = (delta: object, reason: string | null = null): string =>
     data({ model, choices: [{ index: 0, delta, finish_reason: reason }] });
   const reason = {
@@ -133,6 +133,7 @@ function chat({ pieces, model, ending, tokens }: Completion): Frames {
     prompt_cache_hit_tokens: tokens.cacheRead ?? 0,
     completion_tokens: tokens.output,
     completion_tokens_details: { reasoning_tokens: tokens.reasoning ?? 0 },
+    ...extraUsage,
   };
   return {
     opening: [": keep-alive\n\n", chunk({ role: "assistant", reasoning_content: "Hm." })],

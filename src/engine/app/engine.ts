@@ -1,3 +1,5 @@
+import { addReviewer, nextQuestion, routesToAdd } from "./add-reviewer/add";
+import { keySlots } from "./add-reviewer/key-slots";
 import { Agent } from "./agents/agent";
 import { Evaluation } from "./evaluation/evaluation";
 import { buildCases } from "./evaluation/history/build";
@@ -91,6 +93,7 @@ export function openEngine(host: Host) {
         doctor: diagnoseSetup,
       },
       ...{ affordablePanel, leastCeilingUsd, modelToOffer, saveModel, saveWorkspace },
+      ...{ routesToAdd, nextQuestion, addReviewer, keySlots },
       ...{ buildCases, prepareEvaluation: Evaluation.of, agent: Agent.of },
     }),
     texts: new Texts(services),

@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import type { EditorState } from "../evidence/editor-errors";
-import { type ApiPeerId, type Effort, KEY_VARIABLES, PEER_IDS } from "../model/catalog";
+import { type ApiPeerId, type Effort, KEY_VARIABLES, OPENROUTER, PEER_IDS } from "../model/catalog";
 import type { ReviewStarted } from "../model/events";
 import { PeerDirectory } from "../peers/directory";
+import { printedKeys } from "../peers/key-command";
 import { type HostProxy, type Network, openNetwork } from "../peers/network";
 import { loadPricing } from "../peers/prices";
 import type { EditorModel } from "../peers/routes/route";
 import { ReviewWriter } from "../runner/writer";
 import { configFileOf, dataDirOf } from "../settings/config-file";
-import { loadSettings, type Settings } from "../settings/settings";
+import { isSound, keyNameOf } from "../settings/endpoints";
+import { loadSettings, longestFirst, type Settings, type StoredKeys } from "../settings/settings";
 import { storePath } from "../store/database";
 import { Store } from "../store/store";
 import type { Environment } from "../subject/capture";
@@ -29,7 +31,10 @@ export interface Host {
   isServer?: boolean;
   /** A user-level setting of the editor's, by its name without "crossReview.". */
   editorSetting?(name: string): unknown;
-  storedKeys?(): Promise<Partial<Record<ApiPeerId, string>>>;
+  saveEditorSetting?(name: "endpoints", value: unknown): Promise<void>;
+  /** Those of these keys that the editor's secret storage has. */
+  storedKeys?(names: readonly string[]): Promise<StoredKeys>;
+  storeKey?(name: string, key: string): Promise<void>;
   proxy?(): HostProxy;
   editorModels?(): Promise<EditorModel[]>;
   /** The text of an open document, saved or not, by its real path or the name of an untitled one. */
@@ -79,19 +84,34 @@ export class Services {
     };
   }
 
-  /** Read afresh each time, so that a change applies to the next review. */
-  async settings(): Promise<Settings> {
-    return this.settingsWith(await this.host.storedKeys?.());
+  /** Read afresh each time, so that a change applies to the next review. `typedKeys` are tried before they are stored. */
+  async settings(typedKeys: StoredKeys = {}): Promise<Settings> {
+    const ofEndpoints = (): string[] => this.settingsWith().endpoints.filter(isSound).map(keyNameOf);
+    const stored = await this.host.storedKeys?.([...PEER_IDS, OPENROUTER.id, ...ofEndpoints()]);
+    const settings = this.settingsWith({ ...stored, ...typedKeys });
+    return { ...settings, allKeys: longestFirst([...settings.allKeys, ...printedKeys()]) };
   }
 
-  settingsWith(keys?: Partial<Record<ApiPeerId, string>>): Settings {
+  get canStoreKeys(): boolean {
+    return this.host.storeKey !== undefined;
+  }
+
+  async storeKey(name: string, key: string): Promise<void> {
+    await this.host.storeKey?.(name, key);
+  }
+
+  async addToEditorList(name: "endpoints", entry: object): Promise<void> {
+    await this.host.saveEditorSetting?.(name, [this.host.editorSetting?.(name) ?? [], entry].flat());
+  }
+
+  settingsWith(keys?: StoredKeys): Settings {
     const { env, editorSetting: editor, isServer } = this.host;
     const isAgentsEnv = this.shellAgent !== null && !isServer;
     return loadSettings({ configFile: this.configFile, env, editor, keys, isAgentsEnv });
   }
 
-  async directory(efforts: Partial<Record<ApiPeerId, Effort>> = {}): Promise<PeerDirectory> {
-    const settings = await this.settings();
+  async directory(efforts: Partial<Record<ApiPeerId, Effort>> = {}, typedKeys?: StoredKeys): Promise<PeerDirectory> {
+    const settings = await this.settings(typedKeys);
     for (const peer of PEER_IDS) settings.peers[peer].effort = efforts[peer] ?? settings.peers[peer].effort;
     const [pricing, editorModels] = await Promise.all([loadPricing(), this.host.editorModels?.() ?? null]);
     return new PeerDirectory({ settings, pricing, env: this.host.env, editorModels });

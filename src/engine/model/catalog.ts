@@ -6,7 +6,7 @@ export type Effort = (typeof EFFORTS)[number];
 export const PEER_IDS = ["codex", "claude", "gemini", "deepseek", "grok", "perplexity"] as const;
 /** The six that are reached by an API key. */
 export type ApiPeerId = (typeof PEER_IDS)[number];
-/** One of those, with or without ":model", an agent CLI, an endpoint's name, or an editor model as "provider/id". */
+/** One of those, with or without ":model", "openrouter:maker/model", an agent CLI, an endpoint's name, or an editor model as "provider/id". */
 export type PeerId = string;
 
 export function isApiPeer(peer: PeerId): peer is ApiPeerId {
@@ -116,6 +116,23 @@ export const PEERS: Record<ApiPeerId, PeerEntry> = {
     modelNames: /(^|\/)sonar/,
   },
 };
+
+export const OPENROUTER = {
+  id: "openrouter",
+  owner: "OpenRouter",
+  keyVariable: "OPENROUTER_API_KEY",
+  baseUrl: "https://openrouter.ai/api/v1",
+} as const;
+
+export function isOpenRouterPeer(peer: PeerId): boolean {
+  return peer.startsWith(`${OPENROUTER.id}:`);
+}
+
+export const CLOUD_IDS = ["azure", "bedrock", "vertex"] as const;
+export type CloudId = (typeof CLOUD_IDS)[number];
+
+/** Who runs each cloud, as "allowedVendors" names them. */
+export const CLOUD_OWNERS: Record<CloudId, string> = { azure: "Microsoft", bedrock: "Amazon", vertex: "Google" };
 
 /** Makers of models that only other routes serve. */
 export const OTHER_MAKERS: Record<string, RegExp> = {
@@ -259,12 +276,15 @@ export const MODEL_ALIASES: Record<string, RegExp> = {
   "gemini-pro-latest": /^gemini-[\d.]+-pro(-preview)?$/,
 };
 
-export const KEY_VARIABLES: readonly string[] = PEER_IDS.flatMap((id) => PEERS[id].keyVariables);
+export const KEY_VARIABLES: readonly string[] = [
+  ...PEER_IDS.flatMap((id) => PEERS[id].keyVariables),
+  OPENROUTER.keyVariable,
+];
 
 export function isExperimental(peer: PeerId): boolean {
   return isCli(peer) && CLIS[peer].experimental;
 }
 
 export function isEditorPeer(peer: string): boolean {
-  return peer.includes("/");
+  return /^[^:]*\//.test(peer);
 }

@@ -1,10 +1,12 @@
 import {
   type ApiPeerId,
+  CLOUD_OWNERS,
   EFFORTS,
   type Effort,
   MODEL_ALIASES,
   MODEL_TRAITS,
   type ModelTraits,
+  OPENROUTER,
   OTHER_MAKERS,
   PEER_IDS,
   PEERS,
@@ -13,9 +15,11 @@ import {
 
 const DATE_SUFFIX = /[-@](20\d\d-\d\d-\d\d|20\d{6}|[01]\d-20\d\d|[01]\d-?[0-3]\d|00\d)$/;
 
-/** Without what a route puts in front: "models/", or a gateway's "openai/". */
-function bareName(model: string): string {
-  return model.toLowerCase().slice(model.lastIndexOf("/") + 1);
+/** As its maker writes it: without "models/" or "openai/", Bedrock's "us.anthropic." and "-v1:0", or Vertex's "@". */
+export function bareName(model: string): string {
+  const name = model.toLowerCase().slice(model.lastIndexOf("/") + 1);
+  const [, claude] = /^(?:(?:[\w-]+\.)?anthropic\.)?(claude-.+?)(?:-v\d(?::\d)?|@default)?$/.exec(name) ?? [];
+  return claude?.replace(/[.@]/g, "-") ?? name;
 }
 
 export function traitsOf(model: string): ModelTraits {
@@ -54,14 +58,14 @@ export function canonicalVendor(name: string): string | null {
   const squeezed = name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
   if (["", "unknown", "none"].includes(squeezed)) return null;
   const peer = findPeer(squeezed);
+  const others = [...Object.keys(OTHER_MAKERS), ...Object.values(CLOUD_OWNERS), OPENROUTER.owner];
   return peer
     ? PEERS[peer].vendor
-    : (Object.keys(OTHER_MAKERS).find((maker) => maker.toLowerCase() === squeezed) ?? makerOf(squeezed) ?? squeezed);
+    : (others.find((other) => other.toLowerCase() === squeezed) ?? makerOf(squeezed) ?? squeezed);
 }
 
 /** The accepted effort that is nearest to the wanted one; the higher of two. */
-export function effortFor(model: string, wanted: Effort): Effort | null {
-  const { efforts } = traitsOf(model);
+export function effortFor(model: string, wanted: Effort, efforts = traitsOf(model).efforts): Effort | null {
   return efforts.find((effort) => EFFORTS.indexOf(effort) >= EFFORTS.indexOf(wanted)) ?? efforts.at(-1) ?? null;
 }
 

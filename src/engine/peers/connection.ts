@@ -1,4 +1,4 @@
-import type { ApiPeerId, Effort, Wire } from "../model/catalog";
+import type { ApiPeerId, CloudId, Effort, Wire } from "../model/catalog";
 import type { Message, Prompt, Usage } from "../model/prompt";
 
 export interface PeerRequest {
@@ -10,13 +10,37 @@ export interface PeerRequest {
   cacheKey: string;
 }
 
+/** A command of the user's that prints a key. */
+export interface KeyCommand {
+  command: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** What a request must hold for OpenRouter to find it a host at the price that was reserved. */
+export interface OpenRouterTerms {
+  /** The model's dated name, under which a reply may come. */
+  slug: string;
+  takesSchema: boolean;
+  limitField: LimitField;
+  /** USD per million tokens. */
+  mostRates(inputTokens: number): { input: number; output: number };
+}
+
+export type LimitField = "max_tokens" | "max_completion_tokens";
+
 /** How to reach a peer over HTTP. Holds its key, so it is never stored. */
 export interface HttpAccess {
   wire: Wire;
   /** Whose form of that protocol. */
-  dialect: ApiPeerId | "compatible";
-  /** Empty for an endpoint that wants none. */
+  dialect: ApiPeerId | CloudId | "openrouter" | "compatible";
+  /** Empty for an endpoint that wants none, or has a command for it. */
   key: string;
+  keyCommand?: KeyCommand;
+  /** The header that takes the bare key, where it is no bearer token. */
+  keyHeader?: string;
+  /** What requests call the model, where that is a deployment or an alias. */
+  sentModel?: string;
+  openRouter?: OpenRouterTerms;
   baseUrl: string;
   /** Sent with every request, beside the SDK's own. */
   headers?: Record<string, string>;

@@ -12,12 +12,13 @@ export interface Exchange {
 const LONGEST_DETAIL = 300;
 
 const OUT_OF_CREDIT =
-  /insufficient_quota|spend_limit|usage_limit_exceeded|credit_balance|billing_error|credit balance|insufficient balance|\bcredits\b|spending limit|PerDay/i;
+  /insufficient_quota|spend_limit|usage_limit_exceeded|credit_balance|billing_error|credit balance|payment_required|insufficient balance|\bcredits\b|spending limit|PerDay/i;
 const RATE_LIMITED = /rate_limit|slow_down|RESOURCE_EXHAUSTED/;
-const OVERLOADED = /overloaded/i;
+const OVERLOADED = /overloaded|provider_unavailable/i;
 const BAD_KEY = /api[ _-]?key|API_KEY_INVALID/i;
 const NO_MODEL =
-  /model_not_found|model.{0,80}(not (be )?found|not exist|not supported|invalid)|(invalid|unknown) model/i;
+  /model_not_found|model.{0,80}(not (be )?found|not exist|not supported|invalid\b)|(invalid|unknown|not a valid) model|on-demand throughput/i;
+const BAD_FIELD = /unsupported[_ ](parameter|value)|Extra inputs are not permitted/i;
 /** Google's quota of none, Anthropic's rule on retention, and OpenAI's on projects and on verification. */
 const NOT_IN_TIER =
   /\blimit: 0\b|data retention|(not have|no) access to (the )?model|must be verified to use the model/i;
@@ -88,6 +89,7 @@ function kindOfStatus(status: number, body: string): keyof typeof PHRASES {
   if (status === 429) return "rate_limit";
   if (status === 401) return "key";
   if (FLAGGED.test(body)) return "refusal";
+  if (BAD_FIELD.test(body)) return "rejected";
   if (status === 404 || NO_MODEL.test(body)) return "model";
   return status === 403 || BAD_KEY.test(body) ? "key" : "rejected";
 }

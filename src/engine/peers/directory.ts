@@ -6,17 +6,18 @@ import { API_ROUTE } from "./routes/api";
 import { CLI_ROUTE } from "./routes/cli";
 import { EDITOR_ROUTE } from "./routes/editor";
 import { ENDPOINT_ROUTE } from "./routes/endpoint";
+import { OPENROUTER_ROUTE } from "./routes/openrouter";
 import type { Peer } from "./routes/peer";
 import type { Route, RouteContext } from "./routes/route";
 
 /** The one list of routes, in the order in which their peers are proposed. */
-const ROUTES: readonly Route[] = [API_ROUTE, ENDPOINT_ROUTE, EDITOR_ROUTE, CLI_ROUTE];
+const ROUTES: readonly Route[] = [API_ROUTE, OPENROUTER_ROUTE, ENDPOINT_ROUTE, EDITOR_ROUTE, CLI_ROUTE];
 
 /** Every peer that this user could seat, by whichever route. */
 export class PeerDirectory {
   readonly settings: Settings;
 
-  constructor(private readonly context: RouteContext) {
+  constructor(readonly context: RouteContext) {
     this.settings = context.settings;
   }
 
@@ -29,7 +30,7 @@ export class PeerDirectory {
       const peer = route.find(name, this.context);
       if (peer) return peer;
     }
-    const known = [...PEER_IDS, ...CLI_IDS, ...ENDPOINT_ROUTE.names(this.context)];
+    const known = [...PEER_IDS, ...CLI_IDS, ...ENDPOINT_ROUTE.names(this.context), "openrouter:maker/model"];
     throw new UserError(`Unknown reviewer "${name}". Choose from ${known.join(", ")}.`);
   }
 

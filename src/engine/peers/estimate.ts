@@ -29,6 +29,10 @@ export interface CallEstimate {
   least: Micros;
 }
 
+export function usualTokens(bytes: number): number {
+  return bytes / USUAL_BYTES_PER_TOKEN;
+}
+
 export function estimateCall(
   { route }: Peer,
   model: PricedModel,
@@ -54,7 +58,7 @@ export function estimateCall(
   const lowest = Math.min(LEAST_OUTPUT_TOKENS, whole);
   const [worst, least] = [worstAt(whole), worstAt(lowest)];
   const usualUsage = {
-    input: promptBytes / USUAL_BYTES_PER_TOKEN,
+    input: usualTokens(promptBytes),
     output: Math.min(USUAL_OUTPUT_TOKENS, whole),
     cacheRead: 0,
     cacheWrite: 0,

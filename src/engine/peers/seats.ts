@@ -26,8 +26,14 @@ export function seatPanel(
 ): SeatedPeer[] {
   if (policy.allowedVendors?.length === 0) throw new UserError(NO_VENDOR);
   const forbidden = chosen?.find((peer) => !isAllowed(directory.find(peer), policy));
-  if (forbidden)
-    throw new UserError(`This repository's .cross-review.json does not allow ${forbidden}. Choose other reviewers.`);
+  if (forbidden) {
+    const { owner, vendor } = directory.find(forbidden);
+    const why =
+      owner && owner !== vendor && !policy.allowedVendors?.includes(owner) ? `, since ${owner} would get the code` : "";
+    throw new UserError(
+      `This repository's .cross-review.json does not allow ${forbidden}${why}. Choose other reviewers.`,
+    );
+  }
   const wanted = new Set([
     ...(chosen ?? directory.byDefault().filter((peer) => isAllowed(directory.find(peer), policy))),
     ...policy.requiredPeers,
@@ -57,6 +63,8 @@ export function seatFor(directory: PeerDirectory, peer: PeerId, policy: PanelPol
 }
 
 const NO_PEER = `No API key is set, and no other reviewer is chosen. Set those of two vendors (${PEER_IDS.map((peer) => PEERS[peer].keyVariables[0]).join(", ")}), or see the other routes with cross-review reviewers.`;
+const ONLY_OPENROUTER =
+  "No reviewer is chosen. Seat three vendors on your OpenRouter key with cross-review reviewers --choose openrouter.";
 
 /** Why a review cannot start with these seats, if so. `chosen` are those that the user named. */
 export function whyNoPanel(
@@ -69,7 +77,8 @@ export function whyNoPanel(
     .find((peer) => settings.peers[peer].key === null);
   if (keyless) return `${keyless} has no API key. Set ${PEERS[keyless].keyVariables[0]}, or choose other reviewers.`;
   if (seats.some(({ unavailable }) => unavailable === null)) return null;
-  if (settings.allKeys.length === 0 && seats.every(({ kind }) => kind === "api")) return NO_PEER;
+  if (chosen === null && seats.length === 0 && settings.openRouter.key !== null) return ONLY_OPENROUTER;
+  if (settings.allKeys.length === 0 && seats.every(({ peer }) => apiPartsOf(peer))) return NO_PEER;
   const [seat] = seats;
   if (seat?.unavailable)
     return `No reviewer can be called: ${seat.peer} ${seat.unavailable.message}. ${remedy(seat.peer, seat.unavailable) ?? "Choose other reviewers."}`;

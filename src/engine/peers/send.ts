@@ -1,7 +1,10 @@
 import { yieldToEventLoop } from "../base/event-loop";
 import type { Wire } from "../model/catalog";
+import { isSameModel } from "../model/model-names";
 import { CANCELLED, isTurnedAway, type Problem } from "../model/problem";
 import type { Usage } from "../model/prompt";
+import type { Settings } from "../settings/settings";
+import { maskKeys } from "../subject/secrets/masker";
 import type {
   Access,
   Adapter,
@@ -14,7 +17,10 @@ import type {
 } from "./connection";
 import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
 import type { TokenBounds } from "./estimate";
+import { headersFor } from "./headers";
+import { forgetKey, maskPrintedKeys, withKey } from "./key-command";
 import type { Network } from "./network";
+import { type Allowance, allowancesIn, timeUntilRoom } from "./rate-limits";
 
 const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
   responses: () => import("./adapters/responses"),
@@ -36,6 +42,11 @@ export interface Line {
   mask(text: string): string;
 }
 
+/** A line that still lacks its route. */
+export function lineFor(network: Network, { allKeys }: Pick<Settings, "allKeys">): Omit<Line, "route"> {
+  return { network, mask: (text) => maskKeys(text, allKeys) };
+}
+
 export interface Sent {
   text: string;
   servedModel: string | null;
@@ -52,6 +63,8 @@ export interface SendOptions {
   signal: AbortSignal;
   timeoutMs: number;
   onProgress(characters: number): void;
+  /** Called as soon as the response's headers are in. */
+  onAllowances?(allowances: Allowance[]): void;
 }
 
 /** One request and its outcome. It never throws, and never retries. */
@@ -81,6 +94,7 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
     },
   };
   const { route, network } = line;
+  const mask = (text: string): string => line.mask(maskPrintedKeys(text));
   const exchange: Exchange = { attempted: false, response: null, error: null };
   let thrown: unknown = null;
   const startedAt = Date.now();
@@ -93,7 +107,8 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
       const adapter = await ADAPTERS[route.wire]();
       // Loading an SDK is a stall of its own.
       await yieldToEventLoop();
-      await adapter.stream(connect(network, route, stop.signal, exchange), request, transcript);
+      const connection = connect(network, await withKey(route, stop.signal), stop.signal, exchange, options);
+      await adapter.stream(connection, request, transcript);
     }
   } catch (error) {
     thrown = error;
@@ -106,11 +121,13 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
   let problem: Problem | null;
   if (stop.signal.aborted && transcript.ending === null) problem = stop.signal.reason as Problem;
   else if (thrown !== null && (transcript.ending === null || !stop.signal.aborted)) {
-    problem = diagnose(thrown, exchange, { proxy: line.network.proxy, replyBegan, mask: line.mask });
-  } else problem = problemOfEnding(transcript.ending, line.mask(transcript.detail), replyBegan);
+    problem = diagnose(thrown, exchange, { proxy: line.network.proxy, replyBegan, mask });
+  } else problem = problemOfEnding(transcript.ending, mask(transcript.detail), replyBegan);
   // Frees the socket of a stream that was left unread.
   cancel();
+  if (problem?.kind === "key" && exchange.attempted) forgetKey(route);
 
+  const served = servedModelOf(route, request.model, exchange, transcript);
   const usage = isPlausible(transcript.usage) ? transcript.usage : null;
   const refusedAtTheDoor = problem?.kind === "refusal" && (exchange.response?.status ?? 0) >= 400;
   const wroteNothing = problem !== null && (isTurnedAway(problem) || refusedAtTheDoor || !exchange.attempted);
@@ -121,14 +138,23 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
   const seconds = (Date.now() - startedAt) / 1000 + SECONDS_TO_STOP;
   const written = hasStopped ? Math.ceil(seconds * MOST_TOKENS_A_SECOND) + characters : undefined;
   return {
-    text: line.mask(transcript.text),
-    servedModel: transcript.servedModel === null ? null : line.mask(String(transcript.servedModel)),
+    text: mask(transcript.text),
+    servedModel: served === null ? null : mask(served),
     usage,
     problem,
     free: usage === null && wroteNothing && input === undefined,
     bounds: { input, output: wroteNothing ? 0 : written },
-    retryAfterMs: retryAfterMs(thrown, exchange),
+    retryAfterMs: retryAfterMs(thrown, exchange) ?? (problem?.kind === "rate_limit" ? timeUntilRoom(exchange) : null),
   };
+}
+
+/** Null if the route does not say. */
+function servedModelOf(route: Access, model: string, { response }: Exchange, transcript: Transcript): string | null {
+  const named = response?.headers.get("x-ms-served-model") || transcript.servedModel;
+  if (named === null || "driver" in route) return named;
+  if (named === route.openRouter?.slug) return model;
+  // A deployment's name, sent back, confirms nothing.
+  return named === route.sentModel && !isSameModel(model, named) ? null : String(named);
 }
 
 function problemOfEnding(ending: Transcript["ending"], detail: string, replyBegan: boolean): Problem | null {
@@ -163,31 +189,50 @@ export function listModels(line: Line): Promise<ListedModel[] | Problem> {
   return ask(line, (adapter, connection) => adapter.list(connection), []);
 }
 
-async function ask<T>(
-  { network, route, mask }: Line,
+/** Asks a route something that costs nothing. */
+export async function ask<T>(
+  line: Line,
   overHttp: (adapter: Adapter, connection: Connection) => Promise<T>,
   ofDriver: T,
 ): Promise<T | Problem> {
-  const signal = AbortSignal.timeout(LOOK_UP_TIMEOUT_MS);
+  const { network, route } = line;
   const exchange: Exchange = { attempted: false, response: null, error: null };
+  let signal: AbortSignal | undefined;
   try {
-    if ("driver" in route) return await route.driver.check(signal).then(() => ofDriver);
-    return await overHttp(await ADAPTERS[route.wire](), connect(network, route, signal, exchange));
+    // A key's command has a time limit of its own.
+    const access = "driver" in route ? route : await withKey(route);
+    signal = AbortSignal.timeout(LOOK_UP_TIMEOUT_MS);
+    if ("driver" in access) return await access.driver.check(signal).then(() => ofDriver);
+    return await overHttp(await ADAPTERS[access.wire](), connect(network, access, signal, exchange));
   } catch (error) {
-    if (signal.aborted) return problemOf("network", `no answer in ${LOOK_UP_TIMEOUT_MS / 1000} s`);
-    return diagnose(error, exchange, { proxy: network.proxy, replyBegan: false, mask });
+    if (signal?.aborted) return problemOf("network", `no answer in ${LOOK_UP_TIMEOUT_MS / 1000} s`);
+    const mask = (text: string): string => line.mask(maskPrintedKeys(text));
+    const problem = diagnose(error, exchange, { proxy: network.proxy, replyBegan: false, mask });
+    if (problem.kind === "key") forgetKey(route);
+    return problem;
   }
 }
 
 /** Notes in `exchange` what happens beneath the SDK. */
-function connect(network: Network, route: HttpAccess, signal: AbortSignal, exchange: Exchange): Connection {
+function connect(
+  network: Network,
+  route: HttpAccess,
+  signal: AbortSignal,
+  exchange: Exchange,
+  { onAllowances }: Pick<SendOptions, "onAllowances"> = {},
+): Connection {
   const fetch: Connection["fetch"] = async (url, init) => {
     signal.throwIfAborted();
-    exchange.attempted = true;
+    Object.assign(exchange, { attempted: true, response: null });
     try {
       // A redirect would take the key and the code to a place that the user did not name.
-      const response = await network.fetch(url, { ...init, redirect: "manual" });
+      const response = await network.fetch(url, {
+        ...init,
+        headers: headersFor(route, new Headers(init?.headers)),
+        redirect: "manual",
+      });
       exchange.response = response;
+      onAllowances?.(allowancesIn(response.headers));
       return response;
     } catch (error) {
       exchange.error = error;

@@ -8,10 +8,10 @@ import type { CallKey, CallResult } from "../model/review";
 import type { Access } from "../peers/connection";
 import { type CallEstimate, estimateCall } from "../peers/estimate";
 import { costOf, savedByCache } from "../peers/prices";
+import type { Allowance } from "../peers/rate-limits";
 import type { PricedModel } from "../peers/routes/peer";
 import type { SeatedPeer } from "../peers/seats";
-import { type Line, send } from "../peers/send";
-import { maskKeys } from "../subject/secrets/masker";
+import { lineFor, send } from "../peers/send";
 import { reserve } from "./reservation";
 import type { CallContext } from "./writer";
 
@@ -24,6 +24,7 @@ export interface Attempt {
   refusesBlank?: boolean;
   /** A lower output limit has cut this reply off before. */
   needsWholeLimit: boolean;
+  onAllowances(allowances: Allowance[]): void;
 }
 
 export interface Attempted {
@@ -32,10 +33,6 @@ export interface Attempted {
   retryAfterMs: number | null;
   /** False if it got no reservation. */
   wasMade: boolean;
-}
-
-export function lineOf({ network, settings }: CallContext): Omit<Line, "route"> {
-  return { network, mask: (text) => maskKeys(text, settings.allKeys) };
 }
 
 /** The one place where money is spent: reserve, call, check the served model, settle and record. */
@@ -50,12 +47,13 @@ export async function attempt(context: CallContext, plan: Attempt): Promise<Atte
   const startedAt = new Date();
   const cacheKey = sha256(prompt.system + prompt.messages[0]?.text).slice(0, 32);
   const sent = await send(
-    { ...lineOf(context), route: seat.route as Access },
+    { ...lineFor(context.network, settings), route: seat.route as Access },
     { prompt, model: model.name, effort, maxOutputTokens: outputLimit, cacheKey },
     {
       signal: run.signal,
       timeoutMs: settings.timeoutMs,
       onProgress: (characters) => run.noteStreamed(key, characters),
+      onAllowances: plan.onAllowances,
     },
   );
 

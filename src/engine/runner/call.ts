@@ -1,14 +1,17 @@
 import { pause } from "../base/pause";
 import { lowerEffort } from "../model/model-names";
 import { isFailure, isStopped, type Problem, type ProblemKind } from "../model/problem";
-import type { Prompt } from "../model/prompt";
+import { type Prompt, promptBytes } from "../model/prompt";
 import { answerOf, callsOfTurn } from "../model/queries";
 import type { CallKey } from "../model/review";
 import type { Seat } from "../model/seat";
+import { usualTokens } from "../peers/estimate";
 import { withOtherModel } from "../peers/other-model";
+import type { Allowance } from "../peers/rate-limits";
 import type { PricedModel } from "../peers/routes/peer";
 import { peerAt } from "../peers/seats";
-import { type Attempted, attempt, lineOf } from "./attempt";
+import { lineFor } from "../peers/send";
+import { type Attempted, attempt } from "./attempt";
 import type { CallContext } from "./writer";
 
 const WORTH_A_RETRY: readonly ProblemKind[] = ["unavailable", "network"];
@@ -46,7 +49,13 @@ export async function callPeer(context: CallContext, question: Question): Promis
     else if (isStopped(outcome.problem)) problem = after(problem, outcome.problem);
     if (!WORTH_A_FALLBACK.includes(outcome.problem.kind)) break;
   }
-  return { problem: await withOtherModel(problem as Problem, peerAt(question.seat), lineOf(context)) };
+  return {
+    problem: await withOtherModel(
+      problem as Problem,
+      peerAt(question.seat),
+      lineFor(context.network, context.settings),
+    ),
+  };
 }
 
 /** Money that ran out on a further try must not hide why one was needed. */
@@ -63,6 +72,10 @@ async function callModel(context: CallContext, question: Question, model: Priced
     const wait = retryAfterMs ?? Math.min(maxDelayMs, baseDelayMs * 2 ** (tries - 1));
     return tries >= attempts || wait > maxDelayMs ? null : wait;
   };
+  const tokens = usualTokens(promptBytes(question.prompt));
+  // For a longer wait, the vendor's answer shall say whether the call fits.
+  const onAllowances = (all: Allowance[]): void =>
+    throttle.note(all.filter(({ renewsAt }) => (renewsAt ?? 0) - Date.now() <= maxDelayMs));
   const paidRetries = new Set<ProblemKind>();
   let { effort } = model;
   for (let tries = 0; ; ) {
@@ -74,8 +87,18 @@ async function callModel(context: CallContext, question: Question, model: Priced
     // A rate limit uses up attempts only while the vendor answers none of the other shards either.
     const waitForLimit = (refused: Attempted): number | null => waitAfter(refused, throttle.refusalsInARow);
     const outcome = await throttle.pass(
-      () => attempt(context, { ...question, seat: peerAt(question.seat), key, model, effort, needsWholeLimit }),
+      () =>
+        attempt(context, {
+          ...question,
+          seat: peerAt(question.seat),
+          key,
+          model,
+          effort,
+          needsWholeLimit,
+          onAllowances,
+        }),
       (refused) => waitForLimit(refused) ?? 0,
+      tokens,
     );
     const kind = outcome.problem?.kind;
     if (outcome.problem && !outcome.wasMade) {

@@ -40,13 +40,13 @@ export function readConfig(path: string): Map<string, unknown> {
   return values;
 }
 
-/** Changes one value, or with undefined removes it, and keeps the user's layout and comments. */
+/** Changes one value, adds one to a list at the index -1, or with undefined removes it, and keeps the user's layout and comments. */
 export function writeConfig(path: string, key: readonly (string | number)[], value: unknown): void {
   const text = readText(path);
   let level: unknown = parseSettingsFile(path, text);
   const asWritten = key.map((part) => {
     if (typeof part === "number") {
-      level = (level as unknown[])[part];
+      level = (level as unknown[] | undefined)?.[part];
       return part;
     }
     const object = isRecord(level) ? level : {};

@@ -1,11 +1,22 @@
+import { join } from "node:path";
 import { UserError } from "../base/errors";
-import { type ApiPeerId, CLI_IDS, CLIS, type CliId, type Effort, PEER_IDS, PEERS, type PeerId } from "../model/catalog";
+import {
+  type ApiPeerId,
+  CLI_IDS,
+  CLIS,
+  type CliId,
+  type Effort,
+  OPENROUTER,
+  PEER_IDS,
+  PEERS,
+  type PeerId,
+} from "../model/catalog";
 import type { Severity } from "../model/review";
 import { mayReplace } from "./agent-variables";
 import { savedDayUsd } from "./ceilings";
 import { CHECKS, type ListedCheck } from "./checks";
 import { dataDirOf, readConfig } from "./config-file";
-import { ENDPOINTS, type Endpoint } from "./endpoints";
+import { ENDPOINTS, type ListedEndpoint, secretsOf, withoutKeyCommand } from "./endpoints";
 import { isForeignKey, unreadVariables } from "./foreign";
 import { LAYERS, type Layer, type LayeredValues } from "./layers";
 import {
@@ -64,10 +75,23 @@ export interface CliSettings {
   command: string | null;
 }
 
+export interface OpenRouterSettings {
+  key: string | null;
+  baseUrl: string;
+  effort: Effort;
+  /** Where its list of models is kept between reviews. */
+  listFile: string;
+}
+
+/** Keys that the editor keeps: by a peer's id, "openrouter", or an endpoint's `keyNameOf`. */
+export type StoredKeys = Partial<Record<string, string>>;
+
 export interface Settings {
   peers: Record<ApiPeerId, PeerSettings>;
   clis: Record<CliId, CliSettings>;
-  endpoints: Endpoint[];
+  openRouter: OpenRouterSettings;
+  endpoints: ListedEndpoint[];
+  storedKeys: StoredKeys;
   /** Where the list of endpoints is kept. */
   endpointsHome: Layer;
   /** Rates that are given for a peer and name no model, with the model that each belongs to. */
@@ -122,8 +146,8 @@ export interface SettingSources {
   env: NodeJS.ProcessEnv;
   /** The editor's user-level settings, by name without "crossReview.". They beat the environment. */
   editor?: (name: string) => unknown;
-  /** Keys that the editor keeps. They beat the environment's. */
-  keys?: Partial<Record<ApiPeerId, string>>;
+  /** They beat the environment's. */
+  keys?: StoredKeys;
   /** `env` is that of a coding agent's shell. */
   isAgentsEnv?: boolean;
 }
@@ -145,6 +169,12 @@ export const WORKSPACE_KEY = "anthropic.workspace_id";
 export const ROUNDS = wholeNumber(1, 1000);
 export const CALLS = wholeNumber(0, 1_000_000);
 const MILLISECONDS = wholeNumber(1, 86_400_000);
+const OTHER_KEY_VARIABLES = [
+  OPENROUTER.keyVariable,
+  "CODEX_API_KEY",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+  "CROSS_REVIEW_CALLER_TOKEN",
+];
 
 type Read = <T>(kind: ValueKind<T>, config: string, variable: string | null, editor?: string) => T | null;
 
@@ -175,6 +205,7 @@ export function loadSettings(sources: SettingSources): Settings {
   };
   const settings = readAll(read, sources);
   settings.endpointsHome = LAYERS.find((layer) => values.get("endpoints")?.[layer]) ?? "config";
+  if (settings.endpointsHome === "variable") settings.endpoints = settings.endpoints.map(withoutKeyCommand);
   for (const key of config.keys()) if (isRateOfModel(key)) read(DOLLARS, key, null);
   settings.peerRates = peerRatesIn(values, dataDirOf(sources.env));
   for (const peer of PEER_IDS) settings.peers[peer].rates = ratesByModel(peer, values, settings.peerRates);
@@ -220,14 +251,23 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
   const maxRounds = read(ROUNDS, "budget.default_max_rounds", "DEFAULT_MAX_ROUNDS", "maxRounds");
   const endpoints = read(ENDPOINTS, "endpoints", "ENDPOINTS", "endpoints") ?? [];
   const otherKeys = [
-    "CODEX_API_KEY",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-    "CROSS_REVIEW_CALLER_TOKEN",
-    ...endpoints.map(({ key_variable }) => key_variable ?? ""),
-  ].flatMap((name) => env[name]?.trim() || []);
+    ...OTHER_KEY_VARIABLES.map((name) => env[name]),
+    ...Object.values(keys),
+    ...endpoints.flatMap((endpoint) => secretsOf(endpoint, env)),
+  ].flatMap((key) => key?.trim() || []);
   return {
     clis: Object.fromEntries(CLI_IDS.map((cli) => [cli, readCli(read, cli)])) as Record<CliId, CliSettings>,
+    openRouter: {
+      key: keys[OPENROUTER.id]?.trim() || env[OPENROUTER.keyVariable]?.trim() || null,
+      baseUrl:
+        read(BASE_URL, "base_urls.openrouter", "OPENROUTER_BASE_URL", "baseUrls.openrouter") ?? OPENROUTER.baseUrl,
+      effort:
+        read(EFFORT, "reasoning_effort.openrouter", "OPENROUTER_REASONING_EFFORT", "reasoningEffort.openrouter") ??
+        "medium",
+      listFile: join(dataDirOf(env), "openrouter-models.json"),
+    },
     endpoints,
+    storedKeys: keys,
     endpointsHome: "config",
     peerRates: [],
     maxOutputTokens,
@@ -268,8 +308,13 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
       baseDelayMs: read(MILLISECONDS, "retry.base_delay_ms", "RETRY_BASE_MS") ?? 500,
       maxDelayMs: read(MILLISECONDS, "retry.max_delay_ms", "RETRY_MAX_MS") ?? 60_000,
     },
-    allKeys: [...PEER_IDS.flatMap(keysOf), ...otherKeys].sort((a, b) => b.length - a.length),
+    allKeys: longestFirst([...PEER_IDS.flatMap(keysOf), ...otherKeys]),
   };
+}
+
+/** One key may hold another, which must not be masked first. */
+export function longestFirst(keys: readonly string[]): string[] {
+  return [...new Set(keys)].sort((a, b) => b.length - a.length);
 }
 
 function readPeer(read: Read, peer: ApiPeerId, key: string | null, maxOutputTokens: number): PeerSettings {

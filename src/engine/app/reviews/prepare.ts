@@ -21,6 +21,7 @@ import type { Services } from "../host";
 import { sourcesOf } from "../sources";
 import { requireNewest } from "./amend";
 import { PreparedReview } from "./prepared";
+import { readyRoutes } from "./ready-routes";
 
 /** For the peers to read new evidence, and to answer each other on it. */
 const ROUNDS_FOR_EVIDENCE = 3;
@@ -31,6 +32,8 @@ export async function prepare(services: Services, given: AnyRequest): Promise<Pr
   const request = { ...asCallers(services, given), folder: resolve(given.folder) };
   const protocol = protocolOf(request);
   const { askedUsd } = readRunRequest(request);
+  const { peers, lead, settler } = request as Partial<Record<"peers" | "lead" | "settler", unknown>>;
+  await readyRoutes(services, peers, lead, settler);
   const opened = await protocol.open(request, sourcesOf(services));
   if ("resume" in opened) {
     const attachments = opened.checks ? [] : request.attachments;
@@ -77,6 +80,10 @@ async function reopen(
   const refusal = (attachments.length > 0 && attach) || (replies.length > 0 && reply) || (takeChanges && noChanges);
   if (refusal) throw new UserError(refusal);
 
+  await readyRoutes(
+    services,
+    stored.seats.map(({ peer }) => peer),
+  );
   const directory = await services.directory();
   const masker = await Masker.create(directory.settings.allKeys, policy.falseSecrets);
   const held = { ...stored, terms: { ...stored.terms, policy } };

@@ -1,6 +1,6 @@
 import { UserError } from "../../base/errors";
 import { formatUsd } from "../../base/format";
-import { isApiPeer, PEER_IDS, PEERS, type PeerId } from "../../model/catalog";
+import { isApiPeer, isOpenRouterPeer, PEER_IDS, PEERS, type PeerId } from "../../model/catalog";
 import type { Problem } from "../../model/problem";
 import { remedy } from "../../model/remedy";
 import { isSubscription } from "../../model/seat";
@@ -11,6 +11,7 @@ import { lookUp } from "../../peers/send";
 import type { Settings } from "../../settings/settings";
 import { gitVersion } from "../../subject/git";
 import { maskKeys } from "../../subject/secrets/masker";
+import { checkOpenRouter } from "../add-reviewer/openrouter-offer";
 import type { Services } from "../host";
 import { readBudget } from "../reviews/reading";
 
@@ -41,9 +42,13 @@ export interface Diagnosis {
 export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
   const [directory, network] = await Promise.all([services.directory(), services.network()]);
   const { settings } = directory;
+  const routerProblem = settings.panel?.some(isOpenRouterPeer) ? await checkOpenRouter(settings, network) : null;
   // A subscription that the user has not chosen is not so much as started.
   const ids = new Set([...PEER_IDS, ...directory.byDefault(), ...(settings.panel ?? [])]);
-  const seats = [...ids].map((peer) => directory.find(peer));
+  const seats = [...ids].map((peer) => {
+    const seat = directory.find(peer);
+    return isOpenRouterPeer(peer) ? { ...seat, route: null, unavailable: routerProblem ?? seat.unavailable } : seat;
+  });
   const peers = await Promise.all(
     seats.map(async (seat) => {
       const startedAt = Date.now();
@@ -58,6 +63,7 @@ export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
       () => `${formatUsd(readBudget(services).spentTodayUsd)} spent today; settings in ${services.configFile}`,
     ),
     ceilingCheck(settings),
+    ...openRouterCheck(settings),
     ...ignoredCheck(settings),
   ]);
   const ok =
@@ -130,6 +136,13 @@ async function attempt(id: string, check: () => string | Promise<string>): Promi
 function ceilingCheck({ maxCostUsd }: Settings): Checkup {
   if (maxCostUsd !== null) return { id: "ceiling", state: "ok", message: `${formatUsd(maxCostUsd)} for one review` };
   return { id: "ceiling", state: "unset", message: "None yet. The first review asks; scripts pass --max-cost." };
+}
+
+function openRouterCheck({ openRouter, panel }: Settings): Checkup[] {
+  const message = "Its key is set, and seats nobody until you choose its panel among the reviewers.";
+  return openRouter.key === null || panel?.some(isOpenRouterPeer)
+    ? []
+    : [{ id: "openrouter", state: "unset", message }];
 }
 
 function ignoredCheck({ ignored }: Settings): Checkup[] {

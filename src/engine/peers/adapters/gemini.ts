@@ -12,14 +12,20 @@ const ENDINGS: Record<string, Transcript["ending"]> = {
   ...Object.fromEntries(REFUSALS.map((reason) => [reason, "refusal"])),
 };
 
-function clientFor({ key, baseUrl, fetch }: Connection): GoogleGenAI {
-  return new GoogleGenAI({ apiKey: key, vertexai: false, httpOptions: { baseUrl, fetch } });
+function clientFor({ dialect, key, baseUrl, fetch }: Connection): GoogleGenAI {
+  const vertexai = dialect === "vertex";
+  // An address on Vertex holds the version, the project and the location.
+  return new GoogleGenAI({
+    apiKey: key,
+    vertexai,
+    httpOptions: { baseUrl, fetch, ...(vertexai && { apiVersion: "" }) },
+  });
 }
 
 export async function stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void> {
   const { prompt, effort } = request;
   const chunks = await clientFor(connection).models.generateContentStream({
-    model: request.model,
+    model: connection.sentModel ?? request.model,
     contents: prompt.messages.map(({ role, text }) => ({
       role: role === "assistant" ? "model" : "user",
       parts: [{ text }],
@@ -33,7 +39,7 @@ export async function stream(connection: Connection, request: PeerRequest, trans
       ...(effort && { thinkingConfig: { thinkingLevel: effort.toUpperCase() as ThinkingLevel } }),
       // The SDK would otherwise send further billed requests that no reservation covers.
       automaticContinuation: false,
-      store: connection.vendorMayStore,
+      ...(connection.dialect !== "vertex" && { store: connection.vendorMayStore }),
     },
   });
 
@@ -69,7 +75,10 @@ function convertUsage(counts: GenerateContentResponseUsageMetadata, hasText: boo
 }
 
 export async function lookUp(connection: Connection, model: string): Promise<ModelListing> {
-  await clientFor(connection).models.get({ model, config: { abortSignal: connection.signal } });
+  const { models } = clientFor(connection);
+  const asked = { model: connection.sentModel ?? model, config: { abortSignal: connection.signal } };
+  // On Vertex, only a count shows that this project can call the model in this location.
+  await (connection.dialect === "vertex" ? models.countTokens({ ...asked, contents: "Hello" }) : models.get(asked));
   return { found: true, retiresAt: null };
 }
 

@@ -1,4 +1,4 @@
-// Anthropic's Messages protocol.
+// Anthropic's Messages protocol, as Anthropic, Bedrock and Vertex each speak it.
 
 import Anthropic from "@anthropic-ai/sdk";
 import { traitsOf } from "../../model/model-names";
@@ -12,6 +12,12 @@ import {
   type PeerRequest,
   type Transcript,
 } from "../connection";
+import { foundIfOnlyEmpty, sendOrConcede } from "./refusals";
+
+const VERTEX_VERSION = "vertex-2023-10-16";
+const VERTEX_MODELS = "/publishers/anthropic/models";
+/** A Google organisation's policy can withhold schemas from partners' models. */
+const SCHEMA_REFUSED = /structured_outputs|allowedPartnerModelFeatures|output_config\.format/;
 
 const ENDINGS: Partial<Record<Anthropic.StopReason, Transcript["ending"]>> = {
   end_turn: "complete",
@@ -25,7 +31,6 @@ function clientFor(connection: Connection): Anthropic {
     apiKey: connection.key,
     authToken: null,
     baseURL: connection.baseUrl,
-    defaultHeaders: connection.headers,
     fetch: connection.fetch,
     maxRetries: 0,
     timeout: NO_SDK_TIMEOUT,
@@ -35,31 +40,45 @@ function clientFor(connection: Connection): Anthropic {
   });
 }
 
-export async function stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void> {
+function paramsFor(request: PeerRequest, hasSchema: boolean): Omit<Anthropic.MessageCreateParamsStreaming, "model"> {
   const { prompt } = request;
   const effort = request.effort as Anthropic.OutputConfig["effort"];
-  const events = await clientFor(connection).messages.create(
-    {
-      model: request.model,
-      max_tokens: request.maxOutputTokens,
-      system: prompt.system,
-      messages: prompt.messages.map(({ role, text }, index) => ({
-        role,
-        content: [
-          {
-            type: "text",
-            text,
-            ...(isCachePoint(prompt.messages, index) && { cache_control: { type: "ephemeral", ttl: "5m" } }),
-          },
-        ],
-      })),
-      ...(traitsOf(request.model).adaptiveThinking && { thinking: { type: "adaptive" } }),
-      output_config: { format: { type: "json_schema", schema: prompt.schema }, ...(effort && { effort }) },
-      stream: true,
-    },
-    { signal: connection.signal },
-  );
+  const format = hasSchema && { format: { type: "json_schema" as const, schema: prompt.schema } };
+  return {
+    max_tokens: request.maxOutputTokens,
+    system: prompt.system,
+    messages: prompt.messages.map(({ role, text }, index) => ({
+      role,
+      content: [
+        {
+          type: "text",
+          text,
+          ...(isCachePoint(prompt.messages, index) && { cache_control: { type: "ephemeral", ttl: "5m" } }),
+        },
+      ],
+    })),
+    ...(traitsOf(request.model).adaptiveThinking && { thinking: { type: "adaptive" } }),
+    ...((format || effort) && { output_config: { ...format, ...(effort && { effort }) } }),
+    stream: true,
+  };
+}
 
+/** Without a schema, the system prompt still shows the reply's shape. */
+function open(connection: Connection, request: PeerRequest): Promise<AsyncIterable<Anthropic.RawMessageStreamEvent>> {
+  const { dialect, signal, sentModel: model = request.model } = connection;
+  const client = clientFor(connection);
+  // Bedrock refuses a schema for every model since Opus 4.7.
+  if (dialect !== "vertex")
+    return client.messages.create({ model, ...paramsFor(request, dialect !== "bedrock") }, { signal });
+  const path = `${VERTEX_MODELS}/${encodeURIComponent(model).replace("%40", "@")}:streamRawPredict`;
+  return sendOrConcede(connection, SCHEMA_REFUSED, (concedes) => {
+    const body = { anthropic_version: VERTEX_VERSION, ...paramsFor(request, !concedes) };
+    return client.post(path, { body, stream: true, signal });
+  });
+}
+
+export async function stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void> {
+  const events = await open(connection, request);
   let opening: Anthropic.Usage | undefined;
   let ending: Transcript["ending"] = null;
   for await (const event of events) {
@@ -98,7 +117,17 @@ function convertUsage(opening: Anthropic.Usage | undefined, last: Anthropic.Mess
 }
 
 export async function lookUp(connection: Connection, model: string): Promise<ModelListing> {
-  const info = await clientFor(connection).models.retrieve(model, {}, { signal: connection.signal });
+  const { dialect, signal, sentModel = model } = connection;
+  const client = clientFor(connection);
+  // Neither cloud has Anthropic's list of models.
+  if (dialect === "bedrock")
+    return foundIfOnlyEmpty(client.messages.create({ model: sentModel, max_tokens: 1, messages: [] }, { signal }));
+  if (dialect === "vertex") {
+    const body = { model: sentModel, messages: [{ role: "user", content: "Hello" }] };
+    await client.post(`${VERTEX_MODELS}/count-tokens:rawPredict`, { body, signal });
+    return { found: true, retiresAt: null };
+  }
+  const info = await client.models.retrieve(model, {}, { signal });
   return { found: info.lifecycle !== "retired", retiresAt: info.retires_at ?? null };
 }
 

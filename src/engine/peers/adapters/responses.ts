@@ -1,4 +1,4 @@
-// The Responses protocol, as OpenAI, xAI and Perplexity each speak it.
+// The Responses protocol, as OpenAI, Azure, xAI and Perplexity each speak it.
 
 import type OpenAI from "openai";
 import { traitsOf } from "../../model/model-names";
@@ -31,9 +31,10 @@ export async function stream(connection: Connection, request: PeerRequest, trans
   }
 }
 
-function paramsFor({ dialect, vendorMayStore, webSearch }: Connection, request: PeerRequest): Params {
+function paramsFor({ dialect, vendorMayStore, webSearch, sentModel }: Connection, request: PeerRequest): Params {
   const { prompt, model, effort, cacheKey } = request;
-  const explicitCache = dialect === "codex" && traitsOf(model).explicitCache === true;
+  const isOpenAis = dialect === "codex" || dialect === "azure";
+  const explicitCache = isOpenAis && traitsOf(model).explicitCache === true;
   const input = prompt.messages.map(({ role, text }, index): OpenAI.Responses.EasyInputMessage => {
     if (!explicitCache || role === "assistant") return { type: "message", role, content: text };
     const breakpoint = isCachePoint(prompt.messages, index) && {
@@ -42,7 +43,7 @@ function paramsFor({ dialect, vendorMayStore, webSearch }: Connection, request: 
     return { type: "message", role, content: [{ type: "input_text", text, ...breakpoint }] };
   });
   const common: Params = {
-    model,
+    model: sentModel ?? model,
     stream: true,
     store: vendorMayStore,
     max_output_tokens: request.maxOutputTokens,
@@ -61,7 +62,7 @@ function paramsFor({ dialect, vendorMayStore, webSearch }: Connection, request: 
     input: [{ type: "message", role: "system", content: prompt.system }, ...input],
     text: { format: { type: "json_schema", strict: true, ...format } },
     prompt_cache_key: cacheKey,
-    ...(dialect === "codex" && { service_tier: "default" }),
+    ...(isOpenAis && { service_tier: "default" }),
     ...(explicitCache && { prompt_cache_options: { mode: "explicit" } }),
   };
 }

@@ -37,6 +37,8 @@ export function findProgram(entry: CliEntry, named: string | null, env: NodeJS.P
 
 export interface Invocation {
   args: string[];
+  /** The program is a command line, for the system's shell. */
+  shell?: boolean;
   cwd: string;
   env?: Record<string, string>;
   input?: string;
@@ -55,12 +57,13 @@ export interface Exit {
 
 export function runProgram(
   program: Program,
-  { args, cwd, env, input = "", signal, onEvent, onLog }: Invocation,
+  { args, shell, cwd, env, input = "", signal, onEvent, onLog }: Invocation,
 ): Promise<Exit> {
   signal.throwIfAborted();
-  const isScript = /\.[cm]?js$/.test(program.file);
+  const isScript = !shell && /\.[cm]?js$/.test(program.file);
   const child = spawn(isScript ? process.execPath : program.file, isScript ? [program.file, ...args] : args, {
     cwd,
+    shell,
     // In the editor, our own executable is Electron.
     env: { ...program.env, ...env, ...(isScript && { ELECTRON_RUN_AS_NODE: "1" }) },
     ...OWN_GROUP,
