@@ -24,13 +24,7 @@ export { contestSession, escalateSession, finalizeSession } from "./app/sessions
 export { openSession, type StartedRound, startRound } from "./app/sessions/start";
 export type { TextReview, Texts } from "./app/sessions/texts";
 export { closeIdle, reopenInterrupted, scheduleUpkeep } from "./app/sessions/upkeep";
-export { type PanelOffer, whyCeilingIsTooLow } from "./app/setup/affordable";
-export { parseAmount } from "./app/setup/ceilings";
-export type { Diagnosis } from "./app/setup/doctor";
-export * from "./app/setup/labels";
-export { parseWorkspace } from "./app/setup/mend-peer";
-export { renderDiagnosis } from "./app/setup/print-diagnosis";
-export type { Choice, PeerListing, PeerState } from "./app/setup/reviewers";
+export * from "./app/setup/exports";
 export { sha256 } from "./base/bytes";
 export { ASK_THE_USER, messageOf, UserError } from "./base/errors";
 export * from "./base/format";

@@ -25,18 +25,7 @@ import {
   showReview,
 } from "./reviews/reading";
 import { Texts } from "./sessions/texts";
-import { affordablePanel, leastCeilingUsd } from "./setup/affordable";
-import { saveCeiling } from "./setup/ceilings";
-import { diagnoseSetup } from "./setup/doctor";
-import { modelToOffer, saveWorkspace } from "./setup/mend-peer";
-import {
-  listReviewers,
-  panelStates,
-  peersWithKeys,
-  proposeSubscriptions,
-  saveModel,
-  saveReviewers,
-} from "./setup/reviewers";
+import { SETUP_OPERATIONS } from "./setup/operations";
 
 type Operation = (services: Services, ...given: never[]) => unknown;
 
@@ -82,17 +71,7 @@ export function openEngine(host: Host) {
       // Past reviews.
       ...{ stats: readStats, exportLedger, spending: readSpending, budget: readBudget },
       ...{ exportReview, importReview, repositoriesOf, deleteReview, deleteAll },
-      // Setting up.
-      ...{
-        reviewers: listReviewers,
-        proposeSubscriptions,
-        saveReviewers,
-        panel: panelStates,
-        peersWithKeys,
-        saveCeiling,
-        doctor: diagnoseSetup,
-      },
-      ...{ affordablePanel, leastCeilingUsd, modelToOffer, saveModel, saveWorkspace },
+      ...SETUP_OPERATIONS,
       ...{ routesToAdd, nextQuestion, addReviewer, keySlots },
       ...{ buildCases, prepareEvaluation: Evaluation.of, agent: Agent.of },
     }),

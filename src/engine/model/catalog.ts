@@ -288,3 +288,10 @@ export function isExperimental(peer: PeerId): boolean {
 export function isEditorPeer(peer: string): boolean {
   return /^[^:]*\//.test(peer);
 }
+
+/** The editor's model providers that bill a key of the user's: Copilot Chat's own, and DeepSeek's extension. */
+const OWN_KEY_PROVIDERS = /^(anthropic|openai|gemini|xai|openrouter|azure|customoai|customendpoint|deepseek)\//;
+
+export function isOnOwnKey(editorPeer: PeerId): boolean {
+  return OWN_KEY_PROVIDERS.test(editorPeer);
+}

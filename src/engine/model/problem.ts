@@ -61,6 +61,7 @@ export class PeerError extends Error {
     readonly kind: ProblemKind,
     phrase: string,
     readonly detail = "",
+    readonly retryAfterMs: number | null = null,
   ) {
     super(phrase);
   }

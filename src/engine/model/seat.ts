@@ -1,11 +1,11 @@
-import type { Effort } from "./catalog";
+import { type Effort, isOnOwnKey, type PeerId } from "./catalog";
 import type { Problem } from "./problem";
 import type { SeatRecord, TurnKey } from "./review";
 
 export type RouteKind = "api" | "endpoint" | "cli" | "editor";
 
-export function isSubscription({ kind }: { kind: RouteKind }): boolean {
-  return kind === "cli" || kind === "editor";
+export function isSubscription({ kind, peer }: { kind: RouteKind; peer: PeerId }): boolean {
+  return kind === "cli" || (kind === "editor" && !isOnOwnKey(peer));
 }
 
 export interface SeatModel {
@@ -14,6 +14,8 @@ export interface SeatModel {
   effort: Effort | null;
   maxOutputTokens: number;
   contextTokens: number;
+  /** Set where the route can count a text as the model will. */
+  countTokens?(text: string): Promise<number>;
 }
 
 /** A peer on a review's panel, as a protocol sees it. */

@@ -68,6 +68,12 @@ export function diagnose(
   return problemOf(kindInStream(body, replyBegan), words);
 }
 
+/** A proxy or a gateway that wants a sign-in answers with a page of its own, and passes nothing on. */
+export function webPageProblem({ response }: Exchange): Problem | null {
+  const isPage = response?.status === 200 && /^text\/html/i.test(response.headers.get("content-type") ?? "");
+  return isPage ? problemOf("network", "a web page answered in place of the API; it may want a sign-in") : null;
+}
+
 /** An error inside a 200. Only one that comes before any reply, and names a limit or an overload, turns the request away. */
 export function kindInStream(body: string, replyBegan: boolean): keyof typeof PHRASES {
   if (FLAGGED.test(body)) return "refusal";
@@ -119,6 +125,7 @@ function vendorWords(thrown: unknown): string {
 
 /** How long the vendor asks us to wait, if it says. */
 export function retryAfterMs(thrown: unknown, { response }: Exchange): number | null {
+  if (thrown instanceof PeerError) return thrown.retryAfterMs;
   const [milliseconds, after] = [response?.headers.get("retry-after-ms"), response?.headers.get("retry-after")];
   const waits = [
     Number(milliseconds ?? Number.NaN),

@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors";
-import { CLI_IDS, PEER_IDS, type PeerId } from "../model/catalog";
+import { apiPartsOf, CLI_IDS, PEER_IDS, type PeerId } from "../model/catalog";
 import { isSubscription } from "../model/seat";
 import type { Settings } from "../settings/settings";
 import { API_ROUTE } from "./routes/api";
@@ -16,9 +16,22 @@ const ROUTES: readonly Route[] = [API_ROUTE, OPENROUTER_ROUTE, ENDPOINT_ROUTE, E
 /** Every peer that this user could seat, by whichever route. */
 export class PeerDirectory {
   readonly settings: Settings;
+  /** Those of the saved panel whose key or endpoint is gone. `settings.panel` leaves them out, unless they are all of it. */
+  readonly removed: PeerId[];
 
   constructor(readonly context: RouteContext) {
     this.settings = context.settings;
+    const { panel, panelHome, savedForAgent } = this.settings;
+    // A variable names the panel of this very run, and an agent could drop a reviewer by unsetting its key.
+    const saved = panelHome === "variable" || savedForAgent ? [] : (panel ?? []);
+    this.removed = saved.filter((peer) => this.isGone(peer));
+    const rest = saved.filter((peer) => !this.removed.includes(peer));
+    if (rest.length > 0) this.settings.panel = rest;
+  }
+
+  private isGone(peer: PeerId): boolean {
+    const key = apiPartsOf(peer)?.key;
+    return key ? this.settings.peers[key].key === null : !this.knows(peer);
   }
 
   knows(name: PeerId): boolean {

@@ -47,7 +47,8 @@ export function estimateCall(
   // Peak hours may begin while the call runs.
   const rates = [now, new Date(now.getTime() + timeoutMs)].map((at) => model.tariff.rates(mostInput, at));
   const worstAt = (limit: number, bounds: TokenBounds = {}): Micros => {
-    const mostOutput = traits.unboundedReasoning ? traits.maxOutputTokens : limit * (webSearch ? 2 : 1);
+    const mostOutput =
+      model.unlimitedOutputTokens ?? (traits.unboundedReasoning ? traits.maxOutputTokens : limit * (webSearch ? 2 : 1));
     const { input = mostInput, output = mostOutput } = bounds;
     const costs = rates.map(
       (rate) => input * Math.max(rate.input, rate.cacheWrite) + Math.min(output, mostOutput) * rate.output,

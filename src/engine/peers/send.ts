@@ -15,7 +15,7 @@ import type {
   PeerRequest,
   Transcript,
 } from "./connection";
-import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs } from "./diagnose";
+import { diagnose, type Exchange, kindInStream, problemOf, retryAfterMs, webPageProblem } from "./diagnose";
 import type { TokenBounds } from "./estimate";
 import { headersFor } from "./headers";
 import { forgetKey, maskPrintedKeys, withKey } from "./key-command";
@@ -123,6 +123,7 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
   else if (thrown !== null && (transcript.ending === null || !stop.signal.aborted)) {
     problem = diagnose(thrown, exchange, { proxy: line.network.proxy, replyBegan, mask });
   } else problem = problemOfEnding(transcript.ending, mask(transcript.detail), replyBegan);
+  if (problem?.kind === "broken_stream" && !replyBegan) problem = webPageProblem(exchange) ?? problem;
   // Frees the socket of a stream that was left unread.
   cancel();
   if (problem?.kind === "key" && exchange.attempted) forgetKey(route);
@@ -134,7 +135,9 @@ export async function send(line: Line, request: PeerRequest, options: SendOption
   const input = transcript.inputTokens !== undefined && transcript.inputTokens > 0 ? transcript.inputTokens : undefined;
   // After a gateway's own error, such as a 504, the vendor may still be writing.
   const hasStopped =
-    "wire" in route && route.stopsOnHangUp && problem !== null && (exchange.response?.status ?? 200) < 300;
+    "driver" in route
+      ? transcript.ending === "complete"
+      : route.stopsOnHangUp && problem !== null && (exchange.response?.status ?? 200) < 300;
   const seconds = (Date.now() - startedAt) / 1000 + SECONDS_TO_STOP;
   const written = hasStopped ? Math.ceil(seconds * MOST_TOKENS_A_SECOND) + characters : undefined;
   return {
@@ -203,11 +206,12 @@ export async function ask<T>(
     const access = "driver" in route ? route : await withKey(route);
     signal = AbortSignal.timeout(LOOK_UP_TIMEOUT_MS);
     if ("driver" in access) return await access.driver.check(signal).then(() => ofDriver);
-    return await overHttp(await ADAPTERS[access.wire](), connect(network, access, signal, exchange));
+    const answer = await overHttp(await ADAPTERS[access.wire](), connect(network, access, signal, exchange));
+    return webPageProblem(exchange) ?? answer;
   } catch (error) {
     if (signal?.aborted) return problemOf("network", `no answer in ${LOOK_UP_TIMEOUT_MS / 1000} s`);
     const mask = (text: string): string => line.mask(maskPrintedKeys(text));
-    const problem = diagnose(error, exchange, { proxy: network.proxy, replyBegan: false, mask });
+    const problem = webPageProblem(exchange) ?? diagnose(error, exchange, { proxy: network.proxy, replyBegan: false, mask });
     if (problem.kind === "key") forgetKey(route);
     return problem;
   }

@@ -98,6 +98,8 @@ export interface Settings {
   peerRates: PeerRates[];
   /** The peers that the user chose; null seats all that have a key. */
   panel: PeerId[] | null;
+  /** Where that list is kept. */
+  panelHome: Layer;
   author: ApiPeerId | "none";
   maxCostUsd: number | null;
   maxDailyCostUsd: number | null;
@@ -206,6 +208,7 @@ export function loadSettings(sources: SettingSources): Settings {
   const settings = readAll(read, sources);
   settings.endpointsHome = LAYERS.find((layer) => values.get("endpoints")?.[layer]) ?? "config";
   if (settings.endpointsHome === "variable") settings.endpoints = settings.endpoints.map(withoutKeyCommand);
+  settings.panelHome = LAYERS.find((layer) => values.get("peers")?.[layer]) ?? "config";
   for (const key of config.keys()) if (isRateOfModel(key)) read(DOLLARS, key, null);
   settings.peerRates = peerRatesIn(values, dataDirOf(sources.env));
   for (const peer of PEER_IDS) settings.peers[peer].rates = ratesByModel(peer, values, settings.peerRates);
@@ -277,6 +280,7 @@ function readAll(read: Read, { env, keys = {} }: Pick<SettingSources, "env" | "k
     },
     peers: Object.fromEntries(peers) as Record<ApiPeerId, PeerSettings>,
     panel: read(PEER_LIST, "peers", "PEERS", "peers"),
+    panelHome: "config",
     author: read(AUTHOR, "author", "AUTHOR") ?? "none",
     maxCostUsd: read(DOLLARS, CEILING_KEYS.review, "MAX_SESSION_COST_USD", "maxCostUsd"),
     maxDailyCostUsd: read(DOLLARS, CEILING_KEYS.day, "MAX_DAILY_COST_USD", "maxDailyCostUsd"),

@@ -18,6 +18,7 @@ import { requireEvidenceLeft, requireRebuttalsLeft } from "../agents/limits";
 import { asCallers } from "../agents/shell";
 import { requireSendable } from "../history/transfer";
 import type { Services } from "../host";
+import { removalNotices } from "../setup/seating";
 import { sourcesOf } from "../sources";
 import { requireNewest } from "./amend";
 import { PreparedReview } from "./prepared";
@@ -28,6 +29,12 @@ const ROUNDS_FOR_EVIDENCE = 3;
 
 /** Reads the subject and seats the peers. Nothing is sent or stored until the result is started. */
 export async function prepare(services: Services, given: AnyRequest): Promise<PreparedReview> {
+  const prepared = await open(services, given);
+  if (given.peers === undefined) prepared.plan.warnings.push(...removalNotices(await services.directory()));
+  return prepared;
+}
+
+async function open(services: Services, given: AnyRequest): Promise<PreparedReview> {
   const since = Date.now();
   const request = { ...asCallers(services, given), folder: resolve(given.folder) };
   const protocol = protocolOf(request);

@@ -14,6 +14,7 @@ import { maskKeys } from "../../subject/secrets/masker";
 import { checkOpenRouter } from "../add-reviewer/openrouter-offer";
 import type { Services } from "../host";
 import { readBudget } from "../reviews/reading";
+import { panelChecks } from "./seating";
 
 export interface Checkup {
   id: string;
@@ -45,7 +46,7 @@ export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
   const routerProblem = settings.panel?.some(isOpenRouterPeer) ? await checkOpenRouter(settings, network) : null;
   // A subscription that the user has not chosen is not so much as started.
   const ids = new Set([...PEER_IDS, ...directory.byDefault(), ...(settings.panel ?? [])]);
-  const seats = [...ids].map((peer) => {
+  const seats = [...ids].filter((peer) => directory.knows(peer)).map((peer) => {
     const seat = directory.find(peer);
     return isOpenRouterPeer(peer) ? { ...seat, route: null, unavailable: routerProblem ?? seat.unavailable } : seat;
   });
@@ -64,6 +65,7 @@ export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
     ),
     ceilingCheck(settings),
     ...openRouterCheck(settings),
+    ...panelChecks(directory),
     ...ignoredCheck(settings),
   ]);
   const ok =
@@ -79,7 +81,10 @@ async function checkPeer(
   const { peer: id, model, unavailable, route } = seat;
   if (isApiPeer(id) && !settings.panel?.includes(id)) {
     const { key, enabled } = settings.peers[id];
-    const message = key === null ? `No key. Set ${PEERS[id].keyVariables[0]} to seat it.` : "Turned off.";
+    const message =
+      key === null
+        ? `No key. Set ${PEERS[id].keyVariables[0]} to ${settings.panel ? "use" : "seat"} it.`
+        : "Turned off.";
     if (key === null || !enabled) return { id, model, state: "unset", problems: [], message };
   }
 

@@ -6,6 +6,10 @@ import type { Tariff } from "../prices";
 
 export interface PricedModel extends SeatModel {
   tariff: Tariff;
+  /** Set where the route takes no output limit: the most that the model can write. */
+  unlimitedOutputTokens?: number;
+  /** Set where a subscription takes each call out of its credits, by the token. */
+  creditTariff?: Tariff;
 }
 
 /** What a route can put on the panel, before a repository's policy has its say. */

@@ -27,6 +27,7 @@ export interface EditorModel {
   id: string;
   family: string;
   maxInputTokens: number;
+  countTokens?(text: string): Promise<number>;
   /** Throws the editor's own errors, with their codes. */
   stream(messages: Message[], signal: AbortSignal): AsyncIterable<string>;
 }
