@@ -211,7 +211,8 @@ export async function ask<T>(
   } catch (error) {
     if (signal?.aborted) return problemOf("network", `no answer in ${LOOK_UP_TIMEOUT_MS / 1000} s`);
     const mask = (text: string): string => line.mask(maskPrintedKeys(text));
-    const problem = webPageProblem(exchange) ?? diagnose(error, exchange, { proxy: network.proxy, replyBegan: false, mask });
+    const problem =
+      webPageProblem(exchange) ?? diagnose(error, exchange, { proxy: network.proxy, replyBegan: false, mask });
     if (problem.kind === "key") forgetKey(route);
     return problem;
   }

@@ -46,10 +46,12 @@ export async function diagnoseSetup(services: Services): Promise<Diagnosis> {
   const routerProblem = settings.panel?.some(isOpenRouterPeer) ? await checkOpenRouter(settings, network) : null;
   // A subscription that the user has not chosen is not so much as started.
   const ids = new Set([...PEER_IDS, ...directory.byDefault(), ...(settings.panel ?? [])]);
-  const seats = [...ids].filter((peer) => directory.knows(peer)).map((peer) => {
-    const seat = directory.find(peer);
-    return isOpenRouterPeer(peer) ? { ...seat, route: null, unavailable: routerProblem ?? seat.unavailable } : seat;
-  });
+  const seats = [...ids]
+    .filter((peer) => directory.knows(peer))
+    .map((peer) => {
+      const seat = directory.find(peer);
+      return isOpenRouterPeer(peer) ? { ...seat, route: null, unavailable: routerProblem ?? seat.unavailable } : seat;
+    });
   const peers = await Promise.all(
     seats.map(async (seat) => {
       const startedAt = Date.now();
