@@ -118,6 +118,8 @@ test("a store of format 1 learns which review uses which blob, and loses old cop
       `INSERT INTO blobs VALUES ('freed', '${"walrus ".repeat(20_000)}')`,
       "DROP TABLE blob_uses",
       "DROP TABLE day_offset",
+      "DROP TABLE memories",
+      "DROP TABLE undone",
       "DROP INDEX reviews_by_successor",
       "ALTER TABLE charges DROP COLUMN saved",
       "DELETE FROM blobs WHERE hash = 'freed'",

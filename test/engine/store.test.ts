@@ -69,7 +69,7 @@ test("a store of format 1 opens whole, and takes a spec's review", async (t) => 
   assert.equal((await reviewSpec(world)).verdict, "approved");
   const database = new Database(world.dataDir);
   t.after(() => database.close());
-  assert.equal(database.one<{ user_version: number }>("PRAGMA user_version")?.user_version, 3);
+  assert.equal(database.one<{ user_version: number }>("PRAGMA user_version")?.user_version, 4);
 });
 
 test("an altered blob is noticed, and one bad record does not break the list", async (t) => {

@@ -15,6 +15,12 @@ export function stateOf({ claims, dismissal }: Finding): FindingState {
   return (["open", "fixed"] as const).find((state) => claims.some((claim) => claim.state === state)) ?? "withdrawn";
 }
 
+/** Names the dismissal or the remembered withdrawal that closes it. Dismissals that older versions stored have no memory. */
+export function decisionOn(finding: Finding): string | null {
+  if (finding.dismissal !== null) return finding.memory?.id ?? finding.origin;
+  return stateOf(finding) === "withdrawn" ? (finding.memory?.id ?? null) : null;
+}
+
 /** The claim whose words stand for the finding: open before closed, verified before unverified, new before older, then the gravest. */
 export function leadClaim({ claims }: Finding): Claim {
   const rank = (claim: Claim): number =>

@@ -14,7 +14,9 @@ import type {
   Claim,
   Decision,
   Evidence,
+  Finding,
   Mark,
+  Memory,
   Review,
   SeatRecord,
   SnapshotRecord,
@@ -99,6 +101,9 @@ export type ReviewEvent =
   | { type: "ask_answered"; ask: string; answer: AskAnswer }
   | { type: "check_updated"; index: number; check: Check; inputs?: string }
   | { type: "finding_dismissed"; finding: string; reason: string }
+  | { type: "finding_remembered"; finding: string; memory: Memory }
+  | { type: "findings_recalled"; findings: Finding[] }
+  | { type: "finding_reopened"; finding: string; undone: string[] }
   | { type: "finding_marked"; finding: string; kind: Mark; reason: string }
   | { type: "finding_replied"; finding: string; by: "user" | "agent" | "lead"; text: string }
   | { type: "ask_waived"; ask: string }

@@ -53,6 +53,8 @@ export interface CommonFindingReport extends Omit<ClaimReport, "by" | "state"> {
   raisedBy: string[];
   state: FindingState;
   dismissal: string | null;
+  /** A person has dismissed it, or it was withdrawn after their reply. Reopening undoes that. */
+  remembered: boolean;
   mark: Mark | null;
   /** Each raiser's own words. */
   reports: ClaimReport[];

@@ -93,6 +93,15 @@ export function changesBy(review: Review, event: Exclude<RecordedEvent, { type: 
       return { checks: review.checks.with(event.index, event.check), checkInputs: event.inputs ?? review.checkInputs };
     case "finding_dismissed":
       return { findings: update(review.findings, event.finding, () => ({ dismissal: event.reason })) };
+    case "finding_remembered":
+      return { findings: update(review.findings, event.finding, () => ({ memory: event.memory })) };
+    case "findings_recalled": {
+      // They come first, since a merge keeps the dismissal of a group's first finding.
+      const others = review.findings.filter(({ id }) => !event.findings.some((recalled) => recalled.id === id));
+      return { findings: [...event.findings, ...others] };
+    }
+    case "finding_reopened":
+      return { findings: update(review.findings, event.finding, reopened) };
     case "finding_marked":
       return {
         findings: update(review.findings, event.finding, () => ({
@@ -118,6 +127,15 @@ export function changesBy(review: Review, event: Exclude<RecordedEvent, { type: 
     default:
       throw new Error(`Unknown event ${(event satisfies never as RecordedEvent).type}.`);
   }
+}
+
+/** The finding without its dismissal, or its remembered withdrawal. */
+export function reopened(finding: Finding): Finding {
+  const wasWithdrawn = finding.dismissal === null;
+  const claims = finding.claims.map(
+    (claim): Claim => ({ ...claim, dormant: false, state: wasWithdrawn ? "open" : claim.state }),
+  );
+  return { ...finding, claims, dismissal: null, memory: undefined };
 }
 
 /** With `bySlice`, a reporter has a claim on a finding for each slice, and claims are merged as they come. */

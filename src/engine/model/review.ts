@@ -106,6 +106,32 @@ export interface Vote {
   severity?: Severity;
 }
 
+/** Code that a decision rests on. */
+export interface Passage {
+  path: string;
+  quote: string;
+  /** Of the quoted lines and the function around them. */
+  sha256: string;
+  /** How often the quote stands in its file. */
+  places: number;
+  /** What tells its place, if no function is around it. */
+  site?: Site;
+  /** Only the diff shows it, as it does removed lines. */
+  inDiff?: boolean;
+  /** A withdrawal cited it. The others are the finding's own. */
+  isProof?: boolean;
+}
+
+/** A person's dismissal of a finding, or its withdrawal after their reply. It holds while its passages are unchanged. */
+export interface Memory {
+  /** The same in every review that holds it. */
+  id: string;
+  kind: "dismissed" | "withdrawn";
+  reason: string;
+  /** None if the finding's code could not be read whole. It then goes only to reviews of changes to that code. */
+  passages: Passage[];
+}
+
 export interface Finding {
   id: string;
   /** Stays the same through all the reviews that carry it. */
@@ -115,8 +141,9 @@ export interface Finding {
   votes: Vote[];
   /** What the user, their agent or a text's lead has said to its raisers, each after the round named. */
   replies?: { by: "user" | "agent" | "lead"; text: string; round: number }[];
-  /** The reason that a person gave. */
+  /** The reason that a person gave, or that of a remembered withdrawal. */
   dismissal: string | null;
+  memory?: Memory;
   /** What the user made of it. It goes into the track record, and changes no verdict. */
   mark: { kind: Mark; reason: string; at: number } | null;
   /** It has been through a merge, and its id will not change. */

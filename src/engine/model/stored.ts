@@ -55,11 +55,22 @@ const vote = z.object({
 });
 const mark = z.enum(["real", "noise", "wont_fix"]);
 const replier = z.enum(["user", "agent", "lead"]);
+const passage = z.object({
+  ...{ path: text, quote: text, sha256: text, places: number },
+  ...{ site: site.optional(), inDiff: flag.optional(), isProof: flag.optional() },
+});
+const memory = z.object({
+  id: text,
+  kind: z.enum(["dismissed", "withdrawn"]),
+  reason: text,
+  passages: z.array(passage),
+});
 const findings = z.array(
   z.object({
     ...{ id: text, origin: text, claims: z.array(claim), votes: z.array(vote), dismissal: maybeText },
     ...{ mark: z.object({ kind: mark, reason: text, at: number }).nullable(), settled: flag, carried: flag },
     replies: z.array(z.object({ by: replier, text, round: number })).optional(),
+    memory: memory.optional(),
   }),
 );
 const answer = z.union([z.object({ evidence: text }), z.object({ declined: text })]);
@@ -218,6 +229,9 @@ const anyEvent = () =>
     eventOf("ask_answered", { ask: text, answer }),
     eventOf("check_updated", { index: number, check, inputs: text.optional() }),
     eventOf("finding_dismissed", { finding: text, reason: text }),
+    eventOf("finding_remembered", { finding: text, memory }),
+    eventOf("findings_recalled", { findings }),
+    eventOf("finding_reopened", { finding: text, undone: texts }),
     eventOf("finding_marked", { finding: text, kind: mark, reason: text }),
     eventOf("finding_replied", { finding: text, by: replier, text }),
     eventOf("ask_waived", { ask: text }),

@@ -1,5 +1,5 @@
 import { offeredFix } from "../findings/offered-fix";
-import { isOfInterest, leadClaim, stateOf, supportOf } from "../findings/support";
+import { decisionOn, isOfInterest, leadClaim, stateOf, supportOf } from "../findings/support";
 import type { CitationReport, ClaimReport } from "../model/json";
 import { isBlocking, isOlder, isVerified } from "../model/queries";
 import { type Citation, type Claim, type Finding, type Review, SEVERITIES, SUPPORTS } from "../model/review";
@@ -51,7 +51,8 @@ export function findingReports(
 function findingReport(review: Review, finding: Finding): FindingReport {
   const lead = leadClaim(finding);
   const { by: _by, ...words } = claimReport(review, lead);
-  const [state, support] = [stateOf(finding), supportOf(review, finding)];
+  const isRememberedWithdrawal = finding.dismissal !== null && finding.memory?.kind === "withdrawn";
+  const [state, support] = [isRememberedWithdrawal ? "withdrawn" : stateOf(finding), supportOf(review, finding)];
   const { anchor } = lead.citation;
   const seatOrder = ({ by }: Claim): number => review.seats.findIndex(({ peer }) => peer === by);
   const claims = finding.claims.toSorted((a, b) => seatOrder(a) - seatOrder(b));
@@ -76,6 +77,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
     labels: labels.filter((label) => label !== false),
     raisedBy: [...new Set(claims.map(({ by }) => by))],
     dismissal: finding.dismissal,
+    remembered: decisionOn(finding) !== null,
     mark: finding.mark?.kind ?? null,
     reports: claims.map((claim) => claimReport(review, claim)),
     replies: finding.replies ?? [],

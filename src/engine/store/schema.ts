@@ -65,4 +65,23 @@ export const MIGRATIONS: readonly string[] = [
   -- The minutes by which the day of the charges is behind UTC.
   CREATE TABLE day_offset (only INTEGER PRIMARY KEY CHECK (only = 1), minutes INTEGER NOT NULL) STRICT;
   `,
+  // Its events include remembered and reopened findings, which a version 3 reader must not meet.
+  `
+  -- A row for each review that holds a decision, so that the decision goes with the last of them.
+  CREATE TABLE memories (
+    review_id TEXT NOT NULL,
+    id TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    path TEXT NOT NULL,
+    root TEXT,
+    base TEXT,
+    finding TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX memories_by_review ON memories (review_id);
+  CREATE INDEX memories_by_path ON memories (path, id, root, base);
+  CREATE INDEX memories_by_origin ON memories (origin, id);
+
+  -- Not tied to reviews: deleting one must not bring back a dismissal that was undone in it.
+  CREATE TABLE undone (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+  `,
 ];
