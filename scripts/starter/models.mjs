@@ -6,25 +6,20 @@ import { convertToGguf } from "./gguf.mjs";
 
 const HUB = process.env.HF_ENDPOINT ?? "https://huggingface.co";
 
-export const MODELS = {
-  /** Trained on code, under the Apache licence, from its makers as one file, and quick enough without a GPU. */
-  coder: {
-    title: "Qwen2.5-Coder 1.5B Instruct",
-    repository: "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF",
-    files: ["qwen2.5-coder-1.5b-instruct-q4_k_m.gguf"],
-    size: "1.1 GB",
-    contextTokens: 16_384,
-    outputTokens: 2000,
-  },
-  /** The smallest that follows a schema. It shows that all works, and is no reviewer. */
-  tiny: {
-    title: "SmolLM2 135M Instruct, which is too small to review well",
-    repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
-    files: ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"],
-    size: "270 MB",
-    contextTokens: 8192,
-    outputTokens: 500,
-  },
+/** Trained on code, under the Apache licence, from its makers as one file, and quick enough without a GPU. */
+export const STARTER_MODEL = {
+  title: "Qwen2.5-Coder 1.5B Instruct",
+  repository: "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF",
+  files: ["qwen2.5-coder-1.5b-instruct-q4_k_m.gguf"],
+  size: "1.1 GB",
+  contextTokens: 16_384,
+  outputTokens: 2000,
+};
+
+/** The smallest that follows a schema. It is no reviewer, so only tests use it. */
+export const TEST_MODEL = {
+  repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
+  files: ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"],
 };
 
 const addressOf = ({ repository }, file) => `${HUB}/${repository}/resolve/main/${file}`;

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { canInstallLlamaServer, findLlamaServer, HOW_TO_INSTALL, installLlamaServer, serveModel } from "./llama.mjs";
-import { fetchModel, isDownloaded, isOnOffer, MODELS } from "./models.mjs";
+import { fetchModel, isDownloaded, isOnOffer, STARTER_MODEL } from "./models.mjs";
 
 /** A name that tells no vendor, so that this model can never count towards an approval. */
 const ALIAS = "starter";
@@ -17,15 +17,6 @@ async function agrees(question) {
   return /^y(es)?$/i.test(answer.trim());
 }
 
-/** The best model that is here, or that the hub has for us. */
-async function chooseModel() {
-  for (const model of Object.values(MODELS)) {
-    if (isDownloaded(model) || (await isOnOffer(model))) return model;
-    console.error(`${model.repository} cannot be downloaded from here.`);
-  }
-  return undefined;
-}
-
 /** Offers a local model, and serves it. Returns the endpoint and the way to stop it, or null. */
 export async function startStarterModel({ yes }) {
   const needsServer = findLlamaServer() === undefined;
@@ -33,8 +24,11 @@ export async function startStarterModel({ yes }) {
     console.error(`A small local model can give a second opinion with no key. ${HOW_TO_INSTALL}`);
     return null;
   }
-  const model = await chooseModel();
-  if (model === undefined) return null;
+  const model = STARTER_MODEL;
+  if (!isDownloaded(model) && !(await isOnOffer(model))) {
+    console.error(`The local model, ${model.title}, cannot be downloaded from here. So no model reviews the change.`);
+    return null;
+  }
   const downloads = [
     !isDownloaded(model) && `the model (${model.size})`,
     needsServer && `llama.cpp (${LLAMA_SIZE})`,
