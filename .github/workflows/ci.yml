@@ -19,6 +19,7 @@ jobs:
           node-version: 20
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq --no-install-recommends wine wine64
       # The runner has Chrome, and the editor tests take any Chromium.
       - run: bash .ci/run
         env:
