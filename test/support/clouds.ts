@@ -162,12 +162,13 @@ export class Clouds {
     if (!isKey(headers["api-key"] ?? bearerOf(headers)))
       return refuse(401, "Access denied due to invalid subscription key or wrong API endpoint.");
     if (path !== "/openai/v1/responses") return refuse(404, "Resource not found");
-    const served = { [AZURE_DEPLOYMENT]: "gpt-6.2-sol-2026-11-03", older: "gpt-5.4-2026-03-05" }[body.model as string];
+    const current = "gpt-6.2-sol-2026-11-03";
+    const served = { [AZURE_DEPLOYMENT]: current, provisioned: current, older: "gpt-5.4-2026-03-05" }[body.model as string];
     if (served === undefined)
       return refuse(404, "The API deployment for this resource does not exist.", "DeploymentNotFound");
     if (body.input === undefined)
       return refuse(400, "Missing required parameter: 'input'.", "missing_required_parameter");
-    if (body.model === "older" && JSON.stringify(body).includes("prompt_cache_breakpoint"))
+    if (body.model !== AZURE_DEPLOYMENT && JSON.stringify(body).includes("prompt_cache_breakpoint"))
       return refuse(400, "prompt_cache_breakpoint is not supported on this model", "invalid_parameter");
     return { peer: "codex", model: body.model, headers: { "x-ms-served-model": served } };
   }

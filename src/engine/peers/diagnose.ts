@@ -84,7 +84,7 @@ export function kindInStream(body: string, replyBegan: boolean): keyof typeof PH
   return RATE_LIMITED.test(body) ? "rate_limit" : "broken_stream";
 }
 
-function kindOfStatus(status: number, body: string): keyof typeof PHRASES {
+export function kindOfStatus(status: number, body: string): keyof typeof PHRASES {
   if (status === 407) return "proxy";
   // A gateway gave up waiting, so the vendor may have done the work.
   if (status === 504 || status === 524) return "broken_stream";

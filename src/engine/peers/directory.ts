@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors";
-import { apiPartsOf, CLI_IDS, PEER_IDS, type PeerId } from "../model/catalog";
+import { apiPartsOf, CLI_IDS, isOpenRouterPeer, PEER_IDS, type PeerId } from "../model/catalog";
 import { isSubscription } from "../model/seat";
 import type { Settings } from "../settings/settings";
 import { API_ROUTE } from "./routes/api";
@@ -30,6 +30,7 @@ export class PeerDirectory {
   }
 
   private isGone(peer: PeerId): boolean {
+    if (isOpenRouterPeer(peer)) return this.settings.openRouter.key === null;
     const key = apiPartsOf(peer)?.key;
     return key ? this.settings.peers[key].key === null : !this.knows(peer);
   }

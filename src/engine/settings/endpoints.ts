@@ -89,6 +89,8 @@ function whyIncomplete(fields: Fields): string | null {
   const lacking = needed.find((either) => either.every((field) => fields[field] === undefined));
   if (lacking) return `it needs ${lacking.map((field) => `"${field}"`).join(" or ")}`;
   if (fields.key_command && fields.key_variable) return 'it takes "key_command" or "key_variable", and not both';
+  if (service && (fields.input_per_million === undefined) !== (fields.output_per_million === undefined))
+    return 'it takes both "input_per_million" and "output_per_million", or neither';
   const [makers, maker] = [service && MAKERS[service], makerOf(meant) ?? ""];
   if (makers && !makers.includes(maker))
     return `on ${service} only models of ${makers.join(" and ")} are served; name the one behind an alias in "served_model"`;
@@ -131,13 +133,17 @@ export function secretsOf({ key_variable, headers = {} }: ListedEndpoint, env: N
 /** The address that requests begin with. */
 export function addressOf({ service, base_url: given = "", region, project }: Endpoint): string {
   const bare = given.replace(/\/+$/, "");
-  // The portal shows the resource's own address, or that of one call.
-  if (service === "azure")
-    return /\/v1$/.test(bare) ? bare : `${bare.replace(/(\/openai(\/.*)?)?(\?.*)?$/, "")}/openai/v1`;
+  if (service === "azure") return azureAddress(new URL(bare));
   if (service === "bedrock") return bare || `https://bedrock-runtime.${region}.amazonaws.com/anthropic`;
   if (service !== "vertex") return given;
   const location = region ?? "global";
   return `${bare || `https://${vertexHost(location)}/v1`}${project ? `/projects/${project}/locations/${location}` : ""}`;
+}
+
+/** The portal shows the resource's own address, a project's in it, or that of one call. */
+function azureAddress({ origin, pathname }: URL): string {
+  if (pathname.endsWith("/v1")) return origin + pathname;
+  return `${origin}${pathname.replace(/\/((openai|api\/projects)(\/.*)?)?$/, "")}/openai/v1`;
 }
 
 function vertexHost(location: string): string {

@@ -187,9 +187,11 @@ async function whyNotCallable(services: Services, { settings }: PeerDirectory, p
 
 function refusal(name: string, { kind, message }: Problem, answers: Answers): AddedReviewer {
   const place = ["base_url", "region"];
-  const suspects =
-    kind === "key" ? ["key", "key_command", "key_variable", "sign_in"] : kind === "model" ? ["model"] : place;
-  return { saved: false, message: `${name} ${message}.`, question: suspects.find((id) => id in answers) ?? null };
+  const ofKey = ["key", "key_command", "key_variable", "sign_in"];
+  // Google refuses a project that does not exist as one that the user has no right to.
+  const suspects = { key: /\bproject\b/.test(message) ? ["project", ...ofKey] : ofKey, model: ["model"] };
+  const question = (kind === "key" || kind === "model" ? suspects[kind] : place).find((id) => id in answers) ?? null;
+  return { saved: false, message: `${name} ${message}.`, question };
 }
 
 function withPrice({ model, models }: Peer): string {

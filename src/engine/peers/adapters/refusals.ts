@@ -2,8 +2,7 @@
 
 import { messageOf } from "../../base/errors";
 import type { Connection, ModelListing } from "../connection";
-
-const LACKS_PROMPT = /\b(messages?|input)\b/i;
+import { kindOfStatus } from "../diagnose";
 
 /** The routes that have refused the usual form of a request, in this process. */
 const conceded = new Set<string>();
@@ -29,14 +28,12 @@ export async function sendOrConcede<T>(
   }
 }
 
-/** For a service with no free look-up. If a request with no prompt is refused for that, its key and address are right. */
+/** For a service with no free look-up. A request with no prompt must be refused, but not for its key or its model. */
 export async function foundIfOnlyEmpty(emptyRequest: Promise<unknown>): Promise<ModelListing> {
   try {
     await emptyRequest;
   } catch (error) {
-    // The SDKs may quote the whole body, where "message" is a field's name.
-    const words = messageOf(error).replaceAll('"message":', "");
-    if (statusOf(error) !== 400 || !LACKS_PROMPT.test(words)) throw error;
+    if (statusOf(error) !== 400 || kindOfStatus(400, messageOf(error)) !== "rejected") throw error;
   }
   return { found: true, retiresAt: null };
 }

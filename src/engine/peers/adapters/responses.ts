@@ -5,16 +5,16 @@ import { traitsOf } from "../../model/model-names";
 import type { Usage } from "../../model/prompt";
 import { type Connection, isCachePoint, type PeerRequest, type Transcript } from "../connection";
 import { openAiClient } from "./openai-client";
+import { sendOrConcede } from "./refusals";
 
 export { list, lookUp } from "./openai-client";
 
 type Params = OpenAI.Responses.ResponseCreateParamsStreaming;
 
+const NOT_ON_EVERY_DEPLOYMENT = /prompt_cache_(breakpoint|options)|service_tier/;
+
 export async function stream(connection: Connection, request: PeerRequest, transcript: Transcript): Promise<void> {
-  const events = await openAiClient(connection).responses.create(paramsFor(connection, request), {
-    signal: connection.signal,
-  });
-  for await (const event of events) {
+  for await (const event of await open(connection, request)) {
     if (event.type === "response.output_item.added") transcript.hasBegun = true;
     if (event.type === "response.output_text.delta") transcript.text += event.delta;
     if ("delta" in event && typeof event.delta === "string") transcript.progress(event.delta);
@@ -31,9 +31,18 @@ export async function stream(connection: Connection, request: PeerRequest, trans
   }
 }
 
-function paramsFor({ dialect, vendorMayStore, webSearch, sentModel }: Connection, request: PeerRequest): Params {
+function open(connection: Connection, request: PeerRequest): Promise<AsyncIterable<OpenAI.Responses.ResponseStreamEvent>> {
+  const { dialect, signal } = connection;
+  const send = (isOpenAis: boolean): ReturnType<typeof open> =>
+    openAiClient(connection).responses.create(paramsFor(connection, request, isOpenAis), { signal });
+  if (dialect !== "azure") return send(dialect === "codex");
+  return sendOrConcede(connection, NOT_ON_EVERY_DEPLOYMENT, (concedes) => send(!concedes));
+}
+
+/** `isOpenAis` adds the fields that only OpenAI's own service is sure to take. */
+function paramsFor(connection: Connection, request: PeerRequest, isOpenAis: boolean): Params {
+  const { dialect, vendorMayStore, webSearch, sentModel } = connection;
   const { prompt, model, effort, cacheKey } = request;
-  const isOpenAis = dialect === "codex" || dialect === "azure";
   const explicitCache = isOpenAis && traitsOf(model).explicitCache === true;
   const input = prompt.messages.map(({ role, text }, index): OpenAI.Responses.EasyInputMessage => {
     if (!explicitCache || role === "assistant") return { type: "message", role, content: text };

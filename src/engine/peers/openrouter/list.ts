@@ -13,6 +13,7 @@ import { ask, type Line } from "../send";
 import { type Offer, offersIn } from "./offers";
 
 const FRESH_FOR_MS = 86_400_000;
+const NO_OFFERS: Problem = { kind: "model", message: "lists no model with a host that keeps no data" };
 
 interface KeptList {
   /** The build that wrote it, and the address that it came from. */
@@ -22,6 +23,8 @@ interface KeptList {
 }
 
 const read = new WeakMap<OpenRouterSettings, KeptList | null>();
+/** Why the last fetch from each source failed. */
+const failures = new Map<string, Problem>();
 const sourceOf = ({ baseUrl }: OpenRouterSettings): string => `${VERSION} ${baseUrl}`;
 
 export function openRouterAccess({ key, baseUrl }: OpenRouterSettings): HttpAccess {
@@ -43,6 +46,11 @@ function readList(settings: OpenRouterSettings): KeptList | null {
   }
 }
 
+export function whyNoList(settings: OpenRouterSettings): Problem {
+  const unfetched = "is not called, since OpenRouter's list of prices has not been fetched";
+  return failures.get(sourceOf(settings)) ?? { kind: "network", message: unfetched };
+}
+
 export function isListFresh(settings: OpenRouterSettings): boolean {
   return Math.abs(Date.now() - (keptList(settings)?.fetchedAt ?? 0)) < FRESH_FOR_MS;
 }
@@ -53,9 +61,12 @@ export async function fetchList(settings: OpenRouterSettings, line: Omit<Line, "
   const route = openRouterAccess(settings);
   const lists =
     whyNoKey(settings.key) ?? (await ask({ ...line, route }, (_, connection) => openRouterLists(connection), null));
-  if (lists === null || "kind" in lists) return lists;
-  const offers = offersIn(lists);
-  if (offers.length === 0) return { kind: "model", message: "lists no model with a host that keeps no data" };
+  const offers = lists === null || "kind" in lists ? [] : offersIn(lists);
+  if (offers.length === 0) {
+    const problem = lists !== null && "kind" in lists ? lists : NO_OFFERS;
+    failures.set(sourceOf(settings), problem);
+    return problem;
+  }
   const list = { source: sourceOf(settings), fetchedAt: Date.now(), offers };
   try {
     mkdirSync(dirname(settings.listFile), { recursive: true, mode: 0o700 });

@@ -2,6 +2,7 @@ import { canonicalVendor, makerOf } from "../../model/model-names";
 import { addressOf, type Endpoint, type FaultyEndpoint, isSound, keyNameOf } from "../../settings/endpoints";
 import type { Settings } from "../../settings/settings";
 import type { HttpAccess } from "../connection";
+import { printedKeys } from "../key-command";
 import type { Tariff } from "../prices";
 import { cloudService, type Service } from "./clouds";
 import { noPrice, type Peer, whyNoKey } from "./peer";
@@ -75,8 +76,10 @@ function plainService(endpoint: Endpoint, settings: Settings): Service {
   };
 }
 
+/** A command may print a variable, and must find it there the next time too. */
 function withoutKeys(env: NodeJS.ProcessEnv, { allKeys }: Settings): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([, value = ""]) => !allKeys.includes(value.trim())));
+  const others = allKeys.filter((key) => !printedKeys().includes(key));
+  return Object.fromEntries(Object.entries(env).filter(([, value = ""]) => !others.includes(value.trim())));
 }
 
 /** It stays in sight, as a reviewer that cannot be called. */

@@ -2,7 +2,7 @@ import { isOpenRouterPeer, OPENROUTER, PEERS, type PeerId } from "../../model/ca
 import { effortFor, makerOf, traitsOf } from "../../model/model-names";
 import type { Problem } from "../../model/problem";
 import type { Settings } from "../../settings/settings";
-import { keptList, openRouterAccess } from "../openrouter/list";
+import { keptList, openRouterAccess, whyNoList } from "../openrouter/list";
 import type { Offer } from "../openrouter/offers";
 import { panelOf } from "../openrouter/panel";
 import type { Rates } from "../prices";
@@ -35,7 +35,7 @@ function openRouterPeer(peer: PeerId, settings: Settings): Peer {
   const offer = offers?.find(({ id }) => id.toLowerCase() === model);
   const unlisted: Problem = offers
     ? { kind: "model", message: "is not on OpenRouter's list of models with a host that keeps no data" }
-    : { kind: "network", message: "is not called, since OpenRouter's list of prices has not been fetched" };
+    : whyNoList(openRouter);
   const terms = offer && {
     ...{ slug: offer.slug, takesSchema: offer.takesSchema, limitField: offer.limitField },
     mostRates: (inputTokens: number) => ratesOf(offer, inputTokens),
