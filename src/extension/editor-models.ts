@@ -12,6 +12,7 @@ export async function editorModels(): Promise<EditorModel[]> {
     id: model.id,
     family: model.family,
     maxInputTokens: model.maxInputTokens,
+    countTokens: async (text) => model.countTokens(text),
     async *stream(messages, signal) {
       const cancellation = new vscode.CancellationTokenSource();
       const cancelled = new Promise<never>((_, reject) =>

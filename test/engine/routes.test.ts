@@ -234,7 +234,7 @@ test("declined consent, spent quota and a model that has gone are each named, an
   const editor = new Editor(t, await worldWith(t, []));
   for (const [code, message] of [
     ["NoPermissions", "was not allowed by you"],
-    ["Blocked", "is out of quota"],
+    ["ChatQuotaExceeded", "is out of quota"],
     ["NotFound", "is no longer offered by the editor"],
   ]) {
     editor.answers = { "claude-opus-5-5": Object.assign(new Error("No."), { code }) };

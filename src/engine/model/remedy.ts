@@ -1,6 +1,26 @@
 import { listed } from "../base/format";
-import { type ApiPeerId, apiPartsOf, CLIS, isCli, isEditorPeer, PEERS, type PeerId } from "./catalog";
+import {
+  type ApiPeerId,
+  apiPartsOf,
+  CLIS,
+  isCli,
+  isEditorPeer,
+  isOpenRouterPeer,
+  OPENROUTER,
+  PEERS,
+  type PeerId,
+} from "./catalog";
 import type { Problem, ProblemKind } from "./problem";
+
+const CHOOSE_AGAIN = 'Choose another model, with "cross-review reviewers" or "Cross Review: Choose reviewers".';
+
+const FOR_OPENROUTER: Partial<Record<ProblemKind, string>> = {
+  key: `Give a valid key (${OPENROUTER.keyVariable}, or "Cross Review: Manage API keys").`,
+  quota: `Add credit at ${OPENROUTER.owner}.`,
+  model: CHOOSE_AGAIN,
+  price: CHOOSE_AGAIN,
+  network: "Check the network, HTTPS_PROXY and CROSS_REVIEW_OPENROUTER_BASE_URL.",
+};
 
 /** What the user can do about a problem of a peer's. */
 export function remedy(peer: PeerId, { kind }: Problem): string | null {
@@ -10,6 +30,7 @@ export function remedy(peer: PeerId, { kind }: Problem): string | null {
     return `Give the price of ${api.model} when you choose reviewers, or in "model_cost_rates".`;
   if (api) return forApi(api.key, kind);
   if (kind === "timeout") return "Raise CROSS_REVIEW_TIMEOUT_MS.";
+  if (isOpenRouterPeer(peer)) return FOR_OPENROUTER[kind] ?? null;
   const remedies: Partial<Record<ProblemKind, string>> = isCli(peer)
     ? {
         key: `Run "${CLIS[peer].login}", and log in with your subscription.`,
@@ -19,13 +40,16 @@ export function remedy(peer: PeerId, { kind }: Problem): string | null {
       ? {
           key: 'Allow Cross Review to use it, under "Manage Language Model Access" in the Accounts menu.',
           model: 'Run "Cross Review: Choose reviewers" in the editor.',
+          price: 'Give its price in "Cross Review: Choose reviewers".',
+          rate_limit: "Wait a few minutes, then resume the review.",
+          rejected: "Review fewer files at once, or choose a model with a larger window.",
         }
       : {
-          key: `Set the variable that ${peer}'s "key_variable" names.`,
+          key: `Check the "key_variable" or "key_command" of ${peer}, or give it a key in "Cross Review: Manage API keys".`,
           price: `Give the endpoint ${peer} its "input_per_million" and "output_per_million", 0 if it is free.`,
           network: `Start the server of ${peer}, or check its "base_url".`,
           model: `Check the "model" and "base_url" of ${peer}.`,
-          other_model: `Set the "model" of ${peer} to the name that its server gives.`,
+          other_model: `If that is the model that you mean, put its name in the "served_model" of ${peer}.`,
           cut_off: `Raise the "max_output_tokens" of ${peer}, or use a stronger model.`,
         };
   return remedies[kind] ?? null;

@@ -84,7 +84,10 @@ function costSentence(plan: Plan): string {
   const calls =
     subscriptionCalls > 0 &&
     `The first round takes ${count(subscriptionCalls, "subscription call")}, and the whole review ${callCeiling} at most.`;
-  return [(worstUsd > 0 || !calls) && moneySentence(plan), calls].filter(Boolean).join(" ");
+  const credits =
+    plan.peers.some(({ id }) => id.startsWith("copilot/")) &&
+    "Copilot bills its calls by the token, outside the ceiling in dollars.";
+  return [(worstUsd > 0 || !calls) && moneySentence(plan), calls, credits].filter(Boolean).join(" ");
 }
 
 function moneySentence({ shards, worstUsd, leastCeilingUsd, ceilingUsd }: Plan): string {

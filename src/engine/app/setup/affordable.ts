@@ -12,6 +12,7 @@ import type { Plan } from "../../protocols/shared/plan";
 import type { Services } from "../host";
 import { prepare } from "../reviews/prepare";
 import type { PreparedReview } from "../reviews/prepared";
+import { removalNotices } from "./seating";
 
 /** The instructions alone take more. */
 const SMALLEST_PROMPT_BYTES = 4000;
@@ -66,7 +67,10 @@ export async function affordablePanel(
       .sort()
       .join() === usersPanel.toSorted().join();
   let offer: PanelOffer | null = null;
-  for (let current = plan; ; ) {
+  // A panel that is named gets no notice about the saved one.
+  const notices = removalNotices(directory);
+  const first = { ...plan, warnings: plan.warnings.filter((warning) => !notices.includes(warning)) };
+  for (let current = first; ; ) {
     const prepared = await oneStepCheaper(services, directory, request, current);
     if (prepared === null) return offer;
     current = prepared.plan;

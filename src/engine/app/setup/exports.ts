@@ -5,5 +5,7 @@ export { parseAmount } from "./ceilings";
 export type { Diagnosis } from "./doctor";
 export * from "./labels";
 export { parseWorkspace } from "./mend-peer";
+export type { Mend } from "./mends";
+export type { PeerState } from "./panel-state";
 export { renderDiagnosis } from "./print-diagnosis";
-export type { Choice, PeerListing, PeerState } from "./reviewers";
+export type { Choice, PeerListing, Preset } from "./reviewers";

@@ -3,18 +3,32 @@ import { formatCost } from "../../report/labels";
 import type { TrackRecord } from "../history/stats";
 import type { PeerListing, Preset } from "./reviewers";
 
-export function formatRates({ rates, subscription }: PeerListing): string {
-  if (subscription) return "subscription";
-  return rates === null ? "price unknown" : `${formatUsd(rates.input)} in, ${formatUsd(rates.output)} out`;
+export function formatRates({ rates, subscription, credits }: PeerListing): string {
+  const both = ({ input, output }: { input: number; output: number }): string =>
+    `${formatUsd(input)} in, ${formatUsd(output)} out`;
+  if (subscription) return credits ? `${both(credits)}, in Copilot's credits` : "subscription";
+  return rates === null ? "price unknown" : both(rates);
+}
+
+/** What a round takes of Copilot's credits, such as "$0.20 of Copilot's credits". Null if no reviewer's rates there are known. */
+export function formatCredits(reviewers: readonly PeerListing[]): string | null {
+  const usd = reviewers.reduce((sum, { credits }) => sum + (credits?.usualUsd ?? 0), 0);
+  const isWhole = reviewers.every(({ peer, credits }) => credits !== null || !peer.startsWith("copilot/"));
+  return usd === 0 ? null : `${formatUsd(usd)}${isWhole ? "" : " or more"} of Copilot's credits`;
 }
 
 export function retirementWarning({ retiresAt }: PeerListing): string | null {
   return retiresAt && `retires on ${retiresAt.slice(0, 10)}`;
 }
 
-export function formatPreset({ reviewers, usualUsd, subscriptionCalls }: Preset): string {
+export function formatPreset(preset: Preset): string {
+  return `${listed(preset.reviewers.map(({ model }) => model))}; ${formatPresetCost(preset).replace(/^./, (first) => first.toLowerCase())}`;
+}
+
+export function formatPresetCost({ reviewers, usualUsd, subscriptionCalls, canApprove }: Preset): string {
   const cost = formatCost({ costUsd: usualUsd, costEstimated: false, subscriptionCalls });
-  return `${listed(reviewers.map(({ model }) => model))}; about ${cost} for a round on a 50 KB diff`;
+  const credits = formatCredits(reviewers);
+  return `${canApprove ? "About" : "Too few vendors to approve; about"} ${cost}${credits ? ` (${credits})` : ""} for a round on a 50 KB diff`;
 }
 
 /** Each figure with the count that it rests on. */

@@ -5,6 +5,7 @@ import {
   apiPartsOf,
   isApiPeer,
   isExperimental,
+  isOpenRouterPeer,
   PEER_IDS,
   PEERS,
   type PeerId,
@@ -15,12 +16,16 @@ import type { PeerDirectory } from "../../peers/directory";
 import { estimateCall } from "../../peers/estimate";
 import type { Network } from "../../peers/network";
 import { proposedModels } from "../../peers/other-model";
+import type { Tariff } from "../../peers/prices";
+import { priceEntryOf } from "../../peers/routes/editor";
 import type { Peer } from "../../peers/routes/peer";
 import { listModels } from "../../peers/send";
 import { strongestOfEachVendor } from "../../peers/strength";
+import { lackOfVendors, type VendorRule } from "../../protocols/shared/gate/vendors";
 import { readConfig, writeConfig } from "../../settings/config-file";
 import { type OwnRates, type PeerRates, RATE_KINDS } from "../../settings/rates";
 import { maskKeys } from "../../subject/secrets/masker";
+import { openRouterOffer } from "../add-reviewer/openrouter-offer";
 import { requirePerson } from "../agents/shell";
 import type { Services } from "../host";
 
@@ -39,6 +44,8 @@ export interface PeerListing {
   rates: { input: number; output: number } | null;
   subscription: boolean;
   usualUsd: number;
+  /** Where a subscription bills by the token: the maker's rates, and what they make of a round. No ceiling counts these. */
+  credits: { input: number; output: number; usualUsd: number } | null;
   retiresAt: string | null;
   experimental: boolean;
   /** It is on the panel now. */
@@ -46,10 +53,11 @@ export interface PeerListing {
 }
 
 export interface Preset {
-  name: "cheap" | "thorough";
+  name: "openrouter" | "cheap" | "thorough";
   reviewers: PeerListing[];
   usualUsd: number;
   subscriptionCalls: number;
+  canApprove: boolean;
 }
 
 export interface Reviewers {
@@ -65,19 +73,31 @@ export interface Choice {
   rates?: { input: number; output: number };
 }
 
-export function describe(candidate: Peer, directory: PeerDirectory, retiresAt: string | null = null): PeerListing {
+export function describe(
+  candidate: Peer,
+  directory: PeerDirectory,
+  retiresAt: string | null = null,
+  promptBytes = USUAL_PROMPT_BYTES,
+): PeerListing {
   const { peer, model, kind, vendor } = candidate;
   const priced = candidate.models.find(({ name }) => name === model);
   const { panel, peers, timeoutMs } = directory.settings;
-  const rates = priced && !isSubscription(candidate) ? priced.tariff.rates(0, new Date()) : null;
+  const at = (tariff: Tariff | undefined): PeerListing["credits"] => {
+    if (priced === undefined || tariff === undefined) return null;
+    const { input, output } = tariff.rates(0, new Date());
+    const { usual } = estimateCall(candidate, { ...priced, tariff }, promptBytes, timeoutMs);
+    return { input, output, usualUsd: toUsd(usual) };
+  };
+  const money = isSubscription(candidate) ? null : at(priced?.tariff);
   return {
     peer,
     model,
     kind,
     vendor,
-    rates: rates && { input: rates.input, output: rates.output },
+    rates: money && { input: money.input, output: money.output },
     subscription: isSubscription(candidate),
-    usualUsd: priced ? toUsd(estimateCall(candidate, priced, USUAL_PROMPT_BYTES, timeoutMs).usual) : 0,
+    usualUsd: money?.usualUsd ?? 0,
+    credits: at(priced?.creditTariff),
     retiresAt,
     experimental: isExperimental(peer),
     seated: (panel ?? directory.byDefault()).some(
@@ -118,8 +138,10 @@ async function modelsOfKey(
 
 /** Asks each vendor that has a key for its models, which costs nothing. */
 export async function listReviewers(services: Services): Promise<Reviewers> {
+  // It renews the list that the directory reads.
+  const offer = await openRouterOffer(services);
   const [directory, network] = await Promise.all([services.directory(), services.network()]);
-  const candidates = directory.available();
+  const candidates = directory.available().filter(({ peer }) => !(offer?.problem && isOpenRouterPeer(peer)));
   const lists = await Promise.all(
     candidates.map((candidate) =>
       isApiPeer(candidate.peer)
@@ -130,16 +152,50 @@ export async function listReviewers(services: Services): Promise<Reviewers> {
   const reviewers = lists.flatMap((list) => list.reviewers);
   const usable = candidates.filter((_, index) => lists[index]?.problem === null);
   const listed = reviewers.filter((reviewer) => !lists.some(({ unlisted }) => unlisted === reviewer));
+  const author = services.defaultAuthor;
+  const rule = { author: author === "none" ? null : author, independentVendors: directory.settings.independentVendors };
+  const described = (peers: Peer[] = []): PeerListing[] => peers.map((peer) => describe(peer, directory));
+  const panels = {
+    openrouter: described(offer?.panel),
+    ...panelsFrom(listed, strongestOfEachVendor(usable), directory, rule),
+  };
+  const presets = Object.entries(panels).map(([name, members]) => presetOf(name as Preset["name"], members, rule));
   return {
-    reviewers,
-    presets: presetsFrom(listed, strongestOfEachVendor(usable), directory),
-    problems: lists.flatMap(({ problem }) => problem ?? []),
+    reviewers: [...reviewers.filter(({ peer }) => !isOpenRouterPeer(peer)), ...described(offer?.all)],
+    // With that key alone, the thorough panel would be OpenRouter's once more.
+    presets: presets.filter(({ name, reviewers: members }) =>
+      members.some(({ peer }) => name !== "thorough" || !isOpenRouterPeer(peer)),
+    ),
+    problems: [offer, ...lists].flatMap((list) => list?.problem ?? []),
   };
 }
 
-/** Thorough is one strong model of every vendor. Cheap is the two cheapest that can approve together. */
-function presetsFrom(listed: PeerListing[], strongest: Peer[], directory: PeerDirectory): Preset[] {
-  const { author } = directory.settings;
+function canApprove(members: PeerListing[], rule: VendorRule): boolean {
+  return (
+    lackOfVendors(
+      members.map(({ vendor }) => vendor),
+      rule,
+    ) === null
+  );
+}
+
+function presetOf(name: Preset["name"], reviewers: PeerListing[], rule: VendorRule): Preset {
+  return {
+    name,
+    reviewers,
+    usualUsd: reviewers.reduce((sum, { usualUsd }) => sum + usualUsd, 0),
+    subscriptionCalls: reviewers.filter(({ subscription }) => subscription).length,
+    canApprove: canApprove(reviewers, rule),
+  };
+}
+
+/** Thorough is one strong model of every vendor. Cheap is the fewest and cheapest that can approve, the author's vendor last. */
+function panelsFrom(
+  listed: PeerListing[],
+  strongest: Peer[],
+  directory: PeerDirectory,
+  rule: VendorRule,
+): Record<"cheap" | "thorough", PeerListing[]> {
   // For each vendor, what we would seat and its key lists; else the model that it is set to.
   const choices = strongest.map((candidate) => {
     const { peer } = candidate;
@@ -148,28 +204,26 @@ function presetsFrom(listed: PeerListing[], strongest: Peer[], directory: PeerDi
     );
     return proposed.length > 0 ? proposed : [describe(candidate, directory)];
   });
-  const byCost = (a: PeerListing, b: PeerListing): number => a.usualUsd - b.usualUsd;
+  const byCost = (a: PeerListing, b: PeerListing): number => (a.credits ?? a).usualUsd - (b.credits ?? b).usualUsd;
+  const isAuthors = ({ vendor }: PeerListing): number =>
+    Number(rule.author !== null && vendor === PEERS[rule.author].vendor);
   const thorough = choices.flatMap((models) => models.slice(0, 1));
-  const cheap = choices
+  const cheapest = choices
     .flatMap((models) => models.toSorted(byCost).slice(0, 1))
-    .filter(({ vendor }) => author === "none" || vendor !== PEERS[author].vendor)
-    .sort(byCost)
-    .slice(0, 2);
-  const preset = (name: Preset["name"], members: PeerListing[]): Preset => ({
-    name,
-    reviewers: members,
-    usualUsd: members.reduce((sum, { usualUsd }) => sum + usualUsd, 0),
-    subscriptionCalls: members.filter(({ subscription }) => subscription).length,
-  });
-  return [preset("cheap", cheap), preset("thorough", thorough)].filter(({ reviewers }) => reviewers.length > 0);
+    .sort((a, b) => isAuthors(a) - isAuthors(b) || byCost(a, b));
+  return { cheap: cheapest.filter((_, index) => !canApprove(cheapest.slice(0, index), rule)), thorough };
 }
 
-/** The strongest editor model of each vendor; else the agent CLIs that are installed. It calls nobody. */
-export async function proposeSubscriptions(services: Services): Promise<PeerListing[]> {
+/**
+ * The strongest editor model of each vendor, and the agent CLIs that are installed; else Copilot's "auto", which is all
+ * that a free plan has. Figures are for a prompt of that size. It calls nobody.
+ */
+export async function proposeSubscriptions(services: Services, promptBytes?: number): Promise<PeerListing[]> {
   const directory = await services.directory();
-  return strongestOfEachVendor(directory.available().filter(isSubscription)).map((candidate) =>
-    describe(candidate, directory),
-  );
+  const offered = directory.available().filter(isSubscription);
+  const strongest = strongestOfEachVendor(offered);
+  const proposal = strongest.length > 0 ? strongest : offered.filter(({ peer }) => peer === "copilot/auto");
+  return proposal.map((candidate) => describe(candidate, directory, null, promptBytes));
 }
 
 /** Saves a panel in config.json. What only the editor has, its models and its endpoints, it keeps in its own settings. Returns the choices under their saved names. */
@@ -197,6 +251,10 @@ export async function saveReviewers(services: Services, given: readonly Choice[]
 
   for (const [index, { peer, model, rates }] of choices.entries()) {
     const candidate = candidates[index] as Peer;
+    if (candidate.kind === "editor") {
+      const { key, name } = priceEntryOf(candidate);
+      writeRates(configFile, ["model_cost_rates", key, name], rates);
+    }
     if (isEditors(candidate)) continue;
     if (candidate.kind === "endpoint") {
       writeRates(configFile, ["endpoints", endpoints.findIndex(({ name }) => name === peer)], rates);
@@ -207,11 +265,7 @@ export async function saveReviewers(services: Services, given: readonly Choice[]
       writeRates(configFile, ["model_cost_rates", apiPartsOf(peer)?.key ?? peer, model ?? candidate.model], rates);
   }
   if (!candidates.some(isEditors))
-    writeConfig(
-      configFile,
-      ["peers"],
-      candidates.map(({ peer }) => peer),
-    );
+    writeConfig(configFile, ["peers"], candidates.length === 0 ? undefined : candidates.map(({ peer }) => peer));
   return choices;
 }
 
@@ -240,31 +294,6 @@ function ratesInFile(configFile: string, { peer, model }: PeerRates): OwnRates {
     config.get(`model_cost_rates.${peer}.${model}.${kind}_per_million`.toLowerCase()),
   ]);
   return Object.fromEntries(rates.filter(([, rate]) => rate !== undefined));
-}
-
-export interface PeerState {
-  peer: PeerId;
-  model: string;
-  /** Why it cannot be called. */
-  problem: string | null;
-  /** What went wrong when it was last called. */
-  lastProblem: string | null;
-}
-
-/** The panel that the user's settings give. It calls nobody. */
-export async function panelStates(services: Services): Promise<PeerState[]> {
-  const directory = await services.directory();
-  const [last] = services.hasStore ? services.store.summaries(1) : [];
-  return (directory.settings.panel ?? directory.byDefault()).map((peer) => {
-    const { model, unavailable } = directory.find(peer);
-    const lastProblem = last?.problems?.[peer];
-    return {
-      peer,
-      model,
-      problem: unavailable?.message ?? null,
-      lastProblem: lastProblem ? `last call failed (${lastProblem.replace("_", " ")})` : null,
-    };
-  });
 }
 
 export async function peersWithKeys(services: Services): Promise<ApiPeerId[]> {

@@ -1,12 +1,12 @@
 // Where the saved panel and the user's keys and endpoints have come apart.
 
 import { listed } from "../../base/format";
-import { apiPartsOf, type PeerId } from "../../model/catalog";
+import { apiPartsOf, isOpenRouterPeer, type PeerId } from "../../model/catalog";
 import type { PeerDirectory } from "../../peers/directory";
 
 /** Follows the peer's name in a sentence. */
 export function whyRemoved(peer: PeerId): string {
-  return apiPartsOf(peer) ? "has no key" : "is not among your endpoints";
+  return apiPartsOf(peer) || isOpenRouterPeer(peer) ? "has no key" : "is not among your endpoints";
 }
 
 export function removalNotices({ removed, settings }: PeerDirectory): string[] {
