@@ -163,7 +163,9 @@ export class Clouds {
       return refuse(401, "Access denied due to invalid subscription key or wrong API endpoint.");
     if (path !== "/openai/v1/responses") return refuse(404, "Resource not found");
     const current = "gpt-6.2-sol-2026-11-03";
-    const served = { [AZURE_DEPLOYMENT]: current, provisioned: current, older: "gpt-5.4-2026-03-05" }[body.model as string];
+    const served = { [AZURE_DEPLOYMENT]: current, provisioned: current, older: "gpt-5.4-2026-03-05" }[
+      body.model as string
+    ];
     if (served === undefined)
       return refuse(404, "The API deployment for this resource does not exist.", "DeploymentNotFound");
     if (body.input === undefined)

@@ -31,7 +31,10 @@ export async function stream(connection: Connection, request: PeerRequest, trans
   }
 }
 
-function open(connection: Connection, request: PeerRequest): Promise<AsyncIterable<OpenAI.Responses.ResponseStreamEvent>> {
+function open(
+  connection: Connection,
+  request: PeerRequest,
+): Promise<AsyncIterable<OpenAI.Responses.ResponseStreamEvent>> {
   const { dialect, signal } = connection;
   const send = (isOpenAis: boolean): ReturnType<typeof open> =>
     openAiClient(connection).responses.create(paramsFor(connection, request, isOpenAis), { signal });
