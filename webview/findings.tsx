@@ -50,6 +50,8 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
   const { id, severity, title, detail, quote, fix, blocking, verified, state, labels, raisedBy } = finding;
   const blocks = blocking && verified && state === "open" && finding.fate !== "resolved";
   const edits = finding.lineage?.flatMap((entry) => entry.edits ?? []) ?? [];
+  // A review that another has continued can still undo its dismissal.
+  const mayBeReopened = finding.remembered && !report.pipeline && isChangeable({ ...report, continuedBy: null });
   return (
     <article class="finding" data-finding={id}>
       <h2>
@@ -77,9 +79,12 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
           <Link onClick={run("settleFinding", id)}>Settle…</Link>
         )}
         {isChangeable(report) && state === "open" && <Link onClick={run("dismissFinding", id)}>Dismiss…</Link>}
+        {mayBeReopened && <Link onClick={run("reopenFinding", id)}>Reopen</Link>}
       </p>
       {finding.dismissal !== null && finding.lineage?.at(-1)?.reason !== finding.dismissal && (
-        <p class="prose">Dismissed: {finding.dismissal}</p>
+        <p class="prose">
+          {state === "withdrawn" ? "Withdrawn" : "Dismissed"}: {finding.dismissal}
+        </p>
       )}
       {detail && <p class="prose">{detail}</p>}
       {quote && !edits.some((edit) => edit.quote === quote) && <Code text={quote} />}

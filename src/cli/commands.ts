@@ -49,6 +49,7 @@ export const COMMANDS = new Map<string, Command>([
       run: overriding((finding, { reason = "" }) => ({ kind: "dismiss", finding, reason })),
     },
   ],
+  ["reopen", { operands: ["ID", "FINDING"], options: [], run: reopen }],
   ["waive", { operands: ["ID", "ASK|PATH"], options: [], run: overriding((ask) => ({ kind: "waive", ask })) }],
   ["excuse", { operands: ["ID", "REVIEWER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
@@ -93,6 +94,10 @@ async function show(engine: Engine, { operands: [id = ""], options, format }: In
 function overriding(overrideOf: (target: string, options: Options) => Override): Command["run"] {
   return async (engine, { operands: [id = "", target = ""], options, format }) =>
     printReport(await engine.override(id, overrideOf(target, options)), format);
+}
+
+async function reopen(engine: Engine, { operands: [id = "", finding = ""], format }: Invocation): Promise<number> {
+  return printReport(await engine.reopen(id, finding), format);
 }
 
 async function cancel(engine: Engine, { operands: [id = ""] }: Invocation): Promise<number> {

@@ -12,6 +12,7 @@ Usage
   cross-review answer ID ASK [TEXT]      answer a reviewer's ask, in words or with --attach
   cross-review reply ID FINDING TEXT     the reviewers that raised it withdraw it or answer
   cross-review dismiss ID FINDING --reason TEXT
+  cross-review reopen ID FINDING         undo its dismissal, on every branch
   cross-review accept ID FINDING [--suggested | --quote TEXT --with TEXT]
   cross-review waive ID ASK|PATH         go on without what a reviewer asked for, or past an unread file
   cross-review excuse ID REVIEWER        go on without a reviewer that failed

@@ -24,6 +24,7 @@ export const COMMAND_NAMES = [
   "attach",
   "answerAsk",
   "dismissFinding",
+  "reopenFinding",
   "waiveAsk",
   "excusePeer",
   "markFinding",

@@ -226,18 +226,13 @@ test("an unchanged snapshot returns its stored objection or approval for $0, and
   assert.deepEqual([(await world.review()).verdict, world.vendors.calls], ["approved", []]);
 });
 
-test("another panel, model, focus, author or evidence is another question; an undecided review is never reused", async (t) => {
+test("another peer, model, focus, task or evidence is another question; an undecided review is never reused", async (t) => {
   const world = await World.withChange(t, ["codex", "claude", "gemini"]);
   world.vendors.scripts.all = ready();
   const attachments = [{ name: "a.log", bytes: Buffer.from("a log") }];
-  for (const request of [
-    { peers: "codex,claude" },
-    { focus: "loops" },
-    { author: "grok" },
-    { attachments },
-    { task: "Sum" },
-    { fresh: true },
-  ]) {
+  await world.review({ peers: "codex,claude" });
+  assert.equal((await world.plan()).storedAnswer, null);
+  for (const request of [{ focus: "loops" }, { attachments }, { task: "Sum" }, { fresh: true }]) {
     await world.review();
     assert.equal((await world.plan(request)).storedAnswer, null, JSON.stringify(request));
   }

@@ -60,7 +60,7 @@ test("a dismissal stays with its code through indentation, a comment and a merge
   git(repo, "switch main", "merge feat", "switch -c next");
   const source = BASE + price(DEFECT);
   for (const edited of [
-    source.replace("round", "floor"),
+    source.replace("db.put", "db.add"),
     source.replaceAll("  ", "\t").replace("qty;", "qty; // meant"),
   ]) {
     repo.write({ [FILE]: edited });

@@ -24,6 +24,7 @@ import {
   reviewedText,
   showReview,
 } from "./reviews/reading";
+import { reopenFinding } from "./reviews/reopen";
 import { Texts } from "./sessions/texts";
 import { SETUP_OPERATIONS } from "./setup/operations";
 
@@ -53,6 +54,7 @@ export function openEngine(host: Host) {
         requestOf,
         cancel: cancelReview,
         override: applyOverride,
+        reopen: reopenFinding,
         settle: settleFindings,
         mark: markFinding,
       },

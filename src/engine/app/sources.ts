@@ -19,6 +19,12 @@ export function sourcesOf(services: Services): Sources {
       wholeSnapshot: (hash) => readWholeSnapshot(hash, (piece) => services.store.text(piece)),
       endsOf: (thread) => load(() => services.store.threadEnds(thread)),
       endsWith: (traces) => load(() => services.store.endsWith(traces)),
+      review: (id) => load(() => (services.store.has(id) ? [id] : []))[0] ?? null,
+      memories: {
+        inFile: (path, root) => (services.hasStore ? services.store.memories.inFile(path, root) : []),
+        ofOrigin: (origin) => services.store.memories.ofOrigin(origin),
+        isUndone: (id) => services.store.memories.isUndone(id),
+      },
       isEmpty: () => !services.hasStore,
       isRunning: (id) => services.store.leases.isHeld(id),
       noteAcceptance: (...given) => noteAcceptance(services, ...given),

@@ -24,6 +24,10 @@ export function isSamePlace({ citation: a }: Claim, { citation: b }: Claim): boo
   return a.anchor !== null && b.anchor !== null && distance(a.anchor, b.anchor) === 0;
 }
 
+export function isNearby({ citation: a }: Claim, { citation: b }: Claim): boolean {
+  return a.anchor !== null && b.anchor !== null && distance(a.anchor, b.anchor) <= NEAR_LINES;
+}
+
 /** How sure it is, by place and by meaning, that two of these claims name one defect. */
 export function affinityAmong(claims: readonly Claim[]): (a: Claim, b: Claim) => number {
   const profiles = new Map(claims.map((claim) => [claim, profileOf(claim)]));

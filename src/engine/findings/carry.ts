@@ -6,6 +6,8 @@ import { QuoteChecker } from "../evidence/quotes";
 import { currentSnapshot, findingNumber, isBlocking, isVerified } from "../model/queries";
 import type { Ask, Citation, Claim, Finding, Review, Site } from "../model/review";
 import type { FileDiff, ManifestEntry, Snapshot, Subject } from "../model/subject";
+import { isRemembered } from "./memory";
+import { Passages } from "./passages";
 import { secretClaims } from "./secrets";
 import { addsPartOf, asUnchanged, isRewritten, isSameSite, quoteAt, siteOf } from "./site";
 import { isAsleep, stateOf } from "./support";
@@ -124,6 +126,15 @@ function withDistinctIds(findings: Finding[]): Finding[] {
 
 async function carryFinding(review: Review, finding: Finding, placer: Placer): Promise<Finding | null> {
   const state = stateOf(finding);
+  const placed =
+    state === "dismissed" && isRemembered(finding)
+      ? await placer.placeRemembered(finding)
+      : await placeClaims(review, finding, placer);
+  return placed && { ...placed, votes: [], replies: [], settled: true, carried: true };
+}
+
+async function placeClaims(review: Review, finding: Finding, placer: Placer): Promise<Finding | null> {
+  const state = stateOf(finding);
   const claims: Claim[] = [];
   for (const claim of finding.claims) {
     if (state === "fixed" && claim.state === "fixed" && claim.by !== "engine")
@@ -135,7 +146,12 @@ async function carryFinding(review: Review, finding: Finding, placer: Placer): P
     if (state === "dismissed" ? isSameCode(claim, placed) && (await placer.isAtItsSite(placed)) : !isSpent)
       claims.push({ ...placed, dormant: state === "dismissed" });
   }
-  return claims.length === 0 ? null : { ...finding, claims, votes: [], replies: [], settled: true, carried: true };
+  if (claims.length === 0) return null;
+  if (finding.dismissal === null) return { ...finding, claims, memory: undefined };
+  // Its function was not known when it was dismissed, as in a patch. From now on it may be.
+  const passages = await placer.passages.of(claims);
+  const id = finding.memory?.id ?? finding.origin;
+  return { ...finding, claims, memory: { id, kind: "dismissed", reason: finding.dismissal, passages } };
 }
 
 export function proofOfFix({ votes }: Finding): Claim["fixedBy"] {
@@ -155,6 +171,7 @@ export function secretKey({ citation }: Claim): string {
 
 class Placer {
   readonly files: Found[] = [];
+  readonly passages: Passages;
   private readonly quotes: QuoteChecker;
   private readonly entries = new Map<string | null, ManifestEntry>();
   /** The secrets that the change adds and that no earlier finding has been matched with yet. */
@@ -164,11 +181,18 @@ class Placer {
 
   constructor(private readonly to: Destination) {
     this.quotes = new QuoteChecker(to.snapshot.files);
+    this.passages = new Passages(to.snapshot, to.lookUps);
     for (const entry of to.snapshot.manifest) this.entries.set(entry.oldPath, entry);
     for (const entry of to.snapshot.manifest) this.entries.set(entry.path, entry);
     for (const claim of secretClaims(to.snapshot).reverse()) {
       if (!this.secrets.get(secretKey(claim))?.push(claim)) this.secrets.set(secretKey(claim), [claim]);
     }
+  }
+
+  async placeRemembered(finding: Finding): Promise<Finding | null> {
+    const placed = await this.passages.place(finding);
+    const claims = placed?.claims.map((claim) => ({ ...claim, shard: this.to.shardOf(claim.citation.path) })) ?? [];
+    return placed && { ...placed, claims };
   }
 
   /** A fixed finding opens again when the very code comes back or its fix goes, as after a stash. */

@@ -5,7 +5,7 @@ import { affinityAmong, isSamePlace } from "./affinity";
 import { cluster } from "./cluster";
 import { withVotedDuplicates } from "./duplicates";
 import { SURELY_SAME } from "./meaning";
-import { isAsleep, outweighsDismissal } from "./support";
+import { isAsleep, isGraverThanDismissed, outweighsDismissal } from "./support";
 
 /**
  * Joins the findings that came in since the last merge to those that they surely repeat, and those that their raisers call
@@ -52,5 +52,10 @@ function mayJoin(review: Review, a: Finding, b: Finding): boolean {
   const isThere = pairs.some(
     ([ours, theirs]) => isSamePlace(ours, theirs) || (!isVerified(ours) && !isVerified(theirs)),
   );
-  return isThere && other.claims.every((claim) => !outweighsDismissal(review, dismissed, claim));
+  return (
+    isThere &&
+    other.claims.every(
+      (claim) => !outweighsDismissal(review, dismissed, claim) && !isGraverThanDismissed(dismissed, claim),
+    )
+  );
 }

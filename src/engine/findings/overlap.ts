@@ -77,7 +77,8 @@ export class Overlap {
       const anchor = citation.anchor && { ...citation.anchor, path };
       return { ...claim, site, citation: { ...citation, path, anchor } };
     });
-    return { ...finding, claims };
+    const passages = finding.memory?.passages.map((passage) => ({ ...passage, path: this.pathNow(passage.path) }));
+    return { ...finding, claims, ...(finding.memory && passages && { memory: { ...finding.memory, passages } }) };
   }
 
   /** Of a finding that `follow` gave: the new change has its lines at the same place. */

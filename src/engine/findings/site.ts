@@ -76,6 +76,11 @@ function siteAt(rows: readonly Line[], side: Site["side"], start: number, end: n
   return { side, above, below, ...(lines.join("").length <= LONGEST_LINES && { lines }) };
 }
 
+/** Of lines of a whole file, counted from 1. */
+export function siteOfLines(file: FileDiff, { line, endLine }: { line: number; endLine: number }): Site {
+  return siteAt(sideRows(file, "new"), "new", line - 1, endLine);
+}
+
 /** Null unless the quote is on lines of that file. */
 export function siteOf(file: FileDiff, { anchor, quote }: Citation): Site | null {
   if (!anchor || anchor.side === "header" || anchor.evidence !== null) return null;

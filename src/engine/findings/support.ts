@@ -1,7 +1,9 @@
 import type { PeerId } from "../model/catalog";
-import { currentSnapshot, isBlocking, isOlder, isVerified } from "../model/queries";
+import { currentSnapshot, isAtLeast, isBlocking, isOlder, isVerified } from "../model/queries";
 import {
+  type Citation,
   type Claim,
+  type Evidence,
   type Finding,
   type FindingState,
   type Review,
@@ -87,19 +89,34 @@ export function supportOf(review: Review, finding: Finding): Support {
   return vendors.size > 1 ? "confirmed" : "alone";
 }
 
-/** An old dismissal in a file that the change no longer touches is only kept in case the finding comes back. */
+export function isInEvidence({ excerpts }: Pick<Evidence, "excerpts">, { path, anchor }: Citation): boolean {
+  return (
+    anchor !== null &&
+    (excerpts ?? []).some(
+      (part) => part.path === path && part.line <= anchor.endLine && anchor.line < part.line + part.count,
+    )
+  );
+}
+
+/** An old dismissal of code that no peer is shown is only kept in case the finding comes back. */
 export function isOfInterest(review: Review, finding: Finding): boolean {
   if (isAsleep(finding)) return false;
-  const { path } = leadClaim(finding).citation;
+  const { citation } = leadClaim(finding);
   return (
     finding.claims.some(({ dormant }) => !dormant) ||
-    currentSnapshot(review).manifest.some((file) => file.path === path)
+    currentSnapshot(review).manifest.some(({ path }) => path === citation.path) ||
+    review.evidence.some((item) => isInEvidence(item, citation))
   );
 }
 
 /** Fixed in an earlier review, and kept only in case its code comes back. */
 export function isAsleep({ claims, dismissal }: Finding): boolean {
   return dismissal === null && claims.every(({ dormant }) => dormant);
+}
+
+/** A graver report is not taken for a dismissed one by its words alone. */
+export function isGraverThanDismissed({ dismissal, claims }: Finding, claim: Claim): boolean {
+  return dismissal !== null && !claims.some(({ severity }) => isAtLeast(severity, claim.severity));
 }
 
 /** Waving a nit away says nothing about a blocking defect on the same line. */

@@ -3,6 +3,7 @@
 import { currentSnapshot, isBlocking, openClaims } from "../model/queries";
 import type { Review, SnapshotRecord } from "../model/review";
 import type { ManifestEntry } from "../model/subject";
+import { isRemembered } from "./memory";
 import { LINES_OF_A_MOVE } from "./overlap";
 import { stateOf } from "./support";
 
@@ -24,6 +25,9 @@ export function tracesLeftBy(review: Review): string[] {
   const own = [`snapshot ${id}`, branch === null ? `commit ${head}` : `branch ${branch}`];
   const isSettled = review.decision?.verdict === "approved" && !review.waivedFiles?.length;
   if (findings.length === 0 && isSettled) return own;
+  // The store finds these by itself. Otherwise each review of a file would read all the earlier ones of that file.
+  if (isSettled && findings.every((finding) => finding.carried && isRemembered(finding)))
+    return [...own, `commit ${head}`];
   const cited = new Set(findings.flatMap(({ claims }) => claims.map(({ citation }) => citation.path)));
   const mayMove =
     findings.some((finding) => ["open", "dismissed"].includes(stateOf(finding))) &&

@@ -35,7 +35,7 @@ export class Erasure {
   deleteAll(today: string): void {
     this.database.transaction(() => {
       if (!this.isIdle()) throw new UserError("A review is still running. Cancel it first.");
-      for (const table of ["blob_uses", "blobs", "events", "leases", "reviews", "consents"])
+      for (const table of ["blob_uses", "blobs", "events", "leases", "reviews", "memories", "undone", "consents"])
         this.database.run(`DELETE FROM ${table}`);
       this.database.run("DELETE FROM charges WHERE day != ?", today);
     });
@@ -57,7 +57,7 @@ export class Erasure {
         id,
         id,
       );
-      for (const table of ["blob_uses", "events", "leases"])
+      for (const table of ["blob_uses", "events", "leases", "memories"])
         database.run(`DELETE FROM ${table} WHERE review_id = ?`, id);
       database.run("DELETE FROM reviews WHERE id = ?", id);
     }

@@ -8,6 +8,7 @@ import { Database } from "./database";
 import { Erasure } from "./erasure";
 import { Leases } from "./leases";
 import { logLine } from "./log";
+import { StoredMemories } from "./memories";
 import { piecesOf, putPieces, readBlob } from "./pieces";
 import { type StoredSummary, summarize } from "./summary";
 import { Views } from "./views";
@@ -18,6 +19,7 @@ export class Store {
   readonly charges: Charges;
   readonly erasure: Erasure;
   readonly views: Views;
+  readonly memories: StoredMemories;
 
   constructor(
     dataDir: string,
@@ -27,6 +29,7 @@ export class Store {
     this.leases = new Leases(this.database);
     this.charges = new Charges(this.database, this.leases);
     this.erasure = new Erasure(this.database, this.leases);
+    this.memories = new StoredMemories(this.database);
     this.views = new Views(this.database, this);
   }
 
@@ -52,6 +55,7 @@ export class Store {
         review.thread,
         JSON.stringify(summarize(review)),
       );
+      this.memories.note(event, review);
     });
     this.views.keep(review, json);
   }

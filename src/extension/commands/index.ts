@@ -12,7 +12,7 @@ import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepT
 import { getStarted } from "./get-started";
 import { cancel, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
-import { dismissFinding, excusePeer, waiveAsk } from "./overrides";
+import { dismissFinding, excusePeer, reopenFinding, waiveAsk } from "./overrides";
 import { exportLedger, markFinding, markReal } from "./record";
 import { refine } from "./refine";
 import { raiseCeiling, resume, reviewAgain, secondOpinion } from "./review";
@@ -45,6 +45,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     attach,
     answerAsk,
     dismissFinding,
+    reopenFinding,
     waiveAsk,
     excusePeer,
     markFinding,

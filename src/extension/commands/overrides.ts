@@ -24,7 +24,7 @@ export async function dismissFinding(parts: Parts, target?: string, given?: Give
     given?.text ??
     (await vscode.window.showInputBox({
       title: `Why is ${finding.id} dismissed?`,
-      prompt: "The reason stays beside the verdict, and the finding does not come back while its code is unchanged.",
+      prompt: "Reviewers are told the reason. The finding comes back on no branch while its function is unchanged.",
       ignoreFocusOut: true,
       validateInput: (text) =>
         text.trim() === "" || text.length > LIMITS.reasonChars
@@ -32,6 +32,11 @@ export async function dismissFinding(parts: Parts, target?: string, given?: Give
           : null,
     }));
   if (reason !== undefined) await parts.engine.override(id, { kind: "dismiss", finding: finding.id, reason });
+}
+
+export async function reopenFinding(parts: Parts, target?: string): Promise<void> {
+  const chosen = await chooseFinding(parts, target, "dismissed finding", ({ remembered }) => remembered);
+  if (chosen) await parts.engine.reopen(chosen.report.id, chosen.finding.id);
 }
 
 export async function waiveAsk(parts: Parts, target?: string): Promise<void> {

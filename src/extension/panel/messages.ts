@@ -51,6 +51,7 @@ export const PAGE_COMMANDS = [
   "attach",
   "answerAsk",
   "dismissFinding",
+  "reopenFinding",
   "waiveAsk",
   "excusePeer",
   "markFinding",

@@ -1,10 +1,13 @@
 import { UserError } from "../../base/errors";
+import { mergeFindings } from "../../findings/merge";
+import type { ReviewEvent } from "../../model/events";
 import { interruptionEvents } from "../../model/interruption";
 import { requireOpen } from "../../model/queries";
-import { MARKS } from "../../model/review";
-import { protocolOf } from "../../protocols";
+import { MARKS, type Review } from "../../model/review";
+import { apply, protocolOf } from "../../protocols";
 import { findingNamed, type Override, overrideEvent } from "../../protocols/shared/gate/overrides";
 import type { Ruling } from "../../protocols/shared/protocol";
+import type { Sources } from "../../protocols/shared/sources";
 import type { Report } from "../../report/json";
 import { LIMITS, requireLength } from "../../subject/limits";
 import { requirePerson } from "../agents/shell";
@@ -29,16 +32,31 @@ export async function applyOverride(services: Services, id: string, given: Overr
   requirePerson(services, `${given.kind} anything`);
   if (refuses?.override) throw new UserError(refuses.override);
   const override = given.kind === "dismiss" ? { ...given, reason: await maskedReason(services, given.reason) } : given;
+  const remembered = override.kind === "dismiss" ? await memoryEvents(stored, override, sources) : [];
   const objection = await objectionSince?.(stored, sources);
   return amend(services, id, (run) => {
     requireNewest(services, run.id);
     requireOpen(run.review);
     if (run.review.decision === null) run.record(...interruptionEvents(run.review));
-    run.record(overrideEvent(run.review, override, mayBeExcused));
-    const stop = run.review.stop === null && (objection ?? objectionMeanwhile?.(run.review, sources.history));
+    run.record(overrideEvent(run.review, override, mayBeExcused), ...remembered);
+    // The limit of rounds does not bar approval, as every other stop does.
+    const mayApprove = run.review.stop === null || run.review.stop.kind === "rounds";
+    const stop = mayApprove && (objection ?? objectionMeanwhile?.(run.review, sources.history));
     if (stop) run.record({ type: "run_stopped", stop });
     run.record({ type: "run_ended", decision: decide(run.review) });
   });
+}
+
+async function memoryEvents(
+  review: Review,
+  dismissal: { finding: string; reason: string },
+  sources: Sources,
+): Promise<ReviewEvent[]> {
+  // An interrupted review shows its findings merged.
+  const merge = mergeFindings(review);
+  const finding = findingNamed(merge ? apply(review, { ...merge, at: review.updatedAt }) : review, dismissal.finding);
+  const memory = await protocolOf(review).memoryOfDismissal?.(review, finding, dismissal.reason.trim(), sources);
+  return memory ? [{ type: "finding_remembered", finding: finding.id, memory }] : [];
 }
 
 /** Rules on the findings of a spec's review. Resuming has the edits verified. */

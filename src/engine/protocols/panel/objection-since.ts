@@ -7,12 +7,10 @@ import { currentSnapshot, isBlocking, isVerified, openClaims } from "../../model
 import type { Finding, Review, Stop } from "../../model/review";
 import type { Capture } from "../../subject/capture";
 import { openRepository } from "../../subject/git";
-import { Masker } from "../../subject/secrets/masker";
-import { lookUpsFor } from "../shared/change/evidence-sources";
 import type { History, Sources } from "../shared/sources";
 import { CHANGES } from "../shared/threads";
-import type { PromptInput } from "../shared/voting/prompt-input";
-import { relatedReviews } from "./related";
+import { isUndone, relatedReviews } from "./related";
+import { reviewedCode } from "./remember";
 
 /** A later review of the very same change has requested changes, over a minor finding or a check too. */
 export function isOverruled(history: History, review: Review): boolean {
@@ -45,13 +43,9 @@ export async function objectionSince(review: Review, sources: Sources): Promise<
   const sought = tracesSought(currentSnapshot(review), [], null);
   if (!history.endsWith(sought).some(isRival)) return null;
 
-  const { subject, terms } = review;
-  const { blob, base, head = null } = currentSnapshot(review);
-  const { snapshot } = history.blob<PromptInput>(blob);
-  const masker = await Masker.create((await sources.settings()).allKeys, terms.policy.falseSecrets);
-  const hasWholeFiles = subject.target.kind !== "patch";
-  const shown = { snapshot, masker, hasWholeFiles, exclude: terms.policy.exclude };
-  const lookUps = lookUpsFor(sources, subject.root, base, shown);
+  const { subject } = review;
+  const { head = null } = currentSnapshot(review);
+  const { snapshot, lookUps } = await reviewedCode(review, sources);
   const captured = await placeOf(sources, review);
   const related = await relatedReviews(sources, { captured, snapshot, head, lookUps });
   const { findings } = await carryOver(related, { snapshot, subject, shardOf: () => 0, lookUps });
@@ -74,9 +68,11 @@ async function placeOf({ environment }: Sources, review: Review): Promise<Captur
   };
 }
 
-/** Another review of the very same code has raised a blocking finding since this one began. */
+/** Another review of the very same code has raised a blocking finding since this one began, or a person has reopened one. */
 export function objectionMeanwhile(review: Review, history: History): Stop | null {
   if (review.thread === null || review.asCase) return null;
+  const undone = review.findings.find((finding) => isUndone(history, finding));
+  if (undone) return { kind: "overtaken", message: `${undone.id} has been reopened in another review.` };
   const { id: snapshot } = currentSnapshot(review);
   const known = new Set([...review.findings, ...(review.shelved ?? [])].map(({ origin }) => origin));
   const objects = (other: Review): boolean => {

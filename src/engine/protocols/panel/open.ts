@@ -3,7 +3,7 @@ import { bytesOf } from "../../evidence/items";
 import { carryOver, type Handover, secretKey } from "../../findings/carry";
 import { secretClaims } from "../../findings/secrets";
 import { currentSnapshot, isOfSamePlace } from "../../model/queries";
-import type { Check, Review, Terms } from "../../model/review";
+import type { Check, Finding, Review, Terms } from "../../model/review";
 import { type Seat, seatIdentity } from "../../model/seat";
 import type { Snapshot } from "../../model/subject";
 import { headOf } from "../../subject/line-of-work";
@@ -18,9 +18,10 @@ import { checkCommands, failedChecksIn, waitingCheck } from "./chosen-checks";
 import { withEarlierAnswers } from "./earlier-answers";
 import { heldToEarlier } from "./held-terms";
 import { failedPeersIn, waiversIn } from "./inherited";
+import { Recall } from "./recall";
 import { nearestContinued, type Related, relatedReviews } from "./related";
 import { repeatOf } from "./repeat";
-import { panelWork } from "./work";
+import { panelWork, rememberingVote } from "./work";
 
 /** Seats the panel, and takes over what is open on the change's code. */
 export async function openPanel(request: ChangeRequest, sources: Sources): Promise<Opening | Repeat> {
@@ -53,12 +54,16 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   const seen = last ? await lastLook(sources, last, seats) : null;
   const context = await contextFor(sources, captured, snapshot, masker);
   const promptInput = await promptInputFor(snapshot, context, seats, terms.blockingSeverity, bytesOf(attached), seen);
-  const { files, ...carried } = await carryOver(handoversOf(related), {
+  const { files, ...handed } = await carryOver(handoversOf(related), {
     snapshot,
     subject,
     shardOf: shardFinder(promptInput),
     lookUps,
   });
+  const ownEvidence = [...attached, ...change.editorErrors, ...files, ...contextOf(promptInput)];
+  const recall = new Recall(sources, { root: subject.root, promptInput, lookUps });
+  const carried =
+    thread === CHANGES ? await recall.addTo(handed, ownEvidence, (a, b) => wereTogether(related, a, b)) : handed;
 
   const secrets = secretClaims(snapshot).map(secretKey);
   const unread = manifest.filter((entry) => entry.unread);
@@ -81,27 +86,28 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   const candidates = related.flatMap(({ review }) =>
     request.fresh || (review.imported && checks.length > 0) ? [] : review,
   );
-  const question = { subject, snapshot: id, base, task, terms, fingerprintWith, carried, superseded };
+  const demands = { snapshot, terms, seats, attached, checks, failedChecks };
+  const question = { subject, base, demands, fingerprintWith, carried, superseded };
   const repeated = await repeatOf(sources, request, candidates, question);
   if ("resume" in repeated) return repeated;
   // A check can read what git does not track, so its old result proves nothing. The peers' replies are kept.
   const answer = candidates.find(
-    (review) => review.id === repeated.storedAnswer && isOfSamePlace(review, subject, superseded),
+    (review) =>
+      review.id === repeated.storedAnswer &&
+      (review.decision?.verdict === "approved" || isOfSamePlace(review, subject, superseded)),
   );
   const commandsOf = (some: Check[]): string => JSON.stringify(some.map(({ command }) => command));
   if (answer && checks.length > 0 && commandsOf(answer.checks) === commandsOf(checks))
     return { resume: answer.id, checks: commands };
 
-  const own = {
-    asks: carried.asks,
-    evidence: [...attached, ...change.editorErrors, ...files, ...contextOf(promptInput)],
-  };
+  const own = { asks: carried.asks, evidence: ownEvidence };
   const { asks, evidence } =
     last && seen && repeated.storedAnswer === null
       ? await withEarlierAnswers(own, { last, before: seen.promptInput, promptInput, seats, lookUps })
       : own;
+  const work = { ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats, chosen) };
   return {
-    ...panelWork({ ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats, chosen) }),
+    ...panelWork(work, rememberingVote(sources, work)),
     ...{ ...repeated, maxRounds, superseded, evidence },
     isStale: hasChangedSince(change, sources),
     noSecondDraw: request.byAgent || request.noSecondDraw,
@@ -126,6 +132,10 @@ function concernsCode({ files, addedSecrets, manifest }: Snapshot, { allowEmpty 
 function handoversOf(related: Related[]): Handover[] {
   const nearest = nearestContinued(related);
   return related.map((one) => (one.isSuperseded || one === nearest ? one : { ...one, asks: [] }));
+}
+
+function wereTogether(related: Related[], ...both: Finding[]): boolean {
+  return related.some(({ review }) => both.every(({ origin }) => review.findings.some((one) => one.origin === origin)));
 }
 
 /** How long all of these seats' vendors may keep a prompt. Anthropic is asked for five minutes. */

@@ -13,7 +13,8 @@ import { CHANGES } from "../shared/threads";
 import { runChecks } from "../shared/voting/answers";
 import { isOvertaken, objectionMeanwhile, objectionSince } from "./objection-since";
 import { openPanel } from "./open";
-import { panelWork } from "./work";
+import { memoryOfDismissal } from "./remember";
+import { panelWork, rememberingVote } from "./work";
 
 /** Every peer reviews a change, they check each other, and it is approved only if all agree. */
 export const PANEL: Protocol<ChangeRequest> = {
@@ -23,7 +24,7 @@ export const PANEL: Protocol<ChangeRequest> = {
   open: openPanel,
   async reopen(review, occasion, sources) {
     const change = await rereadChange(review, occasion, sources);
-    if (occasion.checks === undefined) return panelWork(change);
+    if (occasion.checks === undefined) return panelWork(change, rememberingVote(sources, change));
     // No peer is called, and the run ends as the last one did.
     return {
       ...panelWork(change, (context) => runChecks(context).then(() => review.stop)),
@@ -38,6 +39,7 @@ export const PANEL: Protocol<ChangeRequest> = {
   isStale: async (review, sources) => (await isChangeStale(review, sources)) || isOvertaken(review, sources),
   objectionSince,
   objectionMeanwhile,
+  memoryOfDismissal,
   decide,
   position: positionOf,
   mayBeExcused,

@@ -4,18 +4,20 @@ import { nullIfUserError } from "../../base/errors";
 import { yieldToEventLoop } from "../../base/event-loop";
 import type { LookUps } from "../../evidence/look-ups";
 import { QuoteChecker } from "../../evidence/quotes";
-import { allOf, type Handover, proofOfFix, secretKey } from "../../findings/carry";
+import { type Handover, proofOfFix, secretKey } from "../../findings/carry";
+import { isRemembered } from "../../findings/memory";
 import { Overlap } from "../../findings/overlap";
 import { secretClaims } from "../../findings/secrets";
 import { asUnchanged, changeBehind, quoteAt, standsIn } from "../../findings/site";
-import { stateOf } from "../../findings/support";
+import { decisionOn, stateOf } from "../../findings/support";
 import { tracesOfPaths, tracesSought } from "../../findings/traces";
 import { currentSnapshot, isBlocking } from "../../model/queries";
+import { reopened } from "../../model/reduce";
 import type { Claim, Finding, Review } from "../../model/review";
 import type { Snapshot, Subject } from "../../model/subject";
 import type { Capture } from "../../subject/capture";
 import { isGone, knownCommits, type LineOfWork, lineOfWork, readWorkingFile } from "../../subject/line-of-work";
-import type { Sources } from "../shared/sources";
+import type { History, Sources } from "../shared/sources";
 import type { PromptInput } from "../shared/voting/prompt-input";
 
 export interface Related extends Handover {
@@ -51,7 +53,7 @@ export async function relatedReviews(sources: Sources, change: NewChange): Promi
   for (const review of await ofThisRepository(captured, sources.history.endsWith(sought))) {
     await yieldToEventLoop();
     const overlap = await overlapWith(sources, review, snapshot);
-    const related = await relate(review, overlap, now);
+    const related = await relate(review, findingsToday(sources.history, review), overlap, now);
     if (related) found.push({ related, overlap });
   }
   // The work's own last review has weighed all that was known before it.
@@ -63,7 +65,47 @@ export async function relatedReviews(sources: Sources, change: NewChange): Promi
   const sorted = found
     .sort((a, b) => likeness(a) - likeness(b) || a.related.review.updatedAt - b.related.review.updatedAt)
     .map(({ related }) => related);
-  return withClosings(sources, sorted, now);
+  return withClosings(sources, withDismissals(sources.history, sorted), now);
+}
+
+/** A dismissal that a person has undone, in whichever review, is open again. One that had lapsed is forgotten. */
+function findingsToday(history: History, review: Review): Finding[] {
+  return [
+    ...review.findings.map((finding) => (isUndone(history, finding) ? reopened(finding) : finding)),
+    ...(review.shelved ?? []).filter((finding) => !isUndone(history, finding)),
+  ];
+}
+
+export function isUndone({ memories }: History, finding: Finding): boolean {
+  const decision = decisionOn(finding);
+  return decision !== null && memories.isUndone(decision);
+}
+
+/**
+ * A dismissal makes other reviews' open copies of its finding out of date. The work's own copy stays open, since its
+ * function may differ: it is closed later, if the dismissal turns out to hold here.
+ */
+function withDismissals({ memories }: History, related: Related[]): Related[] {
+  const nearest = nearestContinued(related);
+  const isOwn = (one: Related): boolean => one.isSuperseded || one === nearest;
+  const isOpen = (finding: Finding): boolean => stateOf(finding) === "open";
+  const ownOpen = new Set(
+    related.filter(isOwn).flatMap(({ findings }) => findings.filter(isOpen).map(({ origin }) => origin)),
+  );
+  const updated = (finding: Finding): Finding[] => {
+    if (ownOpen.has(finding.origin)) return isRemembered(finding) ? [] : [finding];
+    const dismissed =
+      isOpen(finding) &&
+      memories.ofOrigin(finding.origin).findLast((copy) => isRemembered(copy) && isSaidAsThen(finding, copy));
+    return [dismissed ? { ...dismissed, id: finding.id } : finding];
+  };
+  return related.map((one) => (isOwn(one) ? one : { ...one, findings: one.findings.flatMap(updated) }));
+}
+
+function isSaidAsThen({ claims }: Finding, copy: Finding): boolean {
+  return claims.every((claim) =>
+    copy.claims.some(({ by, snapshot }) => by === claim.by && snapshot === claim.snapshot),
+  );
 }
 
 /** A finding that one review left open may have been closed in another, which has nothing else to do with this work. */
@@ -73,17 +115,16 @@ async function withClosings({ history }: Sources, related: Related[], now: Situa
   const paths = open.flatMap(({ claims }) => claims.map(({ citation }) => citation.path));
   const origins = new Set(open.map(({ origin }) => origin));
   const closed = history.endsWith(new Set(tracesOfPaths(paths))).flatMap((review) => {
-    const copies = allOf(review).findings.filter((copy) => origins.has(copy.origin) && stateOf(copy) !== "open");
+    const copies = findingsToday(history, review).filter(
+      (copy) => origins.has(copy.origin) && stateOf(copy) !== "open" && !isRemembered(copy),
+    );
     return copies.map((copy) => ({ copy, at: review.updatedAt }));
   });
   const closing = async (finding: Finding, { updatedAt }: Review): Promise<Finding> => {
     const isUpheld = finding.votes.some(({ vote }) => vote === "uphold");
     for (const { copy, at } of stateOf(finding) === "open" ? closed : []) {
-      const isSaidAsThen = finding.claims.every((claim) =>
-        copy.claims.some(({ by, snapshot }) => by === claim.by && snapshot === claim.snapshot),
-      );
-      if (copy.origin !== finding.origin || !isSaidAsThen || (isUpheld && at < updatedAt)) continue;
-      if (copy.dismissal !== null) return { ...finding, dismissal: copy.dismissal };
+      if (copy.origin !== finding.origin || !isSaidAsThen(finding, copy) || (isUpheld && at < updatedAt)) continue;
+      if (copy.dismissal !== null) return { ...finding, dismissal: copy.dismissal, memory: copy.memory };
       if (stateOf(copy) === "withdrawn" || (await hasFixOf(copy, now))) return copy;
     }
     return finding;
@@ -124,10 +165,10 @@ async function ofThisRepository({ repository, subject }: Capture, reviews: Revie
   return reviews.filter((review) => review.subject.root === subject.root || known?.has(baseOf(review)));
 }
 
-async function relate(review: Review, overlap: Overlap, now: Situation): Promise<Related | null> {
+async function relate(review: Review, held: Finding[], overlap: Overlap, now: Situation): Promise<Related | null> {
   const { snapshot, line, captured } = now;
   const then = currentSnapshot(review);
-  const findings = allOf(review).findings.map((finding) => overlap.follow(finding, review.shelved?.includes(finding)));
+  const findings = held.map((finding) => overlap.follow(finding, review.shelved?.includes(finding)));
   const isContained = then.id === snapshot.id || overlap.containment > 0.5;
   const hasOwnCommits = Boolean(then.head) && then.head !== then.base;
   const isSameCheckout =

@@ -6,16 +6,16 @@ import type { Subject } from "../../model/subject";
 import { hasSpecChanged } from "../shared/change/against-spec";
 import type { Repeat } from "../shared/protocol";
 import type { ChangeRequest } from "../shared/request";
-import type { Sources } from "../shared/sources";
+import type { History, Sources } from "../shared/sources";
 import type { PromptInput } from "../shared/voting/prompt-input";
 import { isOverruled } from "./objection-since";
+import { isUndone } from "./related";
+import { type Demands, meetsDemands } from "./standing-approval";
 
 interface Question {
   subject: Subject;
-  snapshot: string;
   base: string | null;
-  task: string | null;
-  terms: Terms;
+  demands: Demands;
   fingerprintWith(task: string | null, terms: Terms): string;
   /** What a new review would start with, and those whose place it would take. */
   carried: Pick<Review, "findings" | "asks">;
@@ -31,11 +31,48 @@ export async function repeatOf(
   related: readonly Review[],
   question: Question,
 ): Promise<Answer> {
-  const { subject, snapshot, base, carried, superseded } = question;
+  const { history } = sources;
+  const same = related.filter((review) => isAbout(review, question));
+  const alike = same.filter((review) => history.isRunning(review.id) || knowsOf(history, review, question.carried));
+  const answer = await sameAnswer(sources, request, alike, question);
+  if ("resume" in answer || answer.storedAnswer !== null) return answer;
+  return { storedAnswer: standingApproval(history, same, question)?.id ?? null };
+}
+
+/** The latest approval that serves the question, if nothing but approvals has come after it. */
+function standingApproval(history: History, same: readonly Review[], question: Question): Review | undefined {
+  const { subject, demands, carried, superseded } = question;
+  const all = new Map(same.map((review) => [review.id, review]));
+  // A later review of the same code, with a focus say, has taken the place of the one before it.
+  for (const { continues } of all.values()) {
+    for (const earlier of continues.flatMap((id) => (all.has(id) ? [] : (history.review(id) ?? []))))
+      if (isAbout(earlier, question)) all.set(earlier.id, earlier);
+  }
+  for (const review of [...all.values()].sort((a, b) => b.createdAt - a.createdAt)) {
+    if (review.decision?.verdict !== "approved" || !knowsOf(history, review, carried)) return undefined;
+    const isInPlace = same.includes(review) && isOfSamePlace(review, subject, superseded);
+    // Checks are run again, in the review itself and in its folder.
+    const isAtHand =
+      demands.checks.length === 0
+        ? isInPlace || mayBeCopied(review, subject)
+        : same.includes(review) &&
+          review.subject.root === subject.root &&
+          String(review.subject.paths) === String(subject.paths);
+    if (isAtHand && hasOwnVerdict(review) && !isOverruled(history, review) && meetsDemands(history, review, demands))
+      return review;
+  }
+  return undefined;
+}
+
+/** The answer that this very question has had. */
+async function sameAnswer(
+  sources: Sources,
+  request: ChangeRequest,
+  alike: readonly Review[],
+  question: Question,
+): Promise<Answer> {
+  const { subject, superseded } = question;
   const isRunning = ({ id }: Review): boolean => sources.history.isRunning(id);
-  const alike = related.filter(
-    (review) => isAbout(review, snapshot, base) && (isRunning(review) || knowsOf(review, carried)),
-  );
   const own = alike.findLast((review) => isOfSamePlace(review, subject, superseded));
   const repeat = await repeatFrom(sources, request, own, question);
   const other = alike
@@ -61,7 +98,10 @@ async function repeatFrom(
   question: Question,
 ): Promise<Answer> {
   const { byAgent, noSecondDraw } = request;
-  const { terms, fingerprintWith } = question;
+  const {
+    demands: { terms },
+    fingerprintWith,
+  } = question;
   // An agent gets no second draw on the same code, nor a second ceiling for it, by other words or under another name.
   const asked = byAgent || noSecondDraw ? same : undefined;
   const isNewSpec = terms.spec !== undefined && terms.spec.identity !== asked?.terms.spec?.identity;
@@ -77,16 +117,17 @@ async function answers(
   sources: Sources,
   { byAgent, noSecondDraw }: ChangeRequest,
   review: Review,
-  { task, terms, fingerprintWith }: Question,
+  { demands: { snapshot, terms }, fingerprintWith }: Question,
 ): Promise<boolean> {
   if (!hasOwnVerdict(review) || isOverruled(sources.history, review)) return false;
-  if (review.fingerprint === fingerprintWith(task, terms)) return true;
+  if (review.fingerprint === fingerprintWith(snapshot.task, terms)) return true;
   const stands = (byAgent || noSecondDraw) && review.decision?.verdict === "changes_requested";
   return stands === true && !(await hasSpecChanged(sources, review));
 }
 
 /** No other review has opened or closed anything on this code since. */
-function knowsOf(review: Review, carried: Question["carried"]): boolean {
+function knowsOf(history: History, review: Review, carried: Question["carried"]): boolean {
+  if (review.findings.some((finding) => isUndone(history, finding))) return false;
   const blocking = ({ findings }: Pick<Review, "findings">): string =>
     findings
       .filter((finding) => openClaims({ findings: [finding] }).some((claim) => isBlocking(review, claim)))
@@ -103,8 +144,8 @@ function hasOwnVerdict({ decision, calls, stop }: Review): boolean {
   return wasAsked && (decision?.verdict ?? "undecided") !== "undecided";
 }
 
-function isAbout(review: Review, snapshot: string, base: string | null): boolean {
-  return currentSnapshot(review).id === snapshot && currentSnapshot(review).base === base;
+function isAbout(review: Review, { demands, base }: Question): boolean {
+  return currentSnapshot(review).id === demands.snapshot.id && currentSnapshot(review).base === base;
 }
 
 function taskOf({ history }: Sources, review: Review): string | null {

@@ -1,3 +1,4 @@
+import { Passages } from "../../findings/passages";
 import { remedy } from "../../model/remedy";
 import type { Stop, Terms } from "../../model/review";
 import { isSubscription, type Seat } from "../../model/seat";
@@ -5,15 +6,34 @@ import { type ChangeReview, changeWork } from "../shared/change/work";
 import { independentVendors, lackOfVendors, whyPanelCannotApprove } from "../shared/gate/vendors";
 import type { SeatOffer } from "../shared/plan";
 import type { Work } from "../shared/protocol";
-import type { Seating } from "../shared/sources";
+import type { Seating, Sources } from "../shared/sources";
+import { CHANGES } from "../shared/threads";
 import type { VotingContext } from "../shared/voting/context";
 import { runVote } from "../shared/voting/run";
+import { Recall } from "./recall";
+import { rememberWithdrawals } from "./remember";
+
+type Play = (context: VotingContext) => Promise<Stop | null>;
+
+/** The vote, with what the repository remembers of the code that peers look up. It remembers what they withdraw. */
+export function rememberingVote(sources: Sources, { promptInput, lookUps }: ChangeReview): Play {
+  return async (context) => {
+    const { run } = context;
+    if (run.review.thread !== CHANGES) return runVote(context);
+    const memory = new Recall(sources, { root: run.review.subject.root, promptInput, lookUps });
+    const recall = async (): Promise<void> => {
+      const findings = (await memory.since(run.review))(run.review);
+      if (findings.length > 0) run.record({ type: "findings_recalled", findings });
+    };
+    await recall();
+    const stop = await runVote({ ...context, recall });
+    run.record(...(await rememberWithdrawals(run.review, new Passages(promptInput.snapshot, lookUps))));
+    return stop;
+  };
+}
 
 /** The panel's work, whose plan also tells what keeps these seats from approving. */
-export function panelWork(
-  change: ChangeReview,
-  play: (context: VotingContext) => Promise<Stop | null> = runVote,
-): Work {
+export function panelWork(change: ChangeReview, play: Play): Work {
   const { seating, seats, promptInput } = change;
   const work = changeWork(change, play);
   return {

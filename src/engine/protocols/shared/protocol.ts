@@ -7,7 +7,7 @@ import type { PeerId } from "../../model/catalog";
 import type { ReviewStarted } from "../../model/events";
 import type { CommonFindingReport } from "../../model/json";
 import type { Reducer } from "../../model/reduce";
-import type { Decision, Finding, Review, Stop } from "../../model/review";
+import type { Decision, Finding, Memory, Review, Stop } from "../../model/review";
 import type { Seat } from "../../model/seat";
 import type { Target } from "../../model/subject";
 import type { Edit } from "../../subject/document/edits";
@@ -38,6 +38,8 @@ export interface Protocol<Request extends CommonRequest = CommonRequest, Own = n
   objectionSince?(review: Review, sources: Sources): Promise<Stop | null>;
   /** The part of that which needs no waiting, and so can be asked at the moment of the verdict. */
   objectionMeanwhile?(review: Review, history: History): Stop | null;
+  /** What later reviews need in order to tell whether a dismissal still holds. */
+  memoryOfDismissal?(review: Review, finding: Finding, reason: string, sources: Sources): Promise<Memory>;
   /** Checks a person's or an agent's rulings on findings, and returns the way to record them. */
   settle?(
     review: Review,

@@ -4,7 +4,7 @@ import type { EditorState } from "../../evidence/editor-errors";
 import type { Blobs } from "../../model/blobs";
 import type { PeerId } from "../../model/catalog";
 import type { Policy } from "../../model/policy";
-import type { Review } from "../../model/review";
+import type { Finding, Review } from "../../model/review";
 import type { Seat } from "../../model/seat";
 import type { Settings } from "../../settings/settings";
 import type { Environment } from "../../subject/capture";
@@ -27,10 +27,30 @@ export interface History extends Pick<Blobs, "blob"> {
   endsOf(thread: string): Review[];
   /** The same for the reviews of changes that have left any of these traces. */
   endsWith(traces: ReadonlySet<string>): Review[];
+  /** Null if it is no longer stored. */
+  review(id: string): Review | null;
+  memories: Memories;
   isEmpty(): boolean;
   isRunning(id: string): boolean;
   /** Takes note if the file, whose unmasked text has this hash, has come to hold the working copy some other way. */
   noteAcceptance(review: Review, document: string, isInFile: (review: Review) => boolean): Review;
+}
+
+/** Dismissals, and withdrawals after the user's reply, that no person has undone. Each comes as a dismissed finding. */
+export interface Memories {
+  /** Of any repository, oldest first. */
+  inFile(path: string, root: string | null): Remembered[];
+  ofOrigin(origin: string): Finding[];
+  /** By a decision's id. By a finding's origin, whether it has ever been reopened. */
+  isUndone(id: string): boolean;
+}
+
+export interface Remembered {
+  finding: Finding;
+  /** A review in the folder that was named holds it. */
+  isHere: boolean;
+  /** The commits on which the reviews that hold it rest. */
+  bases: string[];
 }
 
 /** The user's peers, under the settings of this moment. */

@@ -76,7 +76,9 @@ export function decision(verdict: Decision["verdict"], verdictReasons: Reason[])
 export function overridesIn(review: Review): string[] {
   const dismissed = review.findings.filter((finding) => finding.dismissal !== null && isOfInterest(review, finding));
   return [
-    ...dismissed.map(({ id, dismissal }) => `Override: ${id} was dismissed (${dismissal}).`),
+    ...dismissed.map(
+      ({ id, dismissal, memory }) => `Override: ${id} was ${memory?.kind ?? "dismissed"} (${dismissal}).`,
+    ),
     ...review.asks
       .filter(({ state }) => state === "waived")
       .map(({ id, peer }) => `Override: ${peer}'s ask ${id} was waived.`),

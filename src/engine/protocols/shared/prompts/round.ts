@@ -21,6 +21,8 @@ export interface ShownFinding {
   rerated: boolean;
   /** The ids of others' findings that may name the same defect. */
   resembles: string[];
+  /** The ids of dismissed findings that it may say again. */
+  echoes: string[];
   rebuttals: Vote[];
   replies: NonNullable<Finding["replies"]>;
 }
@@ -46,6 +48,9 @@ export interface Briefing {
   evidence: { item: Evidence; text: string }[];
 }
 
+/** Enough of its quote and detail to tell a dismissed finding from another. */
+const LONGEST_OF_DISMISSED = 400;
+
 const oneLine = (text: string): string => text.replace(/\s+/g, " ").trim();
 const indented = (text: string): string => text.trim().replace(/\r\n?|\n/g, "\n    ");
 
@@ -69,13 +74,14 @@ export function claimLines(id: string, claim: Claim, marks: (string | false)[] =
 
 /** With `titlesOnly`, none of another peer's prose is shown: a vendor's moderation can take it for an attack. */
 function findingText(finding: ShownFinding, titlesOnly: boolean): string {
-  const { id, claim, own, earlier, known, older, rerated, resembles, rebuttals, replies } = finding;
+  const { id, claim, own, earlier, known, older, rerated, resembles, echoes, rebuttals, replies } = finding;
   const lines = claimLines(id, claim, [
     own && "yours",
     earlier && "raised on an earlier version",
     older && "said to be older",
     rerated && "rated anew",
     resembles.length > 0 && `may repeat ${resembles.join(" or ")}`,
+    echoes.length > 0 && `at the place of the dismissed ${echoes.join(" and ")}`,
   ]);
   return [
     ...(known || (titlesOnly && !own) ? lines.slice(0, 2) : lines),
@@ -104,6 +110,8 @@ function findingsSection({ findings, ofChange }: Briefing, titlesOnly: boolean):
     ofChange && "Defects come in groups: if these lead you to one that nobody has reported, report it.",
     findings.some(({ own }) => own) &&
       'To withdraw one of yours, vote "reject" on it with a quote that shows why. Saying nothing withdraws nothing.',
+    findings.some(({ echoes }) => echoes.length > 0) &&
+      'Compare each that is at the place of a dismissed finding with that one. If it is the same defect in other words, so that one edit would mend both, the developer has decided on it: vote "reject" on yours, quoting those lines, even if you disagree with the reason. If it is another defect, or does harm that the dismissed one does not name, vote "uphold".',
     findings.some(({ rebuttals }) => rebuttals.length > 0) &&
       'Answer each rebuttal of a finding of yours: vote "reject" on the finding, with a quote, if the code proves you wrong, and "uphold" if it does not. Being contradicted is no reason to give in.',
     findings.some(({ replies }) => replies.length > 0) &&
@@ -131,13 +139,24 @@ function askLine({ kind, target, answers, carried }: Ask): string {
   return `Your ${carried ? "earlier " : ""}ask (${kind}) for ${JSON.stringify(target)} ${outcome}.`;
 }
 
+function dismissedSection(dismissed: Briefing["dismissed"], titlesOnly: boolean): string | false {
+  const entries = dismissed.map(({ id, claim, reason }) =>
+    [
+      `${id} in ${showPath(claim.citation.path)}: ${oneLine(claim.title)}`,
+      `  quote: ${oneLine(claim.citation.quote).slice(0, LONGEST_OF_DISMISSED)}`,
+      ...(titlesOnly ? [] : [`  detail: ${oneLine(claim.detail).slice(0, LONGEST_OF_DISMISSED)}`]),
+      `  reason: ${oneLine(reason)}`,
+    ].join("\n"),
+  );
+  return (
+    entries.length > 0 &&
+    `The developer has dismissed these findings. Do not raise them again, in any words. Do report another defect on those lines, and the same one in other code.\n${fence("DISMISSED", entries.join("\n").toWellFormed())}`
+  );
+}
+
 /** Null if there is nothing to tell. */
 export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | null {
   const { round, focus, checks, update, findings, dismissed, closed, asks, evidence } = briefing;
-  const waved = dismissed.map(
-    ({ id, claim, reason }) =>
-      `${id} in ${showPath(claim.citation.path)}: ${oneLine(claim.title)}\n  reason: ${oneLine(reason)}`,
-  );
   const sections = [
     briefing.alone &&
       "This time you are the only reviewer, and this is your only look. Nothing can be looked up, so decide on what you see.",
@@ -149,8 +168,7 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
       `These checks are being run, and one that fails blocks the change without you. To see one's output, ask for its command with the kind "check".\n${fence("CHECKS", checks.join("\n"))}`,
     update &&
       `For your orientation, this is what changed since the last review. The change above has it already.\n${fence("UPDATE", update)}`,
-    waved.length > 0 &&
-      `The developer has dismissed these findings. Do not raise them again.\n${fence("DISMISSED", waved.join("\n"))}`,
+    dismissedSection(dismissed, titlesOnly),
     findings.length > 0 && findingsSection(briefing, titlesOnly),
     closed.length > 0 &&
       `Those who raised ${closed.join(", ")} no longer stand by it. If you still do, report it as a finding of your own.`,
@@ -166,10 +184,18 @@ export function roundMessage(briefing: Briefing, titlesOnly: boolean): string | 
 }
 
 /** What follows a reply's look-ups, within its turn. `left` is how many more the peer can have in it. */
-export function answerMessage(asks: Ask[], evidence: Briefing["evidence"], left: number): string {
+export function answerMessage(
+  asks: Ask[],
+  evidence: Briefing["evidence"],
+  dismissed: Briefing["dismissed"],
+  left: number,
+): string {
   return [
     asks.map(askLine).join("\n"),
     ...evidence.map(evidenceSection),
+    dismissedSection(dismissed, false),
     `You have ${count(left, "look-up")} left. Answer again with the JSON object, and with every finding that you have not reported yet.`,
-  ].join("\n\n");
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -5,12 +5,13 @@ import {
   MOST_ASKING_REPLIES,
   MOST_LOOK_UPS,
 } from "../../../evidence/look-up-tools";
+import { isInEvidence } from "../../../findings/support";
 import { promptBytes } from "../../../model/prompt";
 import { callsOfTurn, findTurn, turnsOf } from "../../../model/queries";
 import type { Ask, AskAnswer, Check, Review, Turn, TurnKey } from "../../../model/review";
 import { addEvidence } from "../add-evidence";
 import { answerMessage } from "../prompts/round";
-import { evidenceIdsOf, type PeerShard, toldOf } from "./briefing";
+import { dismissalsAmong, evidenceIdsOf, type PeerShard, toldOf } from "./briefing";
 import type { VotingContext } from "./context";
 import { promptOf } from "./conversation";
 import { windowBytes } from "./prompt-input";
@@ -41,12 +42,20 @@ export async function answerWithinTurn(context: VotingContext, key: TurnKey, sta
     ({ id }) => evidenceIdsOf(asks).includes(id) && !told.has(`evidence ${id}`),
   );
   const left = repliesLeft === 1 ? 0 : Math.max(0, MOST_LOOK_UPS - ownLookUps().flatMap((ask) => ask.answers).length);
+  const dismissed = dismissalsAmong(run.review.findings).filter(
+    ({ id, claim }) => !told.has(`dismissed ${id}`) && evidence.some((item) => isInEvidence(item, claim.citation)),
+  );
   const message = answerMessage(
     asks,
     evidence.map((item) => ({ item, text: run.blobs.text(item.sha256) })),
+    dismissed,
     left,
   );
-  const names = [...asks.map(toldOf), ...evidence.map(({ id }) => `evidence ${id}`)];
+  const names = [
+    ...asks.map(toldOf),
+    ...evidence.map(({ id }) => `evidence ${id}`),
+    ...dismissed.map(({ id }) => `dismissed ${id}`),
+  ];
   run.recordWith(() => [
     { type: "reply_answered", turn: key, stage, message: run.blobs.putBlob(message), told: names },
   ]);
@@ -73,6 +82,7 @@ async function answer(context: VotingContext, ask: Ask): Promise<void> {
     const added = addEvidence(run, outcome, false);
     return [added, { type: "ask_answered", ask: ask.id, answer: { evidence: added.evidence.id } }];
   });
+  await context.recall?.();
 }
 
 /** A peer names a check that the user listed. Its words are never run. */

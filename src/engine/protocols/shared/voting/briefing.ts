@@ -1,6 +1,15 @@
 // What each peer has not been told yet, and whether that is worth a call. Pure.
 import { possibleDuplicates } from "../../../findings/duplicates";
-import { isOfInterest, isUpheldBy, leadClaim, raisersOf, rebuttals, stateOf } from "../../../findings/support";
+import { dismissalsEchoedBy } from "../../../findings/memory";
+import {
+  isInEvidence,
+  isOfInterest,
+  isUpheldBy,
+  leadClaim,
+  raisersOf,
+  rebuttals,
+  stateOf,
+} from "../../../findings/support";
 import type { PeerId } from "../../../model/catalog";
 import { isBlocking, isGrave, isOlder, lastStatus, turnsOf } from "../../../model/queries";
 import type { Ask, Claim, Evidence, Finding, Review, Turn } from "../../../model/review";
@@ -29,6 +38,12 @@ export function toldOf({ id, answers }: Ask): string {
 
 export function evidenceIdsOf(asks: readonly Ask[]): string[] {
   return asks.flatMap(({ answers }) => answers.flatMap((answer) => ("evidence" in answer ? [answer.evidence] : [])));
+}
+
+export function dismissalsAmong(findings: readonly Finding[]): Briefing["dismissed"] {
+  return findings.flatMap((finding) =>
+    finding.dismissal === null ? [] : [{ id: finding.id, claim: leadClaim(finding), reason: finding.dismissal }],
+  );
 }
 
 export function unseenUpdatesFor(
@@ -82,11 +97,14 @@ export function unseenUpdatesFor(
     const rerated = !own && ratings > 0 && isNew(`rating ${finding.id} ${ratings}`, weighs);
     const resembles = doubts.filter((doubt) => doubt.finding === finding).map(({ other }) => other.id);
     const isNamed = resembles.length > 0 || doubts.some(({ other }) => other === finding);
-    if (!isUnseen && !rerated && !isNamed && against.length + replies.length === 0) return [];
+    const echoes = (own && !review.terms.ofText && holdsUp(review, own) ? dismissalsEchoedBy(review, own) : [])
+      .filter((other) => !wasLeftOpenBeside(finding, other) && isNew(`echo ${finding.id} ${other.id}`, true))
+      .map(({ id }) => id);
+    if (!isUnseen && !rerated && !isNamed && against.length + replies.length + echoes.length === 0) return [];
     return [
       {
         ...{ id: finding.id, claim, own: own !== undefined, earlier: claim.codeChanged, older: isOlder(claim) },
-        ...{ known: own !== undefined && !finding.carried && !review.terms.ofText, rerated, resembles },
+        ...{ known: own !== undefined && !finding.carried && !review.terms.ofText, rerated, resembles, echoes },
         ...{ rebuttals: against, replies },
       },
     ];
@@ -99,11 +117,6 @@ export function unseenUpdatesFor(
       stateOf(finding) !== "open" &&
       isUpheldBy(finding, peer) &&
       isNew(`closed ${finding.id}`, isGroundless),
-  );
-  const dismissed = ofShard.flatMap((finding) =>
-    finding.dismissal !== null && isNew(`dismissed ${finding.id}`, false)
-      ? [{ id: finding.id, claim: leadClaim(finding), reason: finding.dismissal }]
-      : [],
   );
   const asks = review.asks.filter(
     (ask) =>
@@ -125,6 +138,19 @@ export function unseenUpdatesFor(
     const isDue = wanted.has(id) || (forAll && (origin !== "engine" || !first));
     return isDue && shownIn !== shard && isNew(`evidence ${id}`, forAll && origin !== "engine");
   });
+
+  const shown = review.evidence.filter(
+    (item) => item.shard === shard || evidence.includes(item) || known.has(`evidence ${item.id}`),
+  );
+  const isInSight = (finding: Finding): boolean => {
+    const { by, citation } = leadClaim(finding);
+    if (by === "engine") return false;
+    if (findings.some(({ echoes }) => echoes.includes(finding.id))) return true;
+    return ofShard.includes(finding) || shown.some((item) => isInEvidence(item, citation));
+  };
+  const dismissed = dismissalsAmong(
+    review.findings.filter((finding) => finding.dismissal !== null && isInSight(finding)),
+  ).filter(({ id }) => isNew(`dismissed ${id}`, false));
 
   const seat = review.seats.findIndex((seated) => seated.peer === peer);
   return {
@@ -155,6 +181,11 @@ export function messagesFor(
   const briefing = { ...updates, evidence: updates.evidence.map((item) => ({ item, text: textOf(item.sha256) })) };
   const [full, brief] = [roundMessage(briefing, false), roundMessage(briefing, true)];
   return { full, brief: brief === full ? null : brief };
+}
+
+/** A person who dismissed one of two findings of this very review has seen both, and so has told them apart. */
+function wasLeftOpenBeside(finding: Finding, dismissed: Finding): boolean {
+  return !finding.carried && !dismissed.carried;
 }
 
 /** Whether a claim stands between the change and its approval. */

@@ -2,8 +2,8 @@
 
 import type { QuoteChecker } from "../../../evidence/quotes";
 import { affinityAmong, isSamePlace } from "../../../findings/affinity";
-import { LIKELY_SAME } from "../../../findings/meaning";
-import { isAsleep, outweighsDismissal } from "../../../findings/support";
+import { LIKELY_SAME, SURELY_SAME } from "../../../findings/meaning";
+import { isAsleep, isGraverThanDismissed, outweighsDismissal } from "../../../findings/support";
 import type { ClaimMade } from "../../../model/events";
 import { highestNumber, isAtLeast, isVerified } from "../../../model/queries";
 import type { Citation, Claim, Review, TurnKey } from "../../../model/review";
@@ -52,14 +52,14 @@ export function claimsIn(reply: PeerReply, { review, turn, stage, quotes }: Clai
     .filter((finding) => !isAsleep(finding))
     .flatMap((finding) =>
       finding.claims
-        .filter(({ by, shard }) => by === turn.peer && shard === turn.shard)
+        .filter(({ by, shard }) => by === turn.peer && (shard === turn.shard || finding.dismissal !== null))
         .map((claim) => ({ finding, claim })),
     );
 
   const affinity = affinityAmong([...fresh, ...earlier.map(({ claim }) => claim)]);
   const candidates = earlier.flatMap((old) =>
     fresh.flatMap((claim) => {
-      if (outweighsDismissal(review, old.finding, claim)) return [];
+      if (outweighsDismissal(review, old.finding, claim) || isGraverThanDismissed(old.finding, claim)) return [];
       const sameTitle = old.claim.title.toLowerCase() === claim.title.toLowerCase();
       const bothPlaced = isVerified(old.claim) && isVerified(claim);
       // A dismissal of what no quote backed does not cover the same words with a quote that checks.
@@ -70,7 +70,8 @@ export function claimsIn(reply: PeerReply, { review, turn, stage, quotes }: Clai
         old.claim.severity === claim.severity &&
         old.claim.citation.path === claim.citation.path;
       const score = sameTitle ? 2 : Math.max(affinity(old.claim, claim), mendsQuote ? LIKELY_SAME : 0);
-      return score >= LIKELY_SAME ? [{ old, claim, score }] : [];
+      // A peer that was told of a dismissal may well mean another defect on those lines.
+      return score >= (old.finding.dismissal === null ? LIKELY_SAME : SURELY_SAME) ? [{ old, claim, score }] : [];
     }),
   );
   const saidBefore = new Map<Claim, (typeof earlier)[number]>();
@@ -82,7 +83,8 @@ export function claimsIn(reply: PeerReply, { review, turn, stage, quotes }: Clai
   return fresh.map((claim) => {
     const old = saidBefore.get(claim);
     if (old === undefined) return { finding: `F${++highest}`, claim };
-    if (isSofter(claim, old.claim)) return { finding: old.finding.id, claim: { ...old.claim, dormant: false } };
+    if (isSofter(claim, old.claim))
+      return { finding: old.finding.id, claim: { ...old.claim, shard: turn.shard, dormant: false } };
     // To call a defect older after objecting to it would be a withdrawal with no proof.
     return { finding: old.finding.id, claim: claim.older && !old.claim.older ? { ...claim, older: false } : claim };
   });

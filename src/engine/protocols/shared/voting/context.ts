@@ -11,5 +11,7 @@ export interface VotingContext {
   promptInput: PromptInput;
   seats: readonly Seat[];
   lookUps: LookUpTools;
+  /** Adds the dismissals that are remembered of the code in the review's evidence. */
+  recall?(): Promise<void>;
   runCheck(check: Check, index: number, signal: AbortSignal): Promise<CheckOutcome>;
 }

@@ -61,7 +61,9 @@ export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: Cl
   return votes.flatMap(({ finding: id, vote: cast }) => {
     const { vote, citation, severity } = cast;
     const isProof = proves(review, citation);
-    const { claims = [], votes: earlier = [] } = review.findings.find((finding) => finding.id === id) ?? {};
+    const { claims = [], votes: earlier = [], dismissal } = review.findings.find((finding) => finding.id === id) ?? {};
+    // It must still stand if the dismissal is undone.
+    if (dismissal) return [];
     const forFixed = latestVotes({ votes: [...earlier, cast] }).filter(
       (said) => said.vote === "fixed" && proves(review, said.citation),
     );
