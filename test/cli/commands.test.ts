@@ -123,7 +123,11 @@ test("a dry run shows what would go to whom and the most it could cost, and call
 
   world.vendors.scripts.all = ready();
   await world.cli("diff", "--max-cost", "5");
-  assert.deepEqual(world.vendors.calls[0]?.texts, [plan.prompts[0].system, plan.prompts[0].messages[0].text]);
+  const { system, messages } = plan.prompts[0];
+  assert.deepEqual(world.vendors.callsOf("codex")[0]?.texts, [
+    system,
+    ...messages.map(({ text }: { text: string }) => text),
+  ]);
 });
 
 const BAD_INPUT: [why: string, args: string[], message: RegExp, arrange?: (world: World) => unknown][] = [

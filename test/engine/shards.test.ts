@@ -30,10 +30,10 @@ test("a file shares its shard with its tests, its header and what it imports, wh
     "app/parse.c": "vendor/include/parse.h",
     "app/page.ts": "web/tax-rates.ts",
   };
-  const others = Array.from({ length: 12 }, (_, n) => `lib/other${n}.ts`);
+  const others = Array.from({ length: 18 }, (_, n) => `lib/other${n}.ts`);
   for (const path of [...Object.entries(pairs).flat(), ...others]) {
     const imports = path === "app/page.ts" ? ['import { rate } from "../web/tax-rates";'] : [];
-    world.repo.write({ [path]: [...imports, ...numberedLines(60, "value")].join("\n") });
+    world.repo.write({ [path]: [...imports, ...numberedLines(40, "value")].join("\n") });
   }
   const shards = (await world.plan()).prompts.map(({ messages }) => pathsIn(messages[0]?.text ?? ""));
   assert.ok(shards.length >= 4);
