@@ -10,6 +10,7 @@ import { Grid } from "./grid";
 import { Manifest } from "./manifest";
 import { Code, Link, Notice, Section, useIsPainted } from "./parts";
 import { Stages } from "./pipeline";
+import { Questions } from "./questions";
 import { Revisions } from "./revisions";
 import { Rounds } from "./rounds";
 import { SpendingView } from "./spending";
@@ -37,6 +38,7 @@ function Review({ report, nextAuthor }: { report: Report; nextAuthor: string | n
   return (
     <>
       <Verdict report={report} nextAuthor={nextAuthor} />
+      <Questions report={report} />
       {filters}
       <Findings report={report} passing={passing} closed={false} />
       {report.opinion?.rawReplies.map((raw) => (

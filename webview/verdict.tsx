@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../src/engine/base/format";
-import { mayTakeChanges } from "../src/engine/protocols/spec/labels";
+import { mayTakeChanges, openQuestionsOf } from "../src/engine/protocols/spec/labels";
 import { formatCost, raiseLabel, STALE_NOTICE } from "../src/engine/report/labels";
 import type { NextStep, PageCommand, Report } from "../src/extension/panel/messages";
 import { isInEditor, run, send } from "./bridge";
@@ -17,6 +17,7 @@ const OPINION: [icon: string, tone: Tone] = ["comment-discussion", "quiet"];
 
 type Button = [command: PageCommand, label: string];
 const AGAIN: Button = ["reviewAgain", "Review again"];
+const ANSWER: Button = ["answerQuestion", "Answer the questions"];
 const ATTACH: Button = ["attach", "Attach a file"];
 const RESUME: Button = ["resume", "Resume"];
 const SHOW_EDITS: Button = ["showEdits", "Show the edits"];
@@ -65,7 +66,8 @@ function buttonsFor({
   const handOver: Button[] = findings.some(({ state }) => state === "open") ? [["fixWithAgent", "Fix with agent"]] : [];
   if (pipeline) {
     const usable = stale ? (mayTakeChanges({ stale, pipeline }) ? [TAKE_CHANGES, AGAIN] : [AGAIN]) : offered;
-    return [...new Set([...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
+    const asks = !stale && openQuestionsOf({ pipeline }).length > 0;
+    return [...new Set([...(asks ? [ANSWER] : []), ...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
   }
   const takesEvidence = !opinion && !raise && verdict !== "approved";
   return [

@@ -16,8 +16,8 @@ import { type Invocation, limitOf, type Options, type Syntax, usageError } from 
 import { evaluate } from "./evaluate";
 import { EXIT, plainFormat, print, printReport } from "./output";
 import { ledger, mark, reviewers, spend, stats } from "./record";
-import { answer, diff, opinion, reply, resume } from "./review";
-import { accept, refine, spec } from "./spec";
+import { diff, opinion, reply, resume } from "./review";
+import { accept, answerAskOrQuestion, ask, refine, spec } from "./spec";
 
 export interface Command extends Syntax {
   /** Returns the exit code. */
@@ -36,10 +36,11 @@ export const COMMANDS = new Map<string, Command>([
     { operands: ["FILE"], options: ["mode", "lead", "attach", "write", "dry-run", "print-prompt"], run: refine },
   ],
   ["accept", { operands: ["ID", "FINDING"], options: ["quote", "with", "suggested", "reason"], run: accept }],
+  ["ask", { operands: ["ID", "FINDING", "QUESTION"], options: [], run: ask }],
   ["list", { operands: [], options: ["limit"], run: list }],
   ["show", { operands: ["ID"], options: ["evidence"], run: show }],
   ["resume", { operands: ["ID"], options: ["attach", "write", "take-changes"], run: resume }],
-  ["answer", { operands: ["ID", "ASK", "[TEXT]"], options: ["attach"], run: answer }],
+  ["answer", { operands: ["ID", "ASK", "[TEXT]"], options: ["attach", "write"], run: answerAskOrQuestion }],
   ["reply", { operands: ["ID", "FINDING", "TEXT"], options: ["attach"], run: reply }],
   [
     "dismiss",

@@ -10,6 +10,8 @@ Usage
   cross-review show ID [--evidence E1]   print a review, or a piece of its evidence
   cross-review resume ID                 make the calls that a review is missing
   cross-review answer ID ASK [TEXT]      answer a reviewer's ask, in words or with --attach
+  cross-review answer ID FINDING TEXT    answer a spec's question, in words or by an option's letter
+  cross-review ask ID FINDING QUESTION   leave a spec's finding for its author to decide
   cross-review reply ID FINDING TEXT     the reviewers that raised it withdraw it or answer
   cross-review dismiss ID FINDING --reason TEXT
   cross-review reopen ID FINDING         undo its dismissal, on every branch
@@ -66,7 +68,7 @@ For a spec or a plan
   --kind KIND            spec or plan (default: by the file's name)
   --parent FILE          a plan's spec (default: found by name); --no-parent for none
   --settler REVIEWER|me  who accepts or rejects the findings
-  --write                put the verified edits into the file; with resume too
+  --write                put the verified edits into the file; with resume and answer too
   --take-changes         with resume: go on with what the files hold now
 
 Exit codes: 0 approved, 1 changes requested, 2 undecided, 3 could not start.

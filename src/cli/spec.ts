@@ -1,7 +1,8 @@
-import type { Engine } from "../engine";
+import { type Engine, goesOnAfterAnswer } from "../engine";
 import { type Invocation, usageError } from "./arguments";
 import { printReport } from "./output";
-import { commonRequest, runRequested } from "./run";
+import { answer as answerAsk } from "./review";
+import { commonRequest, runRequest, runRequested, runToEnd } from "./run";
 
 export async function spec(engine: Engine, invocation: Invocation): Promise<number> {
   const {
@@ -36,6 +37,30 @@ export async function accept(
     ? "suggested"
     : quotes?.map((quote, index) => ({ quote, replacement: replacements[index] ?? "" }));
   return printReport(await engine.settle(id, [{ finding, verdict: "accept", reason, edits }]), format);
+}
+
+export async function ask(
+  engine: Engine,
+  { operands: [id = "", finding = "", question], format }: Invocation,
+): Promise<number> {
+  return printReport(await engine.settle(id, [{ finding, verdict: "ask", question }]), format);
+}
+
+export function answerAskOrQuestion(engine: Engine, invocation: Invocation): Promise<number> {
+  if (engine.report(invocation.operands[0] ?? "").pipeline) return answerQuestion(engine, invocation);
+  if (invocation.options.write) throw usageError("answer takes --write only for a spec's question");
+  return answerAsk(engine, invocation);
+}
+
+async function answerQuestion(engine: Engine, invocation: Invocation): Promise<number> {
+  const {
+    operands: [id = "", finding = "", answer],
+    options,
+  } = invocation;
+  if (answer === undefined || options.attach) throw usageError("A spec's question is answered in words");
+  const report = await engine.settle(id, [{ finding, verdict: "answer", answer }]);
+  if (!goesOnAfterAnswer(report) && !options.write) return printReport(report, invocation.format);
+  return runToEnd(engine, await engine.prepareResume(id, await runRequest(options)), invocation);
 }
 
 export async function refine(engine: Engine, invocation: Invocation): Promise<number> {

@@ -11,6 +11,7 @@ export const COMMAND_NAMES = [
   "reviewAgainstSpec",
   "refine",
   "settleFinding",
+  "answerQuestion",
   "showEdits",
   "acceptEdits",
   "takeChanges",

@@ -118,8 +118,10 @@ export const DEFAULT_TOOLS: ToolSet<Tool> = {
           .array(
             z.strictObject({
               finding: id,
-              verdict: z.enum(["accept", "reject"]),
+              verdict: z.enum(["accept", "reject", "ask", "answer"]),
               reason: z.string().optional(),
+              question: text("With ask: what only the user can decide"),
+              answer: text("With answer: the user's own words"),
               edits: z.array(z.strictObject({ quote: z.string(), replacement: z.string() })).optional(),
             }),
           )

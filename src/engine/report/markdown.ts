@@ -1,4 +1,4 @@
-import { setupLabel } from "../protocols/spec/labels";
+import { letteredOptions, openQuestionsOf, QUESTIONS_TITLE, questionIds, setupLabel } from "../protocols/spec/labels";
 import type { FindingReport, Report } from "./json";
 import { editsOf, findingGroups, STALE_NOTICE } from "./labels";
 import { oneLine, plain } from "./plain";
@@ -47,6 +47,11 @@ export function toMarkdown(report: Report): string {
     report.pipeline && setupLabel(report.pipeline),
     report.stale && `**${STALE_NOTICE}**`,
     list(report.reasons),
+    openQuestionsOf(report).length > 0 && `## ${QUESTIONS_TITLE}`,
+    ...openQuestionsOf(report).flatMap((asked) => [
+      `**${questionIds(asked)}${asked.blocking ? " (blocks)" : ""}:** ${inline(asked.question)}`,
+      list(letteredOptions(asked.options)),
+    ]),
     ...findingGroups(report.findings).flatMap(({ title, findings }) => [
       `## ${title}`,
       ...findings.flatMap(findingBlocks),

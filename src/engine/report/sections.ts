@@ -69,7 +69,9 @@ export function exchangeLines(finding: FindingReport, withDetails = false): stri
         ? `${who}: ${words} (${citation.verified ? formatPlace(citation) : "no quote that checks"})`
         : `${who}: ${words}`,
     ),
-    ...(finding.dismissal === null ? [] : [`Dismissed: ${finding.dismissal}`]),
+    ...(finding.dismissal === null
+      ? []
+      : [`${finding.state === "withdrawn" ? "Withdrawn" : "Dismissed"}: ${finding.dismissal}`]),
   ];
 }
 

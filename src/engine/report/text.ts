@@ -1,5 +1,5 @@
 import type { NextStep } from "../model/review";
-import { setupLabel } from "../protocols/spec/labels";
+import { letteredOptions, openQuestionsOf, QUESTIONS_TITLE, questionIds, setupLabel } from "../protocols/spec/labels";
 import type { FindingReport, Report } from "./json";
 import { editsOf, findingGroups, STALE_NOTICE } from "./labels";
 import { columns, oneLine, plain } from "./plain";
@@ -26,7 +26,7 @@ export function toText(report: Report): string {
     more_rounds: "resume ID --max-rounds N",
     fix: "dismiss ID FINDING --reason TEXT",
     dismiss: "dismiss ID FINDING --reason TEXT",
-    answer: "answer ID ASK TEXT, or waive ID ASK",
+    answer: report.pipeline ? "answer ID FINDING TEXT" : "answer ID ASK TEXT, or waive ID ASK",
     excuse: "excuse ID REVIEWER",
     settle: "accept ID FINDING --quote TEXT --with TEXT, or dismiss ID FINDING --reason TEXT",
     accept_edits: "resume ID --write",
@@ -43,6 +43,13 @@ export function toText(report: Report): string {
       ...(report.pipeline ? [setupLabel(report.pipeline)] : []),
       ...indent([...(report.stale ? [STALE_NOTICE] : []), ...report.reasons].map(oneLine)),
     ],
+    titled(
+      QUESTIONS_TITLE,
+      openQuestionsOf(report).flatMap((asked) => [
+        `${questionIds(asked)}${asked.blocking ? " [blocks]" : ""}: ${oneLine(asked.question)}`,
+        ...indent(letteredOptions(asked.options).map(oneLine)),
+      ]),
+    ),
     ...findingGroups(report.findings).map(({ title, findings }) => [
       title,
       ...indent(findings.flatMap(findingLines).slice(1)),

@@ -20,6 +20,7 @@ import { reviewOther, reviewWithFocus } from "./review-other";
 import { copySummary, exportReview, importReview, openReport } from "./share";
 import { reviewAgainstSpec, reviewSpec, reviewSpecWith } from "./spec";
 import { acceptEdits, settleFinding, showEdits, takeChanges } from "./spec-edits";
+import { answerQuestion } from "./spec-questions";
 import { reviewFiles, reviewOf } from "./targets";
 
 export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undefined, given: Given) => Promise<void>> =
@@ -32,6 +33,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     reviewSpecWith,
     reviewAgainstSpec,
     settleFinding,
+    answerQuestion,
     showEdits,
     acceptEdits,
     takeChanges,

@@ -1,6 +1,7 @@
 // What the user does with a spec's findings and edits.
 import * as vscode from "vscode";
 import { type FindingReport, type Ruling, UserError } from "../../engine";
+import { findingTarget } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { ProposedEdits } from "../spec/proposed-edits";
@@ -8,6 +9,7 @@ import { choose } from "./choose";
 import { currentReview } from "./history";
 import { dismissFinding } from "./overrides";
 import { runToEnd } from "./review";
+import { answerQuestion } from "./spec-questions";
 
 export async function showEdits(parts: Parts, target?: string): Promise<void> {
   const id = await currentReview(parts, target);
@@ -56,6 +58,10 @@ export async function settleFinding(parts: Parts, target?: string): Promise<void
   const accept = async (edits: Ruling["edits"]): Promise<unknown> =>
     edits && engine.settle(id, [{ finding: finding.id, verdict: "accept", edits }]);
   const ways = [
+    finding.lineage?.some(({ event }) => event === "asked") === true && {
+      label: finding.fate === "asked" ? "Answer its question…" : "Change my answer…",
+      run: () => answerQuestion(parts, findingTarget(id, finding.id)),
+    },
     finding.fix !== null && { label: "Accept with the auditor's fix", run: () => accept("suggested") },
     { label: "Accept with my own edit…", run: async () => accept(await askEdit(finding)) },
     {

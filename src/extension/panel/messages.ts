@@ -57,6 +57,7 @@ export const PAGE_COMMANDS = [
   "markFinding",
   "chooseReviewers",
   "settleFinding",
+  "answerQuestion",
   "showEdits",
   "acceptEdits",
   "takeChanges",

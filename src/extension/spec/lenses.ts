@@ -1,5 +1,14 @@
 import * as vscode from "vscode";
-import { count, type Engine, mayTakeChanges, type Outline, type Report, specLabel, usualCostLabel } from "../../engine";
+import {
+  count,
+  type Engine,
+  mayTakeChanges,
+  type Outline,
+  openQuestionsOf,
+  type Report,
+  specLabel,
+  usualCostLabel,
+} from "../../engine";
 import type { Author } from "../author";
 import type { CommandName } from "../names";
 import { asText } from "../notices";
@@ -117,6 +126,7 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
 }
 
 function statusLenses({ id, state, stale, verdict, headline, pipeline, nextSteps }: Report): Lens[] {
+  const questions = openQuestionsOf({ pipeline }).length;
   if (state === "running")
     return [
       [1, withIcon("loading~spin", `Cross Review: ${pipeline ? specLabel(pipeline) : ""}`), "openReview", id],
@@ -125,6 +135,7 @@ function statusLenses({ id, state, stale, verdict, headline, pipeline, nextSteps
   const offers = (action: string): boolean => nextSteps.some((step) => step.action === action);
   const lenses: (Lens | false)[] = [
     [1, stale ? withIcon("history", "Stale") : withIcon(ICONS[verdict], headline), "openReview", id],
+    !stale && questions > 0 && [1, `Answer ${count(questions, "question")}`, "answerQuestion", id],
     !stale && offers("resume") && [1, "Resume", "resume", id],
     mayTakeChanges({ stale, pipeline }) && [1, "Go on with my changes", "takeChanges", id],
     Boolean(pipeline?.diff) && [1, "Show the edits", "showEdits", id],
@@ -136,7 +147,8 @@ function findingLenses({ report: { id }, sections }: Outline): Lens[] {
   return sections.flatMap(({ line, findings }) => {
     const titles = findings.slice(0, MOST_FINDINGS).map(({ id, title, blocking, fate }) => {
       const words = title.length > LONGEST_TITLE ? `${title.slice(0, LONGEST_TITLE)}…` : title;
-      return withIcon(fate === "resolved" ? "edit" : blocking ? "error" : "info", `${id}: ${asText(words)}`);
+      const icon = fate === "resolved" ? "edit" : fate === "asked" ? "question" : blocking ? "error" : "info";
+      return withIcon(icon, `${id}: ${asText(words)}`);
     });
     const more = findings.length > MOST_FINDINGS ? [count(findings.length - MOST_FINDINGS, "more finding")] : [];
     return [...titles, ...more].map((title): Lens => [line, title, "openReview", id]);

@@ -144,8 +144,12 @@ export interface WorkingCopy<Own = never> {
 /** What the user or their agent makes of one finding. */
 export interface Ruling {
   finding: string;
-  verdict: "accept" | "reject";
+  /** "ask" puts `question` to the author. "answer" gives the author's `answer`, and may bring its edits along. */
+  verdict: "accept" | "reject" | "ask" | "answer";
   reason?: string;
+  question?: string;
+  options?: string[];
+  answer?: string;
   /** Or the auditor's own fix. There need be none if the text has changed since the auditor saw it. */
   edits?: Edit[] | "suggested";
 }

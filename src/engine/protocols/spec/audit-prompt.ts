@@ -10,6 +10,7 @@ import { fence } from "../shared/prompts/fence";
 import { REPLY_JSON_SCHEMA } from "../shared/prompts/reply";
 import { claimLines } from "../shared/prompts/round";
 import { blockingWords, DATA_RULES, LOOK_UP_RULES, REPLY_SHAPE } from "../shared/prompts/rules";
+import { type Question, questionLines } from "./questions";
 import type { Slice } from "./state";
 
 export interface NamedFile {
@@ -22,6 +23,7 @@ export interface ShownFix {
   claims: Claim[];
   criterion: string;
   rejection: string | null;
+  answers: Question[];
 }
 
 export interface Assignment {
@@ -34,11 +36,12 @@ export interface Assignment {
   changes: string;
   /** What the engine found on comparing a plan with its parent. */
   facts: string[];
+  openQuestions: string[];
   focus: string | null;
 }
 
 const JUDGE_FIXES =
-  'Vote on each finding below: "fixed" if the document as it stands resolves it, "unsure" if only in part, "uphold" if not. Quote the text as it is now; where a passage was removed, quote what is beside the gap.';
+  'Vote on each finding below: "fixed" if the document as it stands resolves it, "unsure" if only in part, "uphold" if not. Where the author has answered a question, it is fixed only if the document says what they answered, and decides no more. Quote the text as it is now; where a passage was removed, quote what is beside the gap.';
 
 const DUTIES = {
   audit: "Audit the whole document from your angle, and report every defect in this one pass.",
@@ -91,15 +94,16 @@ export function documentSections(kind: DocumentKind, { path, text, parent, rules
   ].filter((section): section is string => Boolean(section));
 }
 
-function fixLines({ id, claims, criterion, rejection }: ShownFix): string {
+function fixLines({ id, claims, criterion, rejection, answers }: ShownFix): string {
   return [
     ...claims.flatMap((claim) => claimLines(id, claim)),
+    ...answers.flatMap(questionLines),
     ...(rejection === null ? [] : [`  rejected because: ${JSON.stringify(rejection)}`]),
     ...(rejection === null && criterion ? [`  the author's own test of the fix: ${JSON.stringify(criterion)}`] : []),
   ].join("\n");
 }
 
-function assignmentMessage({ kind, slice, toJudge, nearby, changes, facts, focus }: Assignment): string {
+function assignmentMessage({ kind, slice, toJudge, nearby, changes, facts, openQuestions, focus }: Assignment): string {
   // A plan's headings are the author's words.
   const angle = slice && (slice.sections.length > 0 ? `\n${fence("PART", slice.concern)}\n` : ` ${slice.concern}. `);
   const sections = [
@@ -108,6 +112,8 @@ function assignmentMessage({ kind, slice, toJudge, nearby, changes, facts, focus
     focus && `The developer asks you to look hardest at this.\n${fence("FOCUS", focus)}`,
     facts.length > 0 &&
       `A program compared the plan with its parent. A replaced placeholder or a plan-only value is a blocker unless it has a source, is flagged as unverified, or follows from either document or the repository. A placeholder with no matching line is one only if the plan needs its value.\n${fence("COMPARISON", facts.join("\n"))}`,
+    openQuestions.length > 0 &&
+      `These are known, and wait for the author's answer. Report one again only if it is a blocker and is not marked so.\n${fence("QUESTIONS", openQuestions.join("\n"))}`,
     nearby.length > 0 && `These sections were edited last.\n${fence("SECTIONS", nearby.join("\n"))}`,
     changes && `What changed since the last audit. The document above has it already.\n${fence("EDITS", changes)}`,
     toJudge.length > 0 &&

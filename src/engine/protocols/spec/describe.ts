@@ -13,6 +13,7 @@ import { documentVersionOf } from "./context";
 import { findingStateInFile, findingStatusOf, isBlocker, type SpecFindingStatus, specStateOf } from "./finding-status";
 import { type SpecStatus, specStatus } from "./gate";
 import { findingStatusLabel } from "./labels";
+import { type QuestionReport, waitingQuestions } from "./questions";
 import { type AuditScope, type Slice, type SpecState, STAGES, type Stage, type Step, type Suggestion } from "./state";
 import { nextStep, settlingStage } from "./steps";
 
@@ -59,6 +60,8 @@ export interface SpecReport {
   /** Null once every stage that is needed has run. */
   stage: Stage | null;
   stages: StageReport[];
+  /** What only the author can decide. One leaves the list once its answer is an edit. */
+  questions: QuestionReport[];
   /** What the working copy has and the user's file has not, as a unified diff. */
   diff: string;
   /** Every stage has run, so no edit is left unverified. */
@@ -75,6 +78,7 @@ export function specReport(review: Review, blobs: Pick<Blobs, "blob">, running: 
     ...{ kind, path, parent, profile, mode, suggestion, settler, slices, stage },
     status: running ? "running" : specStatus(review),
     stages: STAGES.map((name) => stageReport(review, name, stage, running)),
+    questions: waitingQuestions(review),
     diff: remembered(`diff ${path} ${original.snapshot} ${id}`, () =>
       diffOf(path, documentVersionOf(blobs, review, original.snapshot).text, documentVersionOf(blobs, review).text),
     ),
@@ -138,9 +142,20 @@ function lineageOf(review: Review, { id, claims, votes }: Finding): LineageEntry
     ...settlements
       .filter(({ finding }) => finding === id)
       .map(
-        ({ round, stage, by, verdict, reason, edits, criterion, selfReview, alsoAffects }): [number, LineageEntry] => [
+        ({
+          round,
+          stage,
+          by,
+          verdict,
+          reason,
+          question,
+          edits,
+          criterion,
+          selfReview,
+          alsoAffects,
+        }): [number, LineageEntry] => [
           round + 0.5,
-          { stage, by, event: `${verdict}ed`, reason, edits, criterion, selfReview, alsoAffects },
+          { stage, by, event: `${verdict}ed`, reason: question ?? reason, edits, criterion, selfReview, alsoAffects },
         ],
       ),
   ];
@@ -185,7 +200,17 @@ export interface LineageEntry {
   /** Null for what an earlier review raised. */
   stage: Stage | null;
   by: string;
-  event: "raised" | "accepted" | "rejected" | "resolved" | "partly_resolved" | "not_resolved" | "withdrawn" | "upheld";
+  event:
+    | "raised"
+    | "accepted"
+    | "rejected"
+    | "asked"
+    | "answered"
+    | "resolved"
+    | "partly_resolved"
+    | "not_resolved"
+    | "withdrawn"
+    | "upheld";
   slice?: number;
   reason: string;
   quote?: string;

@@ -11,8 +11,9 @@ import { type DocumentVersion, versionId } from "../../subject/document/version"
 import { LIMITS } from "../../subject/limits";
 import { documentVersionOf } from "./context";
 import { isBlocker, specStateOf } from "./finding-status";
+import { answersOn, MOST_OPTIONS } from "./questions";
 import type { Disposition } from "./settle-prompt";
-import type { PendingEdits, Settlement, SpecEvent } from "./state";
+import { type PendingEdits, type Settlement, type SpecEvent, USER } from "./state";
 import { settlingStage } from "./steps";
 import { changeWorkingCopy, replayEdits } from "./working-copy";
 
@@ -23,13 +24,14 @@ export interface Settled {
   refusals: string[];
 }
 
+export interface Given {
+  finding: Finding;
+  disposition: Omit<Disposition, "verdict"> & Pick<Settlement, "verdict">;
+  replacing?: boolean;
+}
+
 /** `replacing` takes back each finding's earlier edits first, as when the user overrules a peer. */
-export function settle(
-  blobs: Pick<Blobs, "blob">,
-  review: Review,
-  by: PeerId,
-  given: readonly { finding: Finding; disposition: Disposition; replacing?: boolean }[],
-): Settled {
+export function settle(blobs: Pick<Blobs, "blob">, review: Review, by: PeerId, given: readonly Given[]): Settled {
   const { original, steps } = specStateOf(review);
   const start = documentVersionOf(blobs, review, original.snapshot);
   const result: Settled = { settlements: [], pending: specStateOf(review).pending, refusals: [] };
@@ -37,8 +39,8 @@ export function settle(
   const made: Edit[] = [];
   for (const { finding, disposition, replacing: overrules } of given) {
     const { verdict, reason, criterion, selfReview, alsoAffects } = disposition;
-    // No auditor hears of a lesser finding again once it is rejected, so an edit that failed its check cannot stay.
-    const replacing = overrules || (verdict === "reject" && !isBlocker(review, finding));
+    // No auditor hears again of a question, or of a rejected lesser finding, so an edit that failed its check cannot stay.
+    const replacing = overrules || verdict === "ask" || (verdict === "reject" && !isBlocker(review, finding));
     const kept = replacing ? result.pending.filter((entry) => entry.finding !== finding.id) : result.pending;
     const before = { ...start, text: replacing ? replayEdits(start.text, kept).text : text };
     // One edit can mend two findings.
@@ -51,8 +53,8 @@ export function settle(
       continue;
     }
     const snapshot = versionId({ ...before, text: edited.text });
-    if (verdict === "reject" && reason.trim() === "")
-      result.refusals.push(`${finding.id}: a rejection needs a reason.`);
+    const flaw = flawOf(review, by, { finding, disposition });
+    if (flaw !== null) result.refusals.push(`${finding.id}: ${flaw}.`);
     else if (verdict === "accept" && snapshot === lastJudged(review, finding))
       result.refusals.push(`${finding.id}: accepting it needs an edit, and the text is as the auditor last saw it.`);
     else {
@@ -62,6 +64,7 @@ export function settle(
       result.settlements.push({
         ...{ finding: finding.id, by, stage: settlingStage(review), round: steps.length, verdict, edits, alsoAffects },
         ...{ reason: reason.trim(), criterion: criterion.trim(), selfReview: selfReview.trim() },
+        ...(verdict === "ask" && { question: disposition.question.trim(), options: optionsOf(disposition) }),
         editedSections: edited.sections,
         findingSection: sectionOf(before, finding),
         snapshot,
@@ -70,6 +73,23 @@ export function settle(
     }
   }
   return result;
+}
+
+function flawOf(review: Review, by: PeerId, { finding, disposition }: Given): string | null {
+  const { verdict, reason, question } = disposition;
+  if (verdict === "ask") {
+    if (question.trim() === "") return 'asking needs a "question"';
+    return optionsOf(disposition).length > MOST_OPTIONS ? `a question takes ${MOST_OPTIONS} options at most` : null;
+  }
+  if (verdict === "accept") return null;
+  if (reason.trim() === "") return verdict === "answer" ? "the answer is empty" : "a rejection needs a reason";
+  return verdict === "reject" && by !== USER && answersOn(review, finding).length > 0
+    ? "the author has answered it, so write that answer into the document"
+    : null;
+}
+
+function optionsOf({ options }: Given["disposition"]): string[] {
+  return [...new Set(options.map((option) => option.trim()))].filter((option) => option !== "");
 }
 
 export function settlementEvents(blobs: Blobs, review: Review, { settlements, pending }: Settled): SpecEvent[] {

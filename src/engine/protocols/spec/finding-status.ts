@@ -8,6 +8,9 @@ export type SpecFindingStatus =
   | "unsettled"
   /** Less than a blocker, from an audit that is only about blockers. */
   | "noted"
+  /** Only the author can decide. Once they have, the answer is to be made an edit. */
+  | "asked"
+  | "answered"
   /** Accepted, and no auditor has looked at the result. */
   | "edited"
   | "unresolved"
@@ -55,6 +58,8 @@ export function findingStatusOf(review: Review, finding: Finding): SpecFindingSt
     return isLate && !isBlocker(review, finding) ? "noted" : "unsettled";
   }
   if (settlement.lapsed) return "unsettled";
+  if (settlement.verdict === "ask") return "asked";
+  if (settlement.verdict === "answer") return "answered";
   const votes = votesSince(finding, settlement);
   // An auditor of another slice may still have its say in a step that has not ended.
   const isHeard = steps[(votes[0]?.round ?? 0) - 1]?.ended === true;
@@ -66,6 +71,17 @@ export function findingStatusOf(review: Review, finding: Finding): SpecFindingSt
 
 export function findingsWith(review: Review, ...statuses: SpecFindingStatus[]): Finding[] {
   return review.findings.filter((finding) => statuses.includes(findingStatusOf(review, finding)));
+}
+
+export function findingsToSettle(review: Review): Finding[] {
+  return findingsWith(review, "unsettled", "unresolved", "answered");
+}
+
+/** Blockers that have no accepted fix, and that no auditor has withdrawn. */
+export function openBlockers(review: Review): Finding[] {
+  return findingsWith(review, "unsettled", "unresolved", "disputed", "upheld", "asked", "answered").filter((finding) =>
+    isBlocker(review, finding),
+  );
 }
 
 /** The state as of the user's file: a fix that only the working copy has leaves the finding open. */

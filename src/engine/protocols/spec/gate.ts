@@ -8,7 +8,7 @@ import type { Decision, Finding, NextStep, Review, Turn } from "../../model/revi
 import { decision, mention, overridesIn } from "../shared/gate/gate";
 import { ADD_PEER, EXCUSE, RAISE, RESUME, type Reason, stepsFor } from "../shared/gate/reasons";
 import { independentVendors, lackOfVendors } from "../shared/gate/vendors";
-import { findingsWith, isBlocker, openClaimsOf, specStateOf } from "./finding-status";
+import { findingsToSettle, findingsWith, isBlocker, openBlockers, openClaimsOf, specStateOf } from "./finding-status";
 import { auditorsOf, vendorsOf } from "./roles";
 import { endedAudits, MOST_FINAL_CHECKS, nextStep } from "./steps";
 
@@ -17,6 +17,7 @@ export type SpecStatus =
   | "corrected_and_ready"
   | "edits_to_accept"
   | "blockers_stand"
+  | "questions_open"
   | "corrected_pending_verification"
   | "final_check_failed"
   | "awaiting_settlement"
@@ -29,6 +30,14 @@ const SETTLE: NextStep = { action: "settle", text: "Accept each finding with an 
 const OVERRULE: NextStep = {
   action: "settle",
   text: "If the rejection is right, confirm it by dismissing the finding. If not, accept the finding with an edit.",
+};
+const ANSWER: NextStep = {
+  action: "answer",
+  text: "Answer each question, or dismiss its finding. The answer becomes the edit.",
+};
+const PASS_ON: NextStep = {
+  action: "answer",
+  text: "The user answers each question, and the agent passes on their words.",
 };
 const ACCEPT: NextStep = { action: "accept_edits", text: "Look at the edits, and accept them into your file." };
 const REWRITE: NextStep = { action: "review_again", text: "Change the document, and review it again." };
@@ -56,6 +65,7 @@ export function specStatus(review: Review): SpecStatus {
     return findingsWith(review, "edited").length > 0 ? "corrected_pending_verification" : "unfinished";
   }
   if (next !== "done") return next;
+  if (findingsWith(review, "asked").some((finding) => isBlocker(review, finding))) return "questions_open";
   if (findingsWith(review, "upheld").length > 0) return "blockers_stand";
   if (whyNotIndependent(review) !== null) return "needs_two_vendors";
   if (specStateOf(review).pending.length > 0) return "edits_to_accept";
@@ -65,16 +75,19 @@ export function specStatus(review: Review): SpecStatus {
 export function decideSpec(review: Review): Decision {
   const status = specStatus(review);
   const { pending } = specStateOf(review);
-  const asides = overridesIn(review).map(mention);
+  const asides = [...unanswered(review, false), ...overridesIn(review).map(mention)];
   const accept = nextStep(review) === "done" && pending.length > 0 ? [unaccepted(pending.length)] : [];
   if (status === "edits_to_accept") return decision("changes_requested", [...accept, ...asides]);
   if (status === "ready_for_implementation" || status === "corrected_and_ready")
     return decision("approved", [mention(howApproved(review)), ...asides]);
 
   const upheld = findingsWith(review, "upheld");
-  const open = findingsWith(review, "unsettled", "unresolved", "disputed").filter((one) => isBlocker(review, one));
+  const open = findingsWith(review, "unsettled", "unresolved", "disputed", "answered").filter((one) =>
+    isBlocker(review, one),
+  );
   const edited = findingsWith(review, "edited");
   const verdictReasons: (Reason | false)[] = [
+    ...unanswered(review, true),
     upheld.length > 0 && {
       reason: `${count(upheld.length, "rejected blocker")} still ${upheld.length === 1 ? "stands" : "stand"}, upheld by the auditor: ${listed(upheld.map(({ id, claims }) => `${id} (${claims[0]?.title})`))}.`,
       steps: [OVERRULE],
@@ -83,13 +96,21 @@ export function decideSpec(review: Review): Decision {
       mention(`${count(open.length, "blocker")} ${open.length === 1 ? "is" : "are"} open: ${idsOf(open)}.`),
     edited.length > 0 && mention(`Corrected, but not verified yet: ${idsOf(edited)}.`),
   ];
-  const isProven = [...upheld, ...open].some((finding) => openClaimsOf(finding).some(isVerified));
+  const isProven = openBlockers(review).some((finding) => openClaimsOf(finding).some(isVerified));
   return decision(isProven ? "changes_requested" : "undecided", [
     ...verdictReasons.filter((verdictReason) => verdictReason !== false),
     ...whyHalted(review, status),
     ...accept,
     ...asides,
   ]);
+}
+
+function unanswered(review: Review, onBlockers: boolean): Reason[] {
+  const asked = findingsWith(review, "asked").filter((finding) => isBlocker(review, finding) === onBlockers);
+  const reason = onBlockers
+    ? `Only the author can decide ${idsOf(asked)}, and the ${specStateOf(review).kind} is not ready until then.`
+    : `${count(asked.length, "question")} for the author ${asked.length === 1 ? "does" : "do"} not block: ${idsOf(asked)}.`;
+  return asked.length === 0 ? [] : [{ reason, steps: [review.byAgent ? PASS_ON : ANSWER] }];
 }
 
 function unaccepted(findings: number): Reason {
@@ -102,7 +123,7 @@ function unaccepted(findings: number): Reason {
 function whyHalted(review: Review, status: SpecStatus): Reason[] {
   const { stop } = review;
   const next = nextStep(review);
-  const unsettled = idsOf(findingsWith(review, "unsettled", "unresolved"));
+  const unsettled = idsOf(findingsToSettle(review));
   if (status === "awaiting_settlement") return [{ reason: `Waiting to be settled: ${unsettled}.`, steps: [SETTLE] }];
   if (status === "final_check_failed")
     return [
@@ -137,7 +158,12 @@ function whyHalted(review: Review, status: SpecStatus): Reason[] {
           steps: [{ action: "add_peer", text: "Seat another reviewer, then review again." }],
         },
       ]
-    : [{ reason: `Stage ${next.stage} has not run.`, steps: [RESUME] }];
+    : [{ reason: whatIsDue(review, next.stage), steps: [RESUME] }];
+}
+
+function whatIsDue(review: Review, stage: string): string {
+  const answered = findingsWith(review, "answered");
+  return answered.length > 0 ? `Answered, but not edited yet: ${idsOf(answered)}.` : `Stage ${stage} has not run.`;
 }
 
 /** Who answered in steps of these kinds, by the vendors of the models that were served. */

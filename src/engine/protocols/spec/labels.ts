@@ -20,6 +20,7 @@ const PIPELINE_LABELS: Record<Exclude<SpecReport["status"], "running">, string> 
   ready_for_implementation: "ready for implementation",
   corrected_and_ready: "corrected and ready",
   edits_to_accept: "verified edits to accept",
+  questions_open: "the author must decide",
   blockers_stand: "a rejected blocker stands",
   corrected_pending_verification: "corrected, not verified",
   final_check_failed: "the final check failed",
@@ -35,14 +36,40 @@ export function specLabel({ status, stage }: SpecReport): string {
   return status === "running" ? where : status === "unfinished" ? `stopped at ${where}` : PIPELINE_LABELS[status];
 }
 
-/** Whether a review whose files have changed has something to go on with: stages left, or edits not accepted. */
+/** Whether a review whose files have changed has something to go on with: stages, edits to accept, or questions. */
 export function mayTakeChanges({ stale, pipeline }: { stale: boolean; pipeline: SpecReport | null }): boolean {
-  return stale && pipeline !== null && (!pipeline.verified || pipeline.diff !== "");
+  return stale && pipeline !== null && (!pipeline.verified || pipeline.diff !== "" || pipeline.questions.length > 0);
+}
+
+export function openQuestionsOf({ pipeline }: { pipeline: SpecReport | null }): SpecReport["questions"] {
+  return pipeline?.questions.filter(({ answer }) => answer === null) ?? [];
+}
+
+/** Answers are made edits together, in one call, so the review goes on by itself only after the last. */
+export function goesOnAfterAnswer(report: { pipeline: SpecReport | null }): boolean {
+  return openQuestionsOf(report).length === 0 && report.pipeline?.status !== "awaiting_settlement";
+}
+
+export const QUESTIONS_TITLE = "Questions for the author";
+
+/** Such as "F1, F4". */
+export function questionIds({ finding, alsoFor }: SpecReport["questions"][number]): string {
+  return [finding, ...alsoFor].join(", ");
+}
+
+export function optionLetter(index: number): string {
+  return String.fromCharCode("a".charCodeAt(0) + index);
+}
+
+export function letteredOptions(options: string[]): string[] {
+  return options.map((option, index) => `(${optionLetter(index)}) ${option}`);
 }
 
 const FINDING_STATUS_LABELS: Record<SpecFindingStatus, string> = {
   unsettled: "to be settled",
   noted: "noted",
+  asked: "a question for the author",
+  answered: "answered, not edited yet",
   edited: "edited, not verified",
   unresolved: "not resolved",
   resolved: "fixed",
@@ -63,6 +90,8 @@ const EVENT_LABELS: Record<LineageEntry["event"], string> = {
   raised: "raised it",
   accepted: "accepted it",
   rejected: "rejected it",
+  asked: "asked the author",
+  answered: "answered",
   resolved: "found it resolved",
   partly_resolved: "found it partly resolved",
   not_resolved: "found it not resolved",
@@ -72,6 +101,7 @@ const EVENT_LABELS: Record<LineageEntry["event"], string> = {
 
 /** Such as "1b: claude accepted it". */
 export function lineageLabel({ stage, by, event, slice }: LineageEntry): string {
+  if (event === "answered" && by === "(agent)") return `${stage}: your agent passed on your answer`;
   const who = { "(user)": "you", "(agent)": "your agent" }[by] ?? by;
   return `${stage ?? "Earlier"}: ${who} ${EVENT_LABELS[event]}${slice === undefined ? "" : ` in slice ${slice}`}`;
 }

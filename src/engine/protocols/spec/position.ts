@@ -1,7 +1,7 @@
 import type { PeerId } from "../../model/catalog";
 import type { Review } from "../../model/review";
 import { type PeerPosition, statusOfTurn, WORST_FIRST } from "../shared/gate/position";
-import { findingsWith, isBlocker, openClaimsOf } from "./finding-status";
+import { openBlockers, openClaimsOf } from "./finding-status";
 import { failedTurns } from "./gate";
 
 /** Where a peer stands in its last step, or in the one of that round. */
@@ -9,9 +9,7 @@ export function specPosition(review: Review, peer: PeerId, round?: number): Peer
   const own = review.turns.filter(({ key }) => key.peer === peer);
   const turns = own.filter(({ key }) => key.round === (round ?? own.at(-1)?.key.round));
   const status = WORST_FIRST.find((worst) => turns.some((turn) => statusOfTurn(turn) === worst));
-  const objects = findingsWith(review, "unsettled", "unresolved", "disputed", "upheld").some(
-    (finding) => isBlocker(review, finding) && openClaimsOf(finding).some(({ by }) => by === peer),
-  );
+  const objects = openBlockers(review).some((finding) => openClaimsOf(finding).some(({ by }) => by === peer));
   const hasAnswered = status === "READY" || status === "NOT_READY";
   const idle = review.decision === null && review.stop === null ? "PENDING" : "ABSENT";
   return {

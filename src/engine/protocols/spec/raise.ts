@@ -12,7 +12,7 @@ import { auditorsOf } from "./roles";
 import type { Task } from "./tasks";
 
 /** A defect that is reported again after it was fixed, withdrawn or lightly rejected is a new finding. */
-const STILL_THERE: readonly SpecFindingStatus[] = ["unsettled", "noted", "upheld", "dismissed"];
+const STILL_THERE: readonly SpecFindingStatus[] = ["unsettled", "noted", "asked", "answered", "upheld", "dismissed"];
 
 export function raise(review: Review, claims: Claim[], quotes: QuoteChecker): ClaimMade[] {
   const known = review.findings

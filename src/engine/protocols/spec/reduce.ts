@@ -25,7 +25,7 @@ export function reduceSpec(review: Review, event: RecordedEvent<SpecEvent>): Par
       };
     case "draft_changed": {
       const hasLapsed = ({ finding, verdict }: Settlement): boolean =>
-        verdict === "accept" && event.lapsed.includes(finding);
+        verdict === "ask" ? event.takenIn : verdict === "accept" && event.lapsed.includes(finding);
       return {
         snapshots: [...review.snapshots, ...event.snapshots] as Review["snapshots"],
         state: {
@@ -42,7 +42,7 @@ export function reduceSpec(review: Review, event: RecordedEvent<SpecEvent>): Par
   }
 }
 
-/** A person's rejection is a dismissal, and their acceptance undoes one. */
+/** A person's rejection is a dismissal, and any other word of theirs undoes one. */
 function withUsersWord(finding: Finding, settlements: Settlement[]): Finding {
   const own = settlements.find((settlement) => settlement.finding === finding.id && settlement.by === USER);
   return own ? { ...finding, dismissal: own.verdict === "reject" ? own.reason : null } : finding;

@@ -12,14 +12,17 @@ import { jsonSchemaOf, list, oneOf, type Parsed, parseJson, text } from "../shar
 import { claimLines } from "../shared/prompts/round";
 import { DATA_RULES } from "../shared/prompts/rules";
 import { documentSections } from "./audit-prompt";
+import { type Question, questionLines } from "./questions";
 import type { Slice } from "./state";
 
 const settlingSchema = z.object({
   dispositions: list(
     z.object({
       finding: text,
-      verdict: oneOf(["accept", "reject"]),
+      verdict: oneOf(["accept", "reject", "ask"]),
       reason: text,
+      question: text,
+      options: list(z.string()),
       // A missing replacement must not read as a deletion.
       edits: list(z.object({ quote: text, replacement: z.string() })),
       criterion: text,
@@ -35,7 +38,7 @@ export function parseSettling(raw: string): Parsed<z.output<typeof settlingSchem
   return parseJson(settlingSchema, raw);
 }
 
-const INSTRUCTIONS = `You answer for a spec or a plan that a coding agent will build from. Independent auditors have raised findings, and you settle each: accept it with an edit, or reject it with a reason. They will check the result.
+const INSTRUCTIONS = `You answer for a spec or a plan that a coding agent will build from. Independent auditors have raised findings, and you settle each: accept it with an edit, reject it with a reason, or ask the author. The auditors will check the result.
 
 Settling
 - Give exactly one disposition for each finding. Accept what is right, and do not give in to what is wrong. A blocker that you reject goes back to its auditor with your reason. Rejecting a lesser finding takes back your earlier edits for it.
@@ -46,23 +49,31 @@ Settling
 - "criterion" says how an auditor can tell that the finding is fixed. "alsoAffects" lists the numbers of the other slices that your edits bear on: [] for none, null if you do not know.
 - Before you answer, check each edit for a new contradiction, ambiguity or needless detail, and mend it. "selfReview" says what you checked.
 
+Asking
+- Ask where a finding is right and only the author can decide: its fix takes a choice of behaviour, scope, policy or number that neither the document, its parent nor the evidence settles. Do not invent that choice, take an auditor's guess for it, blur it with vague words, or reject the finding for lack of it.
+- Do not ask what the document or the evidence shows, or what has only one sensible answer. Every question interrupts a person.
+- "question" is one sentence or two that the author can answer without reading the finding. "options" are two to four answers that would each resolve it, the likeliest first; [] if you know none. Give no edits with a question. Findings that hang on one decision get the same question, word for word, so that it is answered once.
+- An answer of the author's is a decision. Accept the finding, with edits that say all of the answer and no more, in every passage that it bears on. Ask again only if it leaves the finding open.
+
 ${DATA_RULES}
 
 Answer with one JSON object and nothing else, in this shape:
-{"dispositions": [{"finding": "its id", "verdict": "accept" | "reject", "reason": "why", "edits": [{"quote": "text of the document", "replacement": "its new text"}], "criterion": "…", "alsoAffects": [1] | null, "selfReview": "…"}]}`;
+{"dispositions": [{"finding": "its id", "verdict": "accept" | "reject" | "ask", "reason": "why", "question": "only if you ask", "options": ["an answer"], "edits": [{"quote": "text of the document", "replacement": "its new text"}], "criterion": "…", "alsoAffects": [1] | null, "selfReview": "…"}]}`;
 
 interface Settling {
   kind: DocumentKind;
   version: DocumentVersion;
   slices: Slice[];
   /** `objections` say why an earlier edit did not resolve it. */
-  findings: { id: string; claims: Claim[]; objections: string[] }[];
+  findings: { id: string; claims: Claim[]; objections: string[]; questions: Question[] }[];
+  /** Those on other findings. */
+  openQuestions: string[];
   /** Files of the repository that findings quote. */
   evidence: string[];
 }
 
-export function settlePrompt({ kind, version, slices, findings, evidence }: Settling): Prompt {
-  const described = findings.map(({ id, claims, objections }) =>
+export function settlePrompt({ kind, version, slices, findings, openQuestions, evidence }: Settling): Prompt {
+  const described = findings.map(({ id, claims, objections, questions }) =>
     [
       ...claims.flatMap((claim) => [
         ...claimLines(id, claim, [`slice ${claim.shard}`]),
@@ -70,12 +81,18 @@ export function settlePrompt({ kind, version, slices, findings, evidence }: Sett
           fix === null ? [] : `  suggested replacement: ${JSON.stringify(fix)}`,
         ),
       ]),
+      ...questions.flatMap(questionLines),
       ...objections.map((reason) => `  still not resolved after your edit: ${JSON.stringify(reason)}`),
     ].join("\n"),
   );
   const task = [
     `Task: settle. The slices of the audit:\n${fence("SLICES", slices.map(({ number, concern }) => `${number}. ${concern}`).join("\n"))}`,
     `The findings:\n${fence("FINDINGS", described.join("\n\n"))}`,
+    ...(openQuestions.length > 0
+      ? [
+          `The author has yet to answer these. Decide none of them. For a finding that hangs on one, ask it again, word for word.\n${fence("QUESTIONS", openQuestions.join("\n"))}`,
+        ]
+      : []),
     ...evidence.map((passage) => `From the repository:\n${fence("EVIDENCE", passage)}`),
     "Answer with the JSON object.",
   ];

@@ -5,16 +5,17 @@ import { seatOf } from "../../model/seat";
 import type { Reaction } from "../shared/run";
 import { documentVersionOf, type SpecContext } from "./context";
 import { type Settled, settle, settlementEvents } from "./dispositions";
-import { findingsWith, isResolving, lastSettlement, openClaimsOf, specStateOf, votesSince } from "./finding-status";
+import { findingsToSettle, isResolving, lastSettlement, openClaimsOf, specStateOf, votesSince } from "./finding-status";
+import { openQuestionLines, questionsOn } from "./questions";
 import { parseSettling, settlePrompt } from "./settle-prompt";
 import type { Step } from "./state";
 
-/** The settler accepts each finding with an edit, or rejects it with a reason. Returns whether it settled them all. */
+/** The settler accepts each finding with an edit, rejects it or asks the author. Returns whether it settled them all. */
 export async function playSettle(context: SpecContext, { snapshot }: Step): Promise<boolean> {
   const { run } = context;
   const { review } = run;
   const { kind, slices, steps, settler } = specStateOf(review);
-  const due = findingsWith(review, "unsettled", "unresolved");
+  const due = findingsToSettle(review);
   const key = { snapshot, round: steps.length, peer: settler as PeerId, shard: 0 };
   const quoted = new Set(due.flatMap(({ claims }) => claims.map(({ citation }) => citation.anchor?.evidence)));
   const prompt = settlePrompt({
@@ -24,8 +25,12 @@ export async function playSettle(context: SpecContext, { snapshot }: Step): Prom
     findings: due.map((finding) => {
       const settlement = lastSettlement(review, finding);
       const objections = settlement ? votesSince(finding, settlement).filter((vote) => !isResolving(vote)) : [];
-      return { id: finding.id, claims: openClaimsOf(finding), objections: objections.map(({ reason }) => reason) };
+      return {
+        ...{ id: finding.id, claims: openClaimsOf(finding), questions: questionsOn(review, finding) },
+        objections: objections.map(({ reason }) => reason),
+      };
     }),
+    openQuestions: openQuestionLines(review),
     evidence: review.evidence.flatMap((item) =>
       quoted.has(item.id) ? renderEvidence(item, run.blobs.text(item.sha256)) : [],
     ),

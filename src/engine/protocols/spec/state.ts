@@ -61,8 +61,12 @@ export interface Settlement {
   stage: Stage;
   /** How many steps there were by then. Only later votes are about it. */
   round: number;
-  verdict: "accept" | "reject";
+  /** "ask" leaves the decision to the author, and "answer" is the author's decision. */
+  verdict: "accept" | "reject" | "ask" | "answer";
+  /** Or the answer. */
   reason: string;
+  question?: string;
+  options?: string[];
   edits: Edit[];
   /** How to tell that the fix is good. */
   criterion: string;
@@ -74,7 +78,7 @@ export interface Settlement {
   findingSection: string | null;
   /** The working copy that it left. */
   snapshot: string;
-  /** Its edits no longer applied after another change, so the finding is to be settled again. */
+  /** Its edits no longer applied after another change, or the author's changes may answer it. It is settled again. */
   lapsed: boolean;
 }
 

@@ -2,7 +2,7 @@
 
 import { currentSnapshot, isBlocking } from "../../model/queries";
 import type { Review } from "../../model/review";
-import { findingsWith, isResolving, specStateOf } from "./finding-status";
+import { findingsToSettle, findingsWith, isResolving, specStateOf } from "./finding-status";
 import { settlerOf, vendorsOf } from "./roles";
 import type { Stage, Step } from "./state";
 
@@ -52,8 +52,9 @@ export function nextStep(review: Review): Due | Halt {
 
   const stage = settlingStage(review);
   const settler = review.seats.find(({ peer }) => peer === settlerOf(review));
-  if (findingsWith(review, "unsettled", "unresolved").length > 0) {
-    if (failedFinalChecks(review) >= MOST_FINAL_CHECKS) return "final_check_failed";
+  if (findingsToSettle(review).length > 0) {
+    const hasAnswers = findingsWith(review, "answered").length > 0;
+    if (failedFinalChecks(review) >= MOST_FINAL_CHECKS && !hasAnswers) return "final_check_failed";
     return settler ? { stage, kind: "settle" } : "awaiting_settlement";
   }
   const isSettled = [...steps.filter(({ ended }) => ended), ...settlements].some((done) => done.stage === stage);

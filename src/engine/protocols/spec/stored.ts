@@ -19,7 +19,8 @@ const step = z.object({
 });
 const settlements = z.array(
   z.object({
-    ...{ finding: text, by: text, stage, round: number, verdict: z.enum(["accept", "reject"]), reason: text, edits },
+    ...{ finding: text, by: text, stage, round: number, reason: text, edits },
+    ...{ verdict: z.enum(["accept", "reject", "ask", "answer"]), question: text.optional(), options: texts.optional() },
     ...{ criterion: text, selfReview: text, alsoAffects: z.array(number).nullable(), editedSections: texts },
     ...{ findingSection: maybeText, snapshot: text, lapsed: flag },
   }),

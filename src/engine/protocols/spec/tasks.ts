@@ -9,6 +9,7 @@ import type { Assignment, ShownFix } from "./audit-prompt";
 import { affectedSlices } from "./audit-scope";
 import { findingStatusOf, findingsWith, isBlocker, lastSettlement, openClaimsOf, specStateOf } from "./finding-status";
 import { parentFacts } from "./parent-facts";
+import { answersOn, openQuestionLines } from "./questions";
 import { auditorsFor, auditorsOf } from "./roles";
 import { GLOBAL_SLICE, PARENT_SLICE } from "./slices";
 import type { Settlement, Slice, Step } from "./state";
@@ -25,7 +26,8 @@ export interface Task {
 export function tasksOf(review: Review, step: Step, versionOf: (snapshot: string) => DocumentVersion): Task[] {
   const { slices, settler } = specStateOf(review);
   const version = versionOf(step.snapshot);
-  const blank = { slice: null, toJudge: [], nearby: [], changes: "", facts: [], focus: review.terms.focus };
+  const [openQuestions, { focus }] = [openQuestionLines(review), review.terms];
+  const blank = { slice: null, toJudge: [], nearby: [], changes: "", facts: [], openQuestions, focus };
   if (step.kind === "self_review")
     return [{ slice: GLOBAL_SLICE, peers: [settler as PeerId], assignment: { ...blank, kind: "self_review" } }];
   if (step.kind === "appeal") return appeals(review, { ...blank, kind: "appeal" });
@@ -78,7 +80,8 @@ function shown(review: Review, finding: Finding, slice: number | null): ShownFix
   const { criterion, verdict, reason } = lastSettlement(review, finding) as Settlement;
   const claims = openClaimsOf(finding).filter(({ shard }) => slice === null || shard === slice);
   // Whoever verifies a fix does not hear the settler's case for it.
-  return { id: finding.id, claims, criterion, rejection: verdict === "reject" ? reason : null };
+  const rejection = verdict === "reject" ? reason : null;
+  return { id: finding.id, claims, criterion, rejection, answers: answersOn(review, finding) };
 }
 
 /** Each rejected blocker goes back to whoever raised it, or to its slice's auditor once the raiser audits no more. */
