@@ -86,6 +86,9 @@ const builds = await Promise.all([
   }),
   bundle("src/mcp/sessions/catalog.ts", "dist/mcp-sessions.js"),
   bundle("src/mcp/editor-or-own.ts", "dist/mcp-calls.js"),
+  bundle("src/mcp/detached-call.ts", "dist/detached-call.js", {
+    plugins: apart({ "./editor-or-own": "./mcp-calls.js" }),
+  }),
   bundle("src/mcp/listener.ts", "dist/mcp-listener.js"),
   build({
     ...common,

@@ -4,6 +4,7 @@ import { CACHE, installAndBuild, nodeOrExit, runTests } from "./common.mjs";
 
 // The makers' own packages, about 1 GB. They stay out of the project's dependencies.
 const CLIS = ["@openai/codex@0.177.3", "@anthropic-ai/claude-code@2.1.358", "@google/gemini-cli@0.72.0"];
+const COPILOT = ["@github/copilot@1.0.102"];
 /** This major still runs on Node 20. */
 const INSPECTOR = ["@modelcontextprotocol/inspector@1.0.5"];
 
@@ -19,5 +20,9 @@ function installed(label, packages) {
 }
 
 installAndBuild();
-const env = { AGENT_CLIS: installed("clis", CLIS), MCP_INSPECTOR: installed("inspector", INSPECTOR) };
+const env = {
+  AGENT_CLIS: installed("clis", CLIS),
+  COPILOT_MODULES: installed("copilot", COPILOT),
+  MCP_INSPECTOR: installed("inspector", INSPECTOR),
+};
 runTests(["test/seats"], { concurrency: 2, env });

@@ -14,9 +14,11 @@ import {
 import { addReviewer } from "./add-reviewer";
 import { type Invocation, limitOf, type Options, type Syntax, usageError } from "./arguments";
 import { evaluate } from "./evaluate";
+import { hook } from "./hook";
 import { EXIT, plainFormat, print, printReport } from "./output";
 import { ledger, mark, reviewers, spend, stats } from "./record";
 import { diff, opinion, reply, resume } from "./review";
+import { setUpAgent } from "./set-up-agent";
 import { accept, answerAskOrQuestion, ask, refine, spec } from "./spec";
 
 export interface Command extends Syntax {
@@ -65,6 +67,8 @@ export const COMMANDS = new Map<string, Command>([
   ["ledger", { operands: [], options: ["file"], run: ledger }],
   ["reviewers", { operands: [], options: ["choose"], run: reviewers }],
   ["add-reviewer", { operands: ["[ROUTE]"], options: ["set", "unchecked"], run: addReviewer }],
+  ["setup", { operands: ["AGENT"], options: ["hook", "no-hook", "undo", "write", "dry-run"], run: setUpAgent }],
+  ["hook", { operands: ["stop"], options: ["wait"], run: hook }],
   ["doctor", { operands: [], options: [], run: doctor }],
 ]);
 

@@ -33,6 +33,10 @@ Usage
   cross-review add-reviewer [ROUTE]      add OpenRouter, a company's cloud or a server, and check it at no cost;
                                          --set FIELD=VALUE answers a question, --unchecked skips the check
   cross-review mcp [--tools sessions]    serve coding agents over MCP, on standard input and output
+  cross-review setup AGENT [--hook | --no-hook | --undo] [--write]
+                                         give claude, codex, gemini, cursor or copilot the server, the skill and the hook
+  cross-review hook stop [--wait SECONDS]
+                                         an agent's stop hook: reviews its change, and hands findings back
   cross-review doctor                    check keys, models, prices and the network, at no cost
 
 Target (default: all that is not on the default branch yet, untracked files too)

@@ -2,6 +2,7 @@ import { messageOf, oneLine, openEngine, UserError, VERSION } from "../engine";
 import { checkInvocation, parseArguments, usageError } from "./arguments";
 import { COMMANDS } from "./commands";
 import { HELP } from "./help";
+import { letAgentStop } from "./hook";
 import { EXIT, print } from "./output";
 
 async function main(args: string[]): Promise<number> {
@@ -31,6 +32,7 @@ async function main(args: string[]): Promise<number> {
 }
 
 function fail(error: unknown): number {
+  if (process.argv[2] === "hook") return letAgentStop(error);
   const message =
     error instanceof UserError ? error.message : `Unexpected error: ${messageOf(error)}. Please report it.`;
   process.stderr.write(`cross-review: ${oneLine(message)}\n`);

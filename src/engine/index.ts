@@ -3,6 +3,7 @@
 export type { AddedReviewer } from "./app/add-reviewer/add";
 export type { KeySlot } from "./app/add-reviewer/key-slots";
 export type { RouteToAdd, SetupQuestion } from "./app/add-reviewer/questions";
+export * from "./app/agent-setup/exports";
 export { type Brief, needsPerson } from "./app/agents/brief";
 export type { Caller } from "./app/agents/caller";
 export type { UserActionNeeded, Waiting } from "./app/agents/runs";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { type Engine, loadSqlite, openEngine, UserError } from "../engine";
+import { type Engine, Launcher, loadSqlite, openEngine, UserError } from "../engine";
 import { Author } from "./author";
 import { watchEngine } from "./changes";
 import { FindingsInCode } from "./code/findings-in-code";
@@ -13,7 +13,6 @@ import { givenIn, targetIn } from "./invocation";
 import { Keys } from "./keys";
 import { EmbeddedServer } from "./mcp/embedded";
 import { askUserToAct, followAgents } from "./mcp/follow-agents";
-import { Launcher } from "./mcp/launcher";
 import { BudgetMeter } from "./meter";
 import type { CommandName } from "./names";
 import { showError } from "./notices";

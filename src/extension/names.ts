@@ -36,6 +36,7 @@ export const COMMAND_NAMES = [
   "setAuthor",
   "setCeiling",
   "replyToFinding",
+  "setUpAgent",
   "copyMcpConfiguration",
   "installSkill",
   "reviewStaged",

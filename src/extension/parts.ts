@@ -1,10 +1,9 @@
 import type { LogOutputChannel, Uri } from "vscode";
-import type { Engine } from "../engine";
+import type { Engine, Launcher } from "../engine";
 import type { Author } from "./author";
 import type { FindingsInCode } from "./code/findings-in-code";
 import type { Documents } from "./documents";
 import type { Keys } from "./keys";
-import type { Launcher } from "./mcp/launcher";
 import type { ReviewPanel } from "./panel/panel";
 import type { ProposedEdits } from "./spec/proposed-edits";
 

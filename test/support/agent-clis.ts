@@ -1,9 +1,13 @@
 // The makers' real CLIs, logged in with made-up credentials and pointed at loopback servers.
+import { execFile } from "node:child_process";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { CLIS, type CliId } from "../../src/engine/model/catalog";
 import { startProxy } from "./proxy";
 import { Repository } from "./repository";
+import type { Received } from "./vendors";
+import { typed } from "./wires";
 import { World } from "./world";
 
 export type TestedCli = Exclude<CliId, "antigravity">;
@@ -87,7 +91,17 @@ child.on("exit", (code) => process.exit(code ?? 1));`,
     });
     world.env[`CROSS_REVIEW_${cli.toUpperCase().replace("-", "_")}_COMMAND`] = home.path(`${cli}.cjs`);
   }
+  // It is an agent here, and never a peer. With a provider of the user's own, it needs no login.
+  const copilot = {
+    COPILOT_OFFLINE: "true",
+    COPILOT_PROVIDER_TYPE: "anthropic",
+    COPILOT_PROVIDER_BASE_URL: `${server}/claude`,
+    COPILOT_PROVIDER_API_KEY: "none",
+    COPILOT_MODEL: "claude-sonnet-4.5",
+  };
   home.write({
+    "copilot-cli.cjs": `Object.assign(process.env, ${JSON.stringify(copilot)});
+import(${JSON.stringify(join(process.env.COPILOT_MODULES ?? "", "@github/copilot/npm-loader.js"))});`,
     ".codex/auth.json": JSON.stringify({
       auth_mode: "chatgpt",
       tokens: { id_token: CHATGPT, access_token: CHATGPT, refresh_token: "none", account_id: "test" },
@@ -117,4 +131,26 @@ child.on("exit", (code) => process.exit(code ?? 1));`,
         .filter(Boolean)
         .map((line) => JSON.parse(line)),
   };
+}
+
+/** Runs a script in the repository, and gives its stdout. */
+export async function runNode({ repo, env }: World, args: string[]): Promise<string> {
+  const running = promisify(execFile)(process.execPath, args, { cwd: repo.root, env, timeout: 180_000 });
+  running.child.stdin?.end();
+  return (await running).stdout;
+}
+
+/** The frames of a turn in which a model of Anthropic's calls one tool. */
+export function claudeCallsTool({ model }: Received, name: string, input: object, id = "toolu_1"): string {
+  const message = { id: `m_${id}`, type: "message", role: "assistant", model, content: [], usage: { input_tokens: 1 } };
+  return [
+    { type: "message_start", message },
+    { type: "content_block_start", index: 0, content_block: { type: "tool_use", id, name, input: {} } },
+    { type: "content_block_delta", index: 0, delta: { type: "input_json_delta", partial_json: JSON.stringify(input) } },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: "tool_use" }, usage: { output_tokens: 1 } },
+    { type: "message_stop" },
+  ]
+    .map((event) => typed(event))
+    .join("");
 }

@@ -11,7 +11,7 @@ import { text } from "node:stream/consumers";
 import { type TestContext, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import type { Report, ReviewSummary } from "../../src/engine";
-import { Launcher } from "../../src/extension/mcp/launcher";
+import { Launcher } from "../../src/engine";
 import { announce, openEditors } from "../../src/mcp/editors";
 import { AS_OUTSIDER, McpAgent, startListener, withoutKeys } from "../support/mcp";
 import { finding, notReady, ready } from "../support/replies";

@@ -1,6 +1,8 @@
 import { addReviewer, nextQuestion, routesToAdd } from "./add-reviewer/add";
 import { keySlots } from "./add-reviewer/key-slots";
+import { planAgentSetup } from "./agent-setup/plan";
 import { Agent } from "./agents/agent";
+import { answerStop } from "./agents/stop-hook/stop";
 import { Evaluation } from "./evaluation/evaluation";
 import { buildCases } from "./evaluation/history/build";
 import { deleteAll, deleteReview } from "./history/deletion";
@@ -76,6 +78,7 @@ export function openEngine(host: Host) {
       ...SETUP_OPERATIONS,
       ...{ routesToAdd, nextQuestion, addReviewer, keySlots },
       ...{ buildCases, prepareEvaluation: Evaluation.of, agent: Agent.of },
+      ...{ planAgentSetup, answerStop },
     }),
     texts: new Texts(services),
     dataDir: services.dataDir,

@@ -1,7 +1,7 @@
 import type { Given } from "../invocation";
 import type { CommandName } from "../names";
 import type { Parts } from "../parts";
-import { copyMcpConfiguration, installSkill } from "./agents";
+import { copyMcpConfiguration, installSkill, setUpAgent } from "./agents";
 import { setCeiling } from "./ceiling";
 import { checkPeers } from "./check-peers";
 import { chooseReviewers } from "./choose-reviewers";
@@ -58,6 +58,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     setAuthor: ({ author }) => author.choose(),
     setCeiling,
     replyToFinding,
+    setUpAgent,
     copyMcpConfiguration,
     installSkill,
     reviewStaged: reviewOf("Staged changes"),

@@ -23,7 +23,7 @@ import { evidenceText, showReview } from "../reviews/reading";
 import { sourcesOf } from "../sources";
 import { type Brief, briefOf } from "./brief";
 import { type Caller, isWithin, knownAuthor, peerOfModel, placeWithin, rootsOf } from "./caller";
-import { ceilingOf } from "./limits";
+import { ceilingOf, UNASKED_DAY_SHARE } from "./limits";
 import { follow, type Patience, startAndFollow, type Waiting } from "./runs";
 import { type AgentStatus, isVisible, statusOf } from "./status";
 
@@ -176,7 +176,7 @@ export class Agent {
   }
 
   private run(prepared: () => Promise<PreparedReview>): Promise<Report> {
-    return startAndFollow(this.services, prepared, this.waiting);
+    return startAndFollow(this.services, prepared, this.waiting, this.caller.isUnasked ? UNASKED_DAY_SHARE : 1);
   }
 
   private terms(folder: string, declared: ApiPeerId | null): Omit<CommonRequest, "protocol"> {

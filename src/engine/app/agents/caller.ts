@@ -21,6 +21,8 @@ export interface Caller {
   terms: { author?: string; peers?: string; maxCostUsd?: string; maxRounds?: string };
   /** How long its calls wait for a review, if its server was told. */
   waitMs?: number;
+  /** Its stop hook calls, and nobody has asked for this review. */
+  isUnasked?: boolean;
 }
 
 /** Real paths. */

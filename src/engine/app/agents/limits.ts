@@ -9,6 +9,9 @@ import type { Services } from "../host";
 import { MOST_REBUTTALS } from "./brief";
 import type { Caller } from "./caller";
 
+/** The rest of the day's ceilings is kept for reviews that somebody asks for. */
+export const UNASKED_DAY_SHARE = 0.5;
+
 export function ceilingOf(services: Services, { terms: { maxCostUsd } }: Caller): number | undefined {
   const { askedUsd } = readRunRequest({ maxCostUsd });
   return askedUsd === null ? undefined : loweredUsd(services.settingsWith(), askedUsd);

@@ -40,6 +40,7 @@ export async function startAndFollow(
   services: Services,
   prepare: () => Promise<PreparedReview>,
   waiting: Patience,
+  dayShare: number,
 ): Promise<Report> {
   const prepared = await prepare();
   const { resumedId } = prepared;
@@ -50,7 +51,7 @@ export async function startAndFollow(
     throw new UserError(`${message} Nothing was sent. ${ASK_THE_USER}`);
   }
   if (waiting.signal.aborted) throw new UserError("The call was cancelled, and nothing was sent.");
-  const { id, done, isJoined } = await prepared.start();
+  const { id, done, isJoined } = await prepared.start(null, { dayShare });
   if (prepared.plan.storedAnswer !== null) return done;
   const failed = new Promise<never>((_, reject) => done.catch(reject));
   // Once nobody waits, a run that breaks shows as interrupted.

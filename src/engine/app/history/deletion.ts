@@ -1,4 +1,5 @@
 import { requirePerson } from "../agents/shell";
+import { forgetStops } from "../agents/stop-hook/memory";
 import type { Services } from "../host";
 
 /** Its spend is kept. */
@@ -15,5 +16,6 @@ export function deleteAll(services: Services): void {
   requirePerson(services, "delete reviews");
   services.store.erasure.deleteAll(services.store.charges.dayOf());
   services.removeOrphanReports();
+  forgetStops(services);
   services.notify("");
 }

@@ -134,9 +134,9 @@ export class PreparedReview {
 
   /**
    * `answeredUsd` is the ceiling that the user has just given, if they had none. `spentBeside` is what other reviews
-   * have taken of the same ceiling.
+   * have taken of the same ceiling. `dayShare` is the part of the day's ceilings that this run may fill.
    */
-  async start(answeredUsd: number | null = null, { spentBeside = 0 } = {}): Promise<StartedReview> {
+  async start(answeredUsd: number | null = null, { spentBeside = 0, dayShare = 1 } = {}): Promise<StartedReview> {
     const { cannotStart, storedAnswer, proposedCeilingUsd } = this.plan;
     if (cannotStart !== null) throw new UserError(cannotStart);
     const { opening } = this.preparation;
@@ -156,7 +156,12 @@ export class PreparedReview {
     const whole =
       ceilingsOf(this.preparation, this.outset, answeredUsd) ??
       (ceilingsOf(this.preparation, this.outset, 0) as Ceilings);
-    const ceilings = { ...whole, review: Math.max(0, whole.review - spentBeside) };
+    const ceilings = {
+      ...whole,
+      review: Math.max(0, whole.review - spentBeside),
+      day: Math.floor(whole.day * dayShare),
+      calls: { ...whole.calls, day: Math.floor(whole.calls.day * dayShare) },
+    };
     const network = await this.services.network();
     const takeHold = await this.wayToRun(ceilings);
     // One transaction, so that a question is started once, and a review is never stored without its seats or evidence.

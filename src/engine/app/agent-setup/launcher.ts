@@ -1,7 +1,7 @@
-// A script at a fixed place that starts this version's command line with the editor's own Node.
+// A script at a fixed place that starts this version's command line with the Node that runs it, which may be the editor's.
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, parse, relative } from "node:path";
-import { replaceFile } from "../../engine";
+import { replaceFile } from "../../base/replace-file";
 
 const isWindows = process.platform === "win32";
 
@@ -11,13 +11,23 @@ export interface Launch {
 }
 
 export class Launcher {
-  private readonly path: string;
+  readonly path: string;
 
   constructor(
     private readonly dataDir: string,
-    private readonly extensionPath: string,
+    private readonly packageDir: string,
   ) {
     this.path = join(dataDir, "bin", isWindows ? "cross-review.cmd" : "cross-review");
+  }
+
+  get script(): string {
+    const program = [process.execPath, join(this.packageDir, "dist", "cli.js")];
+    return isWindows ? batchFile(dirname(this.path), program, this.dataDir) : shellScript(program, this.dataDir);
+  }
+
+  /** The script that is there now. */
+  get installed(): string | null {
+    return existsSync(this.path) ? readFileSync(this.path, "utf8") : null;
   }
 
   /** An update of the extension or the editor moves what the script points at. */
@@ -27,6 +37,10 @@ export class Launcher {
 
   install(...args: string[]): Launch {
     this.write();
+    return this.launch(...args);
+  }
+
+  launch(...args: string[]): Launch {
     // "/d" keeps the user's start-up commands from printing into the protocol. Without "call", cmd takes the quotes off
     // a path that holds "&" or a bracket.
     return isWindows
@@ -35,14 +49,10 @@ export class Launcher {
   }
 
   private write(): void {
-    const program = [process.execPath, join(this.extensionPath, "dist", "cli.js")];
-    const script = isWindows
-      ? batchFile(dirname(this.path), program, this.dataDir)
-      : shellScript(program, this.dataDir);
     // An agent may be running it, and Windows replaces no file that is open.
-    if (existsSync(this.path) && readFileSync(this.path, "utf8") === script) return;
+    if (this.installed === this.script) return;
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-    replaceFile(this.path, script, 0o700);
+    replaceFile(this.path, this.script, 0o700);
   }
 }
 

@@ -1,0 +1,145 @@
+// Where each coding agent reads its MCP servers, skills and hooks, and in what form.
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { UserError } from "../../base/errors";
+import { PEERS } from "../../model/catalog";
+import type { Launch } from "./launcher";
+
+export const SERVER_NAME = "cross-review";
+const HOOK_SECONDS = 600;
+/** It answers before the agent would end it. */
+export const HOOK_ARGUMENTS = `hook stop --wait ${HOOK_SECONDS - 30}`;
+
+/** A key never goes without the variables that say where it may be sent, and how much it may spend. */
+const VARIABLES = [
+  ...Object.values(PEERS).flatMap(({ keyVariables, variablePart }) => [
+    ...keyVariables,
+    `CROSS_REVIEW_${variablePart}_BASE_URL`,
+  ]),
+  ...["CROSS_REVIEW_MAX_SESSION_COST_USD", "CROSS_REVIEW_MAX_DAILY_COST_USD"],
+  ...["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
+  "NODE_EXTRA_CA_CERTS",
+];
+
+export interface AgentFiles {
+  servers: string;
+  skill: string;
+  hooks: string;
+}
+
+export interface CodingAgent {
+  id: string;
+  label: string;
+  files(home: string, env: NodeJS.ProcessEnv): AgentFiles;
+  server(launch: Launch): Record<string, unknown>;
+  /** Its name for the moment at which it would stop. */
+  stopEvent: string;
+  hook(command: string): object;
+  /** What its file of hooks must say beside them. */
+  hooksVersion?: number;
+  /** What runs its hooks on Windows. */
+  windowsShell: "sh" | "powershell";
+  /** What the user must still do for the hook to run. */
+  hookNote?: string;
+}
+
+const skillIn = (folder: string): string => join(folder, "skills", "cr", "SKILL.md");
+const commandGroup = (command: string, timeout: number): object => ({ hooks: [{ type: "command", command, timeout }] });
+
+export const CODING_AGENTS: readonly CodingAgent[] = [
+  {
+    id: "claude",
+    label: "Claude Code",
+    files(home, { CLAUDE_CONFIG_DIR: named }) {
+      const folder = resolve(named || join(home, ".claude"));
+      const servers = resolve(named || home, ".claude.json");
+      return { servers, skill: skillIn(folder), hooks: join(folder, "settings.json") };
+    },
+    server: (launch) => ({ ...launch }),
+    stopEvent: "Stop",
+    hook: (command) => commandGroup(command, HOOK_SECONDS),
+    windowsShell: "sh",
+  },
+  {
+    id: "codex",
+    label: "Codex",
+    files(home, { CODEX_HOME }) {
+      const folder = resolve(CODEX_HOME || join(home, ".codex"));
+      const skill = skillIn(join(home, ".agents"));
+      return { servers: join(folder, "config.toml"), skill, hooks: join(folder, "hooks.json") };
+    },
+    // It passes on only the variables that are named.
+    server: (launch) => ({ ...launch, env_vars: VARIABLES }),
+    stopEvent: "Stop",
+    hook: (command) => commandGroup(command, HOOK_SECONDS),
+    windowsShell: "powershell",
+    hookNote: "Codex skips a new hook until you trust it: run /hooks in Codex.",
+  },
+  {
+    id: "gemini",
+    label: "Gemini CLI",
+    files(home, { GEMINI_CLI_HOME }) {
+      const folder = resolve(GEMINI_CLI_HOME || home, ".gemini");
+      const settings = join(folder, "settings.json");
+      return { servers: settings, skill: skillIn(folder), hooks: settings };
+    },
+    // It holds back variables that look like keys, unless they are named.
+    server: (launch) => ({ ...launch, env: Object.fromEntries(VARIABLES.map((name) => [name, `$${name}`])) }),
+    stopEvent: "AfterAgent",
+    hook: (command) => commandGroup(command, HOOK_SECONDS * 1000),
+    windowsShell: "powershell",
+  },
+  {
+    id: "cursor",
+    label: "Cursor",
+    files(home) {
+      const folder = join(home, ".cursor");
+      return { servers: join(folder, "mcp.json"), skill: skillIn(folder), hooks: join(folder, "hooks.json") };
+    },
+    server: (launch) => ({ ...launch }),
+    stopEvent: "stop",
+    hook: (command) => ({ command, timeout: HOOK_SECONDS }),
+    hooksVersion: 1,
+    windowsShell: "powershell",
+  },
+  {
+    id: "copilot",
+    label: "Copilot CLI",
+    files(home, { COPILOT_HOME }) {
+      const folder = resolve(COPILOT_HOME || join(home, ".copilot"));
+      const hooks = join(folder, "hooks", "cross-review.json");
+      return { servers: join(folder, "mcp-config.json"), skill: skillIn(folder), hooks };
+    },
+    server: (launch) => ({ type: "local", ...launch, tools: ["*"] }),
+    stopEvent: "agentStop",
+    hook: (command) => ({ type: "command", command, timeoutSec: HOOK_SECONDS }),
+    hooksVersion: 1,
+    windowsShell: "powershell",
+  },
+];
+
+/** By its id or its label, as "claude", "claude-code" or "Claude Code". */
+export function agentNamed(name: string): CodingAgent {
+  const wanted = name.trim().toLowerCase().replaceAll("-", " ");
+  const agent = CODING_AGENTS.find(({ id, label }) => wanted === id || wanted === label.toLowerCase());
+  if (agent) return agent;
+  throw new UserError(`There is no agent "${name}". Name one of ${CODING_AGENTS.map(({ id }) => id).join(", ")}.`);
+}
+
+export function filesOf(agent: CodingAgent, env: NodeJS.ProcessEnv): AgentFiles {
+  return agent.files((process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir(), env);
+}
+
+/** JSON's strings and lists of them are TOML's too. */
+export function serverTable(server: Record<string, unknown>): string {
+  const rows = Object.entries(server).map(([name, value]) => `${name} = ${JSON.stringify(value)}\n`);
+  return `[mcp_servers.${SERVER_NAME}]\n${rows.join("")}`;
+}
+
+/** For a user who adds the server to the agent's file by hand. */
+export function serverConfiguration(agent: CodingAgent, launch: Launch): string {
+  const server = agent.server(launch);
+  return agent.id === "codex"
+    ? serverTable(server)
+    : JSON.stringify({ mcpServers: { [SERVER_NAME]: server } }, null, 2);
+}
