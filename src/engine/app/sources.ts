@@ -11,7 +11,7 @@ export function sourcesOf(services: Services): Sources {
     services.hasStore ? ids().map((id) => services.store.views.review(id)) : [];
   return {
     environment: services.environment,
-    settings: () => services.settings(),
+    settings: async () => (await services.directory()).settings,
     seating: async () => seatingOf(await services.directory()),
     editorState: () => services.editorState(),
     history: {

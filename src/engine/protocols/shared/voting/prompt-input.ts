@@ -12,6 +12,7 @@ import { splitIntoShards } from "../../../subject/shards";
 import { updatesSince } from "../../../subject/update";
 import { subjectMessage, updateMessage } from "../prompts/change";
 import { votePrompt } from "../prompts/vote";
+import { countedWindowBytes } from "./counted-window";
 
 /** Code takes 3 to 4 bytes a token; this leaves a margin for dense text. */
 const BYTES_PER_TOKEN = 2.5;
@@ -72,7 +73,8 @@ export async function promptInputFor(
 ): Promise<PromptInput> {
   const blank = subjectMessage(snapshot, "", { index: 0, of: 2 });
   const fixed = promptBytes(votePrompt({ blockingSeverity: blocking }, [])) + besideBytes;
-  const room = windowBytes(seats) * FIRST_ROUND_SHARE - fixed;
+  const window = Math.min(windowBytes(seats), await countedWindowBytes(seats, snapshot.files));
+  const room = window * FIRST_ROUND_SHARE - fixed;
   const around = Buffer.byteLength(blank);
   if (room - around < SMALLEST_SHARD_BYTES && snapshot.files.length > 0) {
     throw new UserError(
