@@ -7,6 +7,7 @@ import { FindingsInCode } from "./code/findings-in-code";
 import { LanguageErrors } from "./code/language-errors";
 import { quickFixes } from "./code/quick-fixes";
 import { COMMANDS } from "./commands";
+import { watchEndpoints } from "./commands/seating";
 import { Documents } from "./documents";
 import { editorModels } from "./editor-models";
 import { givenIn, targetIn } from "./invocation";
@@ -18,7 +19,7 @@ import type { CommandName } from "./names";
 import { showError } from "./notices";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
-import { userSetting } from "./settings";
+import { saveUserSetting, userSetting } from "./settings";
 import { watchActiveDocument } from "./spec/choose-document";
 import { unsavedText } from "./spec/files";
 import { SpecLenses } from "./spec/lenses";
@@ -61,11 +62,13 @@ export function startApp(context: vscode.ExtensionContext): App {
     tellPerson: (needed) => void askUserToAct(parts, needed),
     env: process.env,
     editorSetting: userSetting,
+    saveEditorSetting: saveUserSetting,
     editorModels,
     editorState: () => languageErrors.read(),
     log: (line) => log.info(line),
     openText: unsavedText,
-    storedKeys: () => keys.all(),
+    storedKeys: (names) => keys.all(names),
+    storeKey: (name, key) => keys.set(name, key),
     proxy: () => ({ url: vscode.workspace.getConfiguration("http").get<string>("proxy") || null }),
     gitPath: () =>
       [vscode.workspace.getConfiguration("git").get<string | string[] | null>("path") ?? []].flat().find(existsSync),
@@ -79,6 +82,7 @@ export function startApp(context: vscode.ExtensionContext): App {
   own(new BudgetMeter(engine, author, changes.event));
   own(reviewsView(engine, changes.event));
   own(reviewersView(engine, changes.event));
+  own(watchEndpoints(engine));
   const inCode = own(
     new FindingsInCode({
       engine,

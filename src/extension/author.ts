@@ -17,12 +17,12 @@ export class Author implements vscode.Disposable {
 
   async choose(): Promise<void> {
     const choices = [
-      { id: "none", label: "A person, or not known", description: "every vendor counts" },
+      { id: "none", label: "A person, or not known", description: "no vendor is the author's" },
       ...PEER_IDS.map((id) => ({ id, label: id, description: PEERS[id].vendor })),
     ].map((choice) =>
       choice.id === this.current ? { ...choice, description: `${choice.description} (current)` } : choice,
     );
-    const placeHolder = "The author's vendor still reviews, but does not count towards the two that approval takes";
+    const placeHolder = "The author's vendor still reviews, but cannot approve without another";
     const picked = await vscode.window.showQuickPick(choices, { title: "Who wrote the change?", placeHolder });
     if (picked === undefined) return;
     await this.memory.update("author", picked.id);

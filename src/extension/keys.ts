@@ -1,20 +1,19 @@
 import type * as vscode from "vscode";
-import { type ApiPeerId, PEER_IDS } from "../engine";
 
-/** API keys in the editor's secret storage. */
+/** API keys in the editor's secret storage, by the names that the engine gives them. */
 export class Keys {
   constructor(private readonly secrets: vscode.SecretStorage) {}
 
-  async all(): Promise<Partial<Record<ApiPeerId, string>>> {
-    const entries = await Promise.all(PEER_IDS.map(async (peer) => [peer, await this.secrets.get(`key.${peer}`)]));
+  async all(names: readonly string[]): Promise<Partial<Record<string, string>>> {
+    const entries = await Promise.all(names.map(async (name) => [name, await this.secrets.get(`key.${name}`)]));
     return Object.fromEntries(entries.filter(([, key]) => key));
   }
 
-  async set(peer: ApiPeerId, key: string): Promise<void> {
-    await this.secrets.store(`key.${peer}`, key);
+  async set(name: string, key: string): Promise<void> {
+    await this.secrets.store(`key.${name}`, key);
   }
 
-  async remove(peer: ApiPeerId): Promise<void> {
-    await this.secrets.delete(`key.${peer}`);
+  async remove(name: string): Promise<void> {
+    await this.secrets.delete(`key.${name}`);
   }
 }

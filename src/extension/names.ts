@@ -31,6 +31,8 @@ export const COMMAND_NAMES = [
   "markFinding",
   "exportLedger",
   "chooseReviewers",
+  "addReviewer",
+  "mendReviewer",
   "manageKeys",
   "checkPeers",
   "setAuthor",

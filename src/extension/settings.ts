@@ -19,3 +19,9 @@ export function userSetting(name: string): unknown {
   if (peer !== undefined) return (value as Record<string, unknown> | null | undefined)?.[peer];
   return Array.isArray(value) && value.length === 0 ? undefined : value;
 }
+
+export async function saveUserSetting(name: string, value: unknown): Promise<void> {
+  const settings = vscode.workspace.getConfiguration("crossReview");
+  if (JSON.stringify(settings.inspect(name)?.globalValue) !== JSON.stringify(value))
+    await settings.update(name, value, vscode.ConfigurationTarget.Global);
+}

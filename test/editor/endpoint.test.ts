@@ -36,19 +36,39 @@ test("an endpoint of the editor's settings has no other home", async (t) => {
     assert.doesNotMatch(existsSync(config) ? readFileSync(config, "utf8") : "", /house/);
   });
 
-  await editor.step(t, "removing it there takes it off the panel", async () => {
+  async function saveEndpoints(endpoints: object[]): Promise<void> {
     const { page } = editor;
-    const without = JSON.stringify({ ...saved(), "crossReview.endpoints": undefined });
-    await page.evaluate((text) => navigator.clipboard.writeText(text), without);
+    const text = JSON.stringify({ ...saved(), "crossReview.endpoints": endpoints });
+    await page.evaluate((json) => navigator.clipboard.writeText(json), text);
     await editor.command("Preferences: Open User Settings (JSON)");
-    await page.locator(".view-line", { hasText: "workbench.startupEditor" }).waitFor();
+    await page.locator(".view-line", { hasText: "workbench.startupEditor" }).click();
     for (const key of ["a", "v"]) await page.keyboard.press(`Control+${key}`);
     await until(async () => {
       await page.keyboard.press("Control+s");
-      return !readFileSync(settings, "utf8").includes("house");
+      return readFileSync(settings, "utf8") === text;
     });
+  }
+
+  await editor.step(t, "one that is added there later is offered a seat, and a wrong name gets the rule", async () => {
+    const [house] = saved()["crossReview.endpoints"];
+    await saveEndpoints([house, { ...house, name: "annex" }, { ...house, name: "My Ollama" }]);
+    await editor.row(/with no space/).waitFor();
+    await editor.screenshot("endpoint-added");
+    await editor
+      .notification(/annex.*is not on your panel/)
+      .getByRole("button", { name: "Seat it" })
+      .click();
+    await until(() => saved()["crossReview.peers"].includes("annex"));
+    await editor.command("Cross Review: Manage API keys");
+    await editor.pick("Done");
+  });
+
+  await editor.step(t, "removing them there takes them off the panel, with a notice", async () => {
+    await saveEndpoints([]);
+    await editor.notification(/house and annex are off the panel/).waitFor();
     await editor.row(/house/).waitFor({ state: "detached" });
     await editor.row(/claude/).waitFor();
     await editor.screenshot("endpoint-removed");
+    assert.deepEqual(saved()["crossReview.peers"], ["codex", "claude"]);
   });
 });

@@ -12,12 +12,15 @@ import { until, World } from "../support/world";
 
 const REVIEW = "Cross Review: Cross-review current diff";
 const [GPT, CLAUDE] = ["gpt-5.5", "claude-opus-4.7"];
+const OWN_CLAUDE = "anthropic/claude-opus-5-5";
 const OFFERED: ChatScript = {
   "gpt-5-mini": ready(),
   [GPT]: ready(),
   "claude-haiku-4.5": ready(),
   [CLAUDE]: ready(),
   "house-model": ready(),
+  "claude-fable-5": ready(),
+  [OWN_CLAUDE]: ready(),
 };
 
 test("with the editor's models and no key", async (t) => {
@@ -37,6 +40,7 @@ test("with the editor's models and no key", async (t) => {
   await editor.step(t, "nothing is sent until the user chooses the subscription", async () => {
     await editor.command(REVIEW);
     await editor.quickInput.getByText(/Your code goes to OpenAI and Anthropic/).waitFor();
+    await editor.quickInput.getByPlaceholder(/about \$0\.\d+ of Copilot's credits/).waitFor();
     await editor.screenshot("subscription-proposal");
     await page.keyboard.press("Escape");
     assert.deepEqual(models.calls(), []);
@@ -53,6 +57,15 @@ test("with the editor's models and no key", async (t) => {
     await editor.meter.getByText(/2.* calls/).waitFor();
     assert.doesNotMatch(await panel.locator("main").innerText(), /\$0\.00/);
     await editor.screenshot("subscription-approved");
+  });
+
+  await editor.step(t, "a block for too many requests is waited out", async () => {
+    models.script({ ...OFFERED, [CLAUDE]: { ...ready(), blocked: 1 } });
+    edit();
+    await editor.command(REVIEW);
+    await editor.meter.getByText(/4.* calls/).waitFor();
+    await until(() => models.calls().length === 4);
+    await editor.headline(/^Approved/);
   });
 
   await editor.step(t, "a model that is out of quota leaves one vendor, which cannot approve", async () => {
@@ -115,6 +128,23 @@ test("with the editor's models and no key", async (t) => {
       .waitFor();
     await editor.headline(/^Approved/);
     await editor.screenshot("subscription-model-gone");
+  });
+
+  await editor.step(t, "a model on the user's own key is called only under a ceiling in dollars", async () => {
+    await editor.command("Cross Review: Choose reviewers");
+    await editor.pick("Pick the models…");
+    await editor.pick("claude-opus-5-5");
+    await editor.quickInput.getByRole("button", { name: "OK" }).click();
+    await until(() => readFileSync(join(editor.profile, "data/User/settings.json"), "utf8").includes(OWN_CLAUDE));
+    edit();
+    await editor.command(REVIEW);
+    await editor.answer(/one review may cost/, "5");
+    await until(() => models.calls().some(({ model }) => model === OWN_CLAUDE));
+    await panel
+      .getByText(/up to \$0\.\d+ of \$5/)
+      .first()
+      .waitFor();
+    await editor.screenshot("own-key-model");
   });
 });
 

@@ -12,7 +12,8 @@ import {
   whyCeilingIsTooLow,
 } from "../../engine";
 import type { Parts } from "../parts";
-import { savePanel } from "./save-panel";
+import { saveUserSetting } from "../settings";
+import { savePeers } from "./save-panel";
 
 const CEILINGS = {
   review: {
@@ -103,10 +104,7 @@ export async function askFirstCeiling(
     if (answer === undefined) return undefined;
     if (offer === null || answer === other) continue;
     if (offer.canBeSaved) {
-      await savePanel(
-        engine,
-        offer.peers.map((peer) => ({ peer })),
-      );
+      await savePeers(engine, offer.peers);
       await saveCeiling(engine, "review", usd);
     }
     return { prepared: offer.prepared, ceilingUsd: usd };
@@ -144,8 +142,7 @@ export async function saveCeiling(engine: Engine, which: Ceiling, amount: number
   const { setting, of } = CEILINGS[which];
   engine.saveCeiling(which, amount);
   // The environment and the editor's setting both beat config.json, and only the setting beats both.
-  if (of(engine.budget()) !== amount)
-    await vscode.workspace.getConfiguration("crossReview").update(setting, amount, vscode.ConfigurationTarget.Global);
+  if (of(engine.budget()) !== amount) await saveUserSetting(setting, amount);
 }
 
 export async function setCeiling({ engine }: Parts, named?: string): Promise<void> {

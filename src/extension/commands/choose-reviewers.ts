@@ -1,7 +1,16 @@
 import * as vscode from "vscode";
-import { type Choice, formatPreset, formatRates, type PeerListing, retirementWarning } from "../../engine";
+import {
+  type Choice,
+  formatPresetCost,
+  formatRates,
+  listed,
+  type PeerListing,
+  type Preset,
+  retirementWarning,
+} from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
+import { addReviewer, OTHER_ROUTES } from "./add-reviewer";
 import { askAmount } from "./ceiling";
 import { manageKeys } from "./manage-keys";
 import { savePanel } from "./save-panel";
@@ -13,6 +22,12 @@ const ROUTES: Record<PeerListing["kind"], string> = {
   cli: "Agent CLIs",
 };
 
+const PRESETS: Record<Preset["name"], string> = {
+  openrouter: "OpenRouter panel",
+  cheap: "Cheap panel",
+  thorough: "Thorough panel",
+};
+
 /** False if the user backs out. */
 export async function chooseReviewers(parts: Parts): Promise<boolean> {
   const options = {
@@ -22,10 +37,11 @@ export async function chooseReviewers(parts: Parts): Promise<boolean> {
   const { reviewers, presets, problems } = await vscode.window.withProgress(options, () => parts.engine.reviewers());
   for (const problem of problems) void vscode.window.showWarningMessage(asText(problem));
 
-  const ways = [
+  const ways: (vscode.QuickPickItem & { pick?(): Promise<PeerListing[] | undefined>; add?(): Promise<boolean> })[] = [
     ...presets.map((preset) => ({
-      label: `${preset.name === "cheap" ? "Cheap" : "Thorough"} panel`,
-      detail: asText(formatPreset(preset)),
+      label: PRESETS[preset.name],
+      description: asText(listed(preset.reviewers.map(({ model }) => model.replace(/.*\//, "")))),
+      detail: asText(formatPresetCost(preset)),
       pick: async () => preset.reviewers,
     })),
     ...(reviewers.length === 0
@@ -37,12 +53,12 @@ export async function chooseReviewers(parts: Parts): Promise<boolean> {
             pick: () => pickModels(reviewers),
           },
         ]),
-    { label: "Add API keys…", pick: null },
+    { label: "Add API keys…", add: () => manageKeys(parts, "Back to the reviewers") },
+    { label: "Add a reviewer…", description: OTHER_ROUTES, add: () => addReviewer(parts.engine) },
   ];
   const way = await vscode.window.showQuickPick(ways, { title: "Choose reviewers", ignoreFocusOut: true });
-  if (way?.pick === null)
-    return (await manageKeys(parts.keys, parts.engine, "Back to the reviewers")) && chooseReviewers(parts);
-  const chosen = await way?.pick();
+  if (way?.add) return (await way.add()) && chooseReviewers(parts);
+  const chosen = await way?.pick?.();
   if (!chosen?.length) return false;
 
   const choices: Choice[] = [];
@@ -57,6 +73,12 @@ export async function chooseReviewers(parts: Parts): Promise<boolean> {
   return true;
 }
 
+/** The same model can come by several. */
+function routeOf({ peer, kind, subscription }: PeerListing): string {
+  if (kind !== "editor") return peer.replace(/:.*/, "");
+  return `${peer.replace(/\/.*/, "")}${subscription ? "" : ", on your own key"}`;
+}
+
 async function pickModels(reviewers: PeerListing[]): Promise<PeerListing[] | undefined> {
   const items = Object.entries(ROUTES).flatMap(
     ([kind, title]): (vscode.QuickPickItem & { reviewer?: PeerListing })[] => [
@@ -67,7 +89,7 @@ async function pickModels(reviewers: PeerListing[]): Promise<PeerListing[] | und
           const facts = [
             reviewer.vendor ?? "vendor unknown",
             formatRates(reviewer),
-            kind !== "editor" && reviewer.peer,
+            routeOf(reviewer),
             reviewer.experimental && "experimental",
             retirementWarning(reviewer),
           ];
@@ -80,7 +102,7 @@ async function pickModels(reviewers: PeerListing[]): Promise<PeerListing[] | und
         }),
     ],
   );
-  const placeHolder = "Approval takes two vendors. A key can seat several models. Prices are per million tokens.";
+  const placeHolder = "Approval takes two vendors. Prices are per million tokens.";
   const picked = await vscode.window.showQuickPick(items, {
     title: "Choose reviewers",
     placeHolder,

@@ -1,41 +1,92 @@
 import * as vscode from "vscode";
-import { listed, type PreparedReview } from "../../engine";
+import {
+  type Engine,
+  formatCredits,
+  formatPresetCost,
+  listed,
+  type PeerListing,
+  type Plan,
+  type PreparedReview,
+} from "../../engine";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
+import { addReviewer, OTHER_ROUTES } from "./add-reviewer";
 import { chooseReviewers } from "./choose-reviewers";
 import { manageKeys } from "./manage-keys";
-import { savePanel } from "./save-panel";
+import { savePeers } from "./save-panel";
+import { seat } from "./seating";
+
+type Way = vscode.QuickPickItem & { reviewers?: PeerListing[]; run?(): Promise<boolean> };
 
 /** How the user got a panel. "proposal" names who gets the code, so it needs no further confirmation. */
-export async function setUpPanel(parts: Parts): Promise<"proposal" | "other" | undefined> {
-  const { engine, keys } = parts;
-  const addKeys = (): Promise<boolean> => manageKeys(keys, engine, "Continue to the review");
-  const proposal = await engine.proposeSubscriptions();
-  if (proposal.length === 0) return (await addKeys()) ? "other" : undefined;
+export async function setUpPanel(parts: Parts, plan?: Plan): Promise<"proposal" | "other" | undefined> {
+  const { engine } = parts;
+  const addKeys = (): Promise<boolean> => manageKeys(parts, "Continue to the review");
+  const texts = (plan?.prompts ?? []).flatMap(({ system, messages }) => [system, ...messages.map(({ text }) => text)]);
+  const proposal = await engine.proposeSubscriptions(Buffer.byteLength(texts.join("")) || undefined);
+  const ready = [...subscriptionWay(proposal), ...(await openRouterWay(engine))];
+  if (ready.length === 0) return (await addKeys()) ? "other" : undefined;
 
-  // The line is cut at the window's edge, so those who get the code come first.
-  const vendors = listed(proposal.map(({ vendor, model }) => vendor ?? model));
-  const models = proposal.map(({ model, kind, peer }) => (kind === "cli" ? `${model} through ${peer}` : model));
-  const ways = [
-    {
-      label: "Review with your subscription",
-      detail: asText(`Your code goes to ${vendors}: ${models.join(", ")}`),
-      run: null,
-    },
+  const ways: Way[] = [
+    ...ready,
     { label: "Choose reviewers…", run: () => chooseReviewers(parts) },
-    { label: "Add API keys…", run: addKeys },
+    { label: "Add API keys…", description: "A vendor's own, or one of OpenRouter's for three vendors", run: addKeys },
+    { label: "Add a reviewer…", description: OTHER_ROUTES, run: () => addReviewer(engine) },
   ];
   const way = await vscode.window.showQuickPick(ways, {
     title: "Who should review?",
-    placeHolder: "A subscription call counts against your plan's quota",
+    placeHolder: costOf(proposal),
     ignoreFocusOut: true,
   });
-  if (way?.run !== null) return (await way?.run()) ? "other" : undefined;
-  await savePanel(
+  if (way?.reviewers === undefined) return (await way?.run?.()) ? "other" : undefined;
+  await savePeers(
     engine,
-    proposal.map(({ peer }) => ({ peer })),
+    way.reviewers.map(({ peer }) => peer),
   );
-  return "proposal";
+  return way.reviewers === proposal ? "proposal" : "other";
+}
+
+function costOf(proposal: PeerListing[]): string {
+  const credits = formatCredits(proposal);
+  if (credits) return `A round takes about ${credits}. Only calls have a ceiling.`;
+  if (proposal.some(({ peer }) => peer.startsWith("copilot/")))
+    return "Each call takes Copilot's credits, by the token. Only calls have a ceiling.";
+  return proposal.length === 0
+    ? "Approval takes models of two vendors"
+    : "Each call counts against your plan, which may bill for it";
+}
+
+function subscriptionWay(proposal: PeerListing[]): Way[] {
+  if (proposal.length === 0) return [];
+  const label = "Review with your subscription";
+  if (proposal.every(({ vendor }) => vendor === null))
+    return [
+      {
+        label,
+        description: "It reports findings, and cannot approve",
+        detail: "Your plan has only Auto: your code goes to a vendor that Copilot picks and does not name",
+        reviewers: proposal,
+      },
+    ];
+  // The line is cut at the window's edge, so those who get the code come first.
+  const vendors = listed(proposal.map(({ vendor, model }) => vendor ?? model));
+  const models = proposal.map(({ model, kind, peer }) => (kind === "cli" ? `${model} through ${peer}` : model));
+  return [{ label, detail: asText(`Your code goes to ${vendors}: ${models.join(", ")}`), reviewers: proposal }];
+}
+
+/** A key that is in the environment seats nobody by itself. */
+async function openRouterWay(engine: Engine): Promise<Way[]> {
+  if (!(await engine.keySlots()).some(({ name, source }) => name === "openrouter" && source !== null)) return [];
+  const { presets, problems } = await engine.reviewers();
+  for (const problem of problems) void vscode.window.showWarningMessage(asText(problem));
+  return presets
+    .filter(({ name }) => name === "openrouter")
+    .map((preset) => ({
+      label: "Review through OpenRouter",
+      description: asText(listed(preset.reviewers.map(({ vendor, model }) => vendor ?? model))),
+      detail: formatPresetCost(preset),
+      reviewers: preset.reviewers,
+    }));
 }
 
 const declined = new Set<string>();
@@ -57,9 +108,6 @@ export async function offerSeat(
   );
   if (answer === without) declined.add(offer.peer);
   if (answer !== add) return answer === undefined ? undefined : "as it is";
-  await savePanel(
-    engine,
-    [...(await engine.panel()), offer].map(({ peer }) => ({ peer })),
-  );
+  await seat(engine, [offer.peer]);
   return "seated";
 }

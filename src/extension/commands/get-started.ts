@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
+import type { Parts } from "../parts";
 
 const WALKTHROUGH = "cross-review.cross-review#start";
 const REGISTERING_MS = 500;
@@ -10,4 +11,27 @@ export async function getStarted(): Promise<void> {
   await open();
   await setTimeout(REGISTERING_MS);
   await open();
+}
+
+/** Ticks steps of the walkthrough. They wait for these, since a command can be run and then left with Escape. */
+export async function noteSteps(
+  ...done: ("hasPanel" | "hasReview" | "hasSpecReview" | "hasSeenFinding")[]
+): Promise<void> {
+  for (const step of done) await vscode.commands.executeCommand("setContext", `crossReview.${step}`, true);
+}
+
+type Command<Result> = (parts: Parts, target: string | undefined) => Promise<Result>;
+
+export function settingUp(command: Command<unknown>): Command<void> {
+  return async (parts, target) => {
+    await command(parts, target);
+    if ((await parts.engine.panel()).length > 0) await noteSteps("hasPanel");
+  };
+}
+
+export function showingFinding(command: Command<void>): Command<void> {
+  return async (parts, target) => {
+    await command(parts, target);
+    if ((await parts.inCode.all()).length > 0) await noteSteps("hasSeenFinding");
+  };
 }

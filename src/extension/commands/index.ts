@@ -1,15 +1,16 @@
 import type { Given } from "../invocation";
 import type { CommandName } from "../names";
 import type { Parts } from "../parts";
+import { addReviewer } from "./add-reviewer";
 import { copyMcpConfiguration, installSkill, setUpAgent } from "./agents";
 import { setCeiling } from "./ceiling";
-import { checkPeers } from "./check-peers";
+import { checkPeers, mendReviewer } from "./check-peers";
 import { chooseReviewers } from "./choose-reviewers";
 import { deleteAllData, deleteReview } from "./erase";
 import { evaluatePanel } from "./evaluate";
 import { answerAsk, attach, replyToFinding } from "./evidence";
 import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepToFinding } from "./findings";
-import { getStarted } from "./get-started";
+import { getStarted, settingUp, showingFinding } from "./get-started";
 import { cancel, openReview, showPanel } from "./history";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, reopenFinding, waiveAsk } from "./overrides";
@@ -52,9 +53,11 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     excusePeer,
     markFinding,
     exportLedger,
-    chooseReviewers: async (parts) => void (await chooseReviewers(parts)),
-    manageKeys: async ({ keys, engine }) => void (await manageKeys(keys, engine, "Done")),
-    checkPeers,
+    chooseReviewers: settingUp(chooseReviewers),
+    addReviewer: settingUp(({ engine }) => addReviewer(engine)),
+    mendReviewer,
+    manageKeys: settingUp((parts) => manageKeys(parts, "Done")),
+    checkPeers: (parts) => checkPeers(parts),
     setAuthor: ({ author }) => author.choose(),
     setCeiling,
     replyToFinding,
@@ -65,7 +68,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     reviewBranch: reviewOf("A branch against a base"),
     reviewCommit: reviewOf("One commit"),
     reviewFiles,
-    nextFinding: (parts, from) => stepToFinding(parts, 1, from),
+    nextFinding: showingFinding((parts, from) => stepToFinding(parts, 1, from)),
     previousFinding: (parts) => stepToFinding(parts, -1),
     showRemovedLines,
     previewFix,
@@ -76,7 +79,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     fixWithAgent,
     copyPrompt,
     hideFindings: ({ inCode }) => inCode.clear(),
-    getStarted,
+    getStarted: settingUp(getStarted),
     showSpending: async ({ panel }) => panel.showSpending(),
     raiseCeiling,
     exportReview,

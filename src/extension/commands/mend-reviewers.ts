@@ -27,7 +27,10 @@ async function offerModel(engine: Engine, { id, model }: PeerReport): Promise<bo
 
 async function askWorkspace(engine: Engine): Promise<boolean> {
   const message = "Your Anthropic key works only with the ID of one of its workspaces.";
-  if (!(await vscode.window.showWarningMessage(message, "Enter the ID…"))) return false;
+  return (await vscode.window.showWarningMessage(message, "Enter the ID…")) !== undefined && enterWorkspace(engine);
+}
+
+export async function enterWorkspace(engine: Engine): Promise<boolean> {
   const id = await vscode.window.showInputBox({
     title: "Anthropic workspace ID",
     prompt: "It is in the Claude Console, under Settings, Workspaces.",

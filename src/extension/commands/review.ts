@@ -6,6 +6,7 @@ import { fileNow } from "../spec/choose-document";
 import { type Affordable, askFirstCeiling, offerPanelThatFits, saveCeiling } from "./ceiling";
 import { offerSeat, setUpPanel } from "./first-run";
 import { chooseFolder, settleUnsavedFiles } from "./folder";
+import { noteSteps } from "./get-started";
 import { currentReview } from "./history";
 import { mendReviewers } from "./mend-reviewers";
 
@@ -53,7 +54,7 @@ export async function review(parts: Parts, request: AnyRequest): Promise<void> {
   // The change is read first, so that nobody sets up a panel only to hear that this is no repository.
   let prepared = await prepare(parts, request);
   if ((await parts.engine.panel()).length === 0) {
-    const way = await setUpPanel(parts);
+    const way = await setUpPanel(parts, prepared.plan);
     if (way === undefined) return;
     prepared = await prepare(parts, request);
     if (way === "proposal") prepared.confirmRecipients();
@@ -78,6 +79,7 @@ export async function runToEnd(
 
   const { id, done, isJoined } = await answers.prepared.start(answers.ceilingUsd);
   panel.show(id, { preserveFocus });
+  void noteSteps("hasPanel", prepared.plan.pipeline ? "hasSpecReview" : "hasReview");
   const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: !isJoined };
   const report = await vscode.window.withProgress(options, (progress, cancellation) => {
     cancellation.onCancellationRequested(() => engine.cancel(id));

@@ -1,19 +1,12 @@
-import * as vscode from "vscode";
 import type { Choice, Engine } from "../../engine";
-import { userSetting } from "../settings";
-
-async function update(name: string, value: unknown): Promise<void> {
-  const settings = vscode.workspace.getConfiguration("crossReview");
-  if (JSON.stringify(settings.inspect(name)?.globalValue) !== JSON.stringify(value))
-    await settings.update(name, value, vscode.ConfigurationTarget.Global);
-}
+import { saveUserSetting, userSetting } from "../settings";
 
 /** In config.json, for the command line too; and in the editor's settings where only those can hold it or would beat it. */
 export async function savePanel(engine: Engine, given: Choice[]): Promise<void> {
   const choices = await engine.saveReviewers(given);
   const names = (peers: { peer: string }[]): string => peers.map(({ peer }) => peer).join();
   if (names(await engine.panel()) !== names(choices))
-    await update(
+    await saveUserSetting(
       "peers",
       choices.map(({ peer }) => peer),
     );
@@ -22,10 +15,18 @@ export async function savePanel(engine: Engine, given: Choice[]): Promise<void> 
 
   const endpoints = userSetting("endpoints");
   if (Array.isArray(endpoints))
-    await update(
+    await saveUserSetting(
       "endpoints",
       endpoints.map((endpoint) => withPrice(endpoint, choices)),
     );
+}
+
+/** These reviewers, each with the model that it has. */
+export function savePeers(engine: Engine, peers: readonly string[]): Promise<void> {
+  return savePanel(
+    engine,
+    peers.map((peer) => ({ peer })),
+  );
 }
 
 /** An endpoint as the user wrote it, whose keys can be in any letter case. */
@@ -48,7 +49,7 @@ async function keepModelsInForce(engine: Engine, choices: Choice[]): Promise<voi
     effective.some((seat) => seat.peer === peer && model !== undefined && seat.model !== model),
   );
   if (overridden.length > 0)
-    await update("models", {
+    await saveUserSetting("models", {
       ...(userSetting("models") as object | undefined),
       ...Object.fromEntries(overridden.map(({ peer, model }) => [peer, model])),
     });

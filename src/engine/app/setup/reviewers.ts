@@ -161,7 +161,10 @@ export async function listReviewers(services: Services): Promise<Reviewers> {
   };
   const presets = Object.entries(panels).map(([name, members]) => presetOf(name as Preset["name"], members, rule));
   return {
-    reviewers: [...reviewers.filter(({ peer }) => !isOpenRouterPeer(peer)), ...described(offer?.all)],
+    reviewers: [
+      ...reviewers.filter(({ peer }) => !isOpenRouterPeer(peer)),
+      ...described(offer?.all).sort((a, b) => a.model.localeCompare(b.model)),
+    ],
     // With that key alone, the thorough panel would be OpenRouter's once more.
     presets: presets.filter(({ name, reviewers: members }) =>
       members.some(({ peer }) => name !== "thorough" || !isOpenRouterPeer(peer)),
