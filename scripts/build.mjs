@@ -18,6 +18,7 @@ const LIBRARIES = {
   "https-proxy-agent": "proxy",
   "@vscode/tree-sitter-wasm": "tree-sitter",
   re2js: "re2",
+  yaml: "yaml",
 };
 /** Those that src/engine/evidence/syntax/languages.ts names. */
 const GRAMMARS = ["typescript", "tsx", "python", "go", "rust", "java", "cpp", "c-sharp", "php", "ruby"];

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { findingGroups, hasFix } from "../src/engine/report/labels";
+import { findingGroups, hasFix, ruleLabel } from "../src/engine/report/labels";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
 import { isInEditor, run } from "./bridge";
 import { Exchange } from "./exchange";
@@ -87,6 +87,7 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
         </p>
       )}
       {detail && <p class="prose">{detail}</p>}
+      {finding.rule && <p class="prose">{ruleLabel(finding.rule)}</p>}
       {quote && !edits.some((edit) => edit.quote === quote) && <Code text={quote} />}
       {fix !== null && state === "open" && edits.length === 0 && (
         <>

@@ -68,6 +68,7 @@ test("each key takes its stricter value, and falseSecrets are main's", async (t)
     maxCostUsd: 1,
     maxDailyCostUsd: 9,
     independentVendors: 1,
+    blockingSeverity: "medium",
     exclude: ["customers.txt"],
     falseSecrets: [{ value: "withdrawn" }],
   };
@@ -77,6 +78,7 @@ test("each key takes its stricter value, and falseSecrets are main's", async (t)
     maxCostUsd: 2,
     maxDailyCostUsd: 8,
     independentVendors: 2,
+    blockingSeverity: "critical",
     exclude: ["*.csv", "!customers.txt"],
     falseSecrets: [{ value: "new" }],
   };
@@ -88,6 +90,7 @@ test("each key takes its stricter value, and falseSecrets are main's", async (t)
     maxCostUsd: 1,
     maxDailyCostUsd: 8,
     independentVendors: 2,
+    blockingSeverity: "medium",
     falseSecrets: [{ value: "new" }],
   });
   assert.deepEqual([PRIVATE, "b.csv", "a.ts"].map(exclusionMatcher(exclude)), [true, true, false]);

@@ -25,6 +25,8 @@ export interface ClaimReport extends CitationReport {
   title: string;
   detail: string;
   fix: string | null;
+  /** The review rule that it rests on. `path` is null if the quote is in no rule that covers its file. */
+  rule: { path: string | null; quote: string } | null;
   state: Claim["state"];
 }
 

@@ -1,4 +1,5 @@
 import type { PeerId } from "./catalog";
+import type { Severity } from "./review";
 
 export const POLICY_FILE = ".cross-review.json";
 
@@ -17,8 +18,21 @@ export interface Policy {
   maxDailyCostUsd: number | null;
   /** How many of the approving vendors must differ from the author's. */
   independentVendors: number | null;
+  blockingSeverity: Severity | null;
   exclude: string[];
   falseSecrets: FalseSecret[];
+}
+
+export interface PathRule {
+  paths: string[];
+  text: string;
+  /** For every finding in those files. */
+  blockingSeverity?: Severity;
+}
+
+/** A review stores its policy as it is, and its rules only masked. */
+export interface PolicyFile extends Policy {
+  rules: PathRule[];
 }
 
 export const NO_POLICY: Policy = {
@@ -27,9 +41,12 @@ export const NO_POLICY: Policy = {
   maxCostUsd: null,
   maxDailyCostUsd: null,
   independentVendors: null,
+  blockingSeverity: null,
   exclude: [],
   falseSecrets: [],
 };
+
+export const NO_POLICY_FILE: PolicyFile = { ...NO_POLICY, rules: [] };
 
 /** Parts two policies' patterns in one list, so that a "!" in one cannot bring back what the other excludes. */
 export const BETWEEN_POLICIES = "\n";

@@ -56,7 +56,12 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
 
 /** Grave enough to block, if the change is its cause. */
 export function isGrave(review: Review, claim: Claim): boolean {
-  return isAtLeast(claim.severity, claim.outsideFocus ? "critical" : review.terms.blockingSeverity);
+  const { blockingSeverity, stricter = [] } = review.terms;
+  if (claim.outsideFocus) return claim.severity === "critical";
+  return (
+    isAtLeast(claim.severity, blockingSeverity) ||
+    stricter.some(({ severity, paths }) => isAtLeast(claim.severity, severity) && paths.includes(claim.citation.path))
+  );
 }
 
 /** A change answers for every line that it touches, also if it touches it after the finding was made. */

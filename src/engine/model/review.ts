@@ -61,6 +61,13 @@ export interface Site {
   beside?: Site;
 }
 
+/** What a finding quotes of the review rule that it rests on. */
+export interface QuotedRule {
+  /** The rule's file. Null if no rule that covers the finding's file has these words. */
+  path: string | null;
+  quote: string;
+}
+
 /** One report of a defect, in its reporter's words. The engine reports added secrets. */
 export interface Claim {
   /** A peer, or "engine". */
@@ -76,6 +83,7 @@ export interface Claim {
   detail: string;
   fix: string | null;
   citation: Citation;
+  rule?: QuotedRule;
   outsideFocus: boolean;
   /** Its raiser said from the first that the defect was there before the change, and no peer holds otherwise. */
   older?: boolean;
@@ -287,6 +295,8 @@ export interface SnapshotRecord {
   manifest: ManifestEntry[];
   shards: number;
   maskedSecrets: number;
+  /** What the user should know of how it was read. */
+  notes?: string[];
 }
 
 /** Fixed when a review starts. */
@@ -295,6 +305,10 @@ export interface Terms {
   /** How many approving vendors must differ from the author's. Without it, two. */
   independentVendors?: number;
   blockingSeverity: Severity;
+  /** The changed files in which a rule lets a lesser severity block. */
+  stricter?: { severity: Severity; paths: string[] }[];
+  /** A hash of each review rule that covers the change, if any does. */
+  rules?: string[];
   focus: string | null;
   policy: Policy;
   /** The subject is a text, and no change of code. */

@@ -42,6 +42,7 @@ const claim = z.object({
   site: site.extend({ beside: site.optional() }).optional(),
   fileUnchanged: flag.optional(),
   older: flag.optional(),
+  rule: z.object({ path: maybeText, quote: text }).optional(),
   fixedBy: z.object({ path: text, quote: text }).optional(),
 });
 const vote = z.object({
@@ -116,12 +117,12 @@ const file = z.object({
 });
 const snapshot = z.object({
   ...{ id: text, blob: text, scope: text, branch: maybeText, base: maybeText, head: maybeText.optional() },
-  ...{ manifest: z.array(file), shards: number, maskedSecrets: number },
+  ...{ manifest: z.array(file), shards: number, maskedSecrets: number, notes: texts.optional() },
 });
 const target = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("current"), base: text.optional() }),
   z.object({ kind: z.literal("staged") }),
-  z.object({ kind: z.literal("range"), base: text, head: text }),
+  z.object({ kind: z.literal("range"), base: text.optional(), head: text }),
   z.object({ kind: z.literal("commit"), ref: text }),
   z.object({ kind: z.literal("patch"), name: text }),
   z.object({ kind: z.literal("document"), file: text, parent: maybeText }),
@@ -130,10 +131,12 @@ const target = z.discriminatedUnion("kind", [
 const policy = z.object({
   ...{ allowedVendors: texts.nullable(), requiredPeers: texts, exclude: texts },
   ...{ maxCostUsd: number.nullable(), maxDailyCostUsd: number.nullable(), independentVendors: number.nullish() },
+  blockingSeverity: severity.nullish(),
   falseSecrets: z.array(z.object({ value: text, sha256: text, path: text }).partial()),
 });
 const terms = z.object({
   ...{ author: maybeText, independentVendors: number.optional(), blockingSeverity: severity, focus: maybeText, policy },
+  ...{ stricter: z.array(z.object({ severity, paths: texts })).optional(), rules: texts.optional() },
   ...{ ofText: flag.optional(), spec: z.object({ path: text, file: text, identity: text }).optional() },
 });
 

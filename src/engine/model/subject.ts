@@ -1,3 +1,5 @@
+import type { Severity } from "./review";
+
 /** What to review. Refs are kept as the user typed them. */
 export type Target = GitTarget | { kind: "patch"; name: string } | DocumentTarget | { kind: "text" };
 
@@ -11,7 +13,7 @@ export interface DocumentTarget {
 export type GitTarget =
   | { kind: "current"; base?: string }
   | { kind: "staged" }
-  | { kind: "range"; base: string; head: string }
+  | { kind: "range"; base?: string; head: string }
   | { kind: "commit"; ref: string };
 
 /** All that is needed to capture the same subject again. */
@@ -119,6 +121,15 @@ export interface NamedText {
   text: string;
 }
 
+/** `path` is the file that it stands in. With neither a folder nor globs, it covers every file. */
+export interface ReviewRule extends NamedText {
+  /** With a final slash. */
+  folder?: string;
+  /** One that starts with "!" spares files. */
+  globs?: string[];
+  blockingSeverity?: Severity;
+}
+
 /** A secret that the change adds. `quote` is its line, masked. */
 export interface AddedSecret {
   kind: string;
@@ -147,7 +158,9 @@ export interface Snapshot {
   manifest: ManifestEntry[];
   files: FileDiff[];
   /** The repository's review rules, as they stand at the base. */
-  rules: NamedText[];
+  rules: ReviewRule[];
+  /** What the user should know of how it was read. */
+  notes?: string[];
   commitMessages: string[];
   task: string | null;
   focus: string | null;

@@ -39,6 +39,8 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     files.length === 0 ? "The diff is empty." : table(format, ["File", "Change", "Review"], files),
     context.length > 0 && table(format, ["Sent as context", "Lines"], context),
     evidence.length > 0 && table(format, ["Sent as evidence", "Origin", "Size"], evidence),
+    plan.rules.length > 0 && say(`Review rules are sent from ${plan.rules.join(", ")}.`),
+    ...plan.notes.map(say),
     ...unreadSentences(plan.files).map(say),
     plan.maskedSecrets > 0 && `${count(plan.maskedSecrets, "secret")} would be masked.`,
     ...plan.addedSecrets.map((secret) =>

@@ -24,7 +24,7 @@ export function citationReport({ path, quote, anchor, problem }: Citation): Cita
 function claimReport(review: Review, claim: Claim): ClaimReport {
   const { by, severity, title, detail, state, citation } = claim;
   const fix = offeredFix(claim, ["document", "text"].includes(review.subject.target.kind));
-  return { by, severity, title, detail, ...citationReport(citation), fix, state };
+  return { by, severity, title, detail, ...citationReport(citation), fix, state, rule: claim.rule ?? null };
 }
 
 /** Open before closed, verified before unverified, new before older, then by severity, then by support. */
@@ -68,6 +68,7 @@ function findingReport(review: Review, finding: Finding): FindingReport {
   return {
     id: finding.id,
     ...words,
+    rule: claims.find(({ rule }) => rule?.path)?.rule ?? words.rule,
     state,
     blocking: !review.isAdvisory && isBlocking(review, lead),
     outsideChange: isVerified(lead) && !anchor?.inChange,

@@ -5,7 +5,7 @@ import { basename, dirname } from "node:path";
 import { formatPlace } from "../base/format";
 import { fence } from "../protocols/shared/prompts/fence";
 import type { FindingReport, Report } from "./json";
-import { formatCost, STALE_NOTICE, STATUS_LABELS } from "./labels";
+import { formatCost, ruleLabel, STALE_NOTICE, STATUS_LABELS } from "./labels";
 import { codeBlock, inline, markdownTable } from "./markdown";
 import { oneLine, plain } from "./plain";
 import { exchangeLines, findingFacts } from "./sections";
@@ -84,10 +84,11 @@ export function proseMarkdown(text: string): string {
     .join("  \n");
 }
 
-export function findingMarkdown({ title, detail, fix, quote, side }: FindingReport, showsQuote: boolean): string {
+export function findingMarkdown({ title, detail, fix, quote, side, rule }: FindingReport, showsQuote: boolean): string {
   const blocks = [
     `**${inline(title)}**`,
     proseMarkdown(detail),
+    rule && proseMarkdown(ruleLabel(rule)),
     showsQuote && `${side === "old" ? "The removed code:" : "The code was:"}\n\n${codeBlock(quote)}`,
     fix !== null && (fix === "" ? "Suggested fix: remove it." : `Suggested fix:\n\n${codeBlock(fix)}`),
   ];

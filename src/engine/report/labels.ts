@@ -138,6 +138,14 @@ export function exchangeOf(finding: FindingReport): { who: string; words: string
 }
 
 /** Whether a finding has a fix for lines that the file has. */
+export function ruleLabel({ path, quote }: NonNullable<FindingReport["rule"]>): string {
+  return path === null ? `Cites a rule that was not found for this file: ${quote}` : `Rule in ${path}: ${quote}`;
+}
+
+export function canBecomeRule({ dismissal, mark }: FindingReport): boolean {
+  return dismissal !== null || mark === "real";
+}
+
 export function hasFix({ fix, side, state }: FindingReport): boolean {
   return fix !== null && side === "new" && state === "open";
 }

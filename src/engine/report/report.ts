@@ -63,6 +63,7 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
       overrides,
     ),
     overview: overviewOf(review),
+    reasons: [...decision.reasons, ...(snapshot.notes ?? [])],
     ...own,
     spec: review.terms.spec?.path ?? null,
     stale: false,

@@ -6,7 +6,7 @@ import { saysTheSame } from "../findings/meaning";
 import { ORIGIN_LABELS } from "../model/origins";
 import { lineageLabel, STAGE_TITLES, stageNote } from "../protocols/spec/labels";
 import type { AskReport, FindingReport, PeerReport, Report } from "./json";
-import { askState, exchangeOf, formatCost, statusLabel } from "./labels";
+import { askState, exchangeOf, formatCost, ruleLabel, statusLabel } from "./labels";
 
 export const PEER_HEADINGS = ["Reviewer", "Model", "Status", "Time", "Tokens", "Cost"];
 
@@ -61,6 +61,7 @@ export function exchangeLines(finding: FindingReport, withDetails = false): stri
   if (finding.lineage)
     return finding.lineage.map((entry) => [lineageLabel(entry), entry.reason].filter(Boolean).join(": "));
   return [
+    ...(finding.rule ? [ruleLabel(finding.rule)] : []),
     ...others.map(
       ({ by, title, detail }) => `${by} put it: ${[title, withDetails && detail].filter(Boolean).join(". ")}`,
     ),

@@ -4,13 +4,27 @@ import * as z from "zod";
 import { UserError } from "../base/errors";
 import { PEER_IDS } from "../model/catalog";
 import { canonicalVendor, findPeer } from "../model/model-names";
-import { NO_POLICY, POLICY_FILE, type Policy } from "../model/policy";
+import { NO_POLICY_FILE, POLICY_FILE, type Policy, type PolicyFile } from "../model/policy";
+import { stricterSeverity } from "./agent-variables";
 import { joinExclusions, readExclusions } from "./exclusions";
-import { parseSettingsFile } from "./json-file";
-import { DOLLARS, readValue, type ValueKind, VENDOR_COUNT } from "./values";
+import { isRecord, parseSettingsFile } from "./json-file";
+import { DOLLARS, readValue, SEVERITY, type ValueKind, VENDOR_COUNT } from "./values";
 
 const text = z.string().min(1);
-const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
+const filled = z.string().trim().min(1);
+const RULE_KEYS = ["paths", "text", "blockingSeverity"];
+const spelt = (key: string): string => RULE_KEYS.find((known) => known.toLowerCase() === key.toLowerCase()) ?? key;
+const rule = z.preprocess(
+  (value) =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [spelt(key), item])) : value,
+  z.strictObject({
+    paths: z.preprocess((paths) => [paths ?? "**"].flat(), z.array(filled).min(1)),
+    text: filled,
+    blockingSeverity: SEVERITY.schema.optional(),
+  }),
+);
+
+const KINDS: { [Key in keyof PolicyFile]: ValueKind<PolicyFile[Key]> } = {
   allowedVendors: {
     schema: z.array(text.transform((name) => canonicalVendor(name) ?? name)).min(1),
     expected: 'a list of vendors, such as ["OpenAI", "Anthropic"]',
@@ -23,6 +37,12 @@ const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
   maxCostUsd: DOLLARS,
   maxDailyCostUsd: DOLLARS,
   independentVendors: VENDOR_COUNT,
+  blockingSeverity: SEVERITY,
+  rules: {
+    schema: z.array(rule),
+    expected: `a list of { "paths": ["src/**"], "text": "…" }, each with no other key but "blockingSeverity" (${SEVERITY.expected})`,
+    hidden: true,
+  },
   exclude: { schema: z.array(z.string().regex(/[^ ]/)), expected: "a list of patterns, as in .gitignore" },
   falseSecrets: {
     schema: z.array(
@@ -38,10 +58,10 @@ const KINDS: { [Key in keyof Policy]: ValueKind<Policy[Key]> } = {
 };
 
 /** `place` says which version of the file it is, such as "on main". */
-export function parsePolicy(content: string, place: string): Policy {
+export function parsePolicy(content: string, place: string): PolicyFile {
   const name = `${POLICY_FILE} ${place}`;
-  const keys = Object.keys(KINDS) as (keyof Policy)[];
-  const policy = { ...NO_POLICY };
+  const keys = Object.keys(KINDS) as (keyof PolicyFile)[];
+  const policy = { ...NO_POLICY_FILE };
   for (const [written, value] of Object.entries(parseSettingsFile(name, content))) {
     if (written === "$schema" || value === null) continue;
     const key = keys.find((known) => known.toLowerCase() === written.toLowerCase());
@@ -70,6 +90,7 @@ export function stricterOf(a: Policy, b: Policy): Policy {
     maxCostUsd: either(a.maxCostUsd, b.maxCostUsd, Math.min),
     maxDailyCostUsd: either(a.maxDailyCostUsd, b.maxDailyCostUsd, Math.min),
     independentVendors: either(a.independentVendors, b.independentVendors, Math.max),
+    blockingSeverity: either(a.blockingSeverity, b.blockingSeverity, stricterSeverity),
     exclude: joinExclusions(...[a.exclude, b.exclude].filter((list) => list.length > 0)),
     falseSecrets: a.falseSecrets.filter((entry) => b.falseSecrets.some((other) => isDeepStrictEqual(entry, other))),
   };

@@ -11,7 +11,7 @@ import { exclusionMatcher } from "./exclusion";
 import { binaryReason, isSecretFile } from "./file-kinds";
 import { LIMITS } from "./limits";
 import { readLimited } from "./read-limited";
-import { readReviewRules } from "./review-rules";
+import { readReviewRules } from "./rules/read";
 
 /** How the editor names a document that has no file yet: "untitled:NAME#TOKEN", since it reuses names. */
 const UNTITLED = "untitled:";
@@ -28,6 +28,8 @@ export interface DocumentSite {
   head: string | null;
   policy: Policy;
   rules: NamedText[];
+  /** On rules that were left out. */
+  notes?: string[];
 }
 
 export function isUntitled(file: string): boolean {
@@ -79,8 +81,9 @@ export async function siteOf(environment: Environment, file: string, folder: str
     (await repositoryAt(environment, folder));
   if (found === null) return { root: null, head: null, policy: NO_POLICY, rules: [] };
   const { repository, head, tree, policy } = found;
-  const rules = await readReviewRules(repository, tree, [pathIn(repository.root, file) ?? ""], policy.exclude);
-  return { root: repository.root, head, policy, rules };
+  const inForce = { excludedRules: policy.exclude, rules: found.rules };
+  const { rules, notes } = await readReviewRules(repository, tree, [pathIn(repository.root, file) ?? ""], inForce);
+  return { root: repository.root, head, policy, rules, ...(notes.length > 0 && { notes }) };
 }
 
 export async function captureDocument(

@@ -1,28 +1,23 @@
 import { decodeText } from "../base/bytes";
 import { nullIfUserError } from "../base/errors";
 import { listed } from "../base/format";
-import { NO_POLICY, POLICY_FILE, type Policy } from "../model/policy";
-import {
-  type CapturedFile,
-  type FileDiff,
-  type GitTarget,
-  isGitTarget,
-  type NamedText,
-  type Subject,
-} from "../model/subject";
+import { NO_POLICY, type PathRule, POLICY_FILE, type Policy } from "../model/policy";
+import { type CapturedFile, type FileDiff, type GitTarget, isGitTarget, type Subject } from "../model/subject";
 import { stricterOf } from "../settings/policy";
 import { captureGit } from "./capture-git";
 import { capturePatch } from "./capture-patch";
 import { type Comparison, commitMessages, findCommit, resolveComparison } from "./comparison";
-import { asideByName } from "./file-kinds";
+import { asideByName, splitPaths } from "./file-kinds";
 import { type GitProgram, openRepository, type Repository } from "./git";
 import { listStagedAndEdited } from "./git-changes";
 import { readContents } from "./git-contents";
 import { listTree, type TreeEntry } from "./git-objects";
 import { requireGitsOwn } from "./other-systems";
 import { overlookedEdits } from "./overlooked";
-import { policyInForce } from "./policy-in-force";
-import { readReviewRules } from "./review-rules";
+import { type PolicyInForce, policyInForce } from "./policy-in-force";
+import { namesIn } from "./rules/coverage";
+import { NO_RULES, type RulesAsRead, readReviewRules } from "./rules/read";
+import type { Stack } from "./stack";
 
 const WHILE_MENDED = `, with all but ${POLICY_FILE} withheld until its mending is on the default branch`;
 
@@ -51,9 +46,11 @@ export interface Capture {
   repository: Repository | null;
   /** Null for a patch. */
   comparison: Comparison | null;
+  /** The branch is stacked, but is compared with the trunk all the same. */
+  parentTakenIn?: Stack;
   policy: Policy;
   files: CapturedFile[];
-  rules: NamedText[];
+  rules: RulesAsRead;
   commitMessages: string[];
   /** Whether the files have changed since. Quicker than `currentIdentity`, since it keeps the base. */
   hasChanged(): Promise<boolean>;
@@ -68,8 +65,10 @@ export async function capture(
   const found = await (target.kind === "patch"
     ? fromPatch(environment, folder, target, paths)
     : fromGit(environment, folder, target, paths));
-  const scope = paths.length === 0 ? found.scope : `${found.scope}, only ${paths.join(", ")}`;
-  return { ...found, scope };
+  const narrowed = Object.entries(splitPaths(paths)).flatMap(([word, globs]) =>
+    globs.length === 0 ? [] : `${word} ${globs.join(", ")}`,
+  );
+  return { ...found, scope: [found.scope, ...narrowed].join(", ") };
 }
 
 /** The identity that a subject has now; null if it cannot change. */
@@ -83,13 +82,19 @@ export async function currentIdentity(environment: Environment, subject: Subject
 }
 
 /** The stricter of a stored review's policy and today's. */
-export async function policyNow(environment: Environment, { root, target }: Subject, stored: Policy): Promise<Policy> {
+export async function policyNow(environment: Environment, subject: Subject, stored: Policy): Promise<Policy> {
+  const now = await inForceNow(environment, subject);
+  return now === null ? stored : stricterOf(stored, now.policy);
+}
+
+/** Null if the subject's repository is gone. */
+export async function inForceNow(environment: Environment, { root, target }: Subject): Promise<PolicyInForce | null> {
   const repository = root === null ? null : await openRepository(environment.git, root).catch(nullIfUserError);
-  if (repository === null) return stored;
+  if (repository === null) return null;
   // The review's refs may be gone, and the default branch still has its say.
   const comparison = isGitTarget(target) ? await resolveComparison(repository, target).catch(nullIfUserError) : null;
   const sides = comparison ?? { base: await findCommit(repository, "HEAD"), to: null };
-  return stricterOf(stored, (await policyInForce(repository, sides)).policy);
+  return policyInForce(repository, sides);
 }
 
 /** The files of a working-tree review that the next commit would hold otherwise than both the disk and HEAD do. */
@@ -132,15 +137,17 @@ async function fromGit(environment: Environment, folder: string, target: GitTarg
   await requireGitsOwn(repository);
   const subject: Subject = { root: repository.root, target, paths, prefix: repository.prefix };
   const comparison = await resolveComparison(repository, target);
-  const { branch, base, to } = comparison;
+  const { branch, base, to, stack } = comparison;
   const aside = asideByName(subject, []);
   const inScope = (path: string): boolean => aside({ path, oldPath: null, tracked: true }) !== "excluded";
-  const [baseTree, messages, { policy, exclude, excludedRules, isBeingMended }, overlooked] = await Promise.all([
+  const [baseTree, messages, inForce, overlooked] = await Promise.all([
     base === null ? [] : listTree(repository, base),
     commitMessages(repository, comparison),
     policyInForce(repository, comparison),
     to === "worktree" ? overlookedEdits(repository, inScope) : [],
   ]);
+  const { policy, exclude, isBeingMended } = inForce;
+  const rulesTree = stack ? await listTree(repository, stack.trunkBase) : baseTree;
   const reading = { exclude, withhold: policy.exclude, encoding: environment.encoding(), dataDir: environment.dataDir };
   const change = await captureGit(repository, comparison, subject, reading);
   const files = await change.files();
@@ -157,7 +164,7 @@ async function fromGit(environment: Environment, folder: string, target: GitTarg
     comparison,
     policy,
     files,
-    rules: await readReviewRules(repository, baseTree, pathsOf(files), excludedRules),
+    rules: await readReviewRules(repository, rulesTree, namesUnderReview(files), inForce),
     commitMessages: messages,
     hasChanged: async () =>
       typeof to === "string" && (await captureGit(repository, comparison, subject, reading)).id !== change.id,
@@ -174,9 +181,9 @@ async function fromPatch(
   const repository = await openRepository(environment.git, folder).catch(nullIfUserError);
   const base = repository && (await findCommit(repository, "HEAD"));
   const subject: Subject = { root: repository?.root ?? null, target: { kind: "patch", name }, paths, prefix: "" };
-  const { policy, exclude, excludedRules, isBeingMended } =
+  const { policy, exclude, isBeingMended, ...forRules } =
     repository === null
-      ? { policy: NO_POLICY, exclude: [], excludedRules: [], isBeingMended: false }
+      ? { policy: NO_POLICY, exclude: [], excludedRules: [], rules: [], isBeingMended: false }
       : await policyInForce(repository, { base, to: { patch: await policyDiffs(name, bytes, subject) } });
   const patch = await capturePatch(
     name,
@@ -186,7 +193,9 @@ async function fromPatch(
     repository,
   );
   const baseTree = repository && base ? await listTree(repository, base) : [];
-  const rules = repository ? await readReviewRules(repository, baseTree, pathsOf(patch.files), excludedRules) : [];
+  const rules = repository
+    ? await readReviewRules(repository, baseTree, namesUnderReview(patch.files), forRules)
+    : NO_RULES;
   return {
     ...patch,
     subject,
@@ -217,17 +226,23 @@ export async function repositoryAt(
   environment: Environment,
   folder: string,
   ref?: string,
-): Promise<{ repository: Repository; head: string | null; tree: TreeEntry[]; policy: Policy } | null> {
+): Promise<{
+  repository: Repository;
+  head: string | null;
+  tree: TreeEntry[];
+  policy: Policy;
+  rules: PathRule[];
+} | null> {
   const repository = await openRepository(environment.git, folder).catch(nullIfUserError);
   if (repository === null) return null;
   const head = await findCommit(repository, ref ?? "HEAD");
-  const [tree, { policy }] = await Promise.all([
+  const [tree, { policy, rules }] = await Promise.all([
     head ? listTree(repository, head) : [],
     policyInForce(repository, { base: head, to: null }, ref !== undefined),
   ]);
-  return { repository, head, tree, policy };
+  return { repository, head, tree, policy, rules };
 }
 
-function pathsOf(files: CapturedFile[]): string[] {
-  return files.flatMap(({ path, aside }) => (aside === "excluded" ? [] : [path]));
+function namesUnderReview(files: CapturedFile[]): string[] {
+  return namesIn(files.filter(({ aside, unread }) => aside === null || unread));
 }

@@ -1,6 +1,7 @@
 import { UserError } from "../base/errors";
 import type { GitTarget } from "../model/subject";
 import type { Repository } from "./git";
+import { type Stack, stackOf } from "./stack";
 import { listBranches, trunkOf } from "./trunk";
 import { currentBranch, operationUnderWay, requireNoConflict } from "./under-way";
 
@@ -12,6 +13,8 @@ export interface Comparison {
   base: string | null;
   /** The ref that the user compares with, where one was named. */
   baseRef?: string;
+  /** Set if the base is on the branch's parent. */
+  stack?: Stack;
   to: "worktree" | "index" | { commit: string };
   /** Arguments of rev-list for the commits whose messages go along. */
   commits: string[];
@@ -51,7 +54,7 @@ export async function resolveComparison(repository: Repository, target: GitTarge
     if (head !== null && (await mayHaveOwnCommits(repository, head, branch))) throw new UserError(NO_TRUNK);
     return uncommitted;
   }
-  const baseName = baseRef.replace(/^refs\/(heads|remotes)\//, "");
+  const baseName = nameOf(baseRef);
   const tip = target.base === undefined ? baseRef : await requireCommit(repository, baseRef);
   if (head === null && target.base === undefined) return uncommitted;
   // What a merge is bringing in from the base is no part of the change.
@@ -59,14 +62,31 @@ export async function resolveComparison(repository: Repository, target: GitTarge
   const base = head && (await mergeBase(repository, tip, heads, baseName));
   if (base === null) throw unrelated(baseName, "HEAD");
   if (baseName === branch && operation !== "rebase") return uncommitted;
+  const { against, ...start } = startOf(await stackOf(repository, branch, heads), base, baseName, target.base);
   return {
-    base,
-    baseRef: target.base,
+    ...start,
     to: "worktree",
-    commits: base === head ? [] : [`${base}..${head}`],
-    scope: `working tree of ${branch ?? "detached HEAD"} against ${baseName} (${short(base)})${meanwhile}`,
+    commits: start.base === head ? [] : [`${start.base}..${head}`],
+    scope: `working tree of ${branch ?? "detached HEAD"} against ${against}${meanwhile}`,
     branch,
   };
+}
+
+/** A stacked branch starts on its parent, unless the user has `named` a base that lies elsewhere. */
+function startOf(
+  stack: Stack | null,
+  base: string,
+  baseName: string,
+  named: string | undefined,
+): Pick<Comparison, "baseRef" | "stack"> & { base: string; against: string } {
+  if (stack === null || (named !== undefined && base !== stack.fork))
+    return { base, baseRef: named, against: `${baseName} (${short(base)})` };
+  const against = `its parent ${nameOf(stack.ref)} (${short(stack.fork)}), under the rules of ${nameOf(stack.trunk)}`;
+  return { base: stack.fork, stack, against };
+}
+
+export function nameOf(ref: string): string {
+  return ref.replace(/^refs\/(heads|remotes)\//, "");
 }
 
 /** With no trunk to go by, only a commit that every other branch holds is surely on it. */
@@ -79,17 +99,22 @@ async function mayHaveOwnCommits(repository: Repository, head: string, own: stri
   return others.some(({ ref }) => refs.has(ref));
 }
 
-async function range(repository: Repository, baseRef: string, headRef: string): Promise<Comparison> {
+async function range(repository: Repository, named: string | undefined, headRef: string): Promise<Comparison> {
+  const baseRef = named ?? (await trunkOf(repository))?.ref;
+  if (baseRef === undefined)
+    throw new UserError(`No default branch was found to compare ${headRef} with. Name one with --base.`);
+  const baseName = named ?? nameOf(baseRef);
   const [tip, head] = await Promise.all([requireCommit(repository, baseRef), requireCommit(repository, headRef)]);
-  const base = await mergeBase(repository, tip, [head], baseRef);
-  if (base === null) throw unrelated(baseRef, headRef);
+  const base = await mergeBase(repository, tip, [head], baseName);
+  if (base === null) throw unrelated(baseName, headRef);
+  const branch = await branchNamed(repository, headRef);
+  const { against, ...start } = startOf(await stackOf(repository, branch, [head]), base, baseName, named);
   return {
-    base,
-    baseRef,
+    ...start,
     to: { commit: head },
-    commits: [`${base}..${head}`],
-    scope: `${headRef} (${short(head)}) against ${baseRef} (${short(base)})`,
-    branch: await branchNamed(repository, headRef),
+    commits: [`${start.base}..${head}`],
+    scope: `${headRef} (${short(head)}) against ${against}`,
+    branch,
   };
 }
 

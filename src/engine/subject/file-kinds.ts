@@ -89,6 +89,24 @@ export function pathMatcher(globs: readonly string[]): (path: string) => boolean
   return (path) => matchesGlob(path) || literals.some((literal) => `${path}/`.startsWith(`${literal}/`));
 }
 
+/** "!glob", and git's own ways to write it. */
+const LEAVES_OUT = /^(?:!|:[!^]|:\(exclude\))/;
+
+export function splitPaths(paths: readonly string[]): { only: string[]; without: string[] } {
+  return {
+    only: paths.filter((glob) => !LEAVES_OUT.test(glob)),
+    without: paths.filter((glob) => LEAVES_OUT.test(glob)).map((glob) => glob.replace(LEAVES_OUT, "")),
+  };
+}
+
+function scopeMatcher({ paths, prefix }: Subject): (path: string) => boolean {
+  const typed = (globs: string[]): ((path: string) => boolean) =>
+    pathMatcher([...globs.filter((glob) => !/^\.\.?([\\/]|$)/.test(glob)), ...globs.map((glob) => prefix + glob)]);
+  const { only, without } = splitPaths(paths);
+  const [isWanted, isLeftOut] = [typed(only), typed(without)];
+  return (path) => (only.length === 0 || isWanted(path)) && !isLeftOut(path);
+}
+
 interface Named {
   path: string;
   oldPath: string | null;
@@ -101,9 +119,7 @@ export function asideByName(
   exclude: readonly string[],
   withhold: readonly string[] = [],
 ): (file: Named) => AsideReason | null {
-  const globs = subject.paths.filter((glob) => !/^\.\.?([\\/]|$)/.test(glob));
-  const fromFolder = subject.paths.map((glob) => subject.prefix + glob);
-  const inScope = subject.paths.length === 0 ? () => true : pathMatcher([...globs, ...fromFolder]);
+  const inScope = scopeMatcher(subject);
   const [excluded, withheld] = [exclusionMatcher(exclude), exclusionMatcher(withhold)];
   return ({ path, oldPath, tracked }) => {
     const names = oldPath === null ? [path] : [path, oldPath];

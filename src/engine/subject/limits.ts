@@ -10,6 +10,8 @@ export const LIMITS = {
   documentBytes: 300_000,
   attachmentBytes: 100_000,
   attachments: 10,
+  ruleBytes: 64_000,
+  ruleFileBytes: 1_000_000,
   reasonChars: 2000,
   taskChars: 20_000,
   focusChars: 2000,

@@ -1,7 +1,7 @@
 // Which of a repository's versions of .cross-review.json apply to a review, and how far.
 
 import { UserError } from "../base/errors";
-import { NO_POLICY, POLICY_FILE, type Policy } from "../model/policy";
+import { NO_POLICY, NO_POLICY_FILE, type PathRule, POLICY_FILE, type Policy, type PolicyFile } from "../model/policy";
 import type { FileDiff } from "../model/subject";
 import { joinExclusions } from "../settings/exclusions";
 import { parsePolicy, stricterOf } from "../settings/policy";
@@ -17,12 +17,14 @@ export interface PolicyInForce {
   exclude: string[];
   /** What keeps a file of review rules back. The change has no say, or it could drop its own rules. */
   excludedRules: string[];
+  /** Those of the base, and of the default branch as it was pushed: a rule can loosen a review too. */
+  rules: PathRule[];
   /** The team's file is broken, so nobody can tell what it forbids, and only the file itself is sent. */
   isBeingMended: boolean;
 }
 
 /** A document or a text has a base, and nothing that it leads `to`. */
-interface Sides extends Pick<Comparison, "base" | "baseRef"> {
+interface Sides extends Pick<Comparison, "base" | "baseRef" | "stack"> {
   to: Comparison["to"] | { patch: FileDiff[] } | null;
 }
 
@@ -34,7 +36,7 @@ interface Tip {
 
 interface Version {
   text: string | null;
-  policy: Policy | UserError;
+  policy: PolicyFile | UserError;
 }
 
 const INDEX = ":0";
@@ -42,7 +44,9 @@ const ALL_BUT_THE_POLICY = ["*", `!/${POLICY_FILE}`];
 
 /** A broken file is refused, unless the change mends it or `mayBeBroken`. */
 export async function policyInForce(repository: Repository, sides: Sides, mayBeBroken = false): Promise<PolicyInForce> {
-  const { base, to } = sides;
+  const { to } = sides;
+  // What a parent branch does to the file counts as the change's own doing.
+  const base = sides.stack?.trunkBase ?? sides.base;
   const [{ tips, deciding }, head, onDisk] = await Promise.all([
     tipsFor(repository, sides),
     findCommit(repository, "HEAD"),
@@ -59,7 +63,7 @@ export async function policyInForce(repository: Repository, sides: Sides, mayBeB
     const [tip] = deciding;
     if (!isBroken(version) || commit === null || tip === undefined || isBroken(read(textAt(tip.commit), place)))
       return version;
-    return (await isAncestor(repository, commit, tip.commit)) ? { ...version, policy: NO_POLICY } : version;
+    return (await isAncestor(repository, commit, tip.commit)) ? { ...version, policy: NO_POLICY_FILE } : version;
   };
   const atBase = await atCommit(base, "at the base");
   const atTips = await Promise.all(
@@ -97,7 +101,7 @@ export async function policyInForce(repository: Repository, sides: Sides, mayBeB
   const broken = teams.find(isBroken);
   if (broken && !mayBeBroken && (isBroken(reviewed) || reviewed.text === atBase.text)) orThrow(broken.policy);
 
-  const sound = ({ policy }: Version): Policy => (policy instanceof UserError ? NO_POLICY : policy);
+  const sound = ({ policy }: Version): PolicyFile => (policy instanceof UserError ? NO_POLICY_FILE : policy);
   const exclusionsOf = (versions: Version[]): string[][] => versions.map((version) => sound(version).exclude);
   const sealed = broken ? ALL_BUT_THE_POLICY : [];
   // The author chooses the base, and an exclusion that only an old one has must not spare a file its review.
@@ -106,15 +110,16 @@ export async function policyInForce(repository: Repository, sides: Sides, mayBeB
   const limits = [
     ...[atBase, ...atTips].map(sound),
     ...own.map(({ allowedVendors }) => ({ ...NO_POLICY, allowedVendors })),
-  ].reduce(stricterOf);
+  ].reduce(stricterOf, NO_POLICY);
   // "falseSecrets" loosens, so it is the default branch's alone: an older branch gains a new entry and loses a withdrawn one.
   const deciders = atTips.filter(({ decides }) => decides);
   const vouching = deciders.length === 0 || deciders.some(({ isOwn }) => isOwn) ? [atBase, ...deciders] : deciders;
-  const { falseSecrets } = vouching.map(sound).reduce(stricterOf);
+  const { falseSecrets } = vouching.map<Policy>(sound).reduce(stricterOf);
   return {
     policy: { ...limits, falseSecrets, exclude: neverSent },
     exclude,
     excludedRules: joined([...exclusionsOf(teams), sealed]),
+    rules: [atBase, ...deciders.slice(0, 1).filter(({ isOwn }) => !isOwn)].flatMap((version) => sound(version).rules),
     isBeingMended: broken !== undefined,
   };
 }
@@ -158,7 +163,7 @@ async function isAncestor(repository: Repository, commit: string, of: string): P
 
 function read(text: string | null, place: string): Version {
   try {
-    return { text, policy: text === null ? NO_POLICY : parsePolicy(text, place) };
+    return { text, policy: text === null ? NO_POLICY_FILE : parsePolicy(text, place) };
   } catch (error) {
     if (error instanceof UserError) return { text, policy: error };
     throw error;

@@ -2,6 +2,7 @@ import { sha256 } from "../base/bytes";
 import { yieldToEventLoop } from "../base/event-loop";
 import type { CapturedFile, FileDiff, Snapshot } from "../model/subject";
 import type { Capture } from "./capture";
+import { nameOf } from "./comparison";
 import { pathMatcher } from "./file-kinds";
 import { manifestOf } from "./manifest";
 import { describeSecrets, newSecrets, onlyInHistory, type Sighting, type Step } from "./secrets/added";
@@ -24,10 +25,12 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
   }
   const history = await scanHistory(capture, masker);
   const scanProse = (text: string) => masker.scan(text, null);
-  const rules = await Promise.all(capture.rules.map(({ text }) => scanProse(text)));
+  const rules = await Promise.all(capture.rules.rules.map(({ text }) => scanProse(text)));
   const messages = await Promise.all(capture.commitMessages.map(scanProse));
   const [task, focus] = [await scanProse(intent.task ?? ""), await scanProse(intent.focus ?? "")];
-  await scanProse([capture.scope, ...captured.map(({ path }) => path)].join("\n"));
+  const notes = [...noteOnParent(capture), ...capture.rules.notes];
+  const ruleNames = capture.rules.rules.flatMap(({ path, globs = [] }) => [path, ...globs]);
+  await scanProse([capture.scope, ...captured.map(({ path }) => path), ...ruleNames, ...notes].join("\n"));
   const maskName = (text: string): string => masker.mask({ text, spans: [] });
 
   const files: FileDiff[] = [];
@@ -64,10 +67,14 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
       oldPath: entry.oldPath && maskName(entry.oldPath),
     })),
     files,
-    rules: capture.rules.map(({ path }, index) => ({
-      path,
+    rules: capture.rules.rules.map((rule, index) => ({
+      ...rule,
+      path: maskName(rule.path),
       text: masker.mask(rules[index] as (typeof rules)[number]),
+      ...(rule.folder && { folder: maskName(rule.folder) }),
+      ...(rule.globs && { globs: rule.globs.map(maskName) }),
     })),
+    ...(notes.length > 0 && { notes: notes.map(maskName) }),
     commitMessages: messages.map((message) => masker.mask(message)),
     task: masker.mask(task) || null,
     focus: masker.mask(focus) || null,
@@ -75,6 +82,14 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
     maskedSecrets: masker.count,
     traces: masker.traces,
   };
+}
+
+function noteOnParent({ comparison, parentTakenIn }: Capture): string[] {
+  if (parentTakenIn)
+    return [`The parent ${nameOf(parentTakenIn.ref)} has no approval, so an agent's review reads its commits too.`];
+  if (!comparison?.stack) return [];
+  const [parent, trunk] = [nameOf(comparison.stack.ref), nameOf(comparison.stack.trunk)];
+  return [`The commits of ${parent} are not part of this review, and need their own. --base ${trunk} reviews both.`];
 }
 
 async function scanHistory(capture: Capture, masker: Masker): Promise<Step[]> {

@@ -105,5 +105,6 @@ export async function reviewFiles(parts: Parts, _target: string | undefined, { u
       await vscode.window.showQuickPick(items, { title: "Which files?", ignoreFocusOut: true, canPickMany: true })
     )?.map(({ path }) => path);
   }
-  if (paths?.length) await review(parts, { ...request, paths });
+  // A file's name may start with "!".
+  if (paths?.length) await review(parts, { ...request, paths: paths.map((path) => path.replace(/^[!:]/, "./$&")) });
 }

@@ -5,7 +5,7 @@ import { listed } from "../../base/format";
 import type { NextStep, Severity, Verdict } from "../../model/review";
 import { lineageLabel } from "../../protocols/spec/labels";
 import type { FindingReport, Report } from "../../report/json";
-import { leftToFix, STALE_NOTICE, voteLabel } from "../../report/labels";
+import { leftToFix, ruleLabel, STALE_NOTICE, voteLabel } from "../../report/labels";
 
 const MOST_FINDINGS = 10;
 const MOST_REASONS = 8;
@@ -62,7 +62,10 @@ function briefFinding(finding: FindingReport): BriefFinding {
   const words = answer
     ? `${voteLabel(finding, answer)}: ${answer.reason}`
     : last && `${lineageLabel(last)}: ${last.reason}`;
-  const note = cut([...labels, words].filter(Boolean).join("; "), LONGEST.detail);
+  const note = cut(
+    [...labels, finding.rule && ruleLabel(finding.rule), words].filter(Boolean).join("; "),
+    LONGEST.detail,
+  );
   return {
     ...{ id, severity, blocking, title: cut(title, LONGEST.title), detail: cut(detail, LONGEST.detail) },
     ...{ path: cut(path, LONGEST.quote), line: line ?? undefined, quote: cut(quote, LONGEST.quote) },

@@ -7,6 +7,7 @@ import { currentSnapshot, isBlocking, isVerified, openClaims } from "../../model
 import type { Finding, Review, Stop } from "../../model/review";
 import type { Capture } from "../../subject/capture";
 import { openRepository } from "../../subject/git";
+import { NO_RULES } from "../../subject/rules/read";
 import type { History, Sources } from "../shared/sources";
 import { CHANGES } from "../shared/threads";
 import { isUndone, relatedReviews } from "./related";
@@ -64,7 +65,7 @@ async function placeOf({ environment }: Sources, review: Review): Promise<Captur
     subject.root === null ? null : await openRepository(environment.git, subject.root).catch(nullIfUserError);
   return {
     ...{ id, subject, scope, branch, base, repository, baseTree: [], comparison: null, policy: terms.policy },
-    ...{ files: [], rules: [], commitMessages: [], hasChanged: async () => false },
+    ...{ files: [], rules: NO_RULES, commitMessages: [], hasChanged: async () => false },
   };
 }
 

@@ -84,7 +84,7 @@ function meetsTerms(review: Review, now: Terms): boolean {
 /** The terms that are not weighed one by one must be the same. */
 function restOf({ author, independentVendors, blockingSeverity, focus, spec, policy, ...rest }: Terms): string {
   const { allowedVendors, requiredPeers, independentVendors: _, maxCostUsd, maxDailyCostUsd, ...others } = policy;
-  return JSON.stringify([rest, others]);
+  return JSON.stringify([rest, { ...others, blockingSeverity: undefined }]);
 }
 
 /** The terms under which an earlier answer is given today. Leaving the author unnamed does not make the code another's. */

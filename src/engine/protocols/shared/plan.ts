@@ -47,6 +47,8 @@ export interface Plan {
   evidence: Pick<Evidence, "name" | "origin" | "bytes">[];
   /** The files of which they show lines beside the diff, with the first and last line of each passage. */
   context: { path: string; lines: [first: number, last: number][] }[];
+  /** The files whose review rules are sent. */
+  rules: string[];
   shards: number;
   maskedSecrets: number;
   addedSecrets: AddedSecret[];
@@ -69,6 +71,8 @@ export interface Plan {
   /** The review whose verdict would be returned, with no call. */
   storedAnswer: string | null;
   warnings: string[];
+  /** What the report will say of how the subject was read. */
+  notes: string[];
   /** Why this panel cannot start. A dry run shows the rest all the same. */
   cannotStart: string | null;
   /** Set for a spec or a plan. The figures are those of all stages, if nothing is found. */
@@ -93,7 +97,7 @@ export type Price = Pick<
 >;
 
 export function wholePlan(review: Review, own: WorkPlan, storedAnswer: string | null): Plan {
-  const { scope, manifest, shards, maskedSecrets } = currentSnapshot(review);
+  const { scope, manifest, shards, maskedSecrets, notes = [] } = currentSnapshot(review);
   return {
     ...{ scope, author: review.terms.author, files: manifest, shards, maskedSecrets, addedSecrets: [] },
     evidence: review.evidence
@@ -102,7 +106,7 @@ export function wholePlan(review: Review, own: WorkPlan, storedAnswer: string | 
     context: contextIn(review),
     checks: review.checks.map(({ command }) => command),
     carriedFindings: review.findings.filter((finding) => finding.carried && stateOf(finding) === "open").length,
-    ...{ seatOffer: null, pipeline: null, warnings: [], ...own, storedAnswer },
+    ...{ seatOffer: null, pipeline: null, rules: [], warnings: [], ...own, storedAnswer, notes },
     prompts: own.prompts.map(({ system, messages }) => ({ system, messages })),
   };
 }

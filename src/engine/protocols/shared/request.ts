@@ -2,9 +2,11 @@ import { ASK_THE_USER, UserError } from "../../base/errors";
 import type { Attachment } from "../../evidence/attachments";
 import type { ApiPeerId, PeerId } from "../../model/catalog";
 import type { Terms } from "../../model/review";
+import { stricterSeverity } from "../../settings/agent-variables";
 import { ROUNDS, type Settings } from "../../settings/settings";
 import { AUTHOR, DOLLARS, PEER_LIST, readValue, type ValueKind } from "../../settings/values";
 import type { TargetRequest } from "../../subject/capture";
+import { splitPaths } from "../../subject/file-kinds";
 import { LIMITS, requireLength } from "../../subject/limits";
 import { independentVendorsAsked } from "./gate/vendors";
 
@@ -76,7 +78,8 @@ export function readRunRequest(request: RunRequest): { askedUsd: number | null; 
 }
 
 export function checkChangeRequest(request: ChangeRequest): void {
-  if (request.paths?.some((path) => path.trim() === ""))
+  const { only, without } = splitPaths(request.paths ?? []);
+  if ([...only, ...without].some((path) => path.trim() === ""))
     throw new UserError("--path is empty. Name a file, a folder or a glob.");
   const checks = request.checks ?? [];
   if (checks.some((command) => command.trim() === "")) throw new UserError("--check is empty. Give a command.");
@@ -112,6 +115,6 @@ export function readChoices(request: Omit<CommonRequest, "folder">, settings: Se
 
 /** The terms that a new review is held to for good. */
 export function termsOf(settings: Settings, given: Pick<Terms, "author" | "focus" | "policy" | "spec">): Terms {
-  const { blockingSeverity } = settings;
+  const blockingSeverity = stricterSeverity(settings.blockingSeverity, given.policy.blockingSeverity ?? "critical");
   return { ...given, blockingSeverity, independentVendors: independentVendorsAsked(settings, given.policy) };
 }

@@ -8,15 +8,16 @@ import { listingOf, pathsEndingIn } from "../../evidence/listings";
 import { secretKey } from "../../findings/carry";
 import { secretClaims } from "../../findings/secrets";
 import { POLICY_FILE, type Policy } from "../../model/policy";
-import { currentSnapshot } from "../../model/queries";
+import { currentSnapshot, isAtLeast } from "../../model/queries";
 import type { Review } from "../../model/review";
 import { isGitTarget, type Subject } from "../../model/subject";
 import { stricterOf } from "../../settings/policy";
-import { capture, currentIdentity, policyNow, stagedDifferences } from "../../subject/capture";
+import { capture, currentIdentity, inForceNow, stagedDifferences } from "../../subject/capture";
 import { findCommit, resolveComparison } from "../../subject/comparison";
 import { openRepository, type Repository } from "../../subject/git";
 import { listTree } from "../../subject/git-objects";
-import { readReviewRules } from "../../subject/review-rules";
+import { namesIn } from "../../subject/rules/coverage";
+import { policyRulesFor, readReviewRules, ruleIdentity } from "../../subject/rules/read";
 import { Masker } from "../../subject/secrets/masker";
 import { takeSnapshot } from "../../subject/snapshot";
 import { hasSpecChanged } from "./change/against-spec";
@@ -58,10 +59,15 @@ export async function hasLostItsGrounds(sources: Sources, review: Review): Promi
 
 async function hasPolicyTightened({ environment }: Sources, review: Review): Promise<boolean> {
   const { subject, terms } = review;
-  const { head } = currentSnapshot(review);
+  const { head, manifest } = currentSnapshot(review);
   // A name such as HEAD may mean another commit by now.
   const target = subject.target.kind === "commit" && head ? { ...subject.target, ref: head } : subject.target;
-  const now = await policyNow(environment, { ...subject, target }, terms.policy);
+  const inForce = await inForceNow(environment, { ...subject, target });
+  if (inForce === null) return false;
+  const now = stricterOf(terms.policy, inForce.policy);
+  if (!isAtLeast(now.blockingSeverity ?? "critical", terms.blockingSeverity)) return true;
+  const sent = isGitTarget(target) ? namesIn(manifest.filter((file) => file.sent)) : [];
+  if (policyRulesFor(inForce.rules, sent).some((rule) => !terms.rules?.includes(ruleIdentity(rule)))) return true;
   const demands = (policy: Policy): string => {
     const { allowedVendors, requiredPeers, independentVendors, falseSecrets } = stricterOf(policy, policy);
     return JSON.stringify([allowedVendors, requiredPeers, independentVendors, falseSecrets]);
@@ -96,9 +102,11 @@ async function haveSourcesChanged({ environment }: Sources, review: Review): Pro
     inputs !== (await checkInputs(repository, environment.dataDir, currentSnapshot(review).manifest))
   )
     return true;
-  const base = isGitTarget(target)
-    ? (await resolveComparison(repository, target)).base
-    : await findCommit(repository, "HEAD");
+  const { base, stack } = isGitTarget(target)
+    ? await resolveComparison(repository, target)
+    : { base: await findCommit(repository, "HEAD"), stack: undefined };
+  // The parent may have gained commits that nobody has read.
+  if (stack && base !== currentSnapshot(review).base) return true;
   return base !== null && hasBaseMoved(repository, review, base);
 }
 
@@ -129,7 +137,9 @@ async function hasBaseMoved(repository: Repository, review: Review, now: string)
     if ((await changed("--regexp-ignore-case", `-S${text}`)).some((path) => !own.has(path))) return true;
   const rulesAt = async (commit: string): Promise<string> =>
     JSON.stringify(
-      await readReviewRules(repository, await listTree(repository, commit), [...own], review.terms.policy.exclude),
+      await readReviewRules(repository, await listTree(repository, commit), [...own], {
+        excludedRules: review.terms.policy.exclude,
+      }),
     );
   return (await rulesAt(then)) !== (await rulesAt(now));
 }

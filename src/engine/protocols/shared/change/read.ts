@@ -19,6 +19,8 @@ import type { Seating, Sources } from "../sources";
 import type { PromptInput } from "../voting/prompt-input";
 import { hasSpecChanged, scanSpec } from "./against-spec";
 import { evidenceSourcesFor } from "./evidence-sources";
+import { isParentApproved } from "./parent";
+import { withRules } from "./rule-terms";
 import type { ChangeReview } from "./work";
 
 export interface ChangeAsRead extends Choices {
@@ -46,15 +48,24 @@ export async function readChangeFor(request: ChangeRequest, sources: Sources): P
   const scannedSpec = request.spec === undefined ? null : await scanSpec(sources, request.spec, captured, masker);
   const snapshot = await takeSnapshot(captured, choices, masker);
   const spec = scannedSpec?.();
-  const terms = termsOf(settings, { author: choices.author, policy, focus: snapshot.focus, spec: spec?.term });
+  const asked = termsOf(settings, { author: choices.author, policy, focus: snapshot.focus, spec: spec?.term });
+  const terms = withRules(asked, captured.rules, snapshot);
   const attached = [...(spec ? [spec.found] : []), ...scanned()];
   const change = { ...choices, captured, snapshot, masker, seating, terms, attached };
   return { ...change, editorErrors: request.asCase ? [] : await editorErrorsFor(change, sources) };
 }
 
 /** A patch's base is HEAD, which holds the answer to a case. Without a base, nothing is looked up. */
-async function captureFor({ folder, target, paths = [], asCase }: ChangeRequest, sources: Sources): Promise<Capture> {
+async function captureFor(request: ChangeRequest, sources: Sources): Promise<Capture> {
+  const { folder, target, paths = [], asCase, byAgent } = request;
   const captured = await capture(sources.environment, folder, target, paths);
+  const stack = captured.comparison?.stack;
+  const isByUpstream = stack && (target.kind === "current" || target.kind === "range") && target.base === undefined;
+  if (byAgent && isByUpstream && !(await isParentApproved(sources, captured, stack)))
+    return {
+      ...(await capture(sources.environment, folder, { ...target, base: stack.trunk }, paths)),
+      parentTakenIn: stack,
+    };
   return asCase && target.kind === "patch" ? { ...captured, base: null } : captured;
 }
 
@@ -74,8 +85,19 @@ export function recordOfChange(
   base: string | null,
   head: string | null,
 ): SnapshotRecord {
-  const { id, scope, branch, manifest, maskedSecrets } = snapshot;
-  return { id, blob: "", scope, branch, base, head, manifest, shards: shards.length, maskedSecrets };
+  const { id, scope, branch, manifest, maskedSecrets, notes } = snapshot;
+  return {
+    id,
+    blob: "",
+    scope,
+    branch,
+    base,
+    head,
+    manifest,
+    shards: shards.length,
+    maskedSecrets,
+    ...(notes && { notes }),
+  };
 }
 
 /** Whether the files have changed during the run. It is quick, since it keeps the base. */

@@ -38,7 +38,14 @@ export function changeWork(change: ChangeReview, play: (context: VotingContext) 
         });
       const prompts = promptsOf(seats[0]?.peer ?? "codex");
       const calls = seats.flatMap((seat) => promptsOf(seat.peer).map((prompt) => ({ seat, prompt })));
-      return { ...price(calls), addedSecrets: promptInput.snapshot.addedSecrets, cannotStart, prompts };
+      const { addedSecrets, rules } = promptInput.snapshot;
+      return {
+        ...price(calls),
+        addedSecrets,
+        rules: [...new Set(rules.map(({ path }) => path))],
+        cannotStart,
+        prompts,
+      };
     },
     play: (run) => play({ run, promptInput, seats, lookUps, runCheck: (...check) => runCheck(checkSite, ...check) }),
   };

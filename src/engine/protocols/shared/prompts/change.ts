@@ -5,9 +5,11 @@ import { RELATED } from "../../../evidence/context/amounts";
 import type { ShardContext } from "../../../evidence/context/change-context";
 import type { Standing } from "../../../evidence/context/earlier";
 import { renderEvidence } from "../../../evidence/items";
-import type { ManifestEntry, Snapshot } from "../../../model/subject";
+import type { ManifestEntry, ReviewRule, Snapshot } from "../../../model/subject";
 import { showPath } from "../../../subject/file-diff";
+import { namesIn, rulesFor } from "../../../subject/rules/coverage";
 import { fence } from "./fence";
+import { blockingWords } from "./rules";
 
 /** Every shard carries the list, so a long one names each folder once. */
 const MOST_WHOLE_PATHS = 100;
@@ -70,16 +72,39 @@ function leftOutSection({ leftOut: { definition, uses } }: ShardContext): string
   return kinds.length > 0 && `Not shown, or only in part: ${kinds.join("; ")}.`;
 }
 
+/** The rules that cover any of these files of the change. */
+export function rulesOfPart({ rules, files }: Snapshot, paths: readonly string[]): ReviewRule[] {
+  if (rules.length === 0) return rules;
+  const inPart = new Set(paths);
+  return rulesFor(rules, namesIn(files.filter(({ path }) => inPart.has(path))));
+}
+
+function ruleHeading({ path, folder, globs, blockingSeverity }: ReviewRule): string {
+  const facts = [
+    folder && `only under ${showPath(folder)}`,
+    globs && `only for ${globs.map(showPath).join(", ")}`,
+    blockingSeverity && `there a ${blockingWords(blockingSeverity)} finding is blocking`,
+  ].filter(Boolean);
+  return `# ${showPath(path)}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}`;
+}
+
+function rulesSection(rules: readonly ReviewRule[]): string | false {
+  const texts = rules.map((rule) => `${ruleHeading(rule)}\n${rule.text}`);
+  return (
+    texts.length > 0 &&
+    `The repository's review rules, as they stood before the change. Hold the change to them, each only in the files that its heading allows. Give each finding one more field, "rule": if the finding rests on a rule, the sentence of that rule, copied character for character, and otherwise null. Its "path" and "quote" still name the faulty code.\n${fence("RULES", texts.join("\n\n"))}`
+  );
+}
+
+/** Without the `paths` of its part, it has every rule. */
 export function subjectMessage(
   snapshot: Snapshot,
   diff: string,
-  part: { index: number; of: number },
+  part: { index: number; of: number; paths?: readonly string[] },
   context?: ShardContext,
 ): string {
-  const rules = snapshot.rules.map(({ path, text }) => `# ${showPath(path)}\n${text}`).join("\n\n");
   const sections = [
-    rules &&
-      `The repository's review rules, as they stood before the change. Hold the change to them.\n${fence("RULES", rules)}`,
+    rulesSection(part.paths && part.of > 1 ? rulesOfPart(snapshot, part.paths) : snapshot.rules),
     intentSection(intentOf(snapshot)),
     filesSection(snapshot),
     part.of > 1 &&

@@ -19,6 +19,7 @@ const ASK_WORDS: Record<string, Ask["kind"]> = {
 };
 
 const flag = z.preprocess((value) => value === true, z.boolean());
+const textOrNull = z.preprocess((value) => (typeof value === "string" ? value : null), z.string().nullable());
 
 const finding = z.object({
   // A word that is not known counts as the gravest, so that it lets nothing pass.
@@ -52,25 +53,32 @@ const changeReplySchema = replySchema.extend({
   findings: list(finding.extend({ older: flag })),
   votes: list(
     voteOf(VOTES).extend({
-      of: z.preprocess((value) => (typeof value === "string" ? value : null), z.string().nullable()),
+      of: textOrNull,
       severity: z.preprocess((word) => severityNamed(word) ?? null, z.enum(SEVERITIES).nullable()),
     }),
   ),
   overview: z.preprocess((value) => (typeof value === "string" ? value : ""), z.string()),
 });
 
-export type PeerReply = z.output<typeof changeReplySchema>;
+const ruledReplySchema = changeReplySchema.extend({
+  findings: list(finding.extend({ older: flag, rule: textOrNull })),
+});
+
+export type PeerReply = z.output<typeof ruledReplySchema>;
 
 export const REPLY_JSON_SCHEMA: Record<string, unknown> = jsonSchemaOf(replySchema);
 
 export const CHANGE_REPLY_JSON_SCHEMA: Record<string, unknown> = jsonSchemaOf(changeReplySchema);
+
+/** For a change that review rules cover. */
+export const RULED_REPLY_JSON_SCHEMA: Record<string, unknown> = jsonSchemaOf(ruledReplySchema);
 
 /** The path in the prompts' example of a reply. */
 export const EXAMPLE_PATH = "path/of/file";
 
 /** A small model copies the example, and that is no finding. */
 export function parseReply(raw: string): Parsed<PeerReply> {
-  const parsed = parseJson(changeReplySchema, raw);
+  const parsed = parseJson(ruledReplySchema, raw);
   if ("unreadable" in parsed) return parsed;
   return parsed.reply.findings.some(({ path, title }) => path === EXAMPLE_PATH && title === "one line")
     ? { unreadable: "the reply repeats the example in the instructions" }

@@ -69,6 +69,9 @@ export function claimLines(id: string, claim: Claim, marks: (string | false)[] =
     `${id} (${[claim.severity, ...marks].filter(Boolean).join("; ")}): ${oneLine(claim.title)}`,
     ...citationLines(claim.citation),
     `  detail: ${indented(claim.detail)}`,
+    ...(claim.rule
+      ? [`  rule${claim.rule.path ? "" : " (not among the rules for that file)"}: ${indented(claim.rule.quote)}`]
+      : []),
   ];
 }
 

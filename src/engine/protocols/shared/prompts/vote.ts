@@ -1,7 +1,7 @@
 import { FIX_RULE } from "../../../findings/offered-fix";
 import type { Message, Prompt } from "../../../model/prompt";
 import type { Severity, Terms } from "../../../model/review";
-import { CHANGE_REPLY_JSON_SCHEMA, REPLY_JSON_SCHEMA } from "./reply";
+import { CHANGE_REPLY_JSON_SCHEMA, REPLY_JSON_SCHEMA, RULED_REPLY_JSON_SCHEMA } from "./reply";
 import { blockingWords, DATA_RULES, LOOK_UP_RULES, REPLY_SHAPE, replyShape, VOTE_SHAPE } from "./rules";
 
 function instructions(blocking: Severity): string {
@@ -57,12 +57,16 @@ ${REPLY_SHAPE}`;
 }
 
 export function votePrompt(
-  { blockingSeverity, ofText }: Pick<Terms, "blockingSeverity" | "ofText">,
+  { blockingSeverity, ofText, rules }: Pick<Terms, "blockingSeverity" | "ofText" | "rules">,
   messages: Message[],
 ): Prompt {
   return ofText
     ? { system: textInstructions(blockingSeverity), messages, schema: REPLY_JSON_SCHEMA }
-    : { system: instructions(blockingSeverity), messages, schema: CHANGE_REPLY_JSON_SCHEMA };
+    : {
+        system: instructions(blockingSeverity),
+        messages,
+        schema: rules ? RULED_REPLY_JSON_SCHEMA : CHANGE_REPLY_JSON_SCHEMA,
+      };
 }
 
 export function correctionMessage(flaws: readonly string[]): string {

@@ -1,12 +1,14 @@
 // What a reply does to the findings: new claims, claims said again, and claims closed.
 
 import type { QuoteChecker } from "../../../evidence/quotes";
+import { checkRuleQuote } from "../../../evidence/rule-quotes";
 import { affinityAmong, isSamePlace } from "../../../findings/affinity";
 import { LIKELY_SAME, SURELY_SAME } from "../../../findings/meaning";
 import { isAsleep, isGraverThanDismissed, outweighsDismissal } from "../../../findings/support";
 import type { ClaimMade } from "../../../model/events";
 import { highestNumber, isAtLeast, isVerified } from "../../../model/queries";
 import type { Citation, Claim, Review, TurnKey } from "../../../model/review";
+import type { Snapshot } from "../../../model/subject";
 import type { PeerReply } from "../prompts/reply";
 
 export interface ClaimContext {
@@ -14,10 +16,11 @@ export interface ClaimContext {
   turn: TurnKey;
   stage: number;
   quotes: QuoteChecker;
+  snapshot: Snapshot;
 }
 
 export function claimOf(
-  { severity, title, detail, fix, outsideFocus }: PeerReply["findings"][number],
+  { severity, title, detail, fix, outsideFocus }: Omit<PeerReply["findings"][number], "rule">,
   turn: TurnKey,
   citation: Citation,
 ): Claim {
@@ -38,13 +41,15 @@ export function claimOf(
   };
 }
 
-export function claimsIn(reply: PeerReply, { review, turn, stage, quotes }: ClaimContext): ClaimMade[] {
+export function claimsIn(reply: PeerReply, { review, turn, stage, quotes, snapshot }: ClaimContext): ClaimMade[] {
   const said = reply.findings.map((finding): Claim => {
     const citation = quotes.check(finding.path, finding.quote);
     return {
       ...claimOf(finding, turn, citation),
       outsideFocus: finding.outsideFocus && review.terms.focus !== null,
       ...(finding.older && mayBeOlder(review, citation) && { older: true }),
+      ...(review.terms.rules &&
+        finding.rule?.trim() && { rule: checkRuleQuote(snapshot, citation.path, finding.rule) }),
     };
   });
   const fresh = [...new Map(said.map((claim) => [JSON.stringify(claim), claim])).values()];

@@ -10,7 +10,7 @@ import type { Seat } from "../../../model/seat";
 import type { Snapshot } from "../../../model/subject";
 import { splitIntoShards } from "../../../subject/shards";
 import { updatesSince } from "../../../subject/update";
-import { subjectMessage, updateMessage } from "../prompts/change";
+import { rulesOfPart, subjectMessage, updateMessage } from "../prompts/change";
 import { votePrompt } from "../prompts/vote";
 import { countedWindowBytes } from "./counted-window";
 
@@ -88,7 +88,7 @@ export async function promptInputFor(
   const fresh: Part[] = [];
   for (const [index, { paths, text }] of shards.entries()) {
     const related = await context.forShard(paths, room - around - Buffer.byteLength(text) - CONTEXT_WORDS_BYTES);
-    const message = subjectMessage(snapshot, text, { index, of: shards.length }, related);
+    const message = subjectMessage(snapshot, text, { index, of: shards.length, paths }, related);
     fresh.push({ paths, messages: [message], ...(related.whole && { context: related.whole }) });
     await yieldToEventLoop();
   }
@@ -136,6 +136,7 @@ async function continueParts(
   for (const [index, part] of shards.entries()) {
     const joined = index === shards.length - 1 ? [...sent].filter((path) => !known.has(path)) : [];
     const paths = [...part.paths, ...joined];
+    if (JSON.stringify(rulesOfPart(before, part.paths)) !== JSON.stringify(rulesOfPart(snapshot, paths))) return null;
     const standing = part.context
       ? await context.standingOf(part.context, (path) => updates.has(path))
       : { kept: [], outdated: [] };

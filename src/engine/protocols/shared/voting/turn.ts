@@ -21,8 +21,10 @@ export async function castVote(context: VotingContext, key: TurnKey): Promise<vo
     isFinal: run.review.isAdvisory,
     async read(text, stage) {
       const paths = promptInput.shards[key.shard]?.paths ?? [];
-      if (turn().replies[stage] === undefined)
-        run.record(checkReply(text, { review: run.review, turn: key, stage, paths, quotes: quotesFor(context, key) }));
+      if (turn().replies[stage] === undefined) {
+        const shown = { paths, quotes: quotesFor(context, key), snapshot: promptInput.snapshot };
+        run.record(checkReply(text, { review: run.review, turn: key, stage, ...shown }));
+      }
       last = turn().replies[stage] as CheckedReply;
       const answer = await answerWithinTurn(context, key, stage);
       return answer === null ? { flaws: last.flaws } : { answer };

@@ -1,0 +1,28 @@
+// An agent can set an upstream, and so could put any commits of its own out of sight.
+
+import { currentSnapshot } from "../../../model/queries";
+import type { Capture } from "../../../subject/capture";
+import { captureGit } from "../../../subject/capture-git";
+import { policyInForce } from "../../../subject/policy-in-force";
+import { type Stack, stackOf } from "../../../subject/stack";
+import type { Sources } from "../sources";
+
+/** Whether approvals cover all that lies between the trunk and the stacked branch. */
+export async function isParentApproved(sources: Sources, captured: Capture, stack: Stack): Promise<boolean> {
+  const { repository, subject } = captured;
+  const { history, environment } = sources;
+  if (repository === null || history.isEmpty()) return false;
+  const to = { commit: stack.fork };
+  const { exclude } = await policyInForce(repository, { base: stack.trunkBase, to });
+  const isApprovedFrom = async (base: string): Promise<boolean> => {
+    const reading = { exclude, dataDir: environment.dataDir };
+    const { id } = await captureGit(repository, { base, to }, { ...subject, paths: [] }, reading);
+    const reviews = history
+      .endsWith(new Set([`snapshot ${id}`]))
+      .filter((review) => currentSnapshot(review).id === id && !review.imported);
+    return reviews.sort((a, b) => a.createdAt - b.createdAt).at(-1)?.decision?.verdict === "approved";
+  };
+  if (await isApprovedFrom(stack.trunkBase)) return true;
+  const below = await stackOf(repository, stack.branch, [stack.fork]);
+  return below !== null && (await isApprovedFrom(below.fork)) && isParentApproved(sources, captured, below);
+}
