@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { findingGroups, hasFix, ruleLabel } from "../src/engine/report/labels";
+import { canBecomeRule, findingGroups, hasFix, ruleLabel } from "../src/engine/report/labels";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
 import { isInEditor, run } from "./bridge";
 import { Exchange } from "./exchange";
@@ -75,6 +75,7 @@ function Finding({ finding, report }: { finding: FindingReport; report: Report }
           <Link onClick={run("replyToFinding", id)}>Reply…</Link>
         )}
         {isInEditor && report.state !== "running" && <Link onClick={run("markFinding", id)}>Mark…</Link>}
+        {isInEditor && canBecomeRule(finding) && <Link onClick={run("makeRule", id)}>Make this a rule…</Link>}
         {isChangeable(report) && finding.fate && state !== "withdrawn" && state !== "fixed" && (
           <Link onClick={run("settleFinding", id)}>Settle…</Link>
         )}

@@ -15,6 +15,7 @@ import { addReviewer } from "./add-reviewer";
 import { type Invocation, limitOf, type Options, type Syntax, usageError } from "./arguments";
 import { evaluate } from "./evaluate";
 import { hook } from "./hook";
+import { makeRule } from "./make-rule";
 import { EXIT, plainFormat, print, printReport } from "./output";
 import { ledger, mark, reviewers, spend, stats } from "./record";
 import { diff, opinion, reply, resume } from "./review";
@@ -30,8 +31,11 @@ const OF_A_CHANGE = ["base", "head", "staged", "commit", "patch", "dry-run", "pr
 const OF_A_SPEC = ["profile", "mode", "kind", "parent", "no-parent", "settler", "write"] as const;
 
 export const COMMANDS = new Map<string, Command>([
-  ["diff", { operands: [], options: [...OF_A_CHANGE, "check", "no-checks", "fresh", "allow-empty"], run: diff }],
-  ["opinion", { operands: [], options: OF_A_CHANGE, run: opinion }],
+  [
+    "diff",
+    { operands: ["[A..B]"], options: [...OF_A_CHANGE, "check", "no-checks", "fresh", "allow-empty"], run: diff },
+  ],
+  ["opinion", { operands: ["[A..B]"], options: OF_A_CHANGE, run: opinion }],
   ["spec", { operands: ["FILE"], options: [...OF_A_SPEC, "dry-run", "print-prompt", "fresh"], run: spec }],
   [
     "refine",
@@ -57,6 +61,7 @@ export const COMMANDS = new Map<string, Command>([
   ["excuse", { operands: ["ID", "REVIEWER"], options: [], run: overriding((peer) => ({ kind: "excuse", peer })) }],
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
   ["mark", { operands: ["ID", "FINDING", "MARK"], options: ["reason"], run: mark }],
+  ["rule", { operands: ["ID", "FINDING", "[TEXT]"], options: ["dry-run"], run: makeRule }],
   ["apply", { operands: ["ID", "FINDING"], options: ["dry-run"], run: apply }],
   ["delete", { operands: ["[ID]"], options: ["all"], run: erase }],
   ["export", { operands: ["ID"], options: [], run: exportReview }],

@@ -20,6 +20,7 @@ Usage
   cross-review excuse ID REVIEWER        go on without a reviewer that failed
   cross-review cancel ID                 stop a review that any process is running
   cross-review mark ID FINDING real|noise|wont-fix [--reason TEXT]
+  cross-review rule ID FINDING [TEXT]    make a rule of a dismissed or real finding; without TEXT, propose one
   cross-review apply ID FINDING          put its fix into the file; --dry-run only shows it
   cross-review delete ID | --all         delete a review, or all that is stored
   cross-review export ID                 print a review as a file for another store
@@ -39,15 +40,17 @@ Usage
                                          an agent's stop hook: reviews its change, and hands findings back
   cross-review doctor                    check keys, models, prices and the network, at no cost
 
-Target (default: all that is not on the default branch yet, untracked files too)
+Target (default: all that is not yet on the default branch or a stacked branch's parent, untracked files too)
   --base REF [--head REF]   from the merge base with REF to the working tree, or to --head
+  A..B, A...B               the commits that B has and A lacks
+  --head REF                that branch, against its parent or the default branch
   --staged                  what is staged
   --commit REF              one commit
   --patch FILE|-            a patch or an e-mail that holds one
 
 Options
   --repo DIR         the repository (default: the current folder)
-  --path GLOB        only these files; may be repeated
+  --path GLOB        only these files, or with '!GLOB' all but these; may be repeated
   --peers a,b,c      of codex, claude, gemini, deepseek, grok, perplexity, your endpoints,
                      openrouter:MAKER/MODEL, and the subscriptions codex-cli, claude-cli, gemini-cli
                      (default: all with a key, and endpoints)

@@ -29,6 +29,7 @@ export const COMMAND_NAMES = [
   "waiveAsk",
   "excusePeer",
   "markFinding",
+  "makeRule",
   "exportLedger",
   "chooseReviewers",
   "addReviewer",

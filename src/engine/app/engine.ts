@@ -13,6 +13,7 @@ import { type Host, Services } from "./host";
 import { acceptEdits, revisionOf } from "./reviews/accept";
 import { cancelReview } from "./reviews/cancel";
 import { applyFix, fixRevision, placeFindings } from "./reviews/in-code";
+import { draftRule, makeRule, ruleRevision } from "./reviews/make-rule";
 import { outlineOf } from "./reviews/outline";
 import { applyOverride, markFinding, settleFindings } from "./reviews/override";
 import { prepare, prepareResume, requestOf } from "./reviews/prepare";
@@ -72,6 +73,7 @@ export function openEngine(host: Host) {
       },
       // Its findings and edits in the user's files.
       ...{ place: placeFindings, fixRevision, applyFix, outline: outlineOf, revision: revisionOf, acceptEdits },
+      ...{ draftRule, ruleRevision, makeRule },
       // Past reviews.
       ...{ stats: readStats, exportLedger, spending: readSpending, budget: readBudget },
       ...{ exportReview, importReview, repositoriesOf, deleteReview, deleteAll },

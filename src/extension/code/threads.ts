@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
-import { exchangeOf, findingMarkdown, hasFix, isChangeable, oneLine, proseMarkdown } from "../../engine";
+import { canBecomeRule, exchangeOf, findingMarkdown, hasFix, isChangeable, oneLine, proseMarkdown } from "../../engine";
 import type { Marker } from "./findings-in-code";
 import { placeNote } from "./problems";
 
@@ -100,6 +100,7 @@ export class Threads implements vscode.Disposable {
       finding.side === "old" && thread.uri.scheme === "file" && "removed",
       isChangeable(report) && "changeable",
       finding.mark !== "real" && report.state !== "running" && "markable",
+      canBecomeRule(finding) && "rulable",
     ]
       .filter(Boolean)
       .join(" ");

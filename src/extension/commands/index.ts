@@ -12,6 +12,7 @@ import { answerAsk, attach, replyToFinding } from "./evidence";
 import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepToFinding } from "./findings";
 import { getStarted, settingUp, showingFinding } from "./get-started";
 import { cancel, openReview, showPanel } from "./history";
+import { makeRule } from "./make-rule";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, reopenFinding, waiveAsk } from "./overrides";
 import { exportLedger, markFinding, markReal } from "./record";
@@ -52,6 +53,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     waiveAsk,
     excusePeer,
     markFinding,
+    makeRule,
     exportLedger,
     chooseReviewers: settingUp(chooseReviewers),
     addReviewer: settingUp(({ engine }) => addReviewer(engine)),

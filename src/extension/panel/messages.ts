@@ -55,6 +55,7 @@ export const PAGE_COMMANDS = [
   "waiveAsk",
   "excusePeer",
   "markFinding",
+  "makeRule",
   "chooseReviewers",
   "settleFinding",
   "answerQuestion",

@@ -77,7 +77,14 @@ export async function openSpec(request: SpecRequest, sources: Sources): Promise<
     continues: earlier.map(({ id }) => id),
     fingerprint,
     terms,
-    snapshot: recordOf(version, "", { scope, branch: null, base: head, shards: 1, maskedSecrets: masker.count, notes: site.notes }),
+    snapshot: recordOf(version, "", {
+      scope,
+      branch: null,
+      base: head,
+      shards: 1,
+      maskedSecrets: masker.count,
+      notes: site.notes,
+    }),
     // The editor gives an untitled document's name to the next one.
     findings: carryBlockers(isUntitled(target.file) && !isSameText ? [] : earlier, version, slices.length),
     asks: [],
