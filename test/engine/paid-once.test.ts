@@ -78,6 +78,18 @@ test("an approval that meets a stricter policy is served under it, and is not st
   assert.equal(await isFree(world, { author: "claude" }), false);
 });
 
+test("an approval of the index with a check serves the commit, and the check runs again", async (t) => {
+  const world = await World.withChange(t);
+  const checks = ["git status"];
+  world.repo.git("switch", "-c", "feature");
+  world.repo.git("add", "--all");
+  world.vendors.scripts = { all: readyForAnything };
+  await world.review({ target: { kind: "staged" }, task: "Sum the cart.", checks });
+  world.repo.commit({});
+  const { verdict, reused, stale } = await world.review({ ...PUSH, checks });
+  assert.deepEqual([verdict, reused, stale], ["approved", true, false]);
+});
+
 test("reviewing, committing and pushing pays once", { skip: process.platform === "win32" }, async (t) => {
   const world = await World.withChange(t);
   const { repo, folder, vendors } = world;

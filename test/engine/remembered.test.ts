@@ -184,6 +184,38 @@ test("reopening undoes a dismissal everywhere, also once that review is deleted,
   assert.deepEqual(outcome(await world.review()), ["changes_requested", "open"]);
 });
 
+test("a finding that is reopened while its code is away opens when the code is back", async (t) => {
+  const { world, id } = await objected(t);
+  await world.engine.override(id, DISMISS);
+  world.vendors.scripts.claude = readyForAnything;
+  world.repo.write({ [FILE]: "export const nothingToSum = 0;\n" });
+  assert.deepEqual(outcome(await world.review()), ["approved"]);
+  await world.engine.reopen(id, "F1");
+  world.repo.git("restore", FILE);
+  assert.deepEqual(outcome(await world.review()), ["changes_requested", "open"]);
+});
+
+test("a dismissal of removed lines, and one outside any function, hold on another branch", async (t) => {
+  const limits = (rest: string): Record<string, string> => ({
+    "limits.py": `LOWEST = 1\nHIGHEST_PRICE = -1\nSTEP = 2\n\ndef clamp(value):\n${rest}    return value\n`,
+  });
+  const world = await World.empty(t);
+  world.repo.commit(limits("    assert value is not None\n"));
+  world.repo.git("switch", "-c", "first");
+  world.repo.commit(limits(""));
+  const removed = finding({ path: "limits.py", quote: "assert value is not None", title: "None passes" });
+  const negative = finding({ path: "limits.py", quote: "HIGHEST_PRICE = -1", title: "Negative limit" });
+  world.vendors.scripts = { all: notReady(removed, negative) };
+  const { id } = await world.review();
+  for (const named of ["F1", "F2"]) await world.engine.override(id, { ...DISMISS, finding: named });
+  world.repo.git("switch", "-c", "second", "main");
+  world.repo.write(limits(""));
+  world.repo.write({ "notes.txt": "Something else altogether.\n" });
+  assert.deepEqual(outcome(await world.review()), ["approved", "dismissed", "dismissed"]);
+  world.repo.write(limits("    value = -value\n"));
+  assert.deepEqual(outcome(await world.review()), ["changes_requested", "open", "dismissed"]);
+});
+
 test("a dismissal stays while any review holds it, and goes with the last", async (t) => {
   const { world, id } = await dismissed(t);
   world.repo.commit({ [FILE]: withTax() });

@@ -60,8 +60,7 @@ export async function carryOver(earlier: readonly Handover[], to: Destination): 
   const [carried, shelved]: [Finding[], Finding[]] = [[], []];
   for (const { review, finding, isShared } of holders.values()) {
     if (await placer.hasLeft(finding, review)) {
-      const claims = finding.claims.map((claim) => ({ ...claim, dormant: true }));
-      shelved.push({ ...finding, claims, votes: [], replies: [] });
+      shelved.push(asShelved(finding));
       continue;
     }
     const placed = await carryFinding(review, finding, placer);
@@ -80,6 +79,10 @@ export async function carryOver(earlier: readonly Handover[], to: Destination): 
     asks: asks.map((ask, index) => ({ ...ask, id: `A${index + 1}`, shard: 0, answers: [] })),
     files: placer.files,
   };
+}
+
+export function asShelved(finding: Finding): Finding {
+  return { ...finding, claims: finding.claims.map((claim) => ({ ...claim, dormant: true })), votes: [], replies: [] };
 }
 
 interface Holder {

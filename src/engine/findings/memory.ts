@@ -1,6 +1,6 @@
 // What is remembered of a finding, and what that covers. Pure.
 
-import { isAtLeast, isVerified } from "../model/queries";
+import { isAtLeast, isOlder, isVerified } from "../model/queries";
 import { reopened } from "../model/reduce";
 import type { Citation, Claim, Finding, Review } from "../model/review";
 import { isNearby, isSamePlace, resemblanceAmong } from "./affinity";
@@ -49,7 +49,10 @@ export function liesUnder(dismissed: Finding, { claims }: Finding): boolean {
   return claims
     .filter(({ state }) => state === "open")
     .every((claim) =>
-      dismissed.claims.some((seen) => isSamePlace(seen, claim) && isAtLeast(seen.severity, claim.severity)),
+      dismissed.claims.some(
+        (seen) =>
+          isSamePlace(seen, claim) && isAtLeast(seen.severity, claim.severity) && (isOlder(claim) || !isOlder(seen)),
+      ),
     );
 }
 

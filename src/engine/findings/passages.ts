@@ -66,7 +66,7 @@ export class Passages {
     const claims: Claim[] = [];
     for (const claim of finding.claims.filter(({ state }) => state === "open")) {
       const citation = await this.citationAmong(held, claim.citation);
-      if (citation) claims.push({ ...claim, citation, outOfScope: false, dormant: true });
+      if (citation) claims.push({ ...claim, citation, outOfScope: false, outsideFocus: false, dormant: true });
     }
     return claims.length === 0 ? null : { ...finding, claims, memory: { ...memory, passages } };
   }

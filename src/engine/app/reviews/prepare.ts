@@ -110,7 +110,7 @@ async function reopen(
     writer.record(...replied);
   };
   return PreparedReview.of(services, {
-    ...{ work, askedUsd, evidence },
+    ...{ work: repeat?.isStale ? { ...work, isStale: repeat.isStale } : work, askedUsd, evidence },
     maxRounds: Math.max(
       (!protocol.hasStages && maxRounds) || review.maxRounds,
       evidence.length + replied.length > 0 ? lastRound(review) + ROUNDS_FOR_EVIDENCE : 0,

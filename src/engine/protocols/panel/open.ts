@@ -98,7 +98,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   );
   const commandsOf = (some: Check[]): string => JSON.stringify(some.map(({ command }) => command));
   if (answer && checks.length > 0 && commandsOf(answer.checks) === commandsOf(checks))
-    return { resume: answer.id, checks: commands };
+    return { resume: answer.id, checks: commands, isStale: hasChangedSince(change, sources) };
 
   const own = { asks: carried.asks, evidence: ownEvidence };
   const { asks, evidence } =

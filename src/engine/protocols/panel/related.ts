@@ -4,7 +4,7 @@ import { nullIfUserError } from "../../base/errors";
 import { yieldToEventLoop } from "../../base/event-loop";
 import type { LookUps } from "../../evidence/look-ups";
 import { QuoteChecker } from "../../evidence/quotes";
-import { type Handover, proofOfFix, secretKey } from "../../findings/carry";
+import { asShelved, type Handover, proofOfFix, secretKey } from "../../findings/carry";
 import { isRemembered } from "../../findings/memory";
 import { Overlap } from "../../findings/overlap";
 import { secretClaims } from "../../findings/secrets";
@@ -68,11 +68,11 @@ export async function relatedReviews(sources: Sources, change: NewChange): Promi
   return withClosings(sources, withDismissals(sources.history, sorted), now);
 }
 
-/** A dismissal that a person has undone, in whichever review, is open again. One that had lapsed is forgotten. */
+/** A dismissal that a person has undone, in whichever review, is open again. One that had lapsed stays shelved. */
 function findingsToday(history: History, review: Review): Finding[] {
   return [
     ...review.findings.map((finding) => (isUndone(history, finding) ? reopened(finding) : finding)),
-    ...(review.shelved ?? []).filter((finding) => !isUndone(history, finding)),
+    ...(review.shelved ?? []).map((finding) => (isUndone(history, finding) ? asShelved(reopened(finding)) : finding)),
   ];
 }
 
@@ -168,7 +168,12 @@ async function ofThisRepository({ repository, subject }: Capture, reviews: Revie
 async function relate(review: Review, held: Finding[], overlap: Overlap, now: Situation): Promise<Related | null> {
   const { snapshot, line, captured } = now;
   const then = currentSnapshot(review);
-  const findings = held.map((finding) => overlap.follow(finding, review.shelved?.includes(finding)));
+  const findings = held.map((finding) =>
+    overlap.follow(
+      finding,
+      review.shelved?.some(({ origin }) => origin === finding.origin),
+    ),
+  );
   const isContained = then.id === snapshot.id || overlap.containment > 0.5;
   const hasOwnCommits = Boolean(then.head) && then.head !== then.base;
   const isSameCheckout =

@@ -106,6 +106,8 @@ export interface Opening<Own = never> extends Work<Own> {
 export interface Repeat {
   resume: string;
   checks?: string[];
+  /** Of what was asked about this time, which may be the commit of what that review had as the index. */
+  isStale?(review: Review): Promise<boolean>;
 }
 
 export interface Reopening extends Pick<Repeat, "checks">, Pick<ResumeRequest, "takeChanges"> {

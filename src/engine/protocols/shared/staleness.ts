@@ -120,6 +120,7 @@ async function hasBaseMoved(repository: Repository, review: Review, now: string)
   const read = new Set([
     POLICY_FILE,
     ...review.evidence.flatMap(({ excerpts }) => excerpts ?? []).map(({ path }) => path),
+    ...review.findings.flatMap(({ memory }) => memory?.passages ?? []).map(({ path }) => path),
     ...sought("file").map((target) => target.replace(/:\d+(-\d+)?$/, "")),
   ]);
   // Committing a document moves the base, and is no change to it.
