@@ -82,7 +82,7 @@ function startOf(
   if (stack === null || (named !== undefined && base !== stack.fork))
     return { base, baseRef: named, against: `${baseName} (${short(base)})` };
   const against = `its parent ${nameOf(stack.ref)} (${short(stack.fork)}), under the rules of ${nameOf(stack.trunk)}`;
-  return { base: stack.fork, stack, against };
+  return { base: stack.fork, baseRef: named, stack, against };
 }
 
 export function nameOf(ref: string): string {

@@ -1,14 +1,29 @@
 // An agent can set an upstream, and so could put any commits of its own out of sight.
 
 import { currentSnapshot } from "../../../model/queries";
-import type { Capture } from "../../../subject/capture";
+import { type Capture, capture, type TargetRequest } from "../../../subject/capture";
 import { captureGit } from "../../../subject/capture-git";
 import { policyInForce } from "../../../subject/policy-in-force";
 import { type Stack, stackOf } from "../../../subject/stack";
 import type { Sources } from "../sources";
 
+/** Leaves a stacked branch's parent out only if that is approved. */
+export async function captureForAgent(
+  sources: Sources,
+  folder: string,
+  target: TargetRequest,
+  paths: string[],
+): Promise<Capture> {
+  const captured = await capture(sources.environment, folder, target, paths);
+  const stack = captured.comparison?.stack;
+  const isByUpstream = stack && (target.kind === "current" || target.kind === "range") && target.base === undefined;
+  if (!isByUpstream || (await isParentApproved(sources, captured, stack))) return captured;
+  const whole = await capture(sources.environment, folder, { ...target, base: stack.trunk }, paths);
+  return { ...whole, parentTakenIn: stack };
+}
+
 /** Whether approvals cover all that lies between the trunk and the stacked branch. */
-export async function isParentApproved(sources: Sources, captured: Capture, stack: Stack): Promise<boolean> {
+async function isParentApproved(sources: Sources, captured: Capture, stack: Stack): Promise<boolean> {
   const { repository, subject } = captured;
   const { history, environment } = sources;
   if (repository === null || history.isEmpty()) return false;

@@ -19,7 +19,7 @@ import type { Seating, Sources } from "../sources";
 import type { PromptInput } from "../voting/prompt-input";
 import { hasSpecChanged, scanSpec } from "./against-spec";
 import { evidenceSourcesFor } from "./evidence-sources";
-import { isParentApproved } from "./parent";
+import { captureForAgent } from "./parent";
 import { withRules } from "./rule-terms";
 import type { ChangeReview } from "./work";
 
@@ -58,14 +58,9 @@ export async function readChangeFor(request: ChangeRequest, sources: Sources): P
 /** A patch's base is HEAD, which holds the answer to a case. Without a base, nothing is looked up. */
 async function captureFor(request: ChangeRequest, sources: Sources): Promise<Capture> {
   const { folder, target, paths = [], asCase, byAgent } = request;
-  const captured = await capture(sources.environment, folder, target, paths);
-  const stack = captured.comparison?.stack;
-  const isByUpstream = stack && (target.kind === "current" || target.kind === "range") && target.base === undefined;
-  if (byAgent && isByUpstream && !(await isParentApproved(sources, captured, stack)))
-    return {
-      ...(await capture(sources.environment, folder, { ...target, base: stack.trunk }, paths)),
-      parentTakenIn: stack,
-    };
+  const captured = await (byAgent
+    ? captureForAgent(sources, folder, target, paths)
+    : capture(sources.environment, folder, target, paths));
   return asCase && target.kind === "patch" ? { ...captured, base: null } : captured;
 }
 
