@@ -3,9 +3,9 @@
 import { ASK_THE_USER } from "../../base/errors";
 import { listed } from "../../base/format";
 import type { NextStep, Severity, Verdict } from "../../model/review";
-import { lineageLabel } from "../../protocols/spec/labels";
+import { letteredOptions, lineageLabel, openQuestionsOf, questionIds } from "../../protocols/spec/labels";
 import type { FindingReport, Report } from "../../report/json";
-import { leftToFix, ruleLabel, STALE_NOTICE, voteLabel } from "../../report/labels";
+import { isChangeable, leftToFix, ruleLabel, STALE_NOTICE, voteLabel } from "../../report/labels";
 
 const MOST_FINDINGS = 10;
 const MOST_REASONS = 8;
@@ -101,7 +101,7 @@ function agentsMove(report: Report): string | null {
   if (pipeline?.status === "blockers_stand")
     return "The auditor stands by a blocker that was rejected. Accept it with an edit in answer's settle, or leave it to the user.";
   if (pipeline?.status === "awaiting_settlement")
-    return "Call answer with settle: accept each finding with edits, or reject it with a reason. Leave the file itself alone.";
+    return "Call answer with settle: accept each finding with edits, or reject it with a reason. Where only the user can decide, ask with a question, and do not guess. Leave the file itself alone.";
   if (report.findings.some(({ blocking, labels }) => blocking && labels.includes("outside this review's scope")))
     return "A blocking finding lies outside this scope. Fix it, then call review_diff with no refs and no paths.";
   if (!pipeline && offers("fix", "dismiss", "review_again"))
@@ -114,18 +114,42 @@ function agentsMove(report: Report): string | null {
   return mayRetry ? "Call answer with this id alone, to make the calls that are missing." : null;
 }
 
+const PUT_TO_USER =
+  'Put each question in the summary to the user, and answer none yourself. Then call answer with settle: the verdict "answer", their words, and the edits that say so.';
+
+function nextFor(report: Report, move: string | null): string {
+  const next = move ?? [ASK_THE_USER, "The user can:", ...report.nextSteps.map(({ text }) => text)].join(" ");
+  if (openQuestionsOf(report).length === 0 || report.stale || !isChangeable(report)) return next;
+  return move === null && report.pipeline?.status === "questions_open"
+    ? PUT_TO_USER
+    : `${PUT_TO_USER} Otherwise: ${next}`;
+}
+
+/** An answer is not cut, since the agent is to write all of it. */
+function questionLines({ pipeline }: Report): string[] {
+  const questions = pipeline?.questions ?? [];
+  const lines = questions.slice(0, MOST_FINDINGS).map((asked) => {
+    const question = cut([asked.question, ...letteredOptions(asked.options)].join(" "), LONGEST.output);
+    return asked.answer === null
+      ? `Question for the user, on ${questionIds(asked)}${asked.blocking ? " (blocks)" : ""}: ${question}`
+      : `The user has decided ${questionIds(asked)}. Question: ${question} Answer: ${asked.answer}`;
+  });
+  return questions.length > lines.length ? [...lines, "More questions follow once these are edits."] : lines;
+}
+
 export function needsPerson(report: Report): boolean {
   return agentsMove(report) === null;
 }
 
 /** `outputOf` reads a piece of evidence. */
 export function briefOf(report: Report, skip: number, outputOf: (evidence: string) => string): Brief {
-  const { id, state, stale, verdict, headline, scope, reasons, nextSteps, pipeline, checks, asks, costUsd } = report;
+  const { id, state, stale, verdict, headline, scope, reasons, pipeline, checks, asks, costUsd } = report;
   const open = report.findings.filter((finding) => finding.state === "open");
   const move = agentsMove(report);
   const unread = report.files.filter((file) => file.unread && !file.waived).map(({ path }) => path);
   const summary = [
     `${headline}${stale ? " (stale)" : ""}. Scope: ${scope}.`,
+    ...questionLines(report),
     ...(stale ? [STALE_NOTICE] : []),
     ...(report.reused
       ? ["Nothing in that scope has changed, so this is the stored verdict. Asking again repeats it."]
@@ -151,7 +175,7 @@ export function briefOf(report: Report, skip: number, outputOf: (evidence: strin
     summary: summary.join("\n"),
     findings: open.slice(skip, skip + MOST_FINDINGS).map(briefFinding),
     more: Math.max(0, open.length - skip - MOST_FINDINGS),
-    next: move ?? [ASK_THE_USER, "The user can:", ...nextSteps.map(({ text }) => text)].join(" "),
+    next: nextFor(report, move),
     needsPerson: move === null,
     costUsd,
   };
