@@ -56,10 +56,10 @@ for (const [request, expected] of [
 test("fast settles a clean audit without a call", async (t) => {
   const world = await worldWithSpec(t, SOUND_SPEC);
   const { verdict, pipeline } = await reviewSpec(world, FAST_PATCH);
-  assert.deepEqual([verdict, slicesRun(world), world.vendors.callsOf("claude")], ["approved", ["5", "5"], []]);
+  assert.deepEqual([verdict, slicesRun(world), world.vendors.callsOf("claude")], ["approved", ["", "5"], []]);
   assert.deepEqual(
     pipeline?.stages.flatMap(({ stage, autoSettled }) => (autoSettled ? stage : [])),
-    ["1b", "2b"],
+    ["1b"],
   );
 });
 
@@ -107,7 +107,7 @@ test("mode, profile and settler are locked while a review is under way", async (
 test("a fast approval is not the answer to a thorough request", async (t) => {
   const world = await worldWithSpec(t, SOUND_SPEC);
   await reviewSpec(world, FAST_PATCH);
-  assert.deepEqual([(await reviewSpec(world)).pipeline?.mode, world.vendors.calls.length], ["thorough", 7 + 17]);
+  assert.deepEqual([(await reviewSpec(world)).pipeline?.mode, world.vendors.calls.length], ["thorough", 6 + 11]);
 });
 
 test("the suggestion follows the text, gives its reason, and is not applied", async (t) => {

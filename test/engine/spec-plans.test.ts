@@ -10,12 +10,16 @@ import {
   callsFor,
   FAULTY_LINE,
   FAULTY_SPEC,
+  gap,
   MENDED_LINE,
   outcome,
   type Part,
+  parts,
+  raises,
   reviewSpec,
   SOUND_SPEC,
   SPEC_PATH,
+  settles,
   specRequest,
   worldWithSpec,
 } from "../support/specs";
@@ -52,9 +56,11 @@ test("a plan's parent is found by its name, in its own folder only", async (t) =
 });
 
 test("a plan is sliced by its phases, and only slice 6 gets the comparison, in every audit", async (t) => {
-  const { world, request } = await worldWithPlan(t);
-  const { verdict, pipeline } = await reviewSpec(world, { ...request, mode: "fast", profile: "patch" });
-  assert.equal(verdict, "approved");
+  const edit = { quote: "Do step 3 on port", replacement: "Do step 3 once, on port" };
+  const script = parts({ "audit 2": raises(gap({ quote: edit.quote })), settle: settles({ edits: [edit] }) });
+  const { world, request } = await worldWithPlan(t, script);
+  const { pipeline } = await reviewSpec(world, { ...request, mode: "fast", profile: "patch" });
+  assert.equal(pipeline?.status, "edits_to_accept");
   assert.deepEqual(
     pipeline?.slices.slice(0, 4).map(({ concern }) => concern),
     ["Phase 1 to Phase 2", "Phase 3", "Phase 4 to Phase 5", "Phase 6"],

@@ -101,7 +101,7 @@ test("another auditor stands in for an absent one", async (t) => {
   world.vendors.scripts.codex = { status: 401 };
   const report = await reviewSpec(world);
   assert.deepEqual([report.verdict, statuses(report).codex], ["approved", "ABSENT"]);
-  assert.equal(world.vendors.callsOf("claude").length, 15);
+  assert.equal(world.vendors.callsOf("claude").length, 10);
 });
 
 test("with the user settling, an absent peer is not the second vendor", async (t) => {
@@ -197,6 +197,16 @@ test("claims about the code are looked up, and a blocker that quotes the code fo
 
   world.vendors.scripts.all = pipelineScript(parts({ settle: settles(REJECTION) }));
   assert.deepEqual(findingStatusesIn(await reviewSpec(world, { fresh: true })), ["F1 upheld"]);
+});
+
+test("one slice checks the code, and the settler is shown what it looked up, though no finding quotes that", async (t) => {
+  const looksUp: Part = (task) => task.replies === 0 && asksFor(task, "src/limits.ts");
+  const world = await worldWithSpec(t, FAULTY_SPEC, parts({ "audit 5": looksUp }));
+  world.repo.commit({ "src/limits.ts": `${CODE}\n` });
+  await reviewSpec(world, { mode: "fast" });
+  const checking = callsFor(world, "audit").filter(({ call }) => call.prompt.includes("Do not trust"));
+  assert.deepEqual(new Set(checking.map(({ slice }) => slice)), new Set([5]));
+  assert.ok(callsFor(world, "settle")[0]?.call.prompt.includes(CODE));
 });
 
 test("an auditor that never stops asking has not audited", async (t) => {

@@ -41,12 +41,12 @@ const lateBlocker = { audit: raises(), "final audit 4": raises(contradiction()) 
 const tinkers: Part = (task) =>
   settled(task, { edits: [{ quote: "status 413", replacement: `status 413, try ${task.call.nth}` }] });
 
-test("a clean spec is ready after five stages, and asking again costs nothing", async (t) => {
+test("a clean spec has no edit to verify, and asking again costs nothing", async (t) => {
   const world = await worldWithSpec(t, SOUND_SPEC);
   const report = await reviewSpec(world);
-  assert.deepEqual([outcome(report), stagesRun(report)], ["approved ready_for_implementation", "1a 1b 2a 2b 3a"]);
-  assert.deepEqual([world.vendors.callsOf("codex").length, callsFor(world, "self review").length], [15, 2]);
-  assert.deepEqual([(await reviewSpec(world)).id, world.vendors.calls.length], [report.id, 17]);
+  assert.deepEqual([outcome(report), stagesRun(report)], ["approved ready_for_implementation", "1a 1b 3a"]);
+  assert.deepEqual([world.vendors.callsOf("codex").length, callsFor(world, "self review").length], [10, 1]);
+  assert.deepEqual([(await reviewSpec(world)).id, world.vendors.calls.length], [report.id, 11]);
   world.repo.write({ [SPEC_PATH]: FAULTY_SPEC });
   assert.equal((await world.engine.show(report.id)).stale, true);
 });
@@ -68,15 +68,22 @@ test("a verified edit is approved only once the file has it, and its finding kee
   );
 });
 
-for (const [when, script, stages] of [
-  ["the final audit", lateBlocker, "1a 1b 2a 2b 3a 3b 3c"],
-  ["verification", { audit: raises(), "verify 4": raises(contradiction()) }, "1a 1b 2a 2b 3a 3c"],
+const blockerAfterAGap = {
+  audit: raises(),
+  "audit 2": raises(gap()),
+  settle: (task) => task.call.nth === 0 && settled(task, { edits: [GAP_EDIT] }),
+  "verify 4": raises(contradiction()),
+} satisfies Record<string, Part>;
+
+for (const [when, script, stages, checked] of [
+  ["the final audit", lateBlocker, "1a 1b 3a 3b 3c", "F1"],
+  ["verification", blockerAfterAGap, "1a 1b 2a 2b 3a 3c", "F2"],
 ] as const) {
   test(`an edit for a finding of ${when} takes the final check`, async (t) => {
     const world = await worldWithSpec(t, FAULTY_SPEC, parts(script));
     const report = await world.engine.acceptEdits((await reviewSpec(world)).id);
     assert.deepEqual([outcome(report), stagesRun(report)], ["approved corrected_and_ready", stages]);
-    assert.deepEqual(callsFor(world, "final check")[0]?.findings, ["F1"]);
+    assert.deepEqual(callsFor(world, "final check")[0]?.findings, [checked]);
   });
 }
 
@@ -136,10 +143,7 @@ for (const [quote, expected] of [
     const appeal: Part = (task) => amended(audited(task, [], "reject"), { votes: [vote] });
     const world = await worldWithSpec(t, FAULTY_SPEC, parts({ ...lateBlocker, settle: settles(REJECTION), appeal }));
     const report = await reviewSpec(world);
-    assert.deepEqual(
-      [`${outcome(report)} ${findingStatusesIn(report)}`, stagesRun(report)],
-      [expected, "1a 1b 2a 2b 3a 3b"],
-    );
+    assert.deepEqual([`${outcome(report)} ${findingStatusesIn(report)}`, stagesRun(report)], [expected, "1a 1b 3a 3b"]);
   });
 }
 
@@ -215,7 +219,7 @@ test("once the user has settled in its place, a settler's bad reply is no longer
 test("a ceiling stops the pipeline, and a higher one finishes it without a call twice", async (t) => {
   const world = await worldWithSpec(t, SOUND_SPEC, (task) => ({
     ...audited(task),
-    tokens: { input: 1, output: 8000 },
+    tokens: { input: 1, output: 12_000 },
   }));
   assert.equal((await reviewSpec(world, { maxCostUsd: 0.01 })).verdict, "undecided");
   assert.equal(world.vendors.calls.length, 0);
@@ -223,7 +227,7 @@ test("a ceiling stops the pipeline, and a higher one finishes it without a call 
   assert.deepEqual([outcome(stopped), stopped.nextSteps[0]?.action], ["undecided unfinished", "raise_ceiling"]);
   assert.ok(stopped.costUsd <= 1 && world.vendors.calls.length >= 5);
   const finished = await world.resume(stopped.id, { maxCostUsd: 50 });
-  assert.deepEqual([finished.verdict, world.vendors.calls.length], ["approved", 17]);
+  assert.deepEqual([finished.verdict, world.vendors.calls.length], ["approved", 11]);
 });
 
 test("a file that changes halts the next stage, and taking the change in keeps both it and the edit", async (t) => {

@@ -54,7 +54,7 @@ const WRITER = `You write or revise a text so that it fulfils its task. Independ
 Revising
 - Change only what must change, and keep the text's own voice and format.
 - An edit replaces "quote" with "replacement". The quote must stand in the text exactly once, character for character, and edits apply in order. For a first version or a rewrite of a short text, give all of it in "text" and no edits. Otherwise "text" is null.
-- Invent nothing. A test result, hash, measurement or command output that is not in the task, the text or the evidence is refused. Where a claim has no proof, take the claim out or say that it is unverified.
+- Invent nothing. A test result, hash, measurement or command output that is not in the task, the text or the evidence is refused. Where a claim has no proof, take the claim out or say that it is unverified. If a finding takes a fact that you were not given, say so in a rebuttal.
 - Leave no TODO, "..." or "unchanged" in place of content, and do not touch a mask such as ${MASK}.
 - To leave the text as it is, give no edits and no text, and copy into "quote" a passage of it that you checked: 12 characters or more.
 

@@ -11,6 +11,7 @@ import { REPLY_JSON_SCHEMA } from "../shared/prompts/reply";
 import { claimLines } from "../shared/prompts/round";
 import { blockingWords, DATA_RULES, LOOK_UP_RULES, REPLY_SHAPE } from "../shared/prompts/rules";
 import { type Question, questionLines } from "./questions";
+import { GLOBAL_SLICE } from "./slices";
 import type { Slice } from "./state";
 
 export interface NamedFile {
@@ -57,6 +58,17 @@ const DUTIES = {
     'The author rejects these blockers. Vote "reject" on one, with a quote, if the document or the code proves the finding wrong, and "uphold" if not. Being contradicted is no reason to give in. Report nothing new.',
 };
 
+const OWN_ANGLE =
+  "Other auditors have the other angles: report a blocker wherever you see one, and a lesser finding only from your own.";
+
+/** Told to check the code, every slice spends a call on the same look-ups, and reports the same findings. */
+function codeDuty(kind: Assignment["kind"], slice: Slice | null): string {
+  if (slice !== null && slice.number !== GLOBAL_SLICE && slice.sections.length === 0)
+    return "Another auditor checks what the document says of existing code. Answer from the document, with no asks, unless a blocker of your own angle hangs on the code.";
+  const claims = kind === "verify" || kind === "final_check" ? "the edits say" : "the document says";
+  return `Do not trust what ${claims} of existing code. Check it.`;
+}
+
 function instructions(blocking: Severity): string {
   return `You review a spec or a plan that a coding agent will build from exactly as written. A defect that you let pass is built, and a false alarm costs a developer's time. Your task follows the document.
 
@@ -65,7 +77,7 @@ Findings
 - Severity: "high" if work cannot go ahead or would build the wrong thing, as with a contradiction or a false claim about the code. "critical" if that also means a security hole or data loss. "medium" is a gap: something material is missing. "low" is a nit, or a doubt for the author to check. A blocker is a ${blockingWords(blocking)} finding.
 
 Look-ups
-- Do not trust what the document says of existing code. Check it.
+- Check the code before you report that the document is wrong about it.
 ${LOOK_UP_RULES}
 
 Status
@@ -108,7 +120,8 @@ function assignmentMessage({ kind, slice, toJudge, nearby, changes, facts, openQ
   const angle = slice && (slice.sections.length > 0 ? `\n${fence("PART", slice.concern)}\n` : ` ${slice.concern}. `);
   const sections = [
     `Task: ${kind.replace("_", " ")}. ${DUTIES[kind]}`,
-    slice && `Your angle, slice ${slice.number}:${angle}${slice.definition} Other auditors have the other angles.`,
+    slice && `Your angle, slice ${slice.number}:${angle}${slice.definition} ${OWN_ANGLE}`,
+    kind !== "appeal" && codeDuty(kind, slice),
     focus && `The developer asks you to look hardest at this.\n${fence("FOCUS", focus)}`,
     facts.length > 0 &&
       `A program compared the plan with its parent. A replaced placeholder or a plan-only value is a blocker unless it has a source, is flagged as unverified, or follows from either document or the repository. A placeholder with no matching line is one only if the plan needs its value.\n${fence("COMPARISON", facts.join("\n"))}`,

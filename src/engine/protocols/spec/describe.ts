@@ -91,7 +91,8 @@ function stageReport(review: Review, stage: Stage, current: Stage | null, runnin
   const own = steps.filter((step) => step.stage === stage);
   const isOwn = (round = 0): boolean => steps[round - 1]?.stage === stage;
   const settled = [...new Set(settlements.filter((made) => made.stage === stage).map(({ finding }) => finding))];
-  const idle = own.length + settled.length > 0 ? "done" : current === null ? "skipped" : "waiting";
+  const isPast = current === null || STAGES.indexOf(stage) < STAGES.indexOf(current);
+  const idle = own.length + settled.length > 0 ? "done" : isPast ? "skipped" : "waiting";
   const turns = review.turns.filter(({ key }) => isOwn(key.round));
   const { cost, estimated } = spentOn(review.calls.filter(({ key }) => isOwn(key.round)));
   return {

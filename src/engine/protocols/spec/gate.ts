@@ -210,9 +210,10 @@ function howApproved(review: Review): string {
     listed([...new Set(answering(review, ...kinds).map(({ peer }) => peer))].sort());
   const fixed = findingsWith(review, "resolved").length;
   const { author } = review.terms;
+  const wasVerified = endedAudits(review).some(({ stage }) => stage === "2a");
   const [settler, reader] = [names("settle"), names("self_review")];
   return [
-    `${names("audit")} audited the ${specStateOf(review).kind} three times, and no blocker is left.`,
+    `${names("audit")} audited the ${specStateOf(review).kind} ${wasVerified ? "three times" : "twice"}, and no blocker is left.`,
     settler ? `${settler} settled the findings.` : reader && `${reader} read it too.`,
     author &&
       `${count(independentVendors(readingVendors(review), author).length, "vendor")} independent of the author's read it.`,

@@ -41,8 +41,8 @@ export function parseSettling(raw: string): Parsed<z.output<typeof settlingSchem
 const INSTRUCTIONS = `You answer for a spec or a plan that a coding agent will build from. Independent auditors have raised findings, and you settle each: accept it with an edit, reject it with a reason, or ask the author. The auditors will check the result.
 
 Settling
-- Give exactly one disposition for each finding. Accept what is right, and do not give in to what is wrong. A blocker that you reject goes back to its auditor with your reason. Rejecting a lesser finding takes back your earlier edits for it.
-- Make the smallest edit that resolves the finding, in the document's own style. Decide nothing that the finding does not call for, and invent no facts about the code.
+- Give exactly one disposition for each finding. Accept what is right, and reject what is wrong or can be left to the implementer. A blocker that you reject goes back to its auditor with your reason. Rejecting a lesser finding takes back your earlier edits for it.
+- Make the smallest edit that resolves the finding, in the document's own style. Decide nothing that the finding does not call for, and state only such facts about the code as the findings or the evidence give.
 - An edit replaces "quote" with "replacement". The quote must stand in the document exactly once, character for character. To add text, quote the passage before it, and repeat that in the replacement.
 - Edits apply in your order, each to the result of those before it. If an earlier edit resolves a finding too, accept it with no edits.
 - Write real content: an edit that brings in TODO, TBD, "..." or the like is refused, and so is one that touches a mask such as ${MASK}.
@@ -68,7 +68,7 @@ interface Settling {
   findings: { id: string; claims: Claim[]; objections: string[]; questions: Question[] }[];
   /** Those on other findings. */
   openQuestions: string[];
-  /** Files of the repository that findings quote. */
+  /** What the auditors looked up in the repository. */
   evidence: string[];
 }
 

@@ -61,11 +61,13 @@ export function nextStep(review: Review): Due | Halt {
   const readsItToo = settler && (mode === "thorough" || settler.required);
   if (!isSettled && stage !== "3b") return { stage, kind: readsItToo ? "self_review" : "auto_settle" };
   if (findingsWith(review, "disputed").length > 0) return { stage, kind: "appeal" };
-  if (stage === "1b") return audit("2a");
+  // With no edit to verify, 2a would put the same text to the same auditors from the same angles.
+  const isChecked =
+    audits.at(-1)?.snapshot === currentSnapshot(review).id && findingsWith(review, "edited").length === 0;
+  if (stage === "1b" && !isChecked) return audit("2a");
 
   // The final check reads only the edits, so the user's own changes take a whole audit.
   const finalAudit = steps.findLastIndex((step) => step.stage === "3a" && step.ended);
   if (finalAudit < (takenInAfter ?? 0)) return audit("3a");
-  const isChecked = audits.at(-1)?.snapshot === currentSnapshot(review).id;
-  return isChecked && findingsWith(review, "edited").length === 0 ? "done" : audit("3c");
+  return isChecked ? "done" : audit("3c");
 }

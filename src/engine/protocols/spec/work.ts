@@ -86,10 +86,8 @@ function planOf(
   const first = callsOf("1a", "audit");
   const vendors = vendorsOf(review);
   const settling = mode === "thorough" ? callsOf("1b", "self_review") : [];
-  const all =
-    vendors.length < 2
-      ? first
-      : [...first, ...settling, ...callsOf("2a", "audit"), ...settling, ...callsOf("3a", "audit")];
+  const all = vendors.length < 2 ? first : [...first, ...settling, ...callsOf("3a", "audit")];
+  const verifying = vendors.length < 2 ? [] : [...callsOf("2a", "audit"), ...settling];
   const bytes = Math.max(0, ...all.map(({ prompt }) => promptBytes(prompt)));
   const cramped = seats.find((seat) => bytes > windowBytes([seat]) * DOCUMENT_SHARE);
   if (cramped)
@@ -102,7 +100,7 @@ function planOf(
   const lone = cannotStart === null && vendors.length < 2;
   return {
     ...price(first),
-    proposedCeilingUsd: whole.proposedCeilingUsd,
+    proposedCeilingUsd: price([...all, ...verifying]).proposedCeilingUsd,
     cannotStart,
     carriedFindings: review.findings.filter(({ carried, dismissal }) => carried && dismissal === null).length,
     pipeline: {
