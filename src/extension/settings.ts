@@ -25,3 +25,9 @@ export async function saveUserSetting(name: string, value: unknown): Promise<voi
   if (JSON.stringify(settings.inspect(name)?.globalValue) !== JSON.stringify(value))
     await settings.update(name, value, vscode.ConfigurationTarget.Global);
 }
+
+/** Of the endpoints in the editor's settings, as the engine spells them. */
+export function endpointNames(): string[] {
+  const endpoints = userSetting("endpoints");
+  return (Array.isArray(endpoints) ? endpoints : []).map((entry) => String(entry?.name).trim().toLowerCase());
+}

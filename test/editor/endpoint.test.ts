@@ -57,7 +57,7 @@ test("an endpoint of the editor's settings has no other home", async (t) => {
     await editor
       .notification(/annex.*is not on your panel/)
       .getByRole("button", { name: "Seat it" })
-      .click();
+      .dispatchEvent("click");
     await until(() => saved()["crossReview.peers"].includes("annex"));
     await editor.command("Cross Review: Manage API keys");
     await editor.pick("Done");

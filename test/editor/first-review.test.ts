@@ -46,7 +46,7 @@ test("one OpenRouter key and $1", async (t) => {
     await editor.quickInput.getByText("Continue to the review").waitFor();
     await editor.screenshot("openrouter-2-seated");
     await editor.pick("Continue to the review");
-    await editor.quickInput.getByText(/Your code will go to/).waitFor();
+    await editor.quickInput.getByText(/Your code will go to OpenRouter \([\d.:]+\)\. A round/).waitFor();
     await editor.screenshot("openrouter-3-ceiling");
     await editor.answer(/one review may cost/, "1");
     await editor.headline(/^Approved/);
@@ -171,6 +171,7 @@ test("an Azure deployment, added by Add a reviewer…", async (t) => {
       .click();
     await editor.notification(/3 reviewers passed the check/).waitFor();
     await editor.row(/not on the panel/).waitFor({ state: "detached" });
+    await editor.markdownPreview.getByRole("row", { name: /claude.*ok/ }).waitFor();
     await editor.screenshot("check-mended");
   });
   assertKeyIsNotOnDisk(world, editor);

@@ -144,6 +144,7 @@ test("with the editor's models and no key", async (t) => {
       .getByText(/up to \$0\.\d+ of \$5/)
       .first()
       .waitFor();
+    await editor.headline(/^Approved/);
     await editor.screenshot("own-key-model");
   });
 });

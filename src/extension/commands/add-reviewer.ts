@@ -28,12 +28,24 @@ export async function addReviewer(engine: Engine, routeId?: string): Promise<boo
     if (added.panel !== null && hadPanel) await offerToSeat(engine, added.peers, added.message);
     else {
       if (added.panel !== null) await seat(engine, added.peers);
-      // A notification shows one line, so the outcome comes first.
-      const seated = `${count(added.peers.length, "reviewer")} joined the panel.`;
-      void vscode.window.showInformationMessage(asText(`${seated} ${added.message}`));
+      await tellSeated(engine, added);
     }
     return true;
   }
+}
+
+/** A notification shows one line, so the outcome comes first. */
+async function tellSeated(engine: Engine, { peers, message }: Saved): Promise<void> {
+  const isAlone = (await engine.panel()).length === 1;
+  const outcome = isAlone
+    ? `${peers[0]} is on the panel. Approval takes a second vendor.`
+    : `${count(peers.length, "reviewer")} joined the panel.`;
+  void vscode.window
+    .showInformationMessage(
+      asText(peers.length === 0 ? message : `${outcome} ${message}`),
+      ...(isAlone ? ["Add another…"] : []),
+    )
+    .then((answer) => answer && vscode.commands.executeCommand("crossReview.addReviewer"));
 }
 
 async function askAndSave(engine: Engine, route: RouteToAdd): Promise<Saved | typeof BACK | undefined> {

@@ -48,9 +48,9 @@ export async function setUpPanel(parts: Parts, plan?: Plan): Promise<"proposal" 
 
 function costOf(proposal: PeerListing[]): string {
   const credits = formatCredits(proposal);
-  if (credits) return `A round takes about ${credits}. Only calls have a ceiling.`;
+  if (credits) return `A round takes about ${credits}. No dollar ceiling covers those.`;
   if (proposal.some(({ peer }) => peer.startsWith("copilot/")))
-    return "Each call takes Copilot's credits, by the token. Only calls have a ceiling.";
+    return "Each call takes Copilot's credits, by the token. No dollar ceiling covers those.";
   return proposal.length === 0
     ? "Approval takes models of two vendors"
     : "Each call counts against your plan, which may bill for it";

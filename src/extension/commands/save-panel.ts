@@ -1,11 +1,12 @@
 import type { Choice, Engine } from "../../engine";
-import { saveUserSetting, userSetting } from "../settings";
+import { endpointNames, saveUserSetting, userSetting } from "../settings";
 
 /** In config.json, for the command line too; and in the editor's settings where only those can hold it or would beat it. */
 export async function savePanel(engine: Engine, given: Choice[]): Promise<void> {
   const choices = await engine.saveReviewers(given);
   const names = (peers: { peer: string }[]): string => peers.map(({ peer }) => peer).join();
-  if (names(await engine.panel()) !== names(choices))
+  const hasEditorsEndpoint = choices.some(({ peer }) => endpointNames().includes(peer));
+  if (hasEditorsEndpoint || names(await engine.panel()) !== names(choices))
     await saveUserSetting(
       "peers",
       choices.map(({ peer }) => peer),

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { type Engine, listed } from "../../engine";
 import { asText, showError } from "../notices";
-import { userSetting } from "../settings";
+import { endpointNames } from "../settings";
 import { savePeers } from "./save-panel";
 
 /** Seats these beside the panel's reviewers. */
@@ -37,11 +37,6 @@ export async function unseatRemoved(engine: Engine): Promise<void> {
   void vscode.window
     .showInformationMessage(asText(`${listed(gone)} ${gone.length === 1 ? "is" : "are"} off the panel. ${now}`), choose)
     .then((answer) => answer && vscode.commands.executeCommand("crossReview.chooseReviewers"));
-}
-
-function endpointNames(): string[] {
-  const endpoints = userSetting("endpoints");
-  return (Array.isArray(endpoints) ? endpoints : []).map((entry) => String(entry?.name).trim().toLowerCase());
 }
 
 let knownEndpoints: string[] = [];

@@ -119,9 +119,10 @@ export class PreparedReview {
   /** Who would get the code, each as "Vendor (host)". */
   recipients(): string[] {
     if (this.plan.shards === 0 || this.plan.storedAnswer !== null) return [];
-    return this.preparation.work.seats
+    const ofEachSeat = this.preparation.work.seats
       .filter(({ unavailable }) => unavailable === null)
       .map(({ peer, owner, vendor, host }) => `${owner ?? vendor ?? peer} (${host})`);
+    return [...new Set(ofEachSeat)];
   }
 
   unconfirmedRecipients(): string[] {

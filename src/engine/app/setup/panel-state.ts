@@ -122,10 +122,13 @@ export async function checkPanel(services: Services): Promise<Diagnosis> {
     ];
     return { ...peer, message: sentences.filter(Boolean).join(" ") };
   });
-  const setup = diagnosis.setup.map((check) =>
-    check.id === "ceiling" && check.state === "unset"
-      ? { ...check, message: "None yet. The first review asks." }
-      : check,
-  );
+  // The reviewers' own rows say who is not on the panel.
+  const setup = diagnosis.setup
+    .filter(({ id }) => id !== "panel" || directory.removed.length > 0)
+    .map((check) =>
+      check.id === "ceiling" && check.state === "unset"
+        ? { ...check, message: "None yet. The first review asks." }
+        : check,
+    );
   return { ...diagnosis, peers, setup };
 }
