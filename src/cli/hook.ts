@@ -1,4 +1,4 @@
-// `cross-review hook stop`. Agents read other exit codes as "go on", so every way out of here is one answer and exit 0.
+// `cross-review hook stop`. An agent may read another exit code as "go on", so every way out of here is one answer and exit 0.
 import { fork } from "node:child_process";
 import { join } from "node:path";
 import {

@@ -62,7 +62,7 @@ for (const [name, files] of Object.entries({
     const before = contents();
     for (const { id } of CODING_AGENTS) {
       const first = plan(id, { hook: true });
-      assert.deepEqual(first.steps.map(({ part }) => part).slice(0, 3), ["server", "skill", "hook"]);
+      assert.deepEqual(first.steps.map(({ part }) => part).slice(0, 3), ["server", "hook", "skill"]);
       assert.doesNotMatch(JSON.stringify(first.steps), /private"/);
       first.write();
       assert.deepEqual([plan(id, { hook: true }).steps, plan(id).steps], [[], []]);

@@ -110,6 +110,20 @@ test("it keeps to half of the day's ceiling, and leaves the rest to the user", a
   assertLetGo(await stop(world), /^Cross Review: approved/);
 });
 
+test("a low ceiling is named, and work that the agent has had approved is not paid for again", async (t) => {
+  const world = await World.withChange(t, ["codex", "gemini"]);
+  world.vendors.scripts.all = ready();
+  assertLetGo(await stop(world, {}, "--max-cost", "0.001"), /not approved.*more than its ceiling/);
+  world.repo.write({ "notes.txt": "More.\n" });
+  assert.equal(
+    (await world.review({ byAgent: true, author: "claude", task: "Add the items up." })).verdict,
+    "approved",
+  );
+  const paid = world.vendors.calls.length;
+  assertLetGo(await stop(world), /^Cross Review: approved/);
+  assert.equal(world.vendors.calls.length, paid);
+});
+
 test("a reviewer that fails lets the agent stop, and is not called again for the same code", async (t) => {
   const world = await World.withChange(t);
   world.vendors.scripts = { all: ready(), codex: { status: 500 } };

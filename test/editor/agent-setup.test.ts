@@ -19,8 +19,10 @@ test("setting an agent up in the editor", async (t) => {
     await editor.command("Cross Review: Set up a coding agent…");
     await editor.pick("Claude Code");
     await editor.pick(way);
-    await editor.quickInput.getByText("Write these changes").waitFor();
+    await editor.notification(/as shown/).waitFor();
   };
+  const press = (notice: RegExp, name: string): Promise<void> =>
+    editor.notification(notice).getByRole("button", { name }).click();
   const stop = async (): Promise<{ decision?: string; systemMessage: string }> => {
     const { command } = JSON.parse(readFileSync(settings, "utf8")).hooks.Stop[0].hooks[0];
     const running = promisify(exec)(command, { cwd: world.repo.root, env: BARE_ENV });
@@ -33,7 +35,7 @@ test("setting an agent up in the editor", async (t) => {
     await editor.page.locator(".view-line", { hasText: /add\sthe\sserver/ }).waitFor();
     await editor.screenshot("agent-set-up");
     assert.equal(existsSync(settings), false);
-    await editor.pick("Write these changes");
+    await press(/as shown/, "Write");
     await editor.notification(/Restart Claude Code/).waitFor();
     const editors = join(world.dataDir, "editors");
     await until(() => existsSync(editors) && readdirSync(editors).length === 1);
@@ -41,10 +43,7 @@ test("setting an agent up in the editor", async (t) => {
 
   await editor.step(t, "the hook sends nothing until the user agrees, and then hands the findings back", async () => {
     assert.match((await stop()).systemMessage, /not approved.*not yet agreed/);
-    await editor
-      .notification(/until you agree/)
-      .getByRole("button", { name: "Decide" })
-      .click();
+    await press(/until you agree/, "Decide");
     await editor.dialog(/Send your code to/, "Send");
     await editor.notification(/Tell your agent to ask again/).waitFor();
     assert.equal((await stop()).decision, "block");
@@ -53,7 +52,7 @@ test("setting an agent up in the editor", async (t) => {
 
   await editor.step(t, "the set-up is undone", async () => {
     await choose("Undo the set-up");
-    await editor.pick("Write these changes");
+    await press(/as shown/, "Write");
     await until(() => !existsSync(settings));
   });
 });

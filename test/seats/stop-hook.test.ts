@@ -1,6 +1,6 @@
 // The makers' CLIs, set up by our own command, meet the stop hook. The agents' turns are scripted, like the peers' replies.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { version } from "../../package.json";
@@ -123,3 +123,12 @@ for (const { agent, model, author, args } of OTHERS) {
     );
   });
 }
+
+test("the Gemini CLI is not kept going by a hook whose program is gone", async (t) => {
+  const { world, home } = await withReviewers(t);
+  await world.cli("setup", "gemini", "--hook", "--write");
+  rmSync(join(world.dataDir, "bin"), { recursive: true });
+  world.vendors.scripts.gemini = { reply: "Done." };
+  await runNode(world, [home.path("gemini-cli.cjs"), ...OTHERS[1].args]);
+  assert.equal(world.vendors.callsOf("gemini").length, 1);
+});

@@ -57,11 +57,8 @@ export async function setUpAgent(parts: Parts): Promise<void> {
   const shown = renderSetupPlan({ steps: plan.steps, notes: [...plan.notes, ...(turnsOn ? [setting] : [])] });
   await vscode.window.showTextDocument(parts.documents.add(`Changes for ${plan.agent}.txt`, shown));
   // A modal dialog would keep the user from scrolling through it.
-  const answer = await vscode.window.showQuickPick(["Write these changes", "Cancel"], {
-    title: `Change the settings of ${plan.agent} as shown?`,
-    ignoreFocusOut: true,
-  });
-  if (answer !== "Write these changes") return;
+  const question = `Change the settings of ${plan.agent} as shown?`;
+  if ((await vscode.window.showInformationMessage(question, "Write", "Cancel")) !== "Write") return;
   plan.write();
   if (turnsOn) await serveAgents();
   tell(`Written. Restart ${plan.agent} for it to take effect.`);

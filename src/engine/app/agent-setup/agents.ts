@@ -86,7 +86,9 @@ export const CODING_AGENTS: readonly CodingAgent[] = [
     // It holds back variables that look like keys, unless they are named.
     server: (launch) => ({ ...launch, env: Object.fromEntries(VARIABLES.map((name) => [name, `$${name}`])) }),
     stopEvent: "AfterAgent",
-    hook: (command) => commandGroup(command, HOOK_SECONDS * 1000),
+    // It takes any code above 1 for "try again", so a launcher that is gone would keep it going.
+    hook: (command) =>
+      commandGroup(process.platform === "win32" ? command : `${command} || exit 1`, HOOK_SECONDS * 1000),
     windowsShell: "powershell",
   },
   {

@@ -23,7 +23,8 @@ import { Receipt } from "./receipt";
 import { shellWord } from "./shell-command";
 import { TomlServers } from "./toml-servers";
 
-const OUR_HOOK = /(?:cross-review(?:\.cmd)?|cross-review.*cli\.js)["']? hook stop(?: +--[\w-]+[ =][^\s;&|]+)*\s*$/;
+const OUR_HOOK =
+  /(?:cross-review(?:\.cmd)?|cross-review.*cli\.js)["']? hook stop(?: +--[\w-]+[ =][^\s;&|]+)*(?: \|\| exit 1)?\s*$/;
 
 export interface SetupRequest {
   agent: string;
@@ -90,9 +91,9 @@ class Setup {
     this.launcher = new Launcher(dataDir, request.packageDir);
     this.receipt = new Receipt(dataDir);
     this.planServer();
-    this.planSkill();
     if (request.undo || request.hook === false) this.removeHooks();
     else if (request.hook) this.addHook();
+    this.planSkill();
     const { path: file, script, installed } = this.launcher;
     if (!request.undo && installed !== script)
       this.steps.push({ file, action: installed === null ? "add" : "update", part: "launcher", text: script });

@@ -13,7 +13,12 @@ import type { AgentStop, StopAnswer } from "./dialects";
 import { StopMemory } from "./memory";
 import { approved, handBackText, NOTHING_TO_REVIEW, notApproved } from "./wording";
 
-export const MOST_HAND_BACKS = 3;
+const MOST_HAND_BACKS = 3;
+
+const SHORT_OF = {
+  review: "The review needs more than its ceiling. You can raise that.",
+  day: "The hook keeps to half of the day's ceiling, and the review needs more. You can resume it.",
+};
 
 /** Our own reviewers run in these, with hooks off. An administrator's hook runs all the same. */
 const SEAT_FOLDER = /[\\/]cross-review-seat-\w+[\\/]work$/;
@@ -105,11 +110,10 @@ function answerTo(services: Services, hook: StopHook, memory: StopMemory, report
   if (verdict === "approved") return approved(report);
   if (report.nothingToReview) return NOTHING_TO_REVIEW;
   const lack = lackIn(services, report);
-  if (lack === "day")
-    return notApproved("The hook keeps to half of the day's ceiling, and this needs more. You can resume it.", report);
+  if (lack) return notApproved(`${headline}. ${SHORT_OF[lack]}`, report);
   const standing = `${headline}. ${reasons[0] ?? ""}`;
   const hasWork = verdict === "changes_requested" || asks.some((ask) => ask.state === "open");
-  if (!hasWork || lack || state !== "finished" || needsPerson(report) || memory.seen(snapshot)?.isAnswered)
+  if (!hasWork || state !== "finished" || needsPerson(report) || memory.seen(snapshot)?.isAnswered)
     return notApproved(standing, report);
 
   memory.noteSeen(snapshot, { review: id, isAnswered: true });
