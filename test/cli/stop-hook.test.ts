@@ -124,6 +124,17 @@ test("a low ceiling is named, and work that the agent has had approved is not pa
   assert.equal(world.vendors.calls.length, paid);
 });
 
+test("commits do not escape it behind a branch that is stacked on them", async (t) => {
+  const world = await World.withChange(t);
+  world.repo.git("checkout", "-qb", "work");
+  world.repo.git("commit", "-qam", "Rework the loop");
+  world.repo.git("checkout", "-qb", "on-top", "--track", "work");
+  world.vendors.scripts.all = notReady();
+  assert.equal((await stop(world)).decision, "block");
+  assertLetGo(await stop(world), /not approved\. Changes requested/);
+  assert.equal(world.vendors.calls.length, 2);
+});
+
 test("a reviewer that fails lets the agent stop, and is not called again for the same code", async (t) => {
   const world = await World.withChange(t);
   world.vendors.scripts = { all: ready(), codex: { status: 500 } };

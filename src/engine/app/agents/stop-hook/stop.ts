@@ -2,10 +2,11 @@
 import { resolve } from "node:path";
 import { messageOf, UserError } from "../../../base/errors";
 import { count } from "../../../base/format";
+import { captureForAgent } from "../../../protocols/shared/change/parent";
 import type { Report } from "../../../report/json";
-import { capture } from "../../../subject/capture";
 import type { Services } from "../../host";
 import { evidenceText, loadReview, showReview } from "../../reviews/reading";
+import { sourcesOf } from "../../sources";
 import { briefOf, needsPerson } from "../brief";
 import { type Caller, rootsOf } from "../caller";
 import { follow, type Patience } from "../runs";
@@ -59,7 +60,7 @@ async function answerIn(services: Services, hook: StopHook, folder: string): Pro
   const caller: Caller = { client: stop.dialect, roots: [], home: folder, terms, waitMs: 1, isUnasked: true };
   const [root] = await rootsOf(services, caller);
   if (root === undefined) return notApproved("The hook never reviews your home folder, or a whole disk.");
-  const change = await capture(services.environment, root, { kind: "current" }, []);
+  const change = await captureForAgent(sourcesOf(services), root, { kind: "current" }, []);
   if (change.files.length === 0 && !services.hasStore) return NOTHING_TO_REVIEW;
 
   const memory = new StopMemory(services, root, stop.session);
