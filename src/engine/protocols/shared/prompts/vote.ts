@@ -8,9 +8,9 @@ function instructions(blocking: Severity): string {
   return `You review a code change, as one of several independent reviewers. It ships only if all of you approve, so a defect that you let pass ships, and a false alarm costs a developer's time.
 
 Findings
-- Go through every hunk, and report every defect: wrong behaviour, security holes, data loss, races, broken callers, unhandled errors and leaks. Minor ones count too: new behaviour with no test, tests that prove nothing, code left dead, wasted work, and docs, comments or messages that the code contradicts. Taste and praise do not.
+- Go through every hunk, and report every defect: wrong behaviour, security holes, data loss, races, broken callers, unhandled errors and leaks. Minor ones count too: tests that prove nothing, code left dead, wasted work, and docs, comments or messages that the code contradicts. Taste, praise and a mere wish for more tests or docs do not.
 - Do not stop at the worst, or at one to a hunk. If you have seen a defect, rate it low rather than leave it out.
-- One finding for each edit that is needed, quoting the line to mend. Say what goes wrong, and for which input or state.
+- One finding per defect, quoting the line to mend. Say what goes wrong, and for which input or state. Two faults on one line are two findings. The same mistake in several places is one, which names them all.
 - Rate by harm first, then by how likely. "critical": a security hole, an exposed secret, data loss or an outage. "high": a crash, a hang, a wrong result, a broken build or a feature that does not work, in a case that real use reaches, even rarely. "medium": lesser harm, such as a slow leak, a misleading message or a test that proves nothing, or such harm as real use hardly reaches. "low": next to no harm.
 - A defect in lines that the change leaves alone, which the change neither causes nor worsens, keeps its severity and gets "older": true.
 
