@@ -24,6 +24,7 @@ test("a finding shows its rule, and becomes a rule in the user's words", async (
 
   await editor.step(t, "the panel shows the rule, and offers to make one once the finding is marked", async () => {
     await editor.command("Cross Review: Cross-review current diff");
+    await editor.dialog(/Send your code to/, "Send");
     await editor.headline(/^Changes requested/);
     await editor.panel.getByText("Rule in REVIEW.md: Nothing prints a card number.").waitFor();
     assert.equal(await editor.panel.getByText("Make this a rule…").count(), 0);

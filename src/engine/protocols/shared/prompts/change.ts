@@ -83,7 +83,7 @@ function ruleHeading({ path, folder, globs, blockingSeverity }: ReviewRule): str
   const facts = [
     folder && `only under ${showPath(folder)}`,
     globs && `only for ${globs.map(showPath).join(", ")}`,
-    blockingSeverity && `there a ${blockingWords(blockingSeverity)} finding is blocking`,
+    blockingSeverity && `there a ${blockingWords(blockingSeverity)} finding is blocking too`,
   ].filter(Boolean);
   return `# ${showPath(path)}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}`;
 }
