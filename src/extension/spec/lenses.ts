@@ -16,7 +16,10 @@ import { isReviewable, isSpecFile } from "./files";
 import { outlineOf, requestFor } from "./request";
 
 const ESTIMATE_MS = 30_000;
-/** The editor waits a while before it asks for lenses, and starts waiting anew each time that it is told of a change. */
+/**
+ * The editor waits before it asks for lenses, the longer the slower they came, and starts anew each time that it is told of
+ * a change. So it is told again only after this long, and then twice as long each time.
+ */
 const PATIENCE_MS = 3000;
 const MOST_FINDINGS = 3;
 const LONGEST_TITLE = 70;
@@ -41,6 +44,7 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly resources: vscode.Disposable;
   private refreshing = false;
   private announcedAt = 0;
+  private patienceMs = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -55,7 +59,7 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-    this.announcedAt = 0;
+    this.patienceMs = 0;
     const lenses = await this.lensesOf(document);
     this.shown.set(document, JSON.stringify(lenses));
     return lenses.map(
@@ -74,13 +78,15 @@ export class SpecLenses implements vscode.CodeLensProvider, vscode.Disposable {
 
   /** Lenses that are replaced under the pointer lose the click, so they are replaced only when they differ. */
   private async refresh(): Promise<void> {
-    if (this.refreshing || Date.now() - this.announcedAt < PATIENCE_MS) return;
+    if (this.refreshing || Date.now() - this.announcedAt < this.patienceMs) return;
     this.refreshing = true;
     for (const { document } of vscode.window.visibleTextEditors) {
       const known = this.shown.get(document);
       if (known === undefined || known === JSON.stringify(await this.lensesOf(document))) continue;
       this.announcedAt = Date.now();
+      this.patienceMs = Math.max(PATIENCE_MS, 2 * this.patienceMs);
       this.changed.fire();
+      break;
     }
     this.refreshing = false;
   }
