@@ -37,11 +37,15 @@ async function answerTo(
   const picked = await vscode.window.showQuickPick(
     [
       ...options.map((option) => ({ label: asText(option), give: async () => option })),
-      { label: "Answer in my own words…", give: inWords },
+      { label: "Answer in my own words…", alwaysShow: true, give: inWords },
       ...(hasOthers ? [{ label: "Leave it for later", give: async () => null }] : []),
     ],
     // A title wraps, and a placeholder is cut off.
-    { title: `${title}: ${asText(question)}`, placeHolder: "Your answer becomes the edit", ignoreFocusOut: true },
+    {
+      title: `${title}: ${asText(question)}`,
+      placeHolder: "Choose an answer. It becomes the edit",
+      ignoreFocusOut: true,
+    },
   );
   return picked?.give();
 }
