@@ -72,7 +72,7 @@ test("one OpenRouter key and $1", async (t) => {
     await editor.pick("OpenRouter");
     await editor.pick("Remove the key");
     await editor.notification(/are off the panel/).waitFor();
-    await editor.page.getByText(/No reviewer is set up/).waitFor();
+    await editor.row(/^gpt.*not on the panel/).waitFor();
   });
   assertKeyIsNotOnDisk(world, editor);
 });
