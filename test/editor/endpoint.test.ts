@@ -58,7 +58,7 @@ test("an endpoint of the editor's settings has no other home", async (t) => {
       .notification(/annex.*is not on your panel/)
       .getByRole("button", { name: "Seat it" })
       .dispatchEvent("click");
-    await until(() => saved()["crossReview.peers"].includes("annex"));
+    await until(() => /"house",\s*"annex"/.test(readFileSync(settings, "utf8")));
     await editor.command("Cross Review: Manage API keys");
     await editor.pick("Done");
   });

@@ -256,7 +256,7 @@ test("from install to each verdict", async (t) => {
       const calm = await background();
       await editor.command("Cross Review: Set cost ceiling");
       await editor.pick("For one day");
-      await editor.answer(/one day may cost/, (world.engine.budget().spentTodayUsd + 0.1).toFixed(2));
+      await editor.answer(/one day may cost/, (world.engine.budget().spentTodayUsd * 1.1).toFixed(2));
       await until(async () => (await background()) !== calm);
       edit();
       await editor.command(REVIEW);

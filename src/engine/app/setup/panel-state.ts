@@ -2,7 +2,7 @@
 
 import { sha256 } from "../../base/bytes";
 import type { PeerId } from "../../model/catalog";
-import type { Problem, ProblemKind } from "../../model/problem";
+import type { Problem } from "../../model/problem";
 import type { PeerDirectory } from "../../peers/directory";
 import type { Peer } from "../../peers/routes/peer";
 import type { Services } from "../host";
@@ -36,15 +36,6 @@ function fingerprintOf({ model, host, route }: Peer): string {
   return sha256(JSON.stringify([model, host, route]));
 }
 
-const LAST_CALL: Partial<Record<ProblemKind, string>> = {
-  key: "was refused",
-  quota: "was out of quota",
-  rate_limit: "was rate-limited",
-  model: "lacked its model",
-  network: "could not be reached",
-  timeout: "timed out",
-};
-
 function stateOf(services: Services, directory: PeerDirectory, peer: PeerId): PeerState {
   if (!directory.knows(peer))
     return { peer, model: "", problem: whyRemoved(peer), lastProblem: null, isRemoved: true, mend: UNSEAT };
@@ -73,7 +64,7 @@ function lastProblemOf(services: Services, seat: Peer): Problem | null {
   const [summary] = services.hasStore ? services.store.summaries(1) : [];
   const isLater = summary !== undefined && (summary.updatedAt ?? summary.createdAt) > (checked?.at ?? 0);
   const kind = isLater ? summary.problems?.[seat.peer] : undefined;
-  if (kind) return { kind, message: `${LAST_CALL[kind] ?? `failed (${kind.replace("_", " ")})`} at its last call` };
+  if (kind) return { kind, message: `last call failed (${kind.replace("_", " ")})` };
   if (checked?.fingerprint !== fingerprintOf(seat) || checked.problem === null) return null;
   const hasAnswered =
     isLater &&
