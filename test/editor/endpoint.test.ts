@@ -59,6 +59,13 @@ test("an endpoint of the editor's settings has no other home", async (t) => {
       .getByRole("button", { name: "Seat it" })
       .dispatchEvent("click");
     await until(() => /"house",\s*"annex"/.test(readFileSync(settings, "utf8")));
+    // The settings are open in a dialog.
+    await editor.page
+      .locator(".monaco-modal-editor-block")
+      .getByRole("button", { name: /^Close/ })
+      .first()
+      .click();
+    await editor.screenshot("endpoint-seated");
     await editor.command("Cross Review: Manage API keys");
     await editor.pick("Done");
   });
@@ -66,7 +73,7 @@ test("an endpoint of the editor's settings has no other home", async (t) => {
   await editor.step(t, "removing them there takes them off the panel, with a notice", async () => {
     await saveEndpoints([]);
     await editor.notification(/house and annex are off the panel/).waitFor();
-    await editor.row(/house/).waitFor({ state: "detached" });
+    await editor.row(/house/).first().waitFor({ state: "detached" });
     await editor.row(/claude/).waitFor();
     await editor.screenshot("endpoint-removed");
     assert.deepEqual(saved()["crossReview.peers"], ["codex", "claude"]);
