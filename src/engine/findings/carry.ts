@@ -3,14 +3,15 @@
 import { type Found, quotableFiles } from "../evidence/items";
 import type { LookUps } from "../evidence/look-ups";
 import { QuoteChecker } from "../evidence/quotes";
-import { currentSnapshot, findingNumber, isBlocking, isVerified } from "../model/queries";
+import { currentSnapshot, findingNumber, isBlocking, isVerified, severityByRule } from "../model/queries";
 import type { Ask, Citation, Claim, Finding, Review, Site } from "../model/review";
 import type { FileDiff, ManifestEntry, Snapshot, Subject } from "../model/subject";
+import { exclusionMatcher } from "../subject/exclusion";
 import { isRemembered } from "./memory";
 import { Passages } from "./passages";
 import { secretClaims } from "./secrets";
 import { addsPartOf, asUnchanged, isRewritten, isSameSite, quoteAt, siteOf } from "./site";
-import { isAsleep, stateOf } from "./support";
+import { isAsleep, isRatedAbove, stateOf } from "./support";
 
 const LINES_AROUND = 60;
 /** Of fixed findings, and of shelved ones, whose code is looked out for. */
@@ -21,6 +22,8 @@ export interface Destination {
   subject: Subject;
   shardOf(path: string): number;
   lookUps: Pick<LookUps, "file" | "wholeFile">;
+  /** What the repository excludes today. */
+  exclude?: readonly string[];
 }
 
 /** What one earlier review hands on. */
@@ -90,9 +93,10 @@ interface Holder {
   finding: Finding;
 }
 
-/** A fix is made on one copy of the code. A dismissal or a withdrawal says that no copy has the defect. */
+/** A fix is made on one copy of the code. A dismissal, a withdrawal or a higher rating speaks of every copy. */
 function overrules(holder: Holder, other: Holder): boolean {
   if (other.finding.dismissal !== null) return false;
+  if (holder.review.createdAt > other.review.createdAt && isRatedAbove(holder.finding, other.finding)) return true;
   const state = stateOf(holder.finding);
   return state === "dismissed" || (state === "withdrawn" && holder.review.updatedAt > other.review.updatedAt);
 }
@@ -181,9 +185,11 @@ class Placer {
   private readonly secrets = new Map<string, Claim[]>();
   private readonly trees = new Map<string, FileDiff | null>();
   private readonly edited = new Map<Review, boolean>();
+  private readonly isExcluded: (path: string) => boolean;
 
   constructor(private readonly to: Destination) {
     this.quotes = new QuoteChecker(to.snapshot.files);
+    this.isExcluded = exclusionMatcher(to.exclude ?? []);
     this.passages = new Passages(to.snapshot, to.lookUps);
     for (const entry of to.snapshot.manifest) this.entries.set(entry.oldPath, entry);
     for (const entry of to.snapshot.manifest) this.entries.set(entry.path, entry);
@@ -309,12 +315,14 @@ class Placer {
     const isSameFile = !entry?.version || entry.version === was?.version || was?.version === null || old.dormant;
     const fileUnchanged = isSameFile && (!old.codeChanged || old.fileUnchanged === true);
     const shard = shardOf(entry?.path ?? path);
-    const claim = { ...old, shard, outsideFocus, outOfScope: false, codeChanged, fileUnchanged };
+    const { blocksFrom: _, ...said } = old;
+    const claim = { ...said, shard, outsideFocus, outOfScope: false, codeChanged, fileUnchanged };
 
-    if (this.isUnseen(old, review)) {
+    if (this.isUnseen(old, review) || (old.by !== "engine" && !entry && this.isExcluded(path))) {
       return {
         ...claim,
         outOfScope: true,
+        blocksFrom: severityByRule(review, old),
         citation: { ...old.citation, anchor: anchor && { ...anchor, evidence: null } },
       };
     }

@@ -34,7 +34,9 @@ export function withVotedDuplicates(findings: readonly Finding[], groups: Findin
     if (other === undefined || !mayRepeat(finding, other)) continue;
     const pair = joined.filter((group) => group.includes(finding) || group.includes(other));
     const members = findings.filter((member) => pair.some((group) => group.includes(member)));
-    if (members.filter(({ carried }) => carried).length > 1) continue;
+    // Either may have been merged just now with an earlier finding, whose dismissal would cover them all.
+    if (members.filter(({ carried }) => carried).length > 1 || members.some(({ dismissal }) => dismissal !== null))
+      continue;
     joined = joined.flatMap((group) => (group === pair[0] ? [members] : pair.includes(group) ? [] : [group]));
   }
   return joined;

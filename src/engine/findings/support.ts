@@ -42,6 +42,17 @@ export function isOlderFinding({ claims }: Finding): boolean {
   return open.length > 0 && open.every(isOlder);
 }
 
+/** One of its open, verified reports is graver than all that another review's open copy of it has. */
+export function isRatedAbove(finding: Finding, copy: Finding): boolean {
+  const openOf = ({ claims }: Finding): Claim[] => claims.filter(({ state }) => state === "open");
+  return (
+    [finding, copy].every((one) => stateOf(one) === "open") &&
+    openOf(finding).some(
+      (claim) => isVerified(claim) && !openOf(copy).some(({ severity }) => isAtLeast(severity, claim.severity)),
+    )
+  );
+}
+
 /** The peers that stand by their own report of it. */
 export function raisersOf({ claims }: Finding): PeerId[] {
   return claims.filter(({ state }) => state === "open").map(({ by }) => by);

@@ -56,11 +56,17 @@ export function isAtLeast(severity: Severity, threshold: Severity): boolean {
 
 /** Grave enough to block, if the change is its cause. */
 export function isGrave(review: Review, claim: Claim): boolean {
-  const { blockingSeverity, stricter = [] } = review.terms;
   if (claim.outsideFocus) return claim.severity === "critical";
-  return (
-    isAtLeast(claim.severity, blockingSeverity) ||
-    stricter.some(({ severity, paths }) => isAtLeast(claim.severity, severity) && paths.includes(claim.citation.path))
+  return [review.terms.blockingSeverity, severityByRule(review, claim)].some(
+    (least) => least !== undefined && isAtLeast(claim.severity, least),
+  );
+}
+
+/** The least severity that a rule lets block in the claim's file, if any does. */
+export function severityByRule({ terms: { stricter = [] } }: Review, claim: Claim): Severity | undefined {
+  const covering = stricter.filter(({ paths }) => paths.includes(claim.citation.path));
+  return SEVERITIES.findLast(
+    (least) => least === claim.blocksFrom || covering.some(({ severity }) => severity === least),
   );
 }
 

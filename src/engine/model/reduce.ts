@@ -1,5 +1,5 @@
 import type { ClaimMade, FindingsMerged, RecordedEvent, ReplyChecked, TurnOpening } from "./events";
-import { highestNumber, isAtLeast, isOlder, isVerified, lastRound, sameCall, sameTurn } from "./queries";
+import { highestNumber, isAtLeast, isBlocking, isOlder, isVerified, lastRound, sameCall, sameTurn } from "./queries";
 import type { Claim, Finding, Review, Turn, TurnKey } from "./review";
 
 /** What a protocol makes of an event, or null to leave it to `changesBy`. */
@@ -79,7 +79,7 @@ export function changesBy(review: Review, event: Exclude<RecordedEvent, { type: 
       };
     case "findings_merged":
       return {
-        findings: event.groups.map((group) => merged(review.findings, group)),
+        findings: event.groups.map((group) => merged(review, group)),
         numbersTaken: highestNumber(
           review.findings.filter(({ settled }) => settled),
           review.numbersTaken,
@@ -172,39 +172,51 @@ function withClaim(
   const finding: Finding = findings.find((known) => known.id === id) ?? fresh;
   const isOwn = ({ by, shard }: Claim): boolean => by === claim.by && (!bySlice || shard === claim.shard);
   const claims = replaceOrAdd(finding.claims, claim, isOwn);
-  return replaceOrAdd(findings, { ...finding, claims }, (known) => known.id === id);
+  return replaceOrAdd(findings, reconciled({ ...finding, claims }), (known) => known.id === id);
 }
 
-function merged(findings: Finding[], { id, from }: FindingsMerged["groups"][number]): Finding {
-  const members = from.flatMap((member) => findings.find((finding) => finding.id === member) ?? []);
+/** A finding is older only if all its open reports say so, and an open report ends the memory of its withdrawal. */
+function reconciled(finding: Finding): Finding {
+  const open = finding.claims.filter(({ state }) => state === "open");
+  if (finding.dismissal !== null || open.length === 0) return finding;
+  const { memory: _, ...rest } = finding;
+  if (open.every(({ older }) => older)) return rest;
+  return { ...rest, claims: finding.claims.map((claim) => (claim.older ? { ...claim, older: false } : claim)) };
+}
+
+function merged(review: Review, { id, from }: FindingsMerged["groups"][number]): Finding {
+  const members = from.flatMap((member) => review.findings.find((finding) => finding.id === member) ?? []);
   const [first] = members as [Finding];
   if (members.length === 1) return { ...first, id, settled: true };
   const claims = members.flatMap((member) => member.claims);
   const raisers = [...new Set(claims.map(({ by }) => by))];
-  return {
+  return reconciled({
     ...first,
     id,
-    claims: raisers.map((raiser) => claims.filter(({ by }) => by === raiser).reduce(weightier)),
+    claims: raisers.map((raiser) => claims.filter(({ by }) => by === raiser).reduce((a, b) => weightier(review, a, b))),
     votes: members
       .flatMap(({ votes }) => votes.map((vote) => (vote.of && from.includes(vote.of) ? { ...vote, of: id } : vote)))
       .sort((a, b) => a.round - b.round),
     replies: members.flatMap(({ replies = [] }) => replies),
     mark: members.find(({ mark }) => mark !== null)?.mark ?? null,
     settled: true,
-  };
+  });
 }
 
 /** Two reports of one peer become one that holds the change up at least as much as either did. */
-function weightier(a: Claim, b: Claim): Claim {
+function weightier(review: Review, a: Claim, b: Claim): Claim {
   if (a.state !== "open" || b.state !== "open") return a.state === "open" ? a : b;
   const graver = isAtLeast(a.severity, b.severity) ? a : b;
-  const placed = [graver, a, b].find(isVerified) ?? graver;
-  return {
-    ...placed,
+  const joined = [graver, a, b].map((claim) => ({
+    ...claim,
     severity: graver.severity,
     outsideFocus: a.outsideFocus && b.outsideFocus,
     older: isOlder(a) && isOlder(b),
-  };
+  }));
+  // By a rule, it may block in only one of the two files.
+  const blocking = joined.filter((claim) => isBlocking(review, claim));
+  const choices = blocking.length > 0 ? blocking : joined;
+  return choices.find(isVerified) ?? (choices[0] as Claim);
 }
 
 function withOpenTurn(turns: Turn[], opening: TurnOpening): Turn[] {

@@ -89,6 +89,8 @@ export interface Claim {
   older?: boolean;
   /** From an earlier review, about a file that this one does not show. */
   outOfScope: boolean;
+  /** While it is out of scope: the severity from which a rule let findings block in its file. */
+  blocksFrom?: Severity;
   /** Dismissed, fixed or shelved in an earlier review, and not said again in this one. */
   dormant: boolean;
   /** The code has been edited since it was said, and so it may be fixed. A narrower scope is no edit. */

@@ -42,6 +42,7 @@ const claim = z.object({
   site: site.extend({ beside: site.optional() }).optional(),
   fileUnchanged: flag.optional(),
   older: flag.optional(),
+  blocksFrom: severity.optional(),
   rule: z.object({ path: maybeText, quote: text }).optional(),
   fixedBy: z.object({ path: text, quote: text }).optional(),
 });

@@ -2,6 +2,7 @@
 
 import { nullIfUserError } from "../../base/errors";
 import { carryOver } from "../../findings/carry";
+import { isRatedAbove } from "../../findings/support";
 import { tracesSought } from "../../findings/traces";
 import { currentSnapshot, isBlocking, isVerified, openClaims } from "../../model/queries";
 import type { Finding, Review, Stop } from "../../model/review";
@@ -27,15 +28,14 @@ export function isOverruled(history: History, review: Review): boolean {
     );
 }
 
-/** A new review of this one's snapshot would start with a blocking finding on its code that this one never had. */
+/** A new review of this one's snapshot would start with a blocking finding on its code that is news to this one. */
 export async function objectionSince(review: Review, sources: Sources): Promise<Stop | null> {
   if (review.thread === null || review.asCase) return null;
   const { history } = sources;
   const ofSameSnapshot = objectionMeanwhile(review, history);
   if (ofSameSnapshot) return ofSameSnapshot;
-  const known = new Set([...review.findings, ...(review.shelved ?? [])].map(({ origin }) => origin));
   const isObjection = (finding: Finding): boolean =>
-    !known.has(finding.origin) &&
+    isNewsTo(review, finding) &&
     openClaims({ findings: [finding] }).some(
       (claim) => claim.by !== "engine" && !claim.outOfScope && isVerified(claim) && isBlocking(review, claim),
     );
@@ -45,16 +45,23 @@ export async function objectionSince(review: Review, sources: Sources): Promise<
   if (!history.endsWith(sought).some(isRival)) return null;
 
   const { subject } = review;
+  const { exclude } = review.terms.policy;
   const { head = null } = currentSnapshot(review);
   const { snapshot, lookUps } = await reviewedCode(review, sources);
   const captured = await placeOf(sources, review);
   const related = await relatedReviews(sources, { captured, snapshot, head, lookUps });
-  const { findings } = await carryOver(related, { snapshot, subject, shardOf: () => 0, lookUps });
+  const { findings } = await carryOver(related, { snapshot, subject, shardOf: () => 0, lookUps, exclude });
   const origins = new Set(findings.filter(isObjection).map(({ origin }) => origin));
   const rival = related.find(
     ({ review: other }) => isRival(other) && other.findings.some(({ origin }) => origins.has(origin)),
   );
   return rival ? overtakenBy(rival.review) : null;
+}
+
+/** The review never had the finding, or had it at a lower rating. */
+function isNewsTo({ findings, shelved = [] }: Review, finding: Finding): boolean {
+  const own = [...findings, ...shelved].find(({ origin }) => origin === finding.origin);
+  return own === undefined || (findings.includes(own) && isRatedAbove(finding, own));
 }
 
 /** Where the review's change lies. Its files are not read again, since they may have changed. */

@@ -59,6 +59,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
     subject,
     shardOf: shardFinder(promptInput),
     lookUps,
+    exclude: policy.exclude,
   });
   const ownEvidence = [...attached, ...change.editorErrors, ...files, ...contextOf(promptInput)];
   const recall = new Recall(sources, { root: subject.root, promptInput, lookUps });

@@ -40,9 +40,15 @@ export function evidenceIdsOf(asks: readonly Ask[]): string[] {
   return asks.flatMap(({ answers }) => answers.flatMap((answer) => ("evidence" in answer ? [answer.evidence] : [])));
 }
 
+/** Its reports can lie in several files, and one that is out of scope may be of an excluded one. */
+function claimToShow(finding: Finding): Claim {
+  const claims = finding.claims.filter(({ outOfScope }) => !outOfScope);
+  return leadClaim(claims.length > 0 ? { ...finding, claims } : finding);
+}
+
 export function dismissalsAmong(findings: readonly Finding[]): Briefing["dismissed"] {
   return findings.flatMap((finding) =>
-    finding.dismissal === null ? [] : [{ id: finding.id, claim: leadClaim(finding), reason: finding.dismissal }],
+    finding.dismissal === null ? [] : [{ id: finding.id, claim: claimToShow(finding), reason: finding.dismissal }],
   );
 }
 
@@ -78,7 +84,7 @@ export function unseenUpdatesFor(
   const findings = ofShard.flatMap((finding): ShownFinding[] => {
     // The blind round shows only what earlier reviews left open.
     if (stateOf(finding) !== "open" || (first && !finding.carried)) return [];
-    const own = finding.claims.find(({ by, state }) => by === peer && state === "open");
+    const own = finding.claims.find(({ by, state, outOfScope }) => by === peer && state === "open" && !outOfScope);
     const atStake = finding.claims.some((claim) => holdsUp(review, claim) || isGraveAndOlder(review, claim));
     const hasHadItsSay = finding.claims.some(({ by }) => by === peer);
     const isUnseen = isNew(`finding ${finding.id}`, atStake && (!hasHadItsSay || own?.codeChanged === true));
@@ -90,7 +96,7 @@ export function unseenUpdatesFor(
     const replies = own
       ? (finding.replies ?? []).filter((_, index) => isNew(`reply ${finding.id} ${index}`, true))
       : [];
-    const claim = own ?? leadClaim(finding);
+    const claim = own ?? claimToShow(finding);
     const ratings = finding.votes.filter((vote) => vote.severity && vote.peer !== peer).length;
     // A higher rating needs a vote, and a lower one may be all that this peer's objection rested on.
     const weighs = isBlocking(review, claim) ? !hasHadItsSay : objects && isUpheldBy(finding, peer);

@@ -88,15 +88,15 @@ export function claimsIn(reply: PeerReply, { review, turn, stage, quotes, snapsh
   return fresh.map((claim) => {
     const old = saidBefore.get(claim);
     if (old === undefined) return { finding: `F${++highest}`, claim };
-    if (isSofter(claim, old.claim))
-      return { finding: old.finding.id, claim: { ...old.claim, shard: turn.shard, dormant: false } };
+    const kept = isSofter(claim, old.claim) ? { ...old.claim, shard: turn.shard, dormant: false } : claim;
     // To call a defect older after objecting to it would be a withdrawal with no proof.
-    return { finding: old.finding.id, claim: claim.older && !old.claim.older ? { ...claim, older: false } : claim };
+    const staysOlder = claim.older && old.claim.older;
+    return { finding: old.finding.id, claim: kept.older && !staysOlder ? { ...kept, older: false } : kept };
   });
 }
 
 /** Not changed lines, a spec that the change leaves unmet, or a check's output. A quote that fails may yet be mended. */
-function mayBeOlder({ terms, evidence }: Review, { anchor }: Citation): boolean {
+export function mayBeOlder({ terms, evidence }: Review, { anchor }: Citation): boolean {
   if (terms.ofText || anchor === null) return !terms.ofText;
   const isOfRepository = evidence.every(({ id, origin }) => id !== anchor.evidence || origin === "repository");
   return !anchor.inChange && anchor.path !== terms.spec?.path && isOfRepository;

@@ -6,7 +6,7 @@ import type { ClaimMade, ReplyChecked } from "../../../model/events";
 import { isAtLeast, isHearsay, isVerified, turnsOf, votersOf } from "../../../model/queries";
 import type { Citation, Claim, Review, Severity, Vote } from "../../../model/review";
 import type { PeerReply } from "../prompts/reply";
-import type { ClaimContext } from "./claims";
+import { type ClaimContext, mayBeOlder } from "./claims";
 
 const proves = (review: Review, citation: Citation): boolean =>
   citation.anchor !== null && !isHearsay(review, citation);
@@ -79,9 +79,8 @@ export function claimsVotedOn(votes: ReplyChecked["votes"], { review, turn }: Cl
         : isOwn || raiserHasLeft;
       if (vote === "fixed") return isProof && claim.codeChanged && isAgreed ? change({ state: "fixed" }) : [];
       const isPlaced = vote === "uphold" && citation.anchor !== null && !isVerified(claim);
-      return isOwn && (isPlaced || severity)
-        ? change({ ...(isPlaced && { citation }), ...(severity && { severity }) })
-        : [];
+      const place = isPlaced && { citation, ...(claim.older && { older: mayBeOlder(review, citation) }) };
+      return isOwn && (place || severity) ? change({ ...place, ...(severity && { severity }) }) : [];
     });
   });
 }
