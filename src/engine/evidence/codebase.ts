@@ -146,12 +146,18 @@ export class Codebase {
     return this.sources.masker.mask({ text, spans: [] });
   }
 
+  /** A file's name can hold a secret too. */
+  maskNames(names: string): Promise<string> {
+    return this.sources.masker.maskAtOnce(names, null);
+  }
+
   private masked({ path, text }: { path: string; text: string }): Promise<SourceFile> {
-    const source =
-      this.baseSources.get(path) ??
-      this.sources.masker
-        .maskAtOnce(text.replace(/\r\n?/g, "\n").toWellFormed(), path)
-        .then((masked) => new SourceFile(path, splitLines(masked), false));
+    const mask = async (): Promise<SourceFile> => {
+      const name = await this.maskNames(path);
+      const masked = await this.sources.masker.maskAtOnce(text.replace(/\r\n?/g, "\n").toWellFormed(), path);
+      return new SourceFile(name, splitLines(masked), false);
+    };
+    const source = this.baseSources.get(path) ?? mask();
     this.baseSources.set(path, source);
     return source;
   }

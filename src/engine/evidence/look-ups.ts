@@ -93,10 +93,16 @@ export class LookUps {
     const all = new Set<string>([...tracked.keys(), ...files.map(({ path }) => path)]);
     const isShown = (path: string): boolean => this.codebase.whyNot(path) === null;
     const listing = listingOf(wanted, all, isShown);
-    if (listing) return listing;
+    if (listing) return this.masked(listing);
     const [first, ...others] = pathsEndingIn(wanted, all).filter(isShown);
     if (first === undefined) return asNamed;
-    return others.length === 0 ? this.follow(first) : pathList(`files named ${wanted}`, [first, ...others]);
+    return others.length === 0
+      ? this.follow(first)
+      : this.masked(pathList(`files named ${wanted}`, [first, ...others]));
+  }
+
+  private async masked(paths: Found): Promise<Found> {
+    return { ...paths, text: await this.codebase.maskNames(paths.text) };
   }
 
   private async follow(name: string): Promise<SourceFile | Declined> {

@@ -11,7 +11,8 @@ import { openRepository } from "../../subject/git";
 import { NO_RULES } from "../../subject/rules/read";
 import type { History, Sources } from "../shared/sources";
 import { CHANGES } from "../shared/threads";
-import { isUndone, relatedReviews } from "./related";
+import { isUndone } from "../shared/undone";
+import { relatedReviews } from "./related";
 import { reviewedCode } from "./remember";
 
 /** A later review of the very same change has requested changes, over a minor finding or a check too. */

@@ -9,7 +9,7 @@ import { isRemembered } from "../../findings/memory";
 import { Overlap } from "../../findings/overlap";
 import { secretClaims } from "../../findings/secrets";
 import { asUnchanged, changeBehind, quoteAt, standsIn } from "../../findings/site";
-import { decisionOn, stateOf } from "../../findings/support";
+import { stateOf } from "../../findings/support";
 import { tracesOfPaths, tracesSought } from "../../findings/traces";
 import { currentSnapshot, isBlocking } from "../../model/queries";
 import { reopened } from "../../model/reduce";
@@ -18,6 +18,7 @@ import type { Snapshot, Subject } from "../../model/subject";
 import type { Capture } from "../../subject/capture";
 import { isGone, knownCommits, type LineOfWork, lineOfWork, readWorkingFile } from "../../subject/line-of-work";
 import type { History, Sources } from "../shared/sources";
+import { isUndone } from "../shared/undone";
 import type { PromptInput } from "../shared/voting/prompt-input";
 
 export interface Related extends Handover {
@@ -74,11 +75,6 @@ function findingsToday(history: History, review: Review): Finding[] {
     ...review.findings.map((finding) => (isUndone(history, finding) ? reopened(finding) : finding)),
     ...(review.shelved ?? []).map((finding) => (isUndone(history, finding) ? asShelved(reopened(finding)) : finding)),
   ];
-}
-
-export function isUndone({ memories }: History, finding: Finding): boolean {
-  const decision = decisionOn(finding);
-  return decision !== null && memories.isUndone(decision);
 }
 
 /**

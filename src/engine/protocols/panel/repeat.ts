@@ -7,9 +7,9 @@ import { hasSpecChanged } from "../shared/change/against-spec";
 import type { Repeat } from "../shared/protocol";
 import type { ChangeRequest } from "../shared/request";
 import type { History, Sources } from "../shared/sources";
+import { isUndone } from "../shared/undone";
 import type { PromptInput } from "../shared/voting/prompt-input";
 import { isOverruled } from "./objection-since";
-import { isUndone } from "./related";
 import { type Demands, meetsDemands } from "./standing-approval";
 
 interface Question {

@@ -6,6 +6,7 @@ import { captureGit } from "../../../subject/capture-git";
 import { policyInForce } from "../../../subject/policy-in-force";
 import { type Stack, stackOf } from "../../../subject/stack";
 import type { Sources } from "../sources";
+import { isUndone } from "../undone";
 
 /** Leaves a stacked branch's parent out only if that is approved. */
 export async function captureForAgent(
@@ -35,7 +36,12 @@ async function isParentApproved(sources: Sources, captured: Capture, stack: Stac
     const reviews = history
       .endsWith(new Set([`snapshot ${id}`]))
       .filter((review) => currentSnapshot(review).id === id && !review.imported);
-    return reviews.sort((a, b) => a.createdAt - b.createdAt).at(-1)?.decision?.verdict === "approved";
+    for (const { decision, findings, terms } of reviews.sort((a, b) => b.createdAt - a.createdAt)) {
+      if (decision?.verdict !== "approved" || findings.some((finding) => isUndone(history, finding))) return false;
+      // Outside a focus, only a critical finding blocks.
+      if (terms.focus === null) return true;
+    }
+    return false;
   };
   if (await isApprovedFrom(stack.trunkBase)) return true;
   const below = await stackOf(repository, stack.branch, [stack.fork]);

@@ -1,14 +1,16 @@
 // Reading a change for the panel or for an opinion.
 
-import { nullIfUserError } from "../../../base/errors";
+import { nullIfUserError, UserError } from "../../../base/errors";
 import { scanAttachments } from "../../../evidence/attachments";
 import { editorEvidence } from "../../../evidence/editor-errors";
 import type { Found } from "../../../evidence/items";
 import type { Blobs } from "../../../model/blobs";
+import { POLICY_FILE } from "../../../model/policy";
 import { currentSnapshot } from "../../../model/queries";
 import type { Review, SnapshotRecord, Terms } from "../../../model/review";
 import { isGitTarget, type Snapshot } from "../../../model/subject";
-import { type Capture, capture } from "../../../subject/capture";
+import { type Capture, capture, inForceNow } from "../../../subject/capture";
+import { exclusionMatcher } from "../../../subject/exclusion";
 import { sideText } from "../../../subject/file-diff";
 import { hasMask } from "../../../subject/secrets/mask";
 import { Masker } from "../../../subject/secrets/masker";
@@ -114,6 +116,7 @@ export async function rereadChange(
   const { blob, base, maskedSecrets } = currentSnapshot(review);
   const promptInput = await sources.history.wholeSnapshot(blob);
   const { snapshot } = promptInput;
+  await requireRulesSendable(review, snapshot, sources);
   masker.remember(snapshot);
   // A guessable value leaves no trace in the snapshot, and new evidence may hold one with nothing that marks it as a secret.
   if (maskedSecrets > 0 && root !== null && isGitTarget(target))
@@ -129,6 +132,16 @@ export async function rereadChange(
     checks,
   );
   return { ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats) };
+}
+
+/** The stored prompts hold the text of the rule files. */
+async function requireRulesSendable({ id, subject }: Review, { rules }: Snapshot, sources: Sources): Promise<void> {
+  const files = rules.map(({ path }) => path).filter((path) => path !== POLICY_FILE);
+  const inForce = files.length > 0 ? await inForceNow(sources.environment, subject) : null;
+  const isExcluded = exclusionMatcher(inForce?.excludedRules ?? []);
+  const withheld = files.find((path) => isExcluded(path));
+  if (withheld)
+    throw new UserError(`Review ${id} holds ${withheld}, which this repository excludes. Review it afresh.`);
 }
 
 /** Null for a patch, which is not kept. */

@@ -105,6 +105,8 @@ function findingsSection({ findings, ofChange }: Briefing, titlesOnly: boolean):
       'Check each that is not yours against the code, and vote "uphold", "reject" or "unsure" on it, with a quote that shows why. Use a look-up if that would settle it.',
     findings.some(({ own, older }) => !own && older) &&
       'If this change causes or worsens one that is said to be older, report it as a finding of your own, with "older": false.',
+    findings.some(({ own, older, earlier }) => own && older && earlier) &&
+      'If the edits since cause or worsen one of yours that is said to be older, do report that one again, with "older": false.',
     findings.some(({ own, rerated }) => !own && rerated) &&
       "If you hold one to be graver than it is now rated, report it as a finding of your own.",
     ofChange &&

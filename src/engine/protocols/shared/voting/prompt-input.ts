@@ -130,6 +130,8 @@ async function continueParts(
 ): Promise<Part[] | null> {
   const sent = new Set(snapshot.files.map(({ path }) => path));
   const known = new Set(shards.flatMap(({ paths }) => paths));
+  // A file can have left the change because it is private: ignored by now, or excluded.
+  if ([...known].some((path) => !sent.has(path))) return null;
   if (shards.length === 0 || JSON.stringify(before.rules) !== JSON.stringify(snapshot.rules)) return null;
 
   const parts: Part[] = [];
@@ -148,11 +150,7 @@ async function continueParts(
     const messages = message === null ? part.messages : [...part.messages, message];
     parts.push({ paths, messages, ...(related.whole && { context: related.whole }) });
   }
-  return parts.every(
-    ({ paths, messages }) => paths.some((path) => sent.has(path)) && messages.length <= 1 + MOST_UPDATES,
-  )
-    ? parts
-    : null;
+  return parts.every(({ messages }) => messages.length <= 1 + MOST_UPDATES) ? parts : null;
 }
 
 /** Each shard's context, as evidence that its peers can quote. */
