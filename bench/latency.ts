@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
-import { finding, idOf, notReady, readyForAnything, vote, voting } from "../test/support/replies";
+import { finding, idOf, isFirstLook, notReady, readyForAnything, vote, voting } from "../test/support/replies";
 import type { Received, Streamed } from "../test/support/vendors";
 import type { World } from "../test/support/world";
 import { type Figure, type Scope, timed } from "./measure";
@@ -12,7 +12,7 @@ const TARGET = 1.05;
 /** One peer objects, and the others uphold that: two calls in a row. */
 function disputed(call: Received): Streamed {
   const [{ path, quote }] = (readyForAnything(call).reply as { evidence: [{ path: string; quote: string }] }).evidence;
-  if (call.texts.length > 2) return voting("NOT_READY", vote(idOf(call, "Wrong sum"), "uphold", quote, path));
+  if (!isFirstLook(call)) return voting("NOT_READY", vote(idOf(call, "Wrong sum"), "uphold", quote, path));
   return call.peer === "codex" ? notReady(finding({ title: "Wrong sum", path, quote })) : readyForAnything(call);
 }
 

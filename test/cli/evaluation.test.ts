@@ -7,7 +7,17 @@ import { type Outcome, outcomesOf, scoreOf } from "../../src/engine/app/evaluati
 import { Store } from "../../src/engine/store/store";
 import { Bill, micros, TARIFF_ENV } from "../faults/billing";
 import { caseIn, caseOf, folderOf, lineOf, patchOf } from "../support/cases";
-import { asking, finding, idOf, notReady, ready, readyForAnything, vote, voting } from "../support/replies";
+import {
+  asking,
+  finding,
+  idOf,
+  isFirstLook,
+  notReady,
+  ready,
+  readyForAnything,
+  vote,
+  voting,
+} from "../support/replies";
 import type { Files } from "../support/repository";
 import type { Received, Streamed } from "../support/vendors";
 import { gate, until, World } from "../support/world";
@@ -30,7 +40,7 @@ function scripted(call: Received): Streamed {
   const name = caseIn(call);
   const [path, tokens] = [`src/${name}.ts`, { input: 1000, output: 500 }];
   const own = BLIND[name]?.[call.peer] ?? [];
-  if (call.texts.length === 2) {
+  if (isFirstLook(call)) {
     const found = own.map((line) => finding({ path, quote: lineOf(name, line), title: TITLES[line], detail: "" }));
     return { ...(own.length > 0 ? notReady(...found) : ready(lineOf(name, 1), path)), tokens };
   }

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import type { Report } from "../../src/engine";
 import { Database } from "../../src/engine/store/database";
 import { Store } from "../../src/engine/store/store";
-import { CHANGED_LINE, FILE, idOf, notReady, ready, vote } from "../support/replies";
+import { CHANGED_LINE, FILE, idOf, isFirstLook, notReady, ready, vote } from "../support/replies";
 import { FAULTY_LINE, FAULTY_SPEC, MENDED_LINE, pipelineScript, SPEC_PATH } from "../support/specs";
 import { type Behaviour, type Received, type Streamed, Vendors } from "../support/vendors";
 import { World } from "../support/world";
@@ -26,7 +26,7 @@ const JOBS: Job[] = [
   {
     args: ["diff"],
     script(call) {
-      if (call.texts.length === 2) return call.peer === "codex" ? notReady() : ready();
+      if (isFirstLook(call)) return call.peer === "codex" ? notReady() : ready();
       return ready(CHANGED_LINE, FILE, { votes: [vote(idOf(call, "Loop reads past the end"), "reject")] });
     },
     verdict: "approved",

@@ -1,5 +1,5 @@
 // What a voting peer can say, and what approval takes at the least. Written from docs/reviews.md, not from the gate.
-import { finding, notReady, ready, vote } from "../support/replies";
+import { finding, isFirstLook, notReady, ready, vote } from "../support/replies";
 import type { Received, Streamed } from "../support/vendors";
 import type { Dice } from "./chance";
 import { INVENTED, isTurnedAway } from "./mishaps";
@@ -41,8 +41,9 @@ const BLOCKERS = ["objection", "readyWithBlocker"];
 
 /** Most objections come at first sight, and most later replies take them back. */
 export function chooseMove(dice: Dice, turn: string, { texts }: Received): Move {
-  const usual: Move[] =
-    texts.length > 2 ? ["reject", "reject", "reject", "ready"] : ["ready", "ready", "fixed", "objection"];
+  const usual: Move[] = !isFirstLook({ texts })
+    ? ["reject", "reject", "reject", "ready"]
+    : ["ready", "ready", "fixed", "objection"];
   return dice.pick(`move ${turn}`, dice.fraction(`odd ${turn}`) < 0.2 ? ALL_MOVES : usual);
 }
 

@@ -77,3 +77,8 @@ export function asking(...asks: [kind: string, target: string][]): Streamed {
     },
   };
 }
+
+/** The request holds no more than the instructions, the subject and the peer's duties. */
+export function isFirstLook({ texts }: { texts: string[] }): boolean {
+  return texts.length <= 3;
+}
