@@ -41,7 +41,7 @@ test("a mark changes no verdict, and nothing but ledger writes into the reposito
   assert.equal(world.engine.report(id).verdict, "changes_requested");
   await assert.rejects(world.engine.mark(id, "F1", "maybe"), /must be real, noise or wont-fix/);
   await assert.rejects(world.engine.mark(id, "F9", "real"), /no finding F9/);
-  assert.match((await world.cli("stats")).stdout, /codex +gpt-5\.6-sol +1 +1 +0% \(0 of 1\)/);
+  assert.match((await world.cli("stats")).stdout, /codex +gpt-6\.2-sol +1 +1 +0% \(0 of 1\)/);
   assert.equal(status(), before);
 
   assert.match((await world.cli("ledger")).stdout, /receipts\.md: 2 rows added, 0 updated/);

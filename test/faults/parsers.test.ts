@@ -20,18 +20,25 @@ const cited = { path: words, quote: words };
 const reply = fc.record({
   status: fc.constantFrom("READY", "NOT_READY", "NEEDS_EVIDENCE"),
   summary: words,
+  overview: words,
   findings: fc.array(
     fc.record({
       ...{ severity: fc.constantFrom("critical", "high", "medium", "low"), title: words, detail: words, ...cited },
-      ...{ fix: fc.option(words), outsideFocus: fc.boolean() },
+      ...{ fix: fc.option(words), outsideFocus: fc.boolean(), older: fc.boolean(), rule: fc.option(words) },
     }),
     { maxLength: 2 },
   ),
   evidence: fc.array(fc.record(cited), { maxLength: 2 }),
   asks: fc.array(fc.record({ kind: fc.constantFrom("file", "other"), target: words, reason: words }), { maxLength: 2 }),
-  votes: fc.array(fc.record({ finding: words, vote: fc.constantFrom("uphold", "reject"), reason: words, ...cited }), {
-    maxLength: 2,
-  }),
+  votes: fc.array(
+    fc.record({
+      ...{ finding: words, vote: fc.constantFrom("uphold", "reject", "duplicate"), reason: words, ...cited },
+      ...{ of: fc.option(words), severity: fc.constantFrom("high", "low", null) },
+    }),
+    {
+      maxLength: 2,
+    },
+  ),
 });
 const WRAPPINGS = [
   ["", ""],
