@@ -6,6 +6,7 @@ import { currentSnapshot, isAtLeast } from "../../model/queries";
 import type { Check, Review, Terms } from "../../model/review";
 import type { Seat } from "../../model/seat";
 import type { ManifestEntry, Snapshot } from "../../model/subject";
+import { pathIn } from "../../subject/capture-document";
 import { decide } from "../shared/gate/gate";
 import { positionOf } from "../shared/gate/position";
 import { whyPanelCannotApprove } from "../shared/gate/vendors";
@@ -27,6 +28,7 @@ export function meetsDemands(history: History, review: Review, now: Demands): bo
   const { snapshot: then } = history.blob<PromptInput>(currentSnapshot(review).blob);
   return (
     addsNothing(review, then, now) &&
+    !holdsOutsideSpec(review, now.terms) &&
     filesOf(then.manifest) === filesOf(now.snapshot.manifest) &&
     now.seats.every((seat) => hasApproved(review, seat)) &&
     whyPanelCannotApprove(
@@ -50,6 +52,11 @@ function addsNothing({ terms, evidence, checks }: Review, then: Snapshot, now: D
     now.attached.every(({ text }) => evidence.some((item) => item.forAll && item.sha256 === sha256(text))) &&
     (now.checks.length === 0 || commandsOf(now.checks) === commandsOf(checks))
   );
+}
+
+/** Whoever asks about the repository alone may have no right to read that spec. */
+function holdsOutsideSpec({ subject, terms: { spec } }: Review, now: Terms): boolean {
+  return spec !== undefined && now.spec === undefined && pathIn(subject.root, spec.file) === null;
 }
 
 /** A move that git was not told of is the same file once it is committed. Harmless files that are set aside come and go. */
