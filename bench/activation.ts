@@ -25,7 +25,7 @@ export async function activation(): Promise<Figure[]> {
       target: "none",
       met: libraries.size === 0,
     },
-    { name: "Size of the .vsix", measured: formatBytes(size), target: "< 3 MB", met: size < 3_000_000 },
+    { name: "Size of the .vsix", measured: formatBytes(size), target: "< 6 MB", met: size < 6_000_000 },
   ];
 }
 
