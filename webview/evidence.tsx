@@ -16,21 +16,31 @@ const CHECK_LOOKS: Record<Report["checks"][number]["state"], [icon: string, tone
 
 const open = (id: string) => (): void => send({ type: "openEvidence", id });
 
+const ASKED_FOR: Record<Report["asks"][number]["kind"], string> = {
+  file: "the file ",
+  definition: "the definition of ",
+  uses: "the uses of ",
+  search: "a search for ",
+  pattern: "the lines that match ",
+  check: "the check ",
+  other: "",
+};
+
 export function Asks({ report }: { report: Report }): VNode | null {
   const waiting = report.asks.filter(({ state }) => state === "open");
-  // An answered ask stays open until its peer is ready, and needs nobody while there are findings to fix.
+  // An open look-up needs nobody while there are findings to fix.
   const needsUser = waiting.some(
     ({ kind }) => kind === "other" || (report.verdict === "undecided" && report.state !== "running"),
   );
   if (report.asks.length === 0) return null;
   return (
     <Section title="Asks" note={`${waiting.length} open`} open={needsUser}>
-      {report.asks.map((ask) => (
+      {[...waiting, ...report.asks.filter(({ state }) => state !== "open")].map((ask) => (
         <article class="finding" key={ask.id} data-ask={ask.id}>
           <h2>
             <Icon name={ask.state === "open" ? "question" : "check"} tone={ask.state === "open" ? "warn" : "quiet"} />
             <span>
-              {ask.peer} asks for {ask.kind === "other" ? "" : `the ${ask.kind} `}
+              {ask.peer} asks for {ASKED_FOR[ask.kind]}
               {ask.target}
             </span>
           </h2>

@@ -92,7 +92,7 @@ test("from three reports of one defect to an approval", async (t) => {
 
   await editor.step(t, "the exchange keeps each one's words, and its citations open", async () => {
     for (const summary of await panel.locator(".exchange > summary").all()) await summary.click();
-    for (const words of ["one iteration too many", "does not exist", "claude withdrew it in round 4"])
+    for (const words of ["one iteration too many", "does not exist", "claude withdrew it in round 3"])
       await panel.locator(".exchange").getByText(words).waitFor();
     await card("items may be null")
       .getByRole("button", { name: `${CALLER}:2` })
@@ -154,13 +154,16 @@ test("from three reports of one defect to an approval", async (t) => {
     await card("items may be null").getByText("outside the focus").waitFor();
     await editor.screenshot("asks");
 
-    await panel.locator("[data-ask=A1]").getByRole("button", { name: "Answer…" }).click();
+    await panel
+      .locator("[data-ask]", { hasText: "the load test's result" })
+      .getByRole("button", { name: "Answer…" })
+      .click();
     await editor.pick("Answer in words");
-    await editor.answer(/Your answer to A1/, "It takes 12 ms.");
+    await editor.answer(/Your answer to A\d/, "It takes 12 ms.");
     await panel.locator("[data-evidence]", { hasText: "attached by the user" }).waitFor();
     await editor.headline(/^Changes requested/);
     assert.match(vendors.callsOf("codex").at(-1)?.prompt ?? "", /Speed on large carts[\s\S]*It takes 12 ms\./);
-    await panel.locator("[data-ask=A2]").getByRole("button", { name: "Waive" }).click();
+    await panel.locator("[data-ask]", { hasText: "the design" }).getByRole("button", { name: "Waive" }).click();
     await editor.headline(/1 override$/);
   });
 
