@@ -28,6 +28,7 @@ import {
   showReview,
 } from "./reviews/reading";
 import { reopenFinding } from "./reviews/reopen";
+import { findingOrigins, suggestionFor } from "./reviews/suggestion";
 import { Texts } from "./sessions/texts";
 import { SETUP_OPERATIONS } from "./setup/operations";
 
@@ -74,6 +75,7 @@ export function openEngine(host: Host) {
       // Its findings and edits in the user's files.
       ...{ place: placeFindings, fixRevision, applyFix, outline: outlineOf, revision: revisionOf, acceptEdits },
       ...{ draftRule, ruleRevision, makeRule },
+      ...{ suggestion: suggestionFor, origins: findingOrigins },
       // Past reviews.
       ...{ stats: readStats, exportLedger, spending: readSpending, budget: readBudget },
       ...{ exportReview, importReview, repositoriesOf, deleteReview, deleteAll },

@@ -1,0 +1,41 @@
+// What a forge needs of a finding beside its report.
+
+import { splitLines } from "../../base/bytes";
+import { withFix } from "../../findings/fix";
+import { hasFix } from "../../report/labels";
+import { hasMask } from "../../subject/secrets/mask";
+import type { Services } from "../host";
+import { loadReview, readReport, reviewedText } from "./reading";
+
+/** `lines` take the place of `replaced`, which are the reviewed file's from `line` to `endLine`. None has a line break. */
+export interface Suggestion {
+  line: number;
+  endLine: number;
+  replaced: string[];
+  lines: string[];
+}
+
+/** A finding's fix as whole lines, its quoted ones among them. Null if it does not apply, or would commit a mask. */
+export function suggestionFor(services: Services, id: string, findingId: string): Suggestion | null {
+  const finding = readReport(services, id).findings.find((known) => known.id === findingId);
+  if (!finding || !hasFix(finding) || finding.line === null || finding.evidence !== null) return null;
+  const { path, quote, fix, line, endLine } = finding;
+  const text = reviewedText(services, id, path, "new");
+  if (text === null) return null;
+  const fixed = withFix(text, text, { path, quote, fix: fix ?? "" });
+  if ("refused" in fixed) return null;
+
+  const [before, after] = [splitLines(text), splitLines(fixed.text)];
+  let [above, below] = [0, 0];
+  while (above < line - 1 && before[above] === after[above]) above++;
+  const mostBelow = Math.min(before.length - (endLine ?? line), after.length - above);
+  while (below < mostBelow && before.at(-1 - below) === after.at(-1 - below)) below++;
+  const [replaced, lines] = [before.slice(above, before.length - below), after.slice(above, after.length - below)];
+  if ([...replaced, ...lines].some(hasMask)) return null;
+  return { line: above + 1, endLine: before.length - below, replaced, lines };
+}
+
+/** By id, the name that each finding keeps in later reviews, whatever becomes of its id. */
+export function findingOrigins(services: Services, id: string): Map<string, string> {
+  return new Map(loadReview(services, id).findings.map((finding) => [finding.id, finding.origin]));
+}
