@@ -4,8 +4,8 @@ import type { ManifestEntry } from "../model/subject";
 import type { Plan } from "../protocols/shared/plan";
 import { setupLabel } from "../protocols/spec/labels";
 import { remedyFor } from "../subject/manifest";
+import { codeBlock } from "./inert";
 import { usualCostLabel } from "./labels";
-import { codeBlock } from "./markdown";
 import { plain, toJson } from "./plain";
 import { type ProseFormat, sentence, table } from "./tables";
 
@@ -58,7 +58,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
       `Nothing has changed since review ${plan.storedAnswer}, whose verdict would be returned at no cost.`,
     ...plan.warnings.map(say),
     plan.cannotStart && say(plan.cannotStart),
-    ...texts.map(format === "markdown" ? codeBlock : plain),
+    ...texts.map((text) => (format === "markdown" ? codeBlock(text) : plain(text))),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }

@@ -4,9 +4,10 @@ import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import { formatPlace } from "../base/format";
 import { fence } from "../protocols/shared/prompts/fence";
+import { codeBlock, inline } from "./inert";
 import type { FindingReport, Report } from "./json";
 import { formatCost, ruleLabel, STALE_NOTICE, STATUS_LABELS } from "./labels";
-import { codeBlock, inline, markdownTable } from "./markdown";
+import { markdownTable } from "./markdown";
 import { oneLine, plain } from "./plain";
 import { exchangeLines, findingFacts } from "./sections";
 

@@ -1,7 +1,7 @@
 import { letteredOptions, openQuestionsOf, QUESTIONS_TITLE, questionIds, setupLabel } from "../protocols/spec/labels";
+import { codeBlock, inertMarkdown, inline } from "./inert";
 import type { FindingReport, Report } from "./json";
 import { editsOf, findingGroups, STALE_NOTICE } from "./labels";
-import { oneLine, plain } from "./plain";
 import {
   exchangeLines,
   findingFacts,
@@ -12,20 +12,6 @@ import {
   recordTables,
   unreadLabel,
 } from "./sections";
-
-/** One line in which nothing is markup, a link or a mention. */
-export function inline(text: string): string {
-  return oneLine(text)
-    .replace(/[\\`*_[\]|~#$!]|:(?=\/\/)|(?<=www)\.|^[-+=]|(?<=^\d+)[.)]/gi, "\\$&")
-    .replace(/[&<>]/g, (character) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[character] as string)
-    .replace(/@(?=\w)/g, "@&#8203;");
-}
-
-export function codeBlock(text: string): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence}\n${plain(text).trimEnd()}\n${fence}`;
-}
 
 export function markdownTable(headings: readonly string[], rows: readonly (readonly string[])[]): string {
   return [headings, headings.map(() => "---"), ...rows.map((row) => row.map(inline))]
@@ -72,7 +58,7 @@ function findingBlocks(finding: FindingReport): (string | false)[] {
   return [
     `### ${finding.id} (${finding.severity}): ${inline(finding.title)}`,
     inline(findingFacts(finding)),
-    inline(finding.detail),
+    inertMarkdown(finding.detail),
     finding.quote !== "" && codeBlock(finding.quote),
     finding.fix !== null &&
       (finding.fix === "" ? "Suggested fix: remove it." : `Suggested fix:\n\n${codeBlock(finding.fix)}`),

@@ -1,4 +1,5 @@
-import { inline, markdownTable } from "./markdown";
+import { inline } from "./inert";
+import { markdownTable } from "./markdown";
 import { columns, oneLine } from "./plain";
 
 /** The formats for people. */

@@ -5,7 +5,7 @@ import { currentSnapshot, isSelfReview, lastRound } from "../../model/queries";
 import type { Finding, Review, SeatRecord } from "../../model/review";
 import { isSubscription } from "../../model/seat";
 import { protocolOf } from "../../protocols";
-import { inline } from "../../report/markdown";
+import { inline } from "../../report/inert";
 import { isConfirmed, latestMarks } from "./marks";
 
 export const RECEIPTS_FILE = "docs/specs/cross-review/receipts.md";
