@@ -1,16 +1,17 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { type Engine, Launcher, loadSqlite, openEngine, UserError } from "../engine";
+import { type Engine, Launcher, loadSqlite, messageOf, openEngine, UserError } from "../engine";
 import { Author } from "./author";
 import { watchEngine } from "./changes";
 import { FindingsInCode } from "./code/findings-in-code";
 import { LanguageErrors } from "./code/language-errors";
 import { quickFixes } from "./code/quick-fixes";
+import { Worklist } from "./code/worklist";
 import { COMMANDS } from "./commands";
 import { watchEndpoints } from "./commands/seating";
 import { Documents } from "./documents";
 import { editorModels } from "./editor-models";
-import { givenIn, targetIn } from "./invocation";
+import { givenIn, type Outcome, targetIn } from "./invocation";
 import { Keys } from "./keys";
 import { EmbeddedServer } from "./mcp/embedded";
 import { askUserToAct, followAgents } from "./mcp/follow-agents";
@@ -29,7 +30,7 @@ import { reviewersView } from "./views/reviewers";
 import { reviewsView } from "./views/reviews";
 
 export interface App {
-  run(name: CommandName, args: unknown[]): Promise<void>;
+  run(name: CommandName, args: unknown[]): Promise<Outcome>;
   restorePanel(panel: vscode.WebviewPanel, state: unknown): void;
 }
 
@@ -76,22 +77,14 @@ export function startApp(context: vscode.ExtensionContext): App {
   const changes = own(watchEngine(engine));
   const author = own(new Author(context.workspaceState, engine));
   const documents = own(new Documents());
-  const panel = own(
-    new ReviewPanel({ extensionUri: context.extensionUri, engine, author, documents, onChange: changes.event }),
-  );
+  const worklist = own(new Worklist());
+  const needs = { extensionUri: context.extensionUri, engine, author, documents, worklist, onChange: changes.event };
+  const panel = own(new ReviewPanel(needs));
   own(new BudgetMeter(engine, author, changes.event));
   own(reviewsView(engine, changes.event));
   own(reviewersView(engine, changes.event));
   own(watchEndpoints(engine));
-  const inCode = own(
-    new FindingsInCode({
-      engine,
-      documents,
-      memory: context.workspaceState,
-      onChange: changes.event,
-      onShow: panel.onShow,
-    }),
-  );
+  const inCode = own(new FindingsInCode({ ...needs, memory: context.workspaceState, onShow: panel.onShow }));
   own(quickFixes(inCode));
 
   own(new SpecLenses(engine, author, changes.event));
@@ -106,6 +99,7 @@ export function startApp(context: vscode.ExtensionContext): App {
     panel,
     edits,
     inCode,
+    worklist,
     log,
     launcher,
     extensionUri: context.extensionUri,
@@ -117,14 +111,22 @@ export function startApp(context: vscode.ExtensionContext): App {
     .then(() => engine.prune())
     .catch(showError);
   return {
-    run: (name, args) =>
-      COMMANDS[name](parts, targetIn(args), givenIn(args)).catch((error: unknown) => {
+    async run(name, args) {
+      const given = givenIn(args);
+      try {
+        return void (await COMMANDS[name](parts, targetIn(args), given));
+      } catch (error) {
         // A message can quote code, so only the place of a fault is logged.
         const frames =
           error instanceof UserError ? [] : ((error as Error).stack?.match(/(?<=[\\/])[\w-]+\.js:\d+:\d+/g) ?? []);
         log.error(`${name} failed`, ...frames);
-        showError(error);
-      }),
+        // The panel shows the refusal of a text beside that text.
+        if (given.text === undefined || given.isFromThread) showError(error);
+        // The editor empties a thread's box unless its command fails.
+        if (given.isFromThread) throw new vscode.CancellationError();
+        return { refused: messageOf(error) };
+      }
+    },
     restorePanel: (restored, state) => panel.restore(restored, state),
   };
 }

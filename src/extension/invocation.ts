@@ -2,11 +2,17 @@
 import * as vscode from "vscode";
 
 export interface Given {
-  /** What was typed into a comment thread. */
+  /** What was typed into a comment thread, or into the panel. */
   text: string | undefined;
+  isFromThread: boolean;
+  /** What the command opens does not take the keyboard. */
+  keepFocus: boolean;
   /** The files or the repository that a menu was opened on. */
   uris: vscode.Uri[];
 }
+
+/** What a command resolves to. Whoever passed it a text keeps that after a refusal. */
+export type Outcome = { refused: string } | undefined;
 
 /** A file, a repository or a group of files. */
 type InSourceControl = Partial<
@@ -25,7 +31,8 @@ export function givenIn(args: unknown[]): Given {
     const { resourceUri, rootUri, resourceStates } = (item ?? {}) as InSourceControl;
     return item instanceof vscode.Uri ? [item] : (resourceUri ?? rootUri ?? resourceStates?.[0]?.resourceUri ?? []);
   });
-  return { text: (args[0] as { text?: string } | undefined)?.text?.trim() || undefined, uris };
+  const { text, thread, keepFocus } = (args[0] ?? {}) as { text?: string; thread?: object; keepFocus?: boolean };
+  return { text: text?.trim() || undefined, isFromThread: thread !== undefined, keepFocus: keepFocus === true, uris };
 }
 
 export function findingTarget(review: string, finding: string): string {

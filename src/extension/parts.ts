@@ -2,6 +2,7 @@ import type { LogOutputChannel, Uri } from "vscode";
 import type { Engine, Launcher } from "../engine";
 import type { Author } from "./author";
 import type { FindingsInCode } from "./code/findings-in-code";
+import type { Worklist } from "./code/worklist";
 import type { Documents } from "./documents";
 import type { Keys } from "./keys";
 import type { ReviewPanel } from "./panel/panel";
@@ -16,6 +17,7 @@ export interface Parts {
   panel: ReviewPanel;
   edits: ProposedEdits;
   inCode: FindingsInCode;
+  worklist: Worklist;
   log: LogOutputChannel;
   launcher: Launcher;
   extensionUri: Uri;

@@ -84,7 +84,7 @@ test("another copy of the code does not inherit a finding or its fix", async (t)
     assert.deepEqual(await places(world, id, { [FILE]: `\n\n${other}${CART}` }), [`${FILE}:10-10`]);
     await assert.rejects(world.engine.applyFix(id, "F1"), /stands in more than one place/);
     assert.deepEqual(await places(world, id, { [FILE]: other + cartSource(SOUND_LINE) }), [`${FILE}:8-8 gone`]);
-    await assert.rejects(world.engine.applyFix(id, "F1"), /has changed or is gone/);
+    await assert.rejects(world.engine.applyFix(id, "F1"), /the file has it already/);
     world.repo.write({ [FILE]: CART });
     assert.equal((await world.engine.applyFix(id, "F1")).after, cartSource(SOUND_LINE));
   }

@@ -7,6 +7,7 @@ import { onFilesChanged } from "../panel/file-changes";
 import { uriOf } from "../spec/files";
 import { diagnosticOf } from "./problems";
 import { Threads } from "./threads";
+import type { Worklist } from "./worklist";
 
 const REMEMBERED = "reviewsInCode";
 /** More than the lists that a review is opened from hold. */
@@ -25,6 +26,7 @@ export interface Marker extends PlacedFinding {
 interface Needs {
   engine: Engine;
   documents: Documents;
+  worklist: Worklist;
   memory: vscode.Memento;
   onChange: vscode.Event<void>;
   onShow: vscode.Event<string>;
@@ -115,6 +117,7 @@ export class FindingsInCode implements vscode.Disposable {
     const reports = this.reports();
     const placed = await Promise.all(reports.map((report) => this.markersOf(report).catch(() => [])));
     this.markers = placed.flat().sort((a, b) => a.uri.path.localeCompare(b.uri.path) || a.line - b.line);
+    this.needs.worklist.setPlaces(reports.map(({ id }, index) => [id, placed[index] ?? []]));
     this.drawThreads();
     this.problems.clear();
     this.problems.set(this.markers.map((marker) => [marker.uri, [diagnosticOf(marker)]]));
