@@ -12,6 +12,7 @@ const LIBRARIES = {
   "@anthropic-ai/sdk": "anthropic",
   "@google/genai/web": "google",
   "@pydantic/genai-prices": "prices",
+  "@octokit/core": "octokit",
   "postal-mime": "mail",
   "node-fetch": "node-fetch",
   "./secretlint": "secretlint",

@@ -6,6 +6,7 @@ const OPTIONS = {
   head: { type: "string" },
   staged: { type: "boolean" },
   commit: { type: "string" },
+  pr: { type: "string" },
   patch: { type: "string" },
   "dry-run": { type: "boolean" },
   "print-prompt": { type: "boolean" },

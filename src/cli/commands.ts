@@ -27,7 +27,18 @@ export interface Command extends Syntax {
   run(engine: Engine, invocation: Invocation): Promise<number>;
 }
 
-const OF_A_CHANGE = ["base", "head", "staged", "commit", "patch", "dry-run", "print-prompt", "attach", "spec"] as const;
+const OF_A_CHANGE = [
+  "base",
+  "head",
+  "staged",
+  "commit",
+  "pr",
+  "patch",
+  "dry-run",
+  "print-prompt",
+  "attach",
+  "spec",
+] as const;
 const OF_A_SPEC = ["profile", "mode", "kind", "parent", "no-parent", "settler", "write"] as const;
 
 export const COMMANDS = new Map<string, Command>([

@@ -46,6 +46,7 @@ Target (default: all that is not yet on the default branch or a stacked branch's
   --head REF                that branch, against its parent or the default branch
   --staged                  what is staged
   --commit REF              one commit
+  --pr NUMBER|URL           a pull request on GitHub, without checking it out; GH_TOKEN for a private one
   --patch FILE|-            a patch or an e-mail that holds one
 
 Options

@@ -12,7 +12,7 @@ async function review(engine: Engine, invocation: Invocation, protocol: "panel" 
   const request = {
     ...(await commonRequest(options)),
     protocol,
-    target: await targetOf(options, invocation.operands[0]),
+    target: await targetOf(engine, options, invocation.operands[0]),
     paths: options.path,
     spec: options.spec,
     checks: options.check,

@@ -13,6 +13,7 @@ export { renderReviewers, renderSpending, renderStats } from "./app/history/prin
 export type { PeerSpend, Spending } from "./app/history/spending";
 export type { TrackRecord } from "./app/history/stats";
 export type { Host } from "./app/host";
+export type { GitHubAccount } from "./app/pull-requests/servers";
 export type { Revision } from "./app/reviews/accept";
 export type { PlacedFinding } from "./app/reviews/in-code";
 export type { Outline } from "./app/reviews/outline";
@@ -65,6 +66,7 @@ export type { TargetRequest } from "./subject/capture";
 export { realFile } from "./subject/capture-document";
 export { diffOf } from "./subject/document/changes";
 export { LIMITS } from "./subject/limits";
+export { pullNameIn } from "./subject/pull-request/remotes";
 export { readBundle, readPatch } from "./subject/read-limited";
 export { splitAtMasks } from "./subject/secrets/mask";
 export { gitTargetOf } from "./subject/target";

@@ -10,6 +10,7 @@ import { exportLedger, readStats } from "./history/record";
 import { readSpending } from "./history/spending";
 import { exportReview, importReview, repositoriesOf } from "./history/transfer";
 import { type Host, Services } from "./host";
+import { fetchPullSides, listPullRequests, pullRequestTarget } from "./pull-requests/pull-requests";
 import { acceptEdits, revisionOf } from "./reviews/accept";
 import { cancelReview } from "./reviews/cancel";
 import { applyFix, fixRevision, placeFindings } from "./reviews/in-code";
@@ -62,6 +63,7 @@ export function openEngine(host: Host) {
         settle: settleFindings,
         mark: markFinding,
       },
+      ...{ listPullRequests, pullRequestTarget, fetchPullSides },
       // Reading one.
       ...{
         report: readReport,

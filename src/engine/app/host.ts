@@ -17,6 +17,7 @@ import { Store } from "../store/store";
 import type { Environment } from "../subject/capture";
 import type { UserActionNeeded } from "./agents/runs";
 import { type ShellAgent, shellAgent } from "./agents/shell";
+import type { GitHubAccount } from "./pull-requests/servers";
 import { removeOrphanReports } from "./sessions/saved-reports";
 
 // Most schemas check one value in the life of a process, and compiling them first would take longer.
@@ -48,6 +49,7 @@ export interface Host {
   /** Gets a line for each step of a review. None holds a key, a path or code. */
   log?: (line: string) => void;
   gitPath?(): string | undefined;
+  gitHubAccount?: GitHubAccount;
 }
 
 /** What the engine's operations share: the host, the store, and the reviews that this process runs. */
@@ -123,6 +125,10 @@ export class Services {
 
   get defaultAuthor(): ApiPeerId | "none" {
     return this.host.author?.() ?? this.settingsWith().author;
+  }
+
+  get gitHubAccount(): GitHubAccount | undefined {
+    return this.host.gitHubAccount;
   }
 
   get asksConsent(): boolean {

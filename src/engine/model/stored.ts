@@ -120,10 +120,14 @@ const snapshot = z.object({
   ...{ id: text, blob: text, scope: text, branch: maybeText, base: maybeText, head: maybeText.optional() },
   ...{ manifest: z.array(file), shards: number, maskedSecrets: number, notes: texts.optional() },
 });
+const pull = z.object({
+  ...{ number, project: text, url: text },
+  ...{ state: z.enum(["open", "closed", "merged"]), into: text, trunk: text },
+});
 const target = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("current"), base: text.optional() }),
   z.object({ kind: z.literal("staged") }),
-  z.object({ kind: z.literal("range"), base: text.optional(), head: text }),
+  z.object({ kind: z.literal("range"), base: text.optional(), head: text, pull: pull.optional() }),
   z.object({ kind: z.literal("commit"), ref: text }),
   z.object({ kind: z.literal("patch"), name: text }),
   z.object({ kind: z.literal("document"), file: text, parent: maybeText }),

@@ -13,8 +13,21 @@ export interface DocumentTarget {
 export type GitTarget =
   | { kind: "current"; base?: string }
   | { kind: "staged" }
-  | { kind: "range"; base?: string; head: string }
+  | { kind: "range"; base?: string; head: string; pull?: PullRequest }
   | { kind: "commit"; ref: string };
+
+/** Somebody's pull request, fetched to the refs of a range. The user's own files are another version. */
+export interface PullRequest {
+  number: number;
+  /** "owner/name". */
+  project: string;
+  url: string;
+  state: "open" | "closed" | "merged";
+  /** The name of its base branch. */
+  into: string;
+  /** The ref that its repository's default branch was fetched to. */
+  trunk: string;
+}
 
 /** All that is needed to capture the same subject again. */
 export interface Subject {

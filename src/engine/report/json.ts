@@ -143,7 +143,7 @@ export interface FileReport {
 export type TargetReport =
   | { kind: "current"; base?: string }
   | { kind: "staged" }
-  | { kind: "range"; base?: string; head: string }
+  | { kind: "range"; base?: string; head: string; pull?: { number: number; project: string; url: string } }
   | { kind: "commit"; ref: string }
   | { kind: "patch"; name: string }
   | { kind: "document"; file: string; parent: string | null }

@@ -15,13 +15,17 @@ import { listTree, type TreeEntry } from "./git-objects";
 import { requireGitsOwn } from "./other-systems";
 import { overlookedEdits } from "./overlooked";
 import { type PolicyInForce, policyInForce } from "./policy-in-force";
+import { intentOf, type Said } from "./pull-request/intent";
 import { namesIn } from "./rules/coverage";
 import { NO_RULES, type RulesAsRead, readReviewRules } from "./rules/read";
 import type { Stack } from "./stack";
 
 const WHILE_MENDED = `, with all but ${POLICY_FILE} withheld until its mending is on the default branch`;
 
-export type TargetRequest = GitTarget | { kind: "patch"; name: string; bytes: Uint8Array };
+export type TargetRequest =
+  | GitTarget
+  | (Extract<GitTarget, { kind: "range" }> & { said: Said })
+  | { kind: "patch"; name: string; bytes: Uint8Array };
 
 export interface Environment {
   git: GitProgram;
@@ -51,7 +55,9 @@ export interface Capture {
   policy: Policy;
   files: CapturedFile[];
   rules: RulesAsRead;
+  /** A pull request's title and description come first. */
   commitMessages: string[];
+  notes?: string[];
   /** Whether the files have changed since. Quicker than `currentIdentity`, since it keeps the base. */
   hasChanged(): Promise<boolean>;
 }
@@ -64,7 +70,9 @@ export async function capture(
 ): Promise<Capture> {
   const found = await (target.kind === "patch"
     ? fromPatch(environment, folder, target, paths)
-    : fromGit(environment, folder, target, paths));
+    : "said" in target
+      ? fromPullRequest(environment, folder, target, paths)
+      : fromGit(environment, folder, target, paths));
   const narrowed = Object.entries(splitPaths(paths)).flatMap(([word, globs]) =>
     globs.length === 0 ? [] : `${word} ${globs.join(", ")}`,
   );
@@ -169,6 +177,17 @@ async function fromGit(environment: Environment, folder: string, target: GitTarg
     hasChanged: async () =>
       typeof to === "string" && (await captureGit(repository, comparison, subject, reading)).id !== change.id,
   };
+}
+
+async function fromPullRequest(
+  environment: Environment,
+  folder: string,
+  { said, ...target }: Extract<TargetRequest, { said: Said }>,
+  paths: string[],
+): Promise<Capture> {
+  const found = await fromGit(environment, folder, target, paths);
+  const { text, notes } = intentOf(said);
+  return { ...found, notes, commitMessages: [text, ...found.commitMessages] };
 }
 
 /** A patch needs no repository. Inside one, its base is HEAD. */

@@ -1,5 +1,5 @@
 import { UserError } from "../base/errors";
-import type { GitTarget } from "../model/subject";
+import type { GitTarget, PullRequest } from "../model/subject";
 import type { Repository } from "./git";
 import { type Stack, stackOf } from "./stack";
 import { listBranches, trunkOf } from "./trunk";
@@ -13,6 +13,8 @@ export interface Comparison {
   base: string | null;
   /** The ref that the user compares with, where one was named. */
   baseRef?: string;
+  /** The default branch of a pull request's repository. A clone's own may be old, or a fork's. */
+  trunkRef?: string;
   /** Set if the base is on the branch's parent. */
   stack?: Stack;
   to: "worktree" | "index" | { commit: string };
@@ -28,7 +30,10 @@ const NO_TRUNK =
 
 export async function resolveComparison(repository: Repository, target: GitTarget): Promise<Comparison> {
   if (target.kind === "commit") return oneCommit(repository, target.ref);
-  if (target.kind === "range") return range(repository, target.base, target.head);
+  if (target.kind === "range")
+    return target.pull
+      ? pullRequest(repository, target.base ?? "", target.head, target.pull)
+      : range(repository, target.base, target.head);
 
   const [head, branch, baseRef] = await Promise.all([
     findCommit(repository, "HEAD"),
@@ -115,6 +120,24 @@ async function range(repository: Repository, named: string | undefined, headRef:
     commits: [`${start.base}..${head}`],
     scope: `${headRef} (${short(head)}) against ${against}`,
     branch,
+  };
+}
+
+async function pullRequest(
+  repository: Repository,
+  baseRef: string,
+  headRef: string,
+  { number, project, state, into, trunk }: PullRequest,
+): Promise<Comparison> {
+  const [tip, head] = await Promise.all([requireCommit(repository, baseRef), requireCommit(repository, headRef)]);
+  const name = `${project}#${number}`;
+  const base = await mergeBase(repository, tip, [head], into);
+  if (base === null) throw unrelated(into, name);
+  return {
+    ...{ base, baseRef, trunkRef: trunk, to: { commit: head }, commits: [`${base}..${head}`] },
+    scope: `${state === "open" ? "" : `${state} `}pull request ${name} (${short(head)}) against ${into} (${short(base)})`,
+    // Its author's branch may have the name of one of the user's.
+    branch: name.toLowerCase(),
   };
 }
 

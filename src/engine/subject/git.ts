@@ -7,6 +7,8 @@ export interface GitProgram {
   path: string;
   /** The user's environment, less the API keys. */
   env: NodeJS.ProcessEnv;
+  /** For its fetches. */
+  settings?: Setting[];
 }
 
 interface Exit {
@@ -30,6 +32,21 @@ const NEUTRAL_SETTINGS: Setting[] = [
 const SCRATCH_SETTINGS: Setting[] = [
   ["core.hooksPath", devNull],
   ["core.splitIndex", "false"],
+];
+
+/** A fetch writes its own refs and their objects, and starts nothing else. */
+const FETCH_SETTINGS: Setting[] = [
+  ["core.hooksPath", devNull],
+  ["gc.auto", "0"],
+  ["maintenance.auto", "false"],
+];
+const FETCH_FLAGS = [
+  "--quiet",
+  "--no-tags",
+  "--no-prune",
+  "--no-recurse-submodules",
+  "--no-write-fetch-head",
+  "--refmap=",
 ];
 
 function run(
@@ -105,6 +122,7 @@ export interface Repository {
   matches(args: string[], mostBytes: number): Promise<Buffer>;
   /** As `fields`, with this file in place of the user's index. */
   withIndex(file: string, args: string[], input?: string): Promise<string[]>;
+  fetch(remote: string, refspecs: string[], flags: string[]): Promise<void>;
 }
 
 export async function openRepository(program: GitProgram, folder: string): Promise<Repository> {
@@ -160,6 +178,15 @@ export async function openRepository(program: GitProgram, folder: string): Promi
     async withIndex(file, args, input) {
       const scratch = { ...program, env: { ...program.env, GIT_INDEX_FILE: file } };
       return nulFields(outputOf(args, await run(scratch, root, [...settings, ...SCRATCH_SETTINGS], args, input)));
+    },
+    async fetch(remote, refspecs, flags) {
+      const all = [...settings, ...FETCH_SETTINGS, ...(program.settings ?? [])];
+      const args = ["fetch", ...FETCH_FLAGS, ...flags, "--", remote, ...refspecs];
+      const { code, stderr } = await run(program, root, all, args);
+      refs.clear();
+      if (code === 0) return;
+      const cause = firstLine(stderr).replace(/\.$/, "");
+      throw new UserError(`Git could not fetch from ${remote}: ${cause}. Check that git fetch ${remote} works.`);
     },
   };
 }

@@ -24,7 +24,7 @@ export interface PolicyInForce {
 }
 
 /** A document or a text has a base, and nothing that it leads `to`. */
-interface Sides extends Pick<Comparison, "base" | "baseRef" | "stack"> {
+interface Sides extends Pick<Comparison, "base" | "baseRef" | "trunkRef" | "stack"> {
   to: Comparison["to"] | { patch: FileDiff[] } | null;
 }
 
@@ -125,12 +125,15 @@ export async function policyInForce(repository: Repository, sides: Sides, mayBeB
 }
 
 /** The branches whose files apply. The `deciding` ones stand for the default branch. */
-async function tipsFor(repository: Repository, { baseRef }: Sides): Promise<{ tips: Tip[]; deciding: Tip[] }> {
+async function tipsFor(
+  repository: Repository,
+  { baseRef, trunkRef }: Sides,
+): Promise<{ tips: Tip[]; deciding: Tip[] }> {
   const tipOf = async (ref: string | undefined): Promise<Tip[]> => {
     const commit = ref && (await findCommit(repository, ref));
     return commit ? [{ name: ref.replace(/^refs\/(heads|remotes)\//, ""), commit }] : [];
   };
-  const trunk = await trunkOf(repository);
+  const trunk = trunkRef === undefined ? await trunkOf(repository) : { ref: trunkRef, branch: "" };
   const localRef = trunk?.ref.startsWith("refs/remotes/") ? `refs/heads/${trunk.branch}` : undefined;
   const [[shared], [local], named] = await Promise.all([tipOf(trunk?.ref), tipOf(localRef), tipOf(baseRef)]);
   if (shared === undefined) return { tips: named, deciding: named };

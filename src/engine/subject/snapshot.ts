@@ -28,7 +28,7 @@ export async function takeSnapshot(capture: Capture, intent: Intent, masker: Mas
   const rules = await Promise.all(capture.rules.rules.map(({ text }) => scanProse(text)));
   const messages = await Promise.all(capture.commitMessages.map(scanProse));
   const [task, focus] = [await scanProse(intent.task ?? ""), await scanProse(intent.focus ?? "")];
-  const notes = [...noteOnParent(capture), ...capture.rules.notes];
+  const notes = [...noteOnParent(capture), ...(capture.notes ?? []), ...capture.rules.notes];
   const ruleNames = capture.rules.rules.flatMap(({ path, globs = [] }) => [path, ...globs]);
   await scanProse([capture.scope, ...captured.map(({ path }) => path), ...ruleNames, ...notes].join("\n"));
   const maskName = (text: string): string => masker.mask({ text, spans: [] });

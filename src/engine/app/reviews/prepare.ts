@@ -18,6 +18,7 @@ import { requireEvidenceLeft, requireRebuttalsLeft } from "../agents/limits";
 import { asCallers } from "../agents/shell";
 import { requireSendable } from "../history/transfer";
 import type { Services } from "../host";
+import { withPullAsItIsNow } from "../pull-requests/pull-requests";
 import { removalNotices } from "../setup/seating";
 import { sourcesOf } from "../sources";
 import { requireNewest } from "./amend";
@@ -39,6 +40,7 @@ async function open(services: Services, given: AnyRequest): Promise<PreparedRevi
   const request = { ...asCallers(services, given), folder: resolve(given.folder) };
   const protocol = protocolOf(request);
   const { askedUsd } = readRunRequest(request);
+  if ("target" in request) request.target = await withPullAsItIsNow(services, request.folder, request.target);
   const { peers, lead, settler } = request as Partial<Record<"peers" | "lead" | "settler", unknown>>;
   await readyRoutes(services, peers, lead, settler);
   const opened = await protocol.open(request, sourcesOf(services));
