@@ -1,79 +1,174 @@
+// The one way to every kind of review of a change: first what, and then how.
 import * as vscode from "vscode";
-import { type Attachment, type ChangeRequest, LIMITS, renderDryRun } from "../../engine";
+import { type ChangeRequest, LIMITS, renderDryRun } from "../../engine";
 import type { Given } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { chooseAttachments } from "./evidence";
 import { chooseFolder } from "./folder";
 import { prepare, review } from "./review";
-import { TARGETS } from "./targets";
+import { chooseSpec } from "./spec";
+import { chooseFiles, TARGETS } from "./targets";
 
-const OPTIONS = {
-  focus: { label: "Focus", prompt: "What the reviewers should look at hardest", most: LIMITS.focusChars },
-  task: { label: "Task", prompt: "What the change is meant to do", most: LIMITS.taskChars },
-  path: { label: "Only these files", prompt: "A file, a folder or a glob", most: 1000 },
-  check: { label: "Check", prompt: "A command to run beside the review, such as npm test", most: 1000 },
-};
-type Option = keyof typeof OPTIONS;
+/** Returns what it changes in the request; undefined if the user backs out. */
+type Step = (request: ChangeRequest, parts: Parts) => Promise<Partial<ChangeRequest> | undefined>;
 
-async function askOption(option: Option, value: string | undefined): Promise<string | undefined> {
-  const { label: title, prompt, most } = OPTIONS[option];
+interface Option {
+  label: string;
+  shown(request: ChangeRequest): string | undefined;
+  ask: Step;
+}
+
+function typedOption(
+  title: string,
+  prompt: string,
+  most: number,
+  shown: Option["shown"],
+  changed: (text: string) => Partial<ChangeRequest>,
+): Option {
   const validateInput = (text: string): string | null =>
     text.length > most ? `That is over the limit of ${most} characters.` : null;
-  return (await vscode.window.showInputBox({ title, prompt, value, validateInput, ignoreFocusOut: true }))?.trim();
+  return {
+    label: `${title}…`,
+    shown,
+    async ask(request) {
+      const value = shown(request);
+      const text = await vscode.window.showInputBox({ title, prompt, value, validateInput, ignoreFocusOut: true });
+      return text === undefined ? undefined : changed(text.trim());
+    },
+  };
+}
+
+const FOCUS = typedOption(
+  "Focus",
+  "What the reviewers should look at hardest",
+  LIMITS.focusChars,
+  ({ focus }) => focus,
+  (focus) => ({ focus }),
+);
+const FILES: Option = {
+  label: "Only these files…",
+  shown: ({ paths }) => paths?.join(", "),
+  ask: (request, parts) => chooseFiles(parts, request).then((paths) => paths && { paths }),
+};
+const SPEC: Option = {
+  label: "Hold it to a spec…",
+  shown: ({ spec }) => spec && vscode.workspace.asRelativePath(spec),
+  ask: () => chooseSpec("Which spec is the change held to?").then((spec) => (spec ? { spec } : undefined)),
+};
+const OPTIONS: Option[] = [
+  FOCUS,
+  typedOption(
+    "Task",
+    "What the change is meant to do",
+    LIMITS.taskChars,
+    ({ task }) => task,
+    (task) => ({ task }),
+  ),
+  FILES,
+  typedOption(
+    "Only this folder or glob",
+    "Such as src/api, or !**/*.test.ts for all but those",
+    1000,
+    ({ paths }) => (paths?.length === 1 ? paths[0] : undefined),
+    (path) => ({ paths: path ? [path] : [] }),
+  ),
+  SPEC,
+  {
+    label: "Attach…",
+    shown: ({ attachments }) => attachments?.map(({ name }) => name).join(", "),
+    ask: async ({ attachments = [] }) => ({ attachments: [...attachments, ...(await chooseAttachments())] }),
+  },
+];
+const CHECKS: Option[] = [
+  typedOption(
+    "Check",
+    "A command to run beside the review, such as npm test",
+    1000,
+    ({ checks }) => checks?.[0],
+    (check) => ({ checks: check ? [check] : [] }),
+  ),
+  {
+    label: "Checks from your settings",
+    shown: ({ noChecks }) => (noChecks ? "left out" : "run"),
+    ask: async ({ noChecks }) => ({ noChecks: !noChecks }),
+  },
+];
+
+type Kind = keyof typeof TARGETS;
+
+const KINDS: Record<Kind, string> = {
+  "The current diff": "all that is not on the default branch yet",
+  "Staged changes": "what the next commit would hold",
+  "A pull request": "from GitHub, without checking it out",
+  "A branch against a base": "its commits alone",
+  "One commit": "",
+  "The working tree against a base": "",
+  "A patch file": "or an e-mail that holds one",
+};
+
+/** Each starts on the current diff after one question at most. */
+const SHORTCUTS: { label: string; description?: string; ask: Step }[] = [
+  { label: "Chosen files", ask: FILES.ask },
+  { label: "With a focus", description: "say what to look at hardest", ask: FOCUS.ask },
+  { label: "Against a spec", description: "check that it does what the spec says", ask: SPEC.ask },
+  { label: "A second opinion", description: "one reviewer, advisory", ask: async () => ({ protocol: "opinion" }) },
+];
+
+const separator = (label: string): vscode.QuickPickItem => ({ label, kind: vscode.QuickPickItemKind.Separator });
+
+async function reviewCurrent(parts: Parts, folder: string | undefined, ask: Step): Promise<void> {
+  if (folder === undefined) return;
+  const request: ChangeRequest = { folder, target: { kind: "current" } };
+  const changed = await ask(request, parts);
+  if (changed) await review(parts, { ...request, ...changed });
 }
 
 export async function reviewWithFocus(parts: Parts): Promise<void> {
-  const folder = await chooseFolder();
-  const focus = folder && (await askOption("focus", undefined));
-  if (folder && focus !== undefined) await review(parts, { folder, target: { kind: "current" }, focus });
+  await reviewCurrent(parts, await chooseFolder(), FOCUS.ask);
 }
 
-/** Any target, with the options that the command line has. */
 export async function reviewOther(parts: Parts, _target: string | undefined, { uris }: Given): Promise<void> {
   const folder = await chooseFolder(uris[0]);
-  const kind =
-    folder && (await vscode.window.showQuickPick(Object.keys(TARGETS), { title: "What should be reviewed?" }));
-  const target = kind ? await TARGETS[kind as keyof typeof TARGETS](folder as string) : undefined;
-  if (!folder || !target) return;
+  if (folder === undefined) return;
+  const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { ask?: Step }>(
+    [
+      ...Object.entries(KINDS).map(([label, description]) => ({ label, description })),
+      separator("of the current diff"),
+      ...SHORTCUTS,
+    ],
+    { title: "What should be reviewed?", matchOnDescription: true, ignoreFocusOut: true },
+  );
+  if (picked?.ask) return reviewCurrent(parts, folder, picked.ask);
+  const target = picked && (await TARGETS[picked.label as Kind](folder, parts));
+  if (picked && target) await chooseOptions(parts, picked.label, { folder, target });
+}
 
-  const given: Partial<Record<Option, string>> = {};
-  const attachments: Attachment[] = [];
-  let noChecks = false;
+async function chooseOptions(parts: Parts, kind: string, first: ChangeRequest): Promise<void> {
+  const { target } = first;
+  const pull = "pull" in target ? target.pull : undefined;
+  const title = pull ? asText(`Pull request ${pull.project}#${pull.number}`) : kind;
+  // A check runs in the working tree, which these are not in.
+  const options = pull || target.kind === "patch" ? OPTIONS : [...OPTIONS, ...CHECKS];
+  let request = first;
+  const showDryRun = async (): Promise<void> =>
+    parts.documents.preview("Dry run", renderDryRun((await prepare(parts, request)).plan, "markdown", true));
   for (;;) {
-    const items: (vscode.QuickPickItem & {
-      choice: Option | "start" | "opinion" | "preview" | "attach" | "noChecks";
-    })[] = [
-      { choice: "start", label: "Start the review" },
-      { choice: "opinion", label: "Get a second opinion", description: "one reviewer, advisory" },
-      { choice: "preview", label: "Show what would be sent", description: "a dry run" },
-      ...(Object.keys(OPTIONS) as Option[]).map((choice) => ({
-        choice,
-        label: `${OPTIONS[choice].label}…`,
-        description: asText(given[choice] ?? ""),
-      })),
-      { choice: "attach", label: "Attach…", description: asText(attachments.map(({ name }) => name).join(", ")) },
-      { choice: "noChecks", label: "Checks from your settings", description: noChecks ? "left out" : "run" },
-    ];
-    const choice = (await vscode.window.showQuickPick(items, { title: kind, ignoreFocusOut: true }))?.choice;
-    const { focus, task, path, check } = given;
-    const request: ChangeRequest = {
-      folder,
-      target,
-      focus,
-      task,
-      paths: path ? [path] : [],
-      checks: check ? [check] : [],
-      noChecks,
-      attachments,
-    };
-    if (choice === undefined) return;
-    if (choice === "start" || choice === "opinion")
-      return review(parts, { ...request, protocol: choice === "opinion" ? choice : "panel" });
-    if (choice === "preview")
-      return parts.documents.preview("Dry run", renderDryRun((await prepare(parts, request)).plan, "markdown", true));
-    if (choice === "attach") attachments.push(...(await chooseAttachments()));
-    else if (choice === "noChecks") noChecks = !noChecks;
-    else given[choice] = (await askOption(choice, given[choice])) ?? given[choice];
+    const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { ask?: Step; end?(): Promise<void> }>(
+      [
+        { label: "Start the review", end: () => review(parts, request) },
+        {
+          label: "Get a second opinion",
+          description: "one reviewer, advisory",
+          end: () => review(parts, { ...request, protocol: "opinion" }),
+        },
+        { label: "Show what would be sent", description: "a dry run", end: showDryRun },
+        separator("options"),
+        ...options.map(({ label, shown, ask }) => ({ label, description: asText(shown(request) ?? ""), ask })),
+      ],
+      { title, ignoreFocusOut: true },
+    );
+    if (!picked?.ask) return picked?.end?.();
+    request = { ...request, ...(await picked.ask(request, parts)) };
   }
 }

@@ -34,7 +34,7 @@ export async function reviewSpecWith(parts: Parts, address?: string): Promise<vo
   await chooseOptions(parts, request, last, () => chooseSpec("Which spec is this a plan for?", request.file));
 }
 
-async function chooseSpec(title: string, except?: string): Promise<string | undefined> {
+export async function chooseSpec(title: string, except?: string): Promise<string | undefined> {
   const items = vscode.workspace
     .findFiles("**/*.{[mM][dD],markdown,mdx,txt}", "**/node_modules/**", MOST_LISTED)
     .then((all) => [

@@ -1,61 +1,71 @@
 // Reviews of something other than the current diff.
 import { basename, relative } from "node:path";
 import * as vscode from "vscode";
-import { readPatch, type TargetRequest, UserError } from "../../engine";
+import { type ChangeRequest, pullNameIn, readPatch, type TargetRequest, UserError } from "../../engine";
 import type { Given } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { type GitRepository, gitRepositories } from "../repositories";
 import { chooseFolder } from "./folder";
+import { type Choice, pickOrType } from "./pick-or-type";
 import { prepare, review } from "./review";
 
 const COMMITS = 100;
 
-type RefItem = vscode.QuickPickItem & { ref?: string };
-
 /** From the Git extension's list, or typed. */
-async function chooseRef(
+function chooseRef(
   folder: string,
   title: string,
-  list: (repository: GitRepository) => Promise<RefItem[]>,
+  list: (repository: GitRepository) => Promise<Choice[]>,
 ): Promise<string | undefined> {
-  const repository = (await gitRepositories()).find(({ rootUri }) => rootUri.fsPath === folder);
-  const known = repository ? await list(repository).catch(() => []) : [];
-  const picker = Object.assign(vscode.window.createQuickPick<RefItem>(), {
-    title,
-    placeholder: "Pick one, or type a branch, a tag or a commit",
-    items: [...known, { label: "Use what I typed", alwaysShow: true }],
-    matchOnDescription: true,
-    ignoreFocusOut: true,
+  const known = gitRepositories().then((all) => {
+    const repository = all.find(({ rootUri }) => rootUri.fsPath === folder);
+    return repository ? list(repository).catch(() => []) : [];
   });
-  return new Promise<string | undefined>((resolve) => {
-    picker.onDidAccept(() => {
-      const ref = picker.selectedItems[0]?.ref ?? picker.value.trim();
-      if (ref) resolve(ref);
-    });
-    picker.onDidHide(() => resolve(undefined));
-    picker.show();
-  }).finally(() => picker.dispose());
+  const placeholder = "Pick one, or type a branch, a tag or a commit";
+  return pickOrType({ title, placeholder, known, typed: () => "Use what I typed" });
 }
 
 const named =
   (first: RegExp) =>
-  async (repository: GitRepository): Promise<RefItem[]> => {
+  async (repository: GitRepository): Promise<Choice[]> => {
     const names = (await repository.getRefs({ sort: "committerdate" })).flatMap(({ name }) => name ?? []);
     return names
       .sort((a, b) => Number(first.test(b)) - Number(first.test(a)))
-      .map((ref) => ({ label: asText(ref), ref }));
+      .map((ref) => ({ label: asText(ref), value: ref }));
   };
 
-const commits = async (repository: GitRepository): Promise<RefItem[]> =>
+const commits = async (repository: GitRepository): Promise<Choice[]> =>
   (await repository.log({ maxEntries: COMMITS })).map(({ hash, message, authorName }) => ({
     label: asText(message.split("\n")[0] ?? ""),
     description: asText(`${hash.slice(0, 7)} ${authorName ?? ""}`),
-    ref: hash,
+    value: hash,
   }));
 
 const chooseBase = (folder: string): Promise<string | undefined> =>
   chooseRef(folder, "The base", named(/(^|\/)(main|master)$/));
+
+async function choosePullRequest(folder: string, { engine }: Parts): Promise<TargetRequest | undefined> {
+  const known = engine.listPullRequests(folder).then((pulls) =>
+    pulls.map(({ number, title, user, draft }) => ({
+      label: asText(`#${number} ${title}`),
+      description: asText([user?.login, draft && "draft"].filter(Boolean).join(" · ")),
+      value: String(number),
+    })),
+  );
+  const name = await pickOrType({
+    title: "Which pull request?",
+    placeholder: "Pick an open one, or type a number or an address",
+    known,
+    typed(text) {
+      const named = pullNameIn(text);
+      return named && asText(`Pull request ${named.project?.name ?? ""}#${named.number}`);
+    },
+  });
+  if (name === undefined) return undefined;
+  const options = { location: vscode.ProgressLocation.Notification, title: "Fetching the pull request" };
+  return vscode.window.withProgress(options, () => engine.pullRequestTarget(folder, name));
+}
 
 export const TARGETS = {
   "The current diff": async () => ({ kind: "current" }),
@@ -73,20 +83,34 @@ export const TARGETS = {
     const ref = await chooseRef(folder, "The commit", commits);
     return ref === undefined ? undefined : { kind: "commit", ref };
   },
+  "A pull request": choosePullRequest,
   async "A patch file"() {
     const [file] = (await vscode.window.showOpenDialog({ title: "A patch, or an e-mail that holds one" })) ?? [];
     return file && { kind: "patch", name: basename(file.fsPath), bytes: await readPatch(file.fsPath) };
   },
-} satisfies Record<string, (folder: string) => Promise<TargetRequest | undefined>>;
+} satisfies Record<string, (folder: string, parts: Parts) => Promise<TargetRequest | undefined>>;
 
 export function reviewOf(
   kind: keyof typeof TARGETS,
 ): (parts: Parts, target: string | undefined, given: Given) => Promise<void> {
   return async (parts, _target, { uris }) => {
     const folder = await chooseFolder(uris[0]);
-    const target = folder && (await TARGETS[kind](folder));
+    const target = folder && (await TARGETS[kind](folder, parts));
     if (folder && target) await review(parts, { folder, target });
   };
+}
+
+/** A file's name may start with "!". */
+const asPattern = (path: string): string => path.replace(/^[!:]/, "./$&");
+
+/** Those of the change's files that the user ticks. Undefined if none. */
+export async function chooseFiles(parts: Parts, { folder, target }: ChangeRequest): Promise<string[] | undefined> {
+  const { files } = (await prepare(parts, { folder, target })).plan;
+  if (files.length === 0) throw new UserError("Nothing to review: the diff is empty.");
+  const items = files.map(({ path, change }) => ({ path, label: asText(path), description: change }));
+  const options = { title: "Which files?", ignoreFocusOut: true, canPickMany: true } as const;
+  const ticked = await vscode.window.showQuickPick(items, options);
+  return ticked?.length ? ticked.map(({ path }) => asPattern(path)) : undefined;
 }
 
 /** The current diff, in the files that a menu was opened on, or else in those that the user ticks. */
@@ -94,17 +118,7 @@ export async function reviewFiles(parts: Parts, _target: string | undefined, { u
   const folder = await chooseFolder(uris[0]);
   if (folder === undefined) return;
   const request = { folder, target: { kind: "current" } as const };
-  let paths: string[] | undefined = [
-    ...new Set(uris.map(({ fsPath }) => relative(folder, fsPath).replaceAll("\\", "/"))),
-  ].filter(Boolean);
-  if (paths.length === 0) {
-    const { files } = (await prepare(parts, request)).plan;
-    if (files.length === 0) throw new UserError("Nothing to review: the diff is empty.");
-    const items = files.map(({ path, change }) => ({ path, label: asText(path), description: change }));
-    paths = (
-      await vscode.window.showQuickPick(items, { title: "Which files?", ignoreFocusOut: true, canPickMany: true })
-    )?.map(({ path }) => path);
-  }
-  // A file's name may start with "!".
-  if (paths?.length) await review(parts, { ...request, paths: paths.map((path) => path.replace(/^[!:]/, "./$&")) });
+  const given = [...new Set(uris.map(({ fsPath }) => relative(folder, fsPath).replaceAll("\\", "/")))].filter(Boolean);
+  const paths = given.length > 0 ? given.map(asPattern) : await chooseFiles(parts, request);
+  if (paths) await review(parts, { ...request, paths });
 }

@@ -14,12 +14,9 @@ import { serverAt } from "./servers";
 /** Outside the branches, the tags and the remotes' branches, so that no list of the user's shows them. */
 const REFS = "refs/cross-review-pulls";
 
-export async function listPullRequests(
-  services: Services,
-  folder: string,
-): Promise<{ project: string; pulls: ListedPull[] }> {
+export async function listPullRequests(services: Services, folder: string): Promise<ListedPull[]> {
   const { project } = await homeOf(services, folder, null);
-  return { project: project.name, pulls: await project.openPulls() };
+  return project.openPulls();
 }
 
 /** Fetches what it holds now. `typed` is its number or its address. */

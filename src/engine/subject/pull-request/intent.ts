@@ -10,7 +10,7 @@ const CUT = "The pull request's description is too long, so the reviewers get on
 
 /** HTML comments go: nobody sees them on the page, and they hold a template's advice, or words meant for a model. */
 export function intentOf({ title, description }: Said): { text: string; notes: string[] } {
-  const shown = description.replace(/\r\n?/g, "\n").replace(/<!--[\s\S]*?-->|^ {0,3}<!--[\s\S]*/gm, "");
+  const shown = description.replace(/\r\n?/g, "\n").replace(/<!--[\s\S]*?(?:-->|$)/g, "");
   const whole = `${title}\n\n${shown.trim()}`.trim();
   if (whole.length <= LIMITS.taskChars) return { text: whole, notes: [] };
   // Between paragraphs, since half of a key would not be masked.
