@@ -17,5 +17,5 @@ if (!existsSync(program)) {
 const workflows = ["examples", join(".github", "workflows")]
   .filter((folder) => existsSync(join(ROOT, folder)))
   .flatMap((folder) => readdirSync(join(ROOT, folder)).map((name) => join(folder, name)))
-  .filter((file) => /\.ya?ml$/.test(file));
+  .filter((file) => /\.ya?ml$/.test(file) && !file.includes("gitlab"));
 process.exitCode = spawnSync(program, workflows, { cwd: ROOT, stdio: "inherit" }).status ?? 1;

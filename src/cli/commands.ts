@@ -1,6 +1,5 @@
-import { basename, relative } from "node:path";
+import { basename } from "node:path";
 import {
-  diffOf,
   type Engine,
   formatCost,
   type Override,
@@ -12,6 +11,7 @@ import {
   toJson,
 } from "../engine";
 import { addReviewer } from "./add-reviewer";
+import { apply } from "./apply";
 import { type Invocation, limitOf, type Options, type Syntax, usageError } from "./arguments";
 import { evaluate } from "./evaluate";
 import { hook } from "./hook";
@@ -73,7 +73,7 @@ export const COMMANDS = new Map<string, Command>([
   ["cancel", { operands: ["ID"], options: [], run: cancel }],
   ["mark", { operands: ["ID", "FINDING", "MARK"], options: ["reason"], run: mark }],
   ["rule", { operands: ["ID", "FINDING", "[TEXT]"], options: ["dry-run"], run: makeRule }],
-  ["apply", { operands: ["ID", "FINDING"], options: ["dry-run"], run: apply }],
+  ["apply", { operands: ["ID", "[FINDING]"], options: ["all", "dry-run"], run: apply }],
   ["delete", { operands: ["[ID]"], options: ["all"], run: erase }],
   ["export", { operands: ["ID"], options: [], run: exportReview }],
   ["import", { operands: ["FILE"], options: [], run: importReview }],
@@ -107,30 +107,22 @@ async function list(engine: Engine, invocation: Invocation): Promise<number> {
 }
 
 async function show(engine: Engine, { operands: [id = ""], options, format }: Invocation): Promise<number> {
-  if (options.evidence === undefined) return printReport(await engine.show(id), format);
+  if (options.evidence === undefined) return printReport(engine, await engine.show(id), format);
   print(`${plain(engine.evidenceText(id, options.evidence).text)}\n`);
   return 0;
 }
 
 function overriding(overrideOf: (target: string, options: Options) => Override): Command["run"] {
   return async (engine, { operands: [id = "", target = ""], options, format }) =>
-    printReport(await engine.override(id, overrideOf(target, options)), format);
+    printReport(engine, await engine.override(id, overrideOf(target, options)), format);
 }
 
 async function reopen(engine: Engine, { operands: [id = "", finding = ""], format }: Invocation): Promise<number> {
-  return printReport(await engine.reopen(id, finding), format);
+  return printReport(engine, await engine.reopen(id, finding), format);
 }
 
 async function cancel(engine: Engine, { operands: [id = ""] }: Invocation): Promise<number> {
   print(engine.cancel(id) ? "The review is being cancelled.\n" : "The review is not running.\n");
-  return 0;
-}
-
-async function apply(engine: Engine, { operands: [id = "", finding = ""], options }: Invocation): Promise<number> {
-  const { file, before, after } = await (options["dry-run"]
-    ? engine.fixRevision(id, finding)
-    : engine.applyFix(id, finding));
-  print(`${plain(diffOf(relative(".", file), before, after))}\n`);
   return 0;
 }
 

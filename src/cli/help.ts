@@ -21,7 +21,7 @@ Usage
   cross-review cancel ID                 stop a review that any process is running
   cross-review mark ID FINDING real|noise|wont-fix [--reason TEXT]
   cross-review rule ID FINDING [TEXT]    make a rule of a dismissed or real finding; without TEXT, propose one
-  cross-review apply ID FINDING          put its fix into the file; --dry-run only shows it
+  cross-review apply ID FINDING | --all  put its fix, or all that fit together, into the files; --dry-run only shows them
   cross-review delete ID | --all         delete a review, or all that is stored
   cross-review export ID                 print a review as a file for another store
   cross-review import FILE|-             take such a file into this repository's reviews
@@ -66,7 +66,8 @@ Options
   --fresh            ask the reviewers again though nothing has changed
   --max-rounds N     the most rounds
   --max-cost USD     the ceiling for this review
-  --format FORMAT    text, markdown, json, sarif, html, summary (for a pull request) or prompt (for an agent)
+  --format FORMAT    text, markdown, json, sarif, rdjsonl (for reviewdog), html, summary (for a pull request)
+                     or prompt (for an agent)
   --dry-run          show what would be sent to whom, and the most it could cost
   --print-prompt     a dry run that also prints the prompts
 

@@ -1,4 +1,4 @@
-import { type Format, type Report, renderReport } from "../engine";
+import type { Engine, Format, Report } from "../engine";
 import { usageError } from "./arguments";
 
 export const EXIT = { approved: 0, changes_requested: 1, undecided: 2, could_not_start: 3 } as const;
@@ -8,8 +8,8 @@ export function print(text: string): void {
 }
 
 /** An approval of files that have changed since must not pass a gate. */
-export function printReport(report: Report, format: Format): number {
-  print(renderReport(report, format));
+export function printReport(engine: Engine, report: Report, format: Format): number {
+  print(engine.render(report, format));
   if (report.opinion) return 0;
   return report.stale && report.verdict === "approved" ? EXIT.undecided : EXIT[report.verdict];
 }

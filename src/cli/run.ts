@@ -67,7 +67,7 @@ export async function runToEnd(
   // An opinion that a ceiling kept from being asked for is no opinion.
   if (report.opinion && report.rounds === 0 && report.nextSteps.some(({ action }) => action === "raise_ceiling"))
     throw new UserError(`${report.reasons.at(-1)} Raise the ceiling.`);
-  const code = printReport(options.write ? await written(engine, report) : report, format);
+  const code = printReport(engine, options.write ? await written(engine, report) : report, format);
   if (!engine.hasPerson && needsPerson(report)) process.stderr.write(`${ASK_THE_USER}\n`);
   return options["allow-empty"] && report.nothingToReview && !report.stale ? 0 : code;
 }

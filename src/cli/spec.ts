@@ -36,14 +36,14 @@ export async function accept(
   const edits = suggested
     ? "suggested"
     : quotes?.map((quote, index) => ({ quote, replacement: replacements[index] ?? "" }));
-  return printReport(await engine.settle(id, [{ finding, verdict: "accept", reason, edits }]), format);
+  return printReport(engine, await engine.settle(id, [{ finding, verdict: "accept", reason, edits }]), format);
 }
 
 export async function ask(
   engine: Engine,
   { operands: [id = "", finding = "", question], format }: Invocation,
 ): Promise<number> {
-  return printReport(await engine.settle(id, [{ finding, verdict: "ask", question }]), format);
+  return printReport(engine, await engine.settle(id, [{ finding, verdict: "ask", question }]), format);
 }
 
 export function answerAskOrQuestion(engine: Engine, invocation: Invocation): Promise<number> {
@@ -59,7 +59,7 @@ async function answerQuestion(engine: Engine, invocation: Invocation): Promise<n
   } = invocation;
   if (answer === undefined || options.attach) throw usageError("A spec's question is answered in words");
   const report = await engine.settle(id, [{ finding, verdict: "answer", answer }]);
-  if (!goesOnAfterAnswer(report) && !options.write) return printReport(report, invocation.format);
+  if (!goesOnAfterAnswer(report) && !options.write) return printReport(engine, report, invocation.format);
   return runToEnd(engine, await engine.prepareResume(id, await runRequest(options)), invocation);
 }
 

@@ -8,6 +8,7 @@ const forge = new MarkdownIt({ html: true, linkify: true });
 forge.linkify.set({ fuzzyLink: false });
 
 test("a model's lists, bold text and code read as it wrote them", () => {
+  assert.equal(inertMarkdown("Since 0a1b2c3d4e5f67"), "Since 0a1b2c&#8203;3d4e5f&#8203;67");
   const written = [
     "## Why\r\n**Both** `a[0]` and __init__ match \\d*2*3,\nas `` `@x` `` does:",
     "1. first\n   - inner\n\n   ```ts\n   @Get()\n   ```\n2. second",
@@ -23,7 +24,19 @@ test("a model's lists, bold text and code read as it wrote them", () => {
 
 test("whatever a model writes mentions nobody, links nowhere and gives no command", () => {
   const pieces = [
-    ...["@team", "@_a", "&#64;team", "#12", "!12", "&12", "GH-12", "[issue:12]", "a@example.com", "www.example.com"],
+    ...[
+      "@team",
+      "@dependabot close",
+      "@_a",
+      "&#64;team",
+      "#12",
+      "!12",
+      "&12",
+      "GH-12",
+      "[issue:12]",
+      "a@example.com",
+      "www.example.com",
+    ],
     ...["https://example.com", "<https://example.com>", "[a](b)", "![a](b)", "[a]: b", "<img src=x>", "<!-- mark -->"],
     ...["/merge", "\n/approve", "```suggestion\n", "```", "````", "~~~", "`", "``", "\\", "**", "*", "_", "|", ":-:"],
     ...["\n", "\n", "\n\n", "\r", "\u2028", " ", "  ", "    ", "\t", "- ", "1. ", "10) ", "> ", "# ", "===", "@", "a"],
@@ -33,6 +46,7 @@ test("whatever a model writes mentions nobody, links nowhere and gives no comman
     fc.property(texts, fc.constantFrom(inertMarkdown, inertMarkdown, inline, codeBlock), (text, write) => {
       const markdown = write(text);
       assert.doesNotMatch(markdown, /(?:^|\n)(?:\/\w|<!--)/);
+      assert.doesNotMatch(markdown, /@dependabot/);
       const prose = forge.render(markdown).replace(/<code>[^<]*<\/code>/g, "<code>");
       assert.doesNotMatch(prose, /<(?!\/?(?:p|br|ul|ol|li|pre|code|strong)>|ol start)/);
       assert.doesNotMatch(prose, /@\w|(?:[#!]|&amp;|\bGH-|\[issue:)\d|:\/\/|www\./);

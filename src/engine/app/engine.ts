@@ -13,7 +13,8 @@ import { type Host, Services } from "./host";
 import { fetchPullSides, listPullRequests, pullRequestTarget } from "./pull-requests/pull-requests";
 import { acceptEdits, revisionOf } from "./reviews/accept";
 import { cancelReview } from "./reviews/cancel";
-import { applyFix, fixRevision, placeFindings } from "./reviews/in-code";
+import { reverted } from "./reviews/fix-edits";
+import { allFixes, applyAllFixes, applyFix, fixRevision, placeFindings } from "./reviews/in-code";
 import { draftRule, makeRule, ruleRevision } from "./reviews/make-rule";
 import { outlineOf } from "./reviews/outline";
 import { applyOverride, markFinding, settleFindings } from "./reviews/override";
@@ -28,6 +29,7 @@ import {
   reviewedText,
   showReview,
 } from "./reviews/reading";
+import { renderReview } from "./reviews/render";
 import { reopenFinding } from "./reviews/reopen";
 import { findingOrigins, suggestionFor } from "./reviews/suggestion";
 import { Texts } from "./sessions/texts";
@@ -68,6 +70,7 @@ export function openEngine(host: Host) {
       ...{
         report: readReport,
         show: showReview,
+        render: renderReview,
         isStale,
         list: listReviews,
         recent: recentReviews,
@@ -76,6 +79,7 @@ export function openEngine(host: Host) {
       },
       // Its findings and edits in the user's files.
       ...{ place: placeFindings, fixRevision, applyFix, outline: outlineOf, revision: revisionOf, acceptEdits },
+      ...{ allFixes, applyAllFixes },
       ...{ draftRule, ruleRevision, makeRule },
       ...{ suggestion: suggestionFor, origins: findingOrigins },
       // Past reviews.
@@ -87,6 +91,7 @@ export function openEngine(host: Host) {
       ...{ planAgentSetup, answerStop },
     }),
     texts: new Texts(services),
+    reverted,
     dataDir: services.dataDir,
     /** False where a coding agent runs the command. Nothing may then be asked, since it would answer. */
     hasPerson: services.shellAgent === null,
@@ -94,6 +99,8 @@ export function openEngine(host: Host) {
     defaultAuthor: () => services.settingsWith().author,
     /** Every repository that has a review. */
     repositories: () => (services.hasStore ? services.store.roots() : []),
+    /** False once it has been deleted, by any process. */
+    hasReview: (id: string) => services.hasStore && services.store.has(id),
     /** Applies the retention setting. The end of each review does too. */
     prune: () => services.prune(),
     /** Reports each event and streamed piece of this process's reviews. Returns the way to stop listening. */

@@ -3,6 +3,7 @@ import { toHtml } from "./html";
 import type { Report } from "./json";
 import { toMarkdown } from "./markdown";
 import { toJson } from "./plain";
+import { type FixedLines, toRdjsonl } from "./rdjsonl";
 import { toSarif } from "./sarif";
 import { toText } from "./text";
 
@@ -11,6 +12,7 @@ const RENDERERS = {
   markdown: toMarkdown,
   json: toJson,
   sarif: toSarif,
+  rdjsonl: toRdjsonl,
   html: toHtml,
   summary: toSummary,
   prompt: toPrompt,
@@ -19,6 +21,6 @@ const RENDERERS = {
 export type Format = keyof typeof RENDERERS;
 export const FORMATS = Object.keys(RENDERERS) as Format[];
 
-export function renderReport(report: Report, format: Format): string {
-  return RENDERERS[format](report);
+export function renderReport(report: Report, format: Format, fixedLines: FixedLines = () => null): string {
+  return RENDERERS[format](report, fixedLines);
 }

@@ -10,6 +10,10 @@ const FOUND_LATER = /@(?=\S)|(?:[#!]|&amp;|\bGH-)(?=\d)|:(?=\/\/)|www(?=\.)|[[*]
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 /** Bots read a comment line by line for commands and for their own marks, and know nothing of fences. */
 const READ_BY_BOTS = /^(?:\/\w|<!--)/m;
+/** These look for their names in code too. Any other @ there is left, so that the code can be copied. */
+const BOT_NAME =
+  /@(?=claude|codex|copilot|coderabbit|cursor|devin|gemini|greptile|mergify|sourcery|bors\b|[\w-]*bot\b)/gi;
+const COMMIT_HASH = /\b(?=[a-f]*\d)[\da-f]{7,}\b/gi;
 
 function escaped(text: string): string {
   return text
@@ -24,7 +28,16 @@ export function inline(text: string): string {
 }
 
 export function holdsCommand(code: string): boolean {
-  return READ_BY_BOTS.test(code);
+  return READ_BY_BOTS.test(code) || code.search(BOT_NAME) !== -1;
+}
+
+function withoutBots(code: string): string {
+  return code.replace(BOT_NAME, "@\u200b");
+}
+
+/** Our own lines keep their hashes whole, for people to copy. */
+function prose(text: string): string {
+  return escaped(text).replace(COMMIT_HASH, (hash) => hash.replace(/.{6}(?=.)/g, "$&&#8203;"));
 }
 
 function backticksAround(code: string, fewest: number): string {
@@ -33,7 +46,7 @@ function backticksAround(code: string, fewest: number): string {
 
 function fenced(text: string, language = ""): string {
   const fence = backticksAround(text, 3);
-  return `${fence}${language}\n${plain(text).trimEnd()}\n${fence}`;
+  return `${fence}${language}\n${withoutBots(plain(text)).trimEnd()}\n${fence}`;
 }
 
 function indented(text: string, width: number): string {
@@ -45,13 +58,13 @@ function indented(text: string, width: number): string {
  * The language is never a model's: some make a forge draw a diagram, run a query or offer a commit.
  */
 export function codeBlock(text: string, language = ""): string {
-  return indented(fenced(text, language), holdsCommand(text) ? 1 : 0);
+  return indented(fenced(text, language), READ_BY_BOTS.test(plain(text)) ? 1 : 0);
 }
 
 function codeSpan(code: string): string {
   const ticks = backticksAround(code, 1);
   const padding = /^[` ]|[` ]$/.test(code) ? " " : "";
-  return `${ticks}${padding}${code}${padding}${ticks}`;
+  return `${ticks}${padding}${withoutBots(code)}${padding}${ticks}`;
 }
 
 /** What is not enabled stays text: links, HTML, and the backslashes and entities of code that was not set apart. */
@@ -70,7 +83,7 @@ function paragraph(tokens: readonly Token[]): string {
   const lines: string[] = [];
   let [line, text] = ["", ""];
   const add = (markup: string): void => {
-    line += escaped(line === "" ? text.trimStart() : text) + markup;
+    line += prose(line === "" ? text.trimStart() : text) + markup;
     text = "";
   };
   for (const { type, content, markup } of tokens) {

@@ -3,7 +3,7 @@ const UNSAFE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text that a terminal shows and does not obey. */
 export function plain(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(UNSAFE, "\uFFFD");
+  return text.toWellFormed().replaceAll("\r\n", "\n").replace(UNSAFE, "\uFFFD");
 }
 
 export function oneLine(text: string): string {
@@ -15,10 +15,18 @@ function withUnknownCost(this: { subscriptionCalls?: number }, name: string, val
   return name === "costUsd" && value === 0 && this.subscriptionCalls ? null : value;
 }
 
-/** JSON.stringify leaves some control characters as they are. */
 export function toJson(value: unknown): string {
+  return jsonOf(value, 2);
+}
+
+export function toJsonLine(value: unknown): string {
+  return jsonOf(value, 0);
+}
+
+/** JSON.stringify leaves some control characters as they are. */
+function jsonOf(value: unknown, indent: number): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${JSON.stringify(value, withUnknownCost, 2).replace(UNSAFE, escaped)}\n`;
+  return `${JSON.stringify(value, withUnknownCost, indent).replace(UNSAFE, escaped)}\n`;
 }
 
 /** Lines with aligned columns. Each cell is made one safe line. */

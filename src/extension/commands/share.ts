@@ -1,7 +1,7 @@
 // A review for people and programs outside the panel.
 
 import * as vscode from "vscode";
-import { type Format, readBundle, renderReport } from "../../engine";
+import { type Format, readBundle } from "../../engine";
 import type { Parts } from "../parts";
 import { gitRepositories } from "../repositories";
 import { chooseFolder, outsideRepository } from "./folder";
@@ -12,6 +12,7 @@ const FILES: { label: string; format: Format; ending: string; description?: stri
   { label: "Markdown", format: "markdown", ending: "md" },
   { label: "JSON", format: "json", ending: "json" },
   { label: "SARIF", format: "sarif", ending: "sarif", description: "for code scanning" },
+  { label: "RDJSONL", format: "rdjsonl", ending: "jsonl", description: "for reviewdog" },
   { label: "Text", format: "text", ending: "txt" },
 ];
 
@@ -27,7 +28,7 @@ export async function openReport(parts: Parts, target?: string): Promise<void> {
   const ending = file?.format === "sarif" ? "sarif.json" : file?.ending;
   if (file)
     await vscode.window.showTextDocument(
-      parts.documents.add(`review-${report.id}.${ending}`, renderReport(report, file.format)),
+      parts.documents.add(`review-${report.id}.${ending}`, parts.engine.render(report, file.format)),
     );
 }
 
@@ -42,14 +43,14 @@ export async function exportReview(parts: Parts, target?: string): Promise<void>
   if (!file || !uri) return;
   await vscode.workspace.fs.writeFile(
     uri,
-    Buffer.from(file.format === null ? parts.engine.exportReview(report.id) : renderReport(report, file.format)),
+    Buffer.from(file.format === null ? parts.engine.exportReview(report.id) : parts.engine.render(report, file.format)),
   );
   void vscode.window.showInformationMessage("The review is exported. It quotes your code.");
 }
 
 export async function copySummary(parts: Parts, target?: string): Promise<void> {
   await vscode.env.clipboard.writeText(
-    renderReport(await parts.engine.show(await currentReview(parts, target)), "summary"),
+    parts.engine.render(await parts.engine.show(await currentReview(parts, target)), "summary"),
   );
   void vscode.window.showInformationMessage("The summary is copied, as Markdown for a pull request.");
 }
