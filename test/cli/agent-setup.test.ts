@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import fc from "fast-check";
@@ -114,6 +114,7 @@ test("a file that cannot be edited safely is refused, and no file is touched", a
     ["claude", ".claude/settings.json", '{"hooks": null}', /"hooks" in .* is not an object/],
     ["claude", ".claude.json", '{"mcpServers": {}, "mcpServers": {}}', /twice/],
     ["claude", ".claude.json", '{"mcpServers": {"cross-review": {"command": "x"}}}', /another server/],
+    ["claude", ".claude.json", '{"mcpServers": {"cross-review": {"command": "x", "args": ["mcp"]}}}', /another server/],
     ["gemini", ".gemini/settings.json", Buffer.from("\uFEFF{}", "utf16le"), /not UTF-8/],
     ["codex", ".codex/config.toml", "a = 1\nb = = 2", /not valid TOML on line 2/],
     ["codex", ".codex/config.toml", 'mcp_servers = { other = { command = "x" } }', /cannot be edited safely/],
@@ -154,4 +155,43 @@ test("the command writes only with --write, and never for an agent", async (t) =
     steps.map(({ action, part }: SetupPlan["steps"][0]) => `${action} ${part}`),
     ["remove hook"],
   );
+});
+
+test("agents that pass on only named variables get every key, recipient and ceiling, and the settings in use", async (t) => {
+  const { world, plan } = await homeWith(t, {});
+  const endpoint = { name: "own", base_url: "http://127.0.0.1:1/v1", model: "m", context_tokens: 9000 };
+  world.env.CROSS_REVIEW_ENDPOINTS = JSON.stringify([{ ...endpoint, key_variable: "OWN_KEY" }]);
+  world.env.CROSS_REVIEW_BLOCKING_SEVERITY = "medium";
+  const settings = ["OPENROUTER_BASE_URL", "PEER_GROK", "PEERS", "MAX_DAILY_CALLS", "BLOCKING_SEVERITY"];
+  for (const agent of ["codex", "gemini"])
+    for (const name of ["OPENROUTER_API_KEY", "OWN_KEY", ...settings.map((name) => `CROSS_REVIEW_${name}`)])
+      assert.ok(plan(agent).steps[0]?.text?.includes(`"${name}"`), `${agent} lacks ${name}`);
+});
+
+test("a server or a hook that the user wrote is kept and named, and so is the end of their later text", async (t) => {
+  const own = '{"mcpServers": {"cross-review": {"command": "cross-review", "args": ["mcp"], "env": {"K": "key"}}}}';
+  const { plan, home, read } = await homeWith(t, {
+    ".claude.json": own,
+    ".claude/settings.json": '{"hooks": {"Stop": [{"hooks": [{"command": "/gone/cross-review hook stop"}]}]}}',
+    ".codex/config.toml": "a = 1",
+  });
+  assert.match(plan("claude", { hook: true }).notes.join(), /another command line.*starts another program/);
+  plan("codex").write();
+  home.write({ ".codex/config.toml": `${read(".codex/config.toml")}[tui]\nx = 1\n` });
+  for (const agent of ["claude", "codex"]) plan(agent, { undo: true }).write();
+  assert.deepEqual([read(".claude.json"), read(".codex/config.toml")], [own, "a = 1\n[tui]\nx = 1\n"]);
+});
+
+test("a link to nothing fails the whole set-up, and undoing leaves a linked skill", async (t) => {
+  if (process.platform === "win32") return t.skip("a link takes a privilege");
+  const { world, plan, home, read } = await homeWith(t, { ".claude/skills/cr/notes.md": "" });
+  const skill = home.path(".claude/skills/cr/SKILL.md");
+  symlinkSync(home.path("skill.md"), skill);
+  assert.throws(() => plan("claude").write(), /SKILL.md cannot be written .*nothing was changed/);
+  assert.deepEqual([home.path(".claude.json"), join(world.dataDir, "bin/cross-review")].filter(existsSync), []);
+  home.write({ "skill.md": readFileSync(join(PROJECT, "skills/cr/SKILL.md")) });
+  plan("claude").write();
+  assert.match(readFileSync(join(world.dataDir, "agent-setup.json"), "utf8"), /SKILL.md/);
+  plan("claude", { undo: true }).write();
+  assert.equal(read(".claude/skills/cr/SKILL.md"), read("skill.md"));
 });

@@ -1,4 +1,14 @@
-import { accessSync, chmodSync, constants, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  lstatSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { codeOf } from "./errors";
 
 const PATIENCE_MS = 2000;
@@ -7,7 +17,8 @@ const RETRY_MS = 25;
 /** Writes a file whole or not at all, so that a full disk loses nothing. One that exists keeps its mode, and links to it. */
 export function replaceFile(path: string, content: string | Buffer, newMode = 0o666): void {
   const old = statSync(path, { throwIfNoEntry: false });
-  const file = old ? realpathSync(path) : path;
+  // A link to nothing fails here, and so is not replaced.
+  const file = lstatSync(path, { throwIfNoEntry: false }) ? realpathSync(path) : path;
   const draft = `${file}.${process.pid}.tmp`;
   if (old) accessSync(file, constants.W_OK);
   try {

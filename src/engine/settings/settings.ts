@@ -235,7 +235,7 @@ function holdToSaved(settings: Settings, values: LayeredValues): void {
   for (const peer of PEER_IDS) settings.peers[peer].savedRates = ratesByModel(peer, values, savedRates);
 }
 
-/** Every setting's names, for checking the manual and the editor's manifest against the code. */
+/** Every setting's names. */
 export function settingNames(): SettingNames[] {
   const names: SettingNames[] = [];
   const note: Read = (_kind, config, variable, editor) => {

@@ -2,7 +2,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { UserError } from "../../base/errors";
-import { PEERS } from "../../model/catalog";
+import { KEY_VARIABLES } from "../../model/catalog";
+import type { Endpoint } from "../../settings/endpoints";
+import { settingNames } from "../../settings/settings";
 import type { Launch } from "./launcher";
 
 export const SERVER_NAME = "cross-review";
@@ -10,16 +12,21 @@ const HOOK_SECONDS = 600;
 /** It answers before the agent would end it. */
 export const HOOK_ARGUMENTS = `hook stop --wait ${HOOK_SECONDS - 30}`;
 
-/** A key never goes without the variables that say where it may be sent, and how much it may spend. */
-const VARIABLES = [
-  ...Object.values(PEERS).flatMap(({ keyVariables, variablePart }) => [
-    ...keyVariables,
-    `CROSS_REVIEW_${variablePart}_BASE_URL`,
-  ]),
-  ...["CROSS_REVIEW_MAX_SESSION_COST_USD", "CROSS_REVIEW_MAX_DAILY_COST_USD"],
-  ...["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]),
-  "NODE_EXTRA_CA_CERTS",
-];
+const RECIPIENTS_AND_CEILINGS = /^(base_urls|peer_enabled|budget)\.|^(peers|endpoints)$/;
+
+/**
+ * For agents that pass on only what is named. A key never goes without the variables that say who gets the code and how much
+ * may be spent. Of the many other settings, those go that are in use.
+ */
+export function serverVariables(env: NodeJS.ProcessEnv, endpoints: readonly Endpoint[] = []): string[] {
+  const settings = settingNames().flatMap(({ config, variable }) => {
+    const name = `CROSS_REVIEW_${variable}`;
+    return variable && (RECIPIENTS_AND_CEILINGS.test(config) || env[name]) ? name : [];
+  });
+  const keys = [...KEY_VARIABLES, ...endpoints.flatMap(({ key_variable }) => key_variable ?? [])];
+  const proxies = ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]);
+  return [...new Set([...keys, ...settings, ...proxies, "NODE_EXTRA_CA_CERTS"])];
+}
 
 export interface AgentFiles {
   servers: string;
@@ -31,7 +38,7 @@ export interface CodingAgent {
   id: string;
   label: string;
   files(home: string, env: NodeJS.ProcessEnv): AgentFiles;
-  server(launch: Launch): Record<string, unknown>;
+  server(launch: Launch, variables: string[]): Record<string, unknown>;
   /** Its name for the moment at which it would stop. */
   stopEvent: string;
   hook(command: string): object;
@@ -69,7 +76,7 @@ export const CODING_AGENTS: readonly CodingAgent[] = [
       return { servers: join(folder, "config.toml"), skill, hooks: join(folder, "hooks.json") };
     },
     // It passes on only the variables that are named.
-    server: (launch) => ({ ...launch, env_vars: VARIABLES }),
+    server: (launch, variables) => ({ ...launch, env_vars: variables }),
     stopEvent: "Stop",
     hook: (command) => commandGroup(command, HOOK_SECONDS),
     windowsShell: "powershell",
@@ -84,7 +91,10 @@ export const CODING_AGENTS: readonly CodingAgent[] = [
       return { servers: settings, skill: skillIn(folder), hooks: settings };
     },
     // It holds back variables that look like keys, unless they are named.
-    server: (launch) => ({ ...launch, env: Object.fromEntries(VARIABLES.map((name) => [name, `$${name}`])) }),
+    server: (launch, variables) => ({
+      ...launch,
+      env: Object.fromEntries(variables.map((name) => [name, `$${name}`])),
+    }),
     stopEvent: "AfterAgent",
     // It takes any code above 1 for "try again", so a launcher that is gone would keep it going.
     hook: (command) =>
@@ -140,7 +150,7 @@ export function serverTable(server: Record<string, unknown>): string {
 
 /** For a user who adds the server to the agent's file by hand. */
 export function serverConfiguration(agent: CodingAgent, launch: Launch): string {
-  const server = agent.server(launch);
+  const server = agent.server(launch, serverVariables(process.env));
   return agent.id === "codex"
     ? serverTable(server)
     : JSON.stringify({ mcpServers: { [SERVER_NAME]: server } }, null, 2);

@@ -26,7 +26,10 @@ export class Draft {
   private readonly before: string | null;
   private readonly mark: string;
 
-  constructor(readonly file: string) {
+  constructor(
+    readonly file: string,
+    private readonly newMode = 0o600,
+  ) {
     this.before = read(file);
     this.mark = this.before?.startsWith(BOM) ? BOM : "";
     this.text = this.before?.slice(this.mark.length) ?? null;
@@ -54,26 +57,32 @@ export class Draft {
   }
 
   private put(content: string | null): void {
-    try {
-      mkdirSync(dirname(this.file), { recursive: true });
-      if (content === null) rmSync(this.file, { force: true });
-      else replaceFile(this.file, content, 0o600);
-    } catch (error) {
-      throw new UserError(`${this.file} cannot be written (${codeOf(error)}), so nothing was changed. Check it.`);
-    }
+    mkdirSync(dirname(this.file), { recursive: true });
+    if (content === null) rmSync(this.file, { force: true });
+    else replaceFile(this.file, content, this.newMode);
   }
 }
 
-/** All of them or none. */
+function cannotRestore(draft: Draft): boolean {
+  try {
+    draft.restore();
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+/** All of them or none, as far as the disk allows. */
 export function saveAll(drafts: readonly Draft[]): void {
   const saved: Draft[] = [];
-  try {
-    for (const draft of drafts.filter(({ isChanged }) => isChanged)) {
+  for (const draft of drafts.filter(({ isChanged }) => isChanged)) {
+    try {
       draft.save();
-      saved.push(draft);
+      saved.unshift(draft);
+    } catch (error) {
+      const left = saved.filter(cannotRestore).map(({ file }) => file);
+      const outcome = left.length === 0 ? "so nothing was changed" : `and ${left.join(", ")} could not be put back`;
+      throw new UserError(`${draft.file} cannot be written (${codeOf(error)}), ${outcome}. Check it.`);
     }
-  } catch (error) {
-    for (const draft of saved) draft.restore();
-    throw error;
   }
 }

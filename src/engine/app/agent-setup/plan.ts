@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { sha256 } from "../../base/bytes";
 import { UserError } from "../../base/errors";
+import { isSound } from "../../settings/endpoints";
 import { isRecord } from "../../settings/json-file";
 import { requirePerson } from "../agents/shell";
 import type { Services } from "../host";
@@ -15,6 +16,7 @@ import {
   HOOK_ARGUMENTS,
   SERVER_NAME,
   serverTable,
+  serverVariables,
 } from "./agents";
 import { Draft, saveAll } from "./draft";
 import { JsonSettings } from "./json-settings";
@@ -83,24 +85,23 @@ class Setup {
   private readonly drafts = new Map<string, Draft>();
 
   constructor(
-    { dataDir }: Services,
+    services: Services,
     private readonly request: SetupRequest,
   ) {
+    const { dataDir } = services;
     this.agent = agentNamed(request.agent);
     this.files = filesOf(this.agent, request.env);
     this.launcher = new Launcher(dataDir, request.packageDir);
     this.receipt = new Receipt(dataDir);
-    this.planServer();
+    if (request.undo) this.removeServer();
+    else this.addServer(serverVariables(request.env, services.settingsWith().endpoints.filter(isSound)));
     if (request.undo || request.hook === false) this.removeHooks();
     else if (request.hook) this.addHook();
     this.planSkill();
-    const { path: file, script, installed } = this.launcher;
-    if (!request.undo && installed !== script)
-      this.steps.push({ file, action: installed === null ? "add" : "update", part: "launcher", text: script });
+    if (!request.undo) this.planLauncher();
   }
 
   write(): void {
-    if (!this.request.undo) this.launcher.install();
     saveAll([this.receipt.draft, ...this.drafts.values()]);
     try {
       if (this.draftOf(this.files.skill).text === null) rmdirSync(dirname(this.files.skill));
@@ -109,41 +110,61 @@ class Setup {
     }
   }
 
-  private draftOf(file: string): Draft {
-    const draft = this.drafts.get(file) ?? new Draft(file);
+  private draftOf(file: string, newMode?: number): Draft {
+    const draft = this.drafts.get(file) ?? new Draft(file, newMode);
     this.drafts.set(file, draft);
     return draft;
   }
 
-  private planServer(): void {
+  private planLauncher(): void {
+    const { path: file, script, installed } = this.launcher;
+    if (installed === script) return;
+    this.draftOf(file, 0o700).text = script;
+    this.steps.push({ file, action: installed === null ? "add" : "update", part: "launcher", text: script });
+  }
+
+  /** `words` is the command line of the server that has our name, if there is one. */
+  private servers(): { file: string; json: JsonSettings; toml: TomlServers | null; words: unknown[] | null } {
     const file = this.files.servers;
     const json = new JsonSettings(this.draftOf(file), this.receipt);
     const toml = file.endsWith(".toml") ? new TomlServers(this.draftOf(file), this.receipt) : null;
     const present = toml ? toml.ours : json.at(["mcpServers", SERVER_NAME]);
-    const isOurs = isRecord(present) && Array.isArray(present.args) && present.args.includes("mcp");
-    const server = this.agent.server(this.launcher.launch("mcp", ...(this.request.serverArguments ?? [])));
-    if (this.request.undo) {
-      if (!isOurs) return;
-      if (toml) toml.remove();
-      else {
-        json.remove(["mcpServers", SERVER_NAME]);
-        json.prune(["mcpServers"]);
-      }
-      this.steps.push({ file, action: "remove", part: "server" });
-    } else if (present === undefined) {
+    const words = isRecord(present) ? [present.command, present.args].flat() : present === undefined ? null : [];
+    return { file, json, toml, words };
+  }
+
+  private addServer(variables: string[]): void {
+    const { file, json, toml, words } = this.servers();
+    const launch = this.launcher.launch("mcp", ...(this.request.serverArguments ?? []));
+    if (words === null) {
+      const server = this.agent.server(launch, variables);
       if (toml) toml.add(server);
       else json.add(["mcpServers"], SERVER_NAME, server);
       const text = toml ? serverTable(server) : entryText(["mcpServers", SERVER_NAME], server);
       this.steps.push({ file, action: "add", part: "server", text });
-    } else if (!isOurs) {
+    } else if (!words.includes("mcp") || !/cross-review|cli\.js/.test(words.join())) {
       throw new UserError(
         `${file} has another server named ${SERVER_NAME}, so nothing was written. Rename or remove it.`,
       );
-    } else if (JSON.stringify([present.command, present.args]) !== JSON.stringify([server.command, server.args])) {
-      this.notes.push(
-        `The server in ${file} has another command line, which is kept. To replace it, undo the set-up first.`,
-      );
+    } else if (!isDeepStrictEqual(words, [launch.command, ...launch.args])) {
+      this.notes.push(`The server in ${file} has another command line, which is kept. To replace it, remove it first.`);
     }
+  }
+
+  private removeServer(): void {
+    const { file, json, toml, words } = this.servers();
+    if (words === null) return;
+    // An entry that the user wrote may hold keys.
+    if (!words.includes(this.launcher.path)) {
+      this.notes.push(`The server in ${file} was not written by this set-up, and is kept.`);
+      return;
+    }
+    if (toml) toml.remove();
+    else {
+      json.remove(["mcpServers", SERVER_NAME]);
+      json.prune(["mcpServers"]);
+    }
+    this.steps.push({ file, action: "remove", part: "server" });
   }
 
   private planSkill(): void {
@@ -155,13 +176,14 @@ class Setup {
       draft.text === null ? null : hashOf(draft.text),
       this.request.undo ? null : hashOf(text),
     ];
-    if (present === wanted) return;
-    if (present !== null && present !== hashOf(text) && !this.receipt.has(file, present)) {
+    const isEdited = present !== null && present !== hashOf(text) && !this.receipt.has(file, present);
+    if (isEdited || (wanted === null && draft.isLink)) {
       this.notes.push(`${file} is yours or has your edits, and is kept.`);
       return;
     }
     if (present !== null) this.receipt.remove(file, present);
     if (wanted !== null) this.receipt.add(file, wanted);
+    if (present === wanted) return;
     draft.text = wanted === null ? null : text;
     if (wanted === null) this.steps.push({ file, action: "remove", part: "skill" });
     else this.steps.push({ file, action: present === null ? "add" : "update", part: "skill", text });
@@ -171,8 +193,14 @@ class Setup {
     const { stopEvent, hooksVersion, hookNote, windowsShell } = this.agent;
     const file = this.files.hooks;
     const settings = new JsonSettings(this.draftOf(file), this.receipt);
-    if (this.placeOfHook(settings) !== null) return;
-    const hook = this.agent.hook(`${shellWord(this.launcher.path, windowsShell)} ${HOOK_ARGUMENTS}`);
+    const program = shellWord(this.launcher.path, windowsShell);
+    const place = this.placeOfHook(settings);
+    if (place !== null) {
+      if (!JSON.stringify(settings.at(place)).includes(JSON.stringify(program).slice(1, -1)))
+        this.notes.push(`The hook in ${file} starts another program, and is kept. To replace it, remove it first.`);
+      return;
+    }
+    const hook = this.agent.hook(`${program} ${HOOK_ARGUMENTS}`);
     if (hooksVersion) settings.ensure("version", hooksVersion);
     settings.add(["hooks", stopEvent], null, hook);
     this.steps.push({ file, action: "add", part: "hook", text: entryText(["hooks", stopEvent], hook) });

@@ -49,7 +49,8 @@ export class TomlServers {
   remove(): void {
     const { draft, receipt } = this;
     const left = (draft.text ?? "").replace(OUR_TABLE, "");
-    this.become(receipt.has(draft.file, NO_LAST_LINE_END) ? left.replace(/\r?\n$/, "") : left, false);
+    const wasLast = draft.text?.startsWith(left) === true;
+    this.become(wasLast && receipt.has(draft.file, NO_LAST_LINE_END) ? left.replace(/\r?\n$/, "") : left, false);
     if (left === "" && receipt.has(draft.file, "") && !draft.isLink) draft.text = null;
     for (const part of ["", NO_LAST_LINE_END]) receipt.remove(draft.file, part);
   }
