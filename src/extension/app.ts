@@ -11,6 +11,7 @@ import { COMMANDS } from "./commands";
 import { watchEndpoints } from "./commands/seating";
 import { Documents } from "./documents";
 import { editorModels } from "./editor-models";
+import { gitHubAccount } from "./github-account";
 import { givenIn, type Outcome, targetIn } from "./invocation";
 import { Keys } from "./keys";
 import { EmbeddedServer } from "./mcp/embedded";
@@ -65,6 +66,7 @@ export function startApp(context: vscode.ExtensionContext): App {
     editorSetting: userSetting,
     saveEditorSetting: saveUserSetting,
     editorModels,
+    gitHubAccount,
     editorState: () => languageErrors.read(),
     log: (line) => log.info(line),
     openText: unsavedText,
