@@ -1,3 +1,5 @@
+// Activation in fresh processes with a stand-in for the editor's API, and in code-server after each of several window loads.
+// The engine loads just after activation, and so is in neither figure.
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { join } from "node:path";

@@ -1,4 +1,5 @@
-// What reviews send, from the requests that the loopback servers receive.
+// What reviews send, from the requests that the loopback servers receive, for the worst of six reviewers. Bytes count as
+// cacheable if they repeat the start of an earlier request. Whether a vendor's cache then hits is not measured.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { type ApiPeerId, PEER_IDS } from "../src/engine";

@@ -1,4 +1,5 @@
-// Dry runs over real commits: what fails, what is called a secret, and what is masked or not sent.
+// Dry runs of each repository's last commits, merges aside: what fails, what is called a secret, and what is masked or
+// not sent.
 import { execFileSync } from "node:child_process";
 import { basename, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -7,6 +8,10 @@ import { hasMask } from "../src/engine/subject/secrets/mask";
 import { World } from "../test/support/world";
 import { scoped } from "./measure";
 
+// The figure in docs/tested.md is of --count 200 on these. The scanner was tuned on their newest files.
+//   better-auth/better-auth 451aa4b6e, caddyserver/caddy 0cf03d32f, curl/curl 5c61e1686, dani-garcia/vaultwarden 46d71107f,
+//   encode/django-rest-framework 751a19fe1, heartcombo/devise 7ca7ed9c1, jellyfin/jellyfin c3ed1407c,
+//   laravel/framework bd71b45fb, louislam/uptime-kuma 6398a9581, spring-projects/spring-security d449950b3
 const USAGE = "Usage: npm run bench:commits -- [--count 100] [--skip 0] [--masked] [--aside] REPOSITORY...";
 
 const { values: options, positionals: repositories } = parseArgs({

@@ -1,3 +1,4 @@
+// What finding the context takes in a large repository: dry runs of one commit in a generated history, from start to exit.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";

@@ -1,3 +1,4 @@
+// Reads of a full store, in a running process. One review by six reviewers is copied, with its events and charges.
 import assert from "node:assert/strict";
 import { PEER_IDS } from "../src/engine";
 import { Database } from "../src/engine/store/database";

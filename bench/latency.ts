@@ -1,3 +1,4 @@
+// What the engine adds to slow reviewers: a review's time, divided by that of its longest chain of calls. One run each.
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { finding, idOf, isFirstLook, notReady, readyForAnything, vote, voting } from "../test/support/replies";

@@ -1,3 +1,5 @@
+// Runs all benchmarks, or those that are named, as in `npm run bench -- review scale`. A missed target exits with 1.
+// The scripted servers, and any browser, share the cores with what is measured.
 import { availableParallelism, cpus } from "node:os";
 import { columns } from "../src/engine";
 import { activation, activationInEditor } from "./activation";

@@ -1,3 +1,4 @@
+// The MCP server from its start to the answer to tools/list, started directly and through the editor's launcher in turn.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";

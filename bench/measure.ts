@@ -1,3 +1,4 @@
+// What the benchmarks share. A figure of several runs is their median, and that is what must meet the target.
 export interface Figure {
   name: string;
   measured: string;

@@ -1,4 +1,6 @@
-// Measures the merging of findings by meaning. The cases are JSON lines; docs/benchmarks.md has their format.
+// Pairwise precision and recall of merging by meaning: it gets the comments' texts, without places or authors.
+// The figures in docs/tested.md are of 12 tools on 35 pull requests, derived from withmartian/code-review-benchmark.
+// Those cases are not in this project, and the term weights were chosen on them.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { columns } from "../src/engine";
@@ -9,10 +11,13 @@ import { LIKELY_SAME, SURELY_SAME, similarityAmong, termsOf } from "../src/engin
 interface Comment {
   tool: string;
   text: string;
+  /** Whether it matches a known issue. */
   label: "matched" | "unmatched" | "unknown";
+  /** The ids of the known issues that it matches. */
   golden: string[];
 }
 
+/** One pull request, and one line of JSON in the file of cases. */
 interface Case {
   project: string;
   comments: Comment[];
@@ -24,7 +29,10 @@ interface Tally {
   wronglyMerged: number;
 }
 
-/** Null where the labels do not say. */
+/**
+ * Only pairs from different tools count. They are the same if each matches only the same issue. They differ if each
+ * matches only another, or if one is unmatched and its tool has no match for the other's issue. Otherwise null.
+ */
 function areSame(a: Comment, b: Comment, all: Comment[]): boolean | null {
   if (a.tool === b.tool) return null;
   if (a.golden.length === 1 && b.golden.length === 1) return a.golden[0] === b.golden[0];

@@ -1,3 +1,5 @@
+// The panel's first paint of a very large review: as an exported page in a new Chromium tab, and as a webview in
+// code-server, where it includes fetching the panel's files and the review.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,3 +1,4 @@
+// `cross-review diff` from start to exit, with servers that answer at once. Bare starts of Node run in between, to compare.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { PEER_IDS } from "../src/engine";

@@ -1,3 +1,5 @@
+// Large changes from start to exit, with six reviewers that answer at once. The last file has a defect, which a server
+// reports only if its prompt holds it, so a run that drops part of the change fails.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,3 +1,5 @@
+// The calls and prompt bytes of a spec's review with one auditor and one settler, before any cache. The fix is one line,
+// and is verified at once. Real models add calls for look-ups and corrections.
 import assert from "node:assert/strict";
 import type { SpecRequest } from "../src/engine";
 import {

@@ -1,4 +1,5 @@
-// How long the real editor's extension host stands still during a review, as another extension feels it.
+// The longest that another extension's 2 ms timer waits in code-server, from the command until after the verdict, in one
+// run. It also feels other extensions, such as Git's when that lists thousands of changed files.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";

@@ -1,4 +1,5 @@
-// Real changes, each with its repository as it was then.
+// Real changes, one to a line of JSON, each with its repository as it was then. Those behind docs/tested.md are from mpv,
+// Valkey, uv, Svelte, GoFr, Cline, Browser Use and Gemini CLI, and are not in this project.
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";

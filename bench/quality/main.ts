@@ -1,4 +1,5 @@
-// What a panel finds on real changes, beside a lone agent. docs/quality.md has the method.
+// What a panel finds on real changes, beside a lone agent. Any model can play the reviewers, the agent and the judge,
+// through files. Give each role a fresh context, and the reviewers nothing but their prompts.
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";

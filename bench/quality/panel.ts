@@ -14,6 +14,7 @@ const DAY_MS = 86_400_000;
 export interface PanelResult {
   report: Report;
   calls: number;
+  /** `uncached` are those that do not repeat the start of an earlier call of the same seat. */
   bytes: { diff: number; firstPrompt: number; sent: number; uncached: number };
 }
 

@@ -1,3 +1,4 @@
+// Counts what the judge found real. Findings to which it gave one name are one defect, and all but the first are repeats.
 import { type Judged, LONE } from "./judge";
 import type { PanelResult } from "./panel";
 

@@ -6,7 +6,11 @@ import { convertToGguf } from "./gguf.mjs";
 
 const HUB = process.env.HF_ENDPOINT ?? "https://huggingface.co";
 
-/** Trained on code, under the Apache licence, from its makers as one file, and quick enough without a GPU. */
+/**
+ * Trained on code, under the Apache licence, from its makers as one file, and quick enough without a GPU.
+ * There is no fallback, since smaller or weaker models mislead: SmolLM2 135M only repeats the prompt's example, and
+ * SmolLM2 1.7B called the faulty example correct.
+ */
 export const STARTER_MODEL = {
   title: "Qwen2.5-Coder 1.5B Instruct",
   repository: "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF",

@@ -1,4 +1,4 @@
-// What a voting peer can say, and what approval takes at the least. Written from docs/reviews.md, not from the gate.
+// What a voting peer can say, and what approval takes at the least. Written from docs/verdicts.md, not from the gate.
 import { finding, isFirstLook, notReady, ready, vote } from "../support/replies";
 import type { Received, Streamed } from "../support/vendors";
 import type { Dice } from "./chance";

@@ -1,4 +1,5 @@
-// Data only. A new vendor is an entry here, and an adapter if its wire protocol is new.
+// Data only. A new vendor is an entry here. A new wire protocol also takes an adapter, and its frames in
+// test/support/wires.ts. A new agent CLI takes an entry, a driver in peers/clis, and a line in peers/routes/cli.ts.
 
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = (typeof EFFORTS)[number];
@@ -32,7 +33,7 @@ export interface PeerEntry {
   otherModels: string[];
   baseUrl: string;
   wire: Wire;
-  /** It stops writing, and billing, once the connection is closed. */
+  /** It stops writing, and billing, once the connection is closed, by https://openrouter.ai/docs/api-reference/streaming. */
   stopsOnHangUp: boolean;
   /** The vendor's id in the price library. */
   priceProvider: string;

@@ -1,4 +1,4 @@
-// Prices that the price library lacks, in its own form. docs/peers.md names their sources.
+// Prices that the price library lacks, in its own form. Unless noted, they are from the price list of LiteLLM 1.115.1.
 
 import type { ModelPrice, TieredPrices } from "@pydantic/genai-prices";
 import type { ApiPeerId } from "../model/catalog";
@@ -32,6 +32,7 @@ export const NEWER_PRICES: Partial<Record<ApiPeerId, Record<string, ModelPrice>>
     "gpt-6.3-astra": openAi(8, 0.4, 10, 40),
   },
   claude: {
+    // These two cost what the 5.5 models do, by https://github.com/BerriAI/litellm/discussions/60238.
     "claude-sonnet-5-6": flat(2, 0.1, 2.5, 10),
     "claude-opus-5-6": flat(4, 0.2, 5, 20),
     "claude-fable-5-2": flat(8, 0.2, 10, 40),
@@ -41,6 +42,6 @@ export const NEWER_PRICES: Partial<Record<ApiPeerId, Record<string, ModelPrice>>
     "gemini-4-neon": flat(3, 0.15, 3, 15),
     "gemini-4-carbon": flat(4, 0.2, 4, 20),
   },
-  // The library's entry of this name is that of a retired API.
+  // From models.dev, and unconfirmed. The library's entry of this name is that of a retired API.
   perplexity: { sonar: flat(0.25, 0.0625, 0.25, 2.5) },
 };

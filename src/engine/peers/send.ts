@@ -31,7 +31,7 @@ const ADAPTERS: Record<Wire, () => Promise<Adapter>> = {
 
 const LONGEST_REPLY_CHARS = 2_000_000;
 const LOOK_UP_TIMEOUT_MS = 20_000;
-/** Reasoning is hidden, so only the clock bounds it. Both figures are meant to be well beyond any of these vendors'. */
+/** Reasoning is hidden, so only the clock bounds it. Both figures are assumed to be well beyond any of these vendors'. */
 const MOST_TOKENS_A_SECOND = 500;
 const SECONDS_TO_STOP = 4;
 

@@ -1,4 +1,5 @@
 // The public JSON. Each field is named here, so that a rename elsewhere cannot change it.
+// `Report` is what `--format json` prints. Its findings are in ../model/json.ts.
 
 import type { Lack } from "../base/money";
 import type { PeerId } from "../model/catalog";
@@ -12,6 +13,7 @@ import type { OpinionStatus } from "../protocols/opinion/gate";
 import type { RefineReport } from "../protocols/refine/describe";
 import type { SpecFinding, SpecReport } from "../protocols/spec/describe";
 
+/** An entry of `list --format json`. */
 export interface ReviewSummary {
   id: string;
   verdict: Verdict;
@@ -42,9 +44,11 @@ export interface Budget {
   callCeilings: { review: number; day: number };
 }
 
+/** "interrupted": its process died. That one, and a cancelled one, can be resumed. */
 export type ReviewState = "running" | "finished" | "cancelled" | "interrupted";
 
 export interface Cost {
+  /** Printed as null where it is 0 and there are subscription calls. */
   costUsd: number;
   /** Some call's usage is unknown, and it is charged at its worst case. */
   costEstimated: boolean;
@@ -75,6 +79,11 @@ export interface PeerReport extends Omit<Cost, "costUsd"> {
   servedModel: string | null;
   /** It answered, and its route did not say with which model. */
   modelUnconfirmed: boolean;
+  /**
+   * READY, NOT_READY and NEEDS_EVIDENCE are its own word, the worst over the shards. PENDING: it is still at work.
+   * ABSENT: it turned the request away, or was not called.
+   * FAILED: it took the request and gave nothing that counts, which bars approval.
+   */
   status: PeerStatus;
   /** It revises a text, and has no vote. */
   leads: boolean;
@@ -82,6 +91,7 @@ export interface PeerReport extends Omit<Cost, "costUsd"> {
   mayBeExcused: boolean;
   /** How many runs in a row it has not finished its turn. */
   failedRuns: number;
+  /** What kept it from finishing. `lack` is set if that was a ceiling. */
   problem: { kind: ProblemKind; message: string; lack?: Omit<Raise, "to"> & { needed: number } } | null;
   summary: string;
   evidence: CitationReport[];
@@ -106,12 +116,14 @@ export interface AskReport {
   kind: Ask["kind"];
   target: string;
   reason: string;
+  /** An open ask bars approval. An answer closes nothing: only its peer or a person does. */
   state: "open" | "satisfied" | "waived";
   answers: ({ evidence: string } | { declined: string })[];
 }
 
 export interface CheckReport {
   command: string;
+  /** "unfinished": it timed out or was cancelled, or the working tree was not the snapshot. That bars approval. */
   state: "waiting" | "running" | "passed" | "failed" | "unfinished";
   detail: string;
   evidence: string | null;
@@ -119,9 +131,11 @@ export interface CheckReport {
 
 export interface EvidenceReport {
   id: string;
+  /** Context or a look-up; a check's output; language servers' errors; or what the user or an agent handed in. */
   origin: "repository" | "engine" | "editor" | "user" | "agent";
   name: string;
   note: string;
+  /** Of its masked text. */
   sha256: string;
   bytes: number;
 }
@@ -131,8 +145,11 @@ export interface FileReport {
   oldPath: string | null;
   change: ChangeKind;
   sent: boolean;
+  /** Why it was not sent. A file that is "not UTF-8" is sent with escapes, and is unread all the same. */
   reason: AsideReason | null;
+  /** Set if it was not shown as a plain diff: a lock file's digest, or a notebook's cells. */
   form?: Form;
+  /** No peer could read it, which bars approval unless it is `waived`. */
   unread: boolean;
   added: number;
   removed: number;
@@ -159,6 +176,7 @@ export interface Raise {
 export interface Report extends Cost, ProtocolFields {
   id: string;
   verdict: Verdict;
+  /** Sentences for people, as are `overrides` and the texts of `nextSteps`. Their wording can change. */
   reasons: string[];
   nextSteps: { action: NextStep["action"]; text: string }[];
   state: ReviewState;
@@ -168,11 +186,12 @@ export interface Report extends Cost, ProtocolFields {
   headline: string;
   /** What the change does, in a reviewer's words, which nothing has verified. */
   overview: string | null;
-  /** The files in scope differ from the snapshot by now. */
+  /** The files in scope differ from the snapshot by now, or something else that an approval rests on has changed. */
   stale: boolean;
   scope: string;
   target: TargetReport;
   repository: string | null;
+  /** A hash of what was reviewed. */
   snapshot: string;
   author: PeerId | null;
   byAgent: boolean;
@@ -186,9 +205,10 @@ export interface Report extends Cost, ProtocolFields {
   overrides: string[];
   createdAt: string;
   rounds: number;
+  /** The parts into which it was split to fit the models. */
   shards: number;
   ceilingUsd: number | null;
-  /** Set if a ceiling stopped it, and can be raised. */
+  /** Set if a ceiling stopped it, and can be raised. It names one ceiling, so a resumed review can stop at another. */
   raise: Raise | null;
   maskedSecrets: number;
   peers: PeerReport[];

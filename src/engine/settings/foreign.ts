@@ -1,5 +1,7 @@
 // Settings of the cross-review MCP server that have no meaning here. They stop nothing, and doctor names them.
 
+// Caching needs no setting, the price library has the special rates, the limits on asks are fixed, and no reply is simulated.
+// Judges run only when the operator calls them: straight after a round, they would read the very draft that raised the ask.
 const KEYS = [
   /^(version|log_level|stub|dashboard_port)$/,
   /^(cache|token_streaming|evidence_judge_autowire|evidence_broker|model_cost_rates)(\.|$)/,

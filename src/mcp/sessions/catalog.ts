@@ -1,4 +1,16 @@
 // The 31 tools as they are listed. What they do is in handlers.ts, which loads the engine.
+//
+// They keep the arguments of the cross-review MCP server, and differ from it for these reasons:
+// - Nobody approves what they have not read, so nothing is cut.
+// - Silence is not agreement, so an objection outlasts its peer's absence, and a time-out blocks.
+// - Nobody votes for another peer, so an ask that a judge finds addressed still waits for its asker's READY.
+// - Models miscopy hashes, so the engine works out `evidence_sources`.
+// - Any host can read a session, so secrets are masked. Only an awaited loop's `final_text` has them back.
+// - The money is the user's, so `max_cost_usd` only lowers it, and a loop ends once a round can change nothing.
+// - Nobody waits for a cancelled request, so that aborts its calls and closes its session.
+//
+// Accepted and ignored: `include_token_deltas`, `include_legacy`, `content_type`, `extension`, a judge's `round` and
+// a cancel's `reason`.
 import * as z from "zod";
 import type { Tool, ToolSet } from "../tool";
 import {

@@ -17,6 +17,7 @@ import { readLimited } from "../../subject/read-limited";
 
 const MOST_CASES = 1000;
 
+/** From the root, and from 1 in the new file, with `endLine` included. Removed code is at the line that follows it. */
 const place = z.strictObject({ path: z.string().min(1), line: z.int().min(1), endLine: z.int().min(1).optional() });
 /** A branch would move on, and come to hold the fix. */
 const hash = z
@@ -28,6 +29,7 @@ const LABEL = {
   schema: z.strictObject({
     commit: hash.optional(),
     base: hash.optional(),
+    // A finding at any one of its places finds a defect. Peers see no `note` or `source`.
     defects: z.array(z.strictObject({ places: z.array(place).min(1), note: z.string().optional() })),
     task: z.string().optional(),
     source: z.string().optional(),

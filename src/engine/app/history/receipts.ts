@@ -75,6 +75,7 @@ function provenance(review: Review, seat: SeatRecord): string {
   return `host=${review.terms.author ?? "unknown"}, self_review=${isSelfReview(review, seat)}, claude_auth=${claudeAuth}`;
 }
 
+/** "N real" says that the rest are noise. A peer with no usable reply has no findings, and so stays untriaged. */
 function dispositionOf(findings: Finding[], peer: string): string {
   if (findings.length === 0 || findings.some(({ mark }) => mark === null)) return UNTRIAGED;
   const real = findings.filter(({ mark }) => isConfirmed(mark)).length;

@@ -56,7 +56,7 @@ function accessTo(cloud: CloudId, isClaude: boolean, hasToken: boolean): Service
   return { wire: "gemini", dialect: cloud, keyHeader: hasToken ? undefined : "x-goog-api-key" };
 }
 
-/** Over the maker's own price. docs/clouds.md names the sources. */
+/** Over the maker's own price, as the price list of LiteLLM 1.115.1 has it. */
 function markupOf(cloud: CloudId, { model, region, base_url: gateway, project }: Endpoint): number {
   // Nothing in a request tells a global deployment from one in the dearest zone.
   if (cloud === "azure") return 1.2;

@@ -4,6 +4,7 @@ import { remedy } from "../../model/remedy";
 import type { Decision, Review } from "../../model/review";
 import { positionOf } from "../shared/gate/position";
 
+/** "findings" counts unverified ones too. "absent" is no reply, or a blank one. "nothing_reviewed": no file could be sent. */
 export type OpinionStatus = "findings" | "clean" | "absent" | "format_noncompliant" | "nothing_reviewed";
 
 /** Clean takes a READY with a quote that checks, of every shard. */
