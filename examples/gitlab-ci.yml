@@ -14,7 +14,7 @@
   variables:
     GIT_STRATEGY: clone
     GIT_DEPTH: "0"
-    # No file of the merge request is in these jobs: it could be run, or pass for the kept review.
+    # No file of the repository is in these jobs: it could be run, or pass for the kept review.
     GIT_CHECKOUT: "false"
 
 cross-review:
@@ -41,7 +41,7 @@ cross-review:
       git fetch --quiet origin "+refs/heads/$target:refs/remotes/origin/$target" \
         "+refs/heads/$CI_DEFAULT_BRANCH:refs/remotes/origin/$CI_DEFAULT_BRANCH"
       git remote set-head origin "$CI_DEFAULT_BRANCH"
-      git checkout --quiet --detach "refs/remotes/origin/$CI_DEFAULT_BRANCH"
+      git update-ref --no-deref HEAD "refs/remotes/origin/$CI_DEFAULT_BRANCH"
       git branch --force "$branch" "${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
       if [ -f .cross-review-kept.json ]; then cross-review import .cross-review-kept.json; fi
 

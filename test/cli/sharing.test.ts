@@ -68,10 +68,12 @@ test("apply shows a fix, makes it, and refuses it the second time; delete keeps 
   const preview = await world.cli("apply", id, "F1", "--dry-run");
   assert.ok(preview.stdout.includes(`\n-  ${CHANGED_LINE}\n+  ${SOUND_LINE}\n`));
   assert.deepEqual([preview.code, source()], [0, cartSource(CHANGED_LINE)]);
+  assert.deepEqual([await world.cli("apply", id, "--all", "--dry-run"), source()], [preview, cartSource(CHANGED_LINE)]);
   assert.deepEqual([await world.cli("apply", id, "F1"), source()], [preview, cartSource(SOUND_LINE)]);
   const again = await world.cli("apply", id, "F1");
   assert.deepEqual([again.code, again.stdout, source()], [3, "", cartSource(SOUND_LINE)]);
-  assert.match(again.stderr, /does not apply: the code that it replaces has changed or is gone/);
+  assert.match(again.stderr, /does not apply: the file has it already/);
+  assert.match((await world.cli("apply", id, "--all")).stderr, /No fix of this review applies/);
 
   for (const words of [[], [id, "--all"]])
     assert.match((await world.cli("delete", ...words)).stderr, /either an ID or --all/);
