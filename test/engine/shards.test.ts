@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { findsDefectIn, writeLargeChange } from "../support/large-change";
-import { readyForAnything } from "../support/replies";
+import { finding, idOf, isFirstLook, notReady, readyForAnything, vote, voting } from "../support/replies";
 import { numberedLines } from "../support/repository";
-import { statuses, until, World } from "../support/world";
+import { findingsIn, statuses, until, World } from "../support/world";
 
 const SMALL_WINDOW = { CROSS_REVIEW_OPENAI_CONTEXT_TOKENS: "16000" };
 const RATE_LIMITED = { status: 429, headers: { "retry-after": "0" } };
@@ -96,4 +96,26 @@ test("a vendor that refuses everything is given up on once, and not again for ea
   const report = await world.review();
   assert.deepEqual([report.verdict, statuses(report)], ["undecided", { codex: "READY", claude: "ABSENT" }]);
   assert.ok(world.vendors.callsOf("claude").length < 2 * 12);
+});
+
+test("a vote in one shard neither joins nor withdraws the peer's finding in another", async (t) => {
+  const world = await worldOfShards(t, 2);
+  const lineOf = (path: string): string => `const p${path[4]}_1 = compute(1);`;
+  world.vendors.scripts.claude = (request) => {
+    const [path = ""] = pathsIn(request.texts[1] ?? "");
+    const [own, other] = [idOf(request, path), idOf(request, path) === "F1" ? "F2" : "F1"];
+    const votes = [
+      { ...vote(own, "duplicate", lineOf(path), path), of: other },
+      vote(other, "reject", lineOf(path), path),
+    ];
+    if (!isFirstLook(request)) return voting("NOT_READY", ...votes.slice(0, path === "part0.ts" ? 1 : 2));
+    return notReady(finding({ title: path, detail: "", path, quote: lineOf(path) }));
+  };
+  const { id } = await world.review();
+  const replies = ["F1", "F2"].map((finding) => ({ finding, text: "Is this one defect?" }));
+  const { findings } = await world.resume(id, { replies });
+  assert.deepEqual(findingsIn({ findings }).sort(), ["F1 open claude", "F2 open claude"]);
+  for (const finding of findings)
+    await world.engine.override(id, { kind: "dismiss", finding: finding.id, reason: "No." });
+  assert.equal(world.engine.report(id).verdict, "approved");
 });

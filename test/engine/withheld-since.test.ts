@@ -108,3 +108,60 @@ test("a parent's approval ends when its dismissal is undone on another branch", 
   await world.engine.reopen((await world.review()).id, "F1");
   assert.equal(await isParentRead(world), true);
 });
+
+test("a parent's approval spares it an agent's review only while today's policy and settings ask no more", async (t) => {
+  const world = await onParent(t);
+  await world.review();
+  world.env.CROSS_REVIEW_BLOCKING_SEVERITY = "medium";
+  assert.equal(await isParentRead(world), true);
+  delete world.env.CROSS_REVIEW_BLOCKING_SEVERITY;
+  for (const [policy, isRead] of [
+    [{ blockingSeverity: "medium" }, true],
+    [{ requiredPeers: ["gemini"] }, true],
+    [{ independentVendors: 3 }, true],
+    [{ maxCostUsd: 9 }, false],
+  ] as const) {
+    world.repo.git("switch", "main");
+    world.repo.commit({ ".cross-review.json": JSON.stringify(policy) });
+    assert.equal(await isParentRead(world), isRead, JSON.stringify(policy));
+  }
+});
+
+test("a review does not resume once a name in its stored listings or its list of files is excluded", async (t) => {
+  const world = await World.withChange(t);
+  commitBeneath(world, { "deals/acme merger.txt": "Soon.\n", "deals/2031/plan.txt": "Later.\n" });
+  world.repo.write({ "acme.png": Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 1]) });
+  world.vendors.scripts = { all: [asking(["file", "deals"]), notReady()] };
+  const { id } = await world.review();
+  for (const pattern of ["acme merger.txt", "deals/2031/**", "*.png"]) {
+    commitBeneath(world, excluding(pattern));
+    await assert.rejects(world.engine.prepareResume(id), /which this repository excludes/, pattern);
+  }
+  commitBeneath(world, excluding("other.txt"));
+  await world.engine.prepareResume(id);
+});
+
+test("a carried finding's words are kept from reviewers once a file that they could repeat is excluded", async (t) => {
+  const world = await World.withChange(t);
+  commitBeneath(world, { "rates.ts": "export const marginOfPartner = 0.37;\n", "REVIEW.md": `${RULE}\n` });
+  const findings = [
+    finding({ detail: `The margin is 0.37. ${RULE}` }),
+    finding({ title: "Sum ignores marginOfPartner", detail: "It is too low.", quote: "return sum;" }),
+  ];
+  world.vendors.scripts = { all: [asking(["file", "rates.ts"]), notReady(...findings)] };
+  await world.review();
+  // This review has not seen the file, and only hands the findings on.
+  world.vendors.scripts = { all: notReady(finding({ quote: "let sum = 0;", title: "Starts at nought" })) };
+  const { id } = await world.review({ fresh: true });
+  const shownOf = async (...texts: string[]): Promise<boolean[]> => {
+    const { sent } = await world.plan({ fresh: true });
+    return texts.map((text) => sent.includes(text));
+  };
+  assert.deepEqual(await shownOf("0.37", "marginOfPartner"), [true, true]);
+  commitBeneath(world, excluding("rates.ts"));
+  assert.deepEqual(await shownOf("0.37", "marginOfPartner", "Loop reads past the end"), [false, false, true]);
+  await assert.rejects(world.engine.prepareResume(id), /rates\.ts, which this repository excludes/);
+  commitBeneath(world, excluding("REVIEW.md"));
+  assert.deepEqual(await shownOf(RULE), [false]);
+  assert.ok((await world.review()).findings.some(({ detail }) => detail.includes(RULE)));
+});

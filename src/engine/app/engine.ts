@@ -11,9 +11,10 @@ import { readSpending } from "./history/spending";
 import { exportReview, importReview, repositoriesOf } from "./history/transfer";
 import { type Host, Services } from "./host";
 import { fetchPullSides, listPullRequests, pullRequestTarget } from "./pull-requests/pull-requests";
-import { acceptEdits, revisionOf } from "./reviews/accept";
+import { acceptEdits, revisedText, revisionOf } from "./reviews/accept";
 import { cancelReview } from "./reviews/cancel";
 import { reverted } from "./reviews/fix-edits";
+import { followDocument, moveDocument } from "./reviews/follow-document";
 import { allFixes, applyAllFixes, applyFix, fixRevision, placeFindings } from "./reviews/in-code";
 import { draftRule, makeRule, ruleRevision } from "./reviews/make-rule";
 import { outlineOf } from "./reviews/outline";
@@ -31,6 +32,7 @@ import {
 } from "./reviews/reading";
 import { renderReview } from "./reviews/render";
 import { reopenFinding } from "./reviews/reopen";
+import { stageFixes, unstagedFiles } from "./reviews/staging";
 import { findingOrigins, suggestionFor } from "./reviews/suggestion";
 import { Texts } from "./sessions/texts";
 import { SETUP_OPERATIONS } from "./setup/operations";
@@ -80,6 +82,7 @@ export function openEngine(host: Host) {
       // Its findings and edits in the user's files.
       ...{ place: placeFindings, fixRevision, applyFix, outline: outlineOf, revision: revisionOf, acceptEdits },
       ...{ allFixes, applyAllFixes },
+      ...{ revisedText, followDocument, moveDocument, unstagedFiles, stageFixes },
       ...{ draftRule, ruleRevision, makeRule },
       ...{ suggestion: suggestionFor, origins: findingOrigins },
       // Past reviews.

@@ -16,6 +16,7 @@ export function sourcesOf(services: Services): Sources {
     editorState: () => services.editorState(),
     history: {
       blob: (hash) => services.store.blob(hash),
+      text: (hash) => services.store.text(hash),
       wholeSnapshot: (hash) => readWholeSnapshot(hash, (piece) => services.store.text(piece)),
       endsOf: (thread) => load(() => services.store.threadEnds(thread)),
       endsWith: (traces) => load(() => services.store.endsWith(traces)),

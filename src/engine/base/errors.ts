@@ -16,6 +16,22 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
+const FILE_PROBLEMS: Record<string, string> = {
+  ENOENT: "there is no such file or folder",
+  ENOTDIR: "a part of its path is not a folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+  EPERM: "permission is denied",
+  EBUSY: "another program is using it",
+  EROFS: "the disk is read-only",
+  ENOSPC: "the disk is full",
+};
+
+/** Why a file could not be read or written, to follow a colon. */
+export function fileProblem(error: unknown): string {
+  return FILE_PROBLEMS[codeOf(error) ?? ""] ?? messageOf(error);
+}
+
 /** For `catch`, where what cannot be read simply is not there. Our own faults are still thrown. */
 export function nullIfUserError(error: unknown): null {
   if (error instanceof UserError) return null;

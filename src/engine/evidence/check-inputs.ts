@@ -3,6 +3,7 @@ import { join, sep } from "node:path";
 import { sha256 } from "../base/bytes";
 import type { ManifestEntry } from "../model/subject";
 import type { Repository } from "../subject/git";
+import { RECEIPTS_FILE } from "../subject/ledger";
 
 const MOST_FILES = 2000;
 /** What programs keep writing to, and no check reads. */
@@ -25,7 +26,7 @@ export async function checkInputs(
   // Those are compared by their content, and may be committed since.
   const sent = new Set(manifest.flatMap((entry) => (entry.sent ? entry.path : [])));
   const files = [...ignored, ...untracked.filter((path) => !sent.has(path))]
-    .filter((path) => !path.endsWith("/") && !CHURN.test(path))
+    .filter((path) => !path.endsWith("/") && !CHURN.test(path) && path !== RECEIPTS_FILE)
     .map((path) => join(repository.root, path))
     .filter((file) => !file.startsWith(dataDir + sep));
   const stamps = await Promise.all(

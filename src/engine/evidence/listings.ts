@@ -1,6 +1,8 @@
 // Answers that are paths: what a folder holds, and the files that have a name.
 
+import { splitLines } from "../base/bytes";
 import { count } from "../base/format";
+import type { Evidence } from "../model/review";
 import { showPath } from "../subject/file-diff";
 import type { Found } from "./items";
 
@@ -34,4 +36,14 @@ export function pathsEndingIn(name: string, paths: Iterable<string>): string[] {
   const end = `/${name.toLowerCase()}`;
   const fits = (path: string): boolean => path.endsWith(end) || path.replace(/\.\w+$/, "").endsWith(end);
   return [...paths].filter((path) => fits(`/${path.toLowerCase()}`));
+}
+
+/** The paths that an answer names without showing their text. A folder's ends in a slash. */
+export function pathsNamedIn({ origin, excerpts, note }: Evidence, readText: () => string): string[] {
+  if (origin !== "repository") return [];
+  const shown =
+    excerpts === null
+      ? splitLines(readText())
+      : [...note.matchAll(/(?:: |, | and )((?:(?!: |, ).)+?):\d/g)].map(([, path = ""]) => path);
+  return shown.filter(Boolean).map((path) => path.replace(/^"(.*)"$/, "$1"));
 }

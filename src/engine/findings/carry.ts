@@ -4,14 +4,14 @@ import { type Found, quotableFiles } from "../evidence/items";
 import type { LookUps } from "../evidence/look-ups";
 import { QuoteChecker } from "../evidence/quotes";
 import { currentSnapshot, findingNumber, isBlocking, isVerified, severityByRule } from "../model/queries";
-import type { Ask, Citation, Claim, Finding, Review, Site } from "../model/review";
+import type { Ask, Citation, Claim, Finding, Gone, Review, Site } from "../model/review";
 import type { FileDiff, ManifestEntry, Snapshot, Subject } from "../model/subject";
 import { exclusionMatcher } from "../subject/exclusion";
 import { isRemembered } from "./memory";
 import { Passages } from "./passages";
 import { secretClaims } from "./secrets";
 import { addsPartOf, asUnchanged, isRewritten, isSameSite, quoteAt, siteOf } from "./site";
-import { isAsleep, isRatedAbove, stateOf } from "./support";
+import { isAsleep, isRatedAbove, leadClaim, stateOf } from "./support";
 
 const LINES_AROUND = 60;
 /** Of fixed findings, and of shelved ones, whose code is looked out for. */
@@ -355,4 +355,13 @@ class Placer {
 
 function gone(citation: Citation): Citation {
   return { ...citation, anchor: null, problem: "the quoted code has changed or is gone" };
+}
+
+/** What the work's own last reviews had open, and the new one does not, since the code is back as it was. */
+export function goneWithTheirCode(earlier: readonly Review[], { shelved }: Pick<Carried, "shelved">): Gone[] {
+  const left = new Set(shelved.filter((finding) => stateOf(finding) === "open").map(({ origin }) => origin));
+  const open = earlier.flatMap(({ findings }) => findings).filter((finding) => stateOf(finding) === "open");
+  return open
+    .filter(({ origin }) => left.delete(origin))
+    .map((finding) => ({ id: finding.id, title: leadClaim(finding).title, path: leadClaim(finding).citation.path }));
 }

@@ -15,8 +15,13 @@ export interface Doubt {
 function mayRepeat(finding: Finding, other: Finding): boolean {
   const isOpen = (one: Finding): boolean =>
     stateOf(one) === "open" && one.claims.every(({ by, outOfScope }) => by !== "engine" && !outOfScope);
+  // One report would be left of the two, and the peer's objection in the other shard would have no ground to dismiss.
+  const isAcrossShards = finding.claims.some((ours) =>
+    other.claims.some((theirs) => ours.by === theirs.by && ours.shard !== theirs.shard),
+  );
   return (
     finding !== other &&
+    !isAcrossShards &&
     isOpen(finding) &&
     isOpen(other) &&
     !(finding.carried && other.carried) &&

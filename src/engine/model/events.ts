@@ -38,6 +38,7 @@ export interface ReviewStarted
     | "asCase"
     | "imported"
     | "copyOf"
+    | "gone"
     | "subject"
     | "thread"
     | "continues"
@@ -109,6 +110,7 @@ export type ReviewEvent =
   | { type: "ask_waived"; ask: string }
   | { type: "file_waived"; path: string }
   | { type: "peer_excused"; peer: PeerId }
+  | { type: "document_moved"; file: string; thread: string | null }
   | { type: "run_stopped"; stop: Stop }
   | { type: "run_ended"; decision: Decision };
 

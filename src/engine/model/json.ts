@@ -41,7 +41,7 @@ export interface VoteReport extends CitationReport {
   severity: Severity | null;
 }
 
-/** Its own words and place are those of its leading report. */
+/** Its words are those of its leading report. Its place is that of the report whose fix it offers. */
 export interface CommonFindingReport extends Omit<ClaimReport, "by" | "state"> {
   id: string;
   blocking: boolean;
@@ -60,6 +60,8 @@ export interface CommonFindingReport extends Omit<ClaimReport, "by" | "state"> {
   mark: Mark | null;
   /** Each raiser's own words. */
   reports: ClaimReport[];
+  /** Set if a raiser has called it wrong or fixed, and that did not count. */
+  whyItStands: string | null;
   /** The exchange, in its order. */
   votes: VoteReport[];
   replies: { by: "user" | "agent" | "lead"; text: string; round: number }[];

@@ -181,3 +181,16 @@ export function isOfSamePlace(review: Review, subject: Subject, superseded: read
     (superseded.some(({ id }) => id === review.id) || review.subject.target.kind === subject.target.kind)
   );
 }
+
+/** A cancel, a crash or a ceiling ended it before its reviewers did. It must not be running. */
+export function wasLeftUnfinished({ decision, stop, turns }: Review): boolean {
+  return (
+    decision === null ||
+    ["cancelled", "interrupted", "budget"].includes(stop?.kind ?? "") ||
+    (decision.verdict === "undecided" && turns.some(({ endings }) => endings.at(-1)?.kind === "budget"))
+  );
+}
+
+export function hasPaidReply({ calls }: Review): boolean {
+  return calls.some(({ result }) => result?.problem === null);
+}

@@ -120,6 +120,10 @@ export function changesBy(review: Review, event: Exclude<RecordedEvent, { type: 
       return { waivedFiles: [...(review.waivedFiles ?? []), event.path] };
     case "peer_excused":
       return { excused: [...review.excused, event.peer] };
+    case "document_moved": {
+      const target = { ...review.subject.target, file: event.file };
+      return { subject: { ...review.subject, target }, thread: event.thread };
+    }
     case "run_stopped":
       return { stop: event.stop };
     case "run_ended":

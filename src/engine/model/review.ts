@@ -95,6 +95,8 @@ export interface Claim {
   dormant: boolean;
   /** The code has been edited since it was said, and so it may be fixed. A narrower scope is no edit. */
   codeChanged: boolean;
+  /** Peers are not shown its detail, or its title either: it was written with a file in view that is now excluded. */
+  withheld?: "detail" | "title";
   /** Those edits were all to other files. */
   fileUnchanged?: boolean;
   state: "open" | "withdrawn" | "fixed";
@@ -160,6 +162,13 @@ export interface Finding {
   settled: boolean;
   /** It comes from an earlier review. */
   carried: boolean;
+}
+
+/** A finding of the last review, under the id that it had there, whose code has left the change. */
+export interface Gone {
+  id: string;
+  title: string;
+  path: string;
 }
 
 export interface Evidence {
@@ -399,6 +408,7 @@ export interface Review {
   numbersTaken?: number;
   /** Findings that are closed or whose code has left, kept for later reviews: that code may come back, or have other copies. */
   shelved?: Finding[];
+  gone?: Gone[];
   asks: Ask[];
   evidence: Evidence[];
   checks: Check[];

@@ -42,6 +42,7 @@ const claim = z.object({
   site: site.extend({ beside: site.optional() }).optional(),
   fileUnchanged: flag.optional(),
   older: flag.optional(),
+  withheld: z.enum(["detail", "title"]).optional(),
   blocksFrom: severity.optional(),
   rule: z.object({ path: maybeText, quote: text }).optional(),
   fixedBy: z.object({ path: text, quote: text }).optional(),
@@ -191,6 +192,7 @@ const anyEvent = () =>
         asks,
       },
       ...{ evidence: z.array(evidence), checks: z.array(check), shelved: findings.optional() },
+      gone: z.array(z.object({ id: text, title: text, path: text })).optional(),
       ...{ waivedFiles: texts.optional(), failedBefore: seats.optional() },
     }),
     eventOf("run_started", { seats, ceilings: ceilings.nullable(), maxRounds: number }),
@@ -245,6 +247,7 @@ const anyEvent = () =>
     eventOf("ask_waived", { ask: text }),
     eventOf("file_waived", { path: text }),
     eventOf("peer_excused", { peer: text }),
+    eventOf("document_moved", { file: text, thread: maybeText }),
     eventOf("run_stopped", { stop: z.object({ kind: text, message: text, lack: lack.optional() }) }),
     eventOf("run_ended", { decision }),
   ]);

@@ -61,6 +61,7 @@ export type AsideReason =
   | "binary"
   | "excluded"
   | "untracked data"
+  | "ledger"
   | "lock file"
   | "secret file"
   | "looks binary"

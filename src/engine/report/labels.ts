@@ -82,13 +82,15 @@ export function summaryLabel({ state, verdict, opinion, stale }: ReviewSummary):
 
 /** Such as "claude withdrew it in round 3". */
 export function voteLabel(
-  { id, raisedBy }: { id: string; raisedBy: string[] },
+  { id, reports }: Pick<FindingReport, "id" | "reports">,
   { peer, vote, round, verified, of, severity }: VoteReport,
 ): string {
+  const own = reports.find(({ by }) => by === peer);
+  const isTakenBack = own?.state !== "open" && (verified || !own?.verified);
   const words = {
     uphold: "upheld it",
-    reject: raisedBy.includes(peer) && verified ? "withdrew it" : "rejected it",
-    fixed: "found it fixed",
+    reject: own === undefined ? "rejected it" : isTakenBack ? "withdrew it" : "asked to withdraw it",
+    fixed: own?.state === "open" ? "called it fixed" : "found it fixed",
     unsure: "was unsure",
     duplicate: of === id ? "joined its own report to it" : `took it for ${of}`,
   };

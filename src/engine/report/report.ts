@@ -1,6 +1,6 @@
 // The one view of a review: `--format json` prints it, and every other format and the panel draw it.
 
-import { count } from "../base/format";
+import { count, listed } from "../base/format";
 import { toUsd } from "../base/money";
 import { mergeFindings } from "../findings/merge";
 import type { Blobs } from "../model/blobs";
@@ -8,7 +8,7 @@ import type { ReviewEvent } from "../model/events";
 import { interruptionEvents } from "../model/interruption";
 import { isStopped } from "../model/problem";
 import { busyTime, currentSnapshot, scopeOf, spentOn } from "../model/queries";
-import type { Call, Decision, PeerStatus, Review, SeatRecord } from "../model/review";
+import type { Call, Decision, Gone, PeerStatus, Review, SeatRecord } from "../model/review";
 import { isSubscription } from "../model/seat";
 import type { ManifestEntry } from "../model/subject";
 import { apply, protocolOf } from "../protocols";
@@ -22,6 +22,7 @@ import { raiseFor } from "./raise";
 
 /** Streamed text has no token count yet. */
 const CHARACTERS_PER_TOKEN = 4;
+const MOST_GONE_NAMED = 5;
 
 export interface Liveness {
   running: boolean;
@@ -50,20 +51,21 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
   const findings = findingReports(review, details.finding);
   const { length: left } = leftToFix({ ...decision, ...own, findings });
   const reservation = left > 0 ? `, with ${count(left, "confirmed finding")} to fix` : "";
+  const outcome =
+    state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, own.opinion?.status ?? null) + reservation;
+  const { gone = [] } = review;
   const overrides = overridesIn(review);
   const leftOut = (review.failedBefore ?? []).filter(({ peer }) => !review.seats.some((seat) => seat.peer === peer));
   return {
     id: review.id,
     ...decision,
     state,
-    headline: headline(
-      state === "running" ? "Reviewing" : outcomeLabel(decision.verdict, own.opinion?.status ?? null) + reservation,
-      findings,
-      details.label ?? snapshot.manifest,
-      overrides,
-    ),
+    headline:
+      own.nothingToReview && state === "finished"
+        ? `Nothing to review${gone.length > 0 ? `: ${count(gone.length, "finding")} gone with the change` : ""}`
+        : headline(outcome, findings, details.label ?? snapshot.manifest, overrides),
     overview: overviewOf(review),
-    reasons: [...decision.reasons, ...(snapshot.notes ?? [])],
+    reasons: [...decision.reasons, ...goneNotes(gone), ...(snapshot.notes ?? [])],
     ...own,
     spec: review.terms.spec?.path ?? null,
     stale: false,
@@ -96,6 +98,14 @@ export function toReport(stored: Review, { running, continuedBy, blobs, streamed
     evidence: review.evidence.map(({ excerpts: _excerpts, forAll: _forAll, ...item }) => item),
     files: snapshot.manifest.map((file) => ({ ...file, waived: review.waivedFiles?.includes(file.path) === true })),
   };
+}
+
+function goneNotes(gone: Gone[]): string[] {
+  if (gone.length === 0) return [];
+  const named = gone.map(({ title, path }) => `"${title}" in ${path}`);
+  return [
+    `Gone with the change that caused it: ${listed(named, MOST_GONE_NAMED)}. A finding counts again if its code comes back.`,
+  ];
 }
 
 /** A running review is read many times between two of its events. */

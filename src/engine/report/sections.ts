@@ -70,6 +70,7 @@ export function exchangeLines(finding: FindingReport, withDetails = false): stri
         ? `${who}: ${words} (${citation.verified ? formatPlace(citation) : "no quote that checks"})`
         : `${who}: ${words}`,
     ),
+    ...(finding.whyItStands === null ? [] : [finding.whyItStands]),
     ...(finding.dismissal === null
       ? []
       : [`${finding.state === "withdrawn" ? "Withdrawn" : "Dismissed"}: ${finding.dismissal}`]),

@@ -48,7 +48,8 @@ export class Store {
         for (const piece of isNewSnapshot ? piecesOf(this.text(hash)) : []) this.noteUse(review.id, piece);
       }
       this.database.run(
-        "INSERT INTO reviews VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (id) DO UPDATE SET summary = excluded.summary",
+        `INSERT INTO reviews VALUES (?, ?, ?, ?, NULL, ?)
+         ON CONFLICT (id) DO UPDATE SET summary = excluded.summary${event.type === "document_moved" ? ", thread = excluded.thread" : ""}`,
         review.id,
         review.createdAt,
         review.subject.root,

@@ -15,6 +15,7 @@ import { encryptedPaths, type ListedChange, listChanges } from "./git-changes";
 import { type ReadChange, readContents } from "./git-contents";
 import { joinMovesPastExclusion } from "./git-moves";
 import { SUBMODULE_MODE } from "./git-objects";
+import { isLedgerExport } from "./ledger";
 import { Reader, type Version } from "./reader";
 import { capturedFileOf } from "./reading";
 import { dataReason, isProgram, mayBeData, originalOf } from "./untracked-data";
@@ -64,7 +65,10 @@ export async function captureGit(
     if (aside === null || aside === "data or source") wanted.push(change);
     else leftOut.push({ ...namesOf(change), tracked, aside, diff: null });
   }
-  const read = joinMoves((await readContents(repository, wanted, attributes, undecided)).filter(hasChanged));
+  const changed = joinMoves((await readContents(repository, wanted, attributes, undecided)).filter(hasChanged));
+  const ledger = changed.find(isLedgerExport);
+  if (ledger) leftOut.push({ ...namesOf(ledger), tracked: ledger.tracked, aside: "ledger", diff: null });
+  const read = changed.filter((change) => change !== ledger);
 
   return {
     id: identity(read),

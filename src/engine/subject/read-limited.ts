@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { messageOf, UserError } from "../base/errors";
+import { fileProblem, UserError } from "../base/errors";
 import { formatBytes } from "../base/format";
 import { LIMITS } from "./limits";
 
@@ -21,7 +21,7 @@ export async function readLimited(
       chunks.push(chunk);
     }
   } catch (error) {
-    throw new UserError(`${what} cannot be opened (${messageOf(error)}). Check its path.`);
+    throw new UserError(`${what} cannot be opened: ${fileProblem(error)}.`);
   }
   if (bytes > limit) throw new UserError(refusal);
   return Buffer.concat(chunks);

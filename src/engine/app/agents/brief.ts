@@ -63,7 +63,7 @@ function briefFinding(finding: FindingReport): BriefFinding {
     ? `${voteLabel(finding, answer)}: ${answer.reason}`
     : last && `${lineageLabel(last)}: ${last.reason}`;
   const note = cut(
-    [...labels, finding.rule && ruleLabel(finding.rule), words].filter(Boolean).join("; "),
+    [...labels, finding.whyItStands, finding.rule && ruleLabel(finding.rule), words].filter(Boolean).join("; "),
     LONGEST.detail,
   );
   return {

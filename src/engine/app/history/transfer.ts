@@ -4,15 +4,15 @@ import { basename, join, resolve } from "node:path";
 import * as z from "zod";
 import { decodeText, sha256 } from "../../base/bytes";
 import { nullIfUserError, UserError } from "../../base/errors";
-import { filesWithErrors } from "../../evidence/editor-errors";
+import type { Blobs } from "../../model/blobs";
 import type { RecordedEvent } from "../../model/events";
-import { POLICY_FILE } from "../../model/policy";
 import { currentSnapshot } from "../../model/queries";
 import type { Review } from "../../model/review";
 import type { Seat } from "../../model/seat";
 import type { Target } from "../../model/subject";
 import type { PeerDirectory } from "../../peers/directory";
 import { apply, protocolOf, replay } from "../../protocols";
+import { excludedFilesIn } from "../../protocols/shared/change/excluded-since";
 import { editsOf } from "../../report/labels";
 import { toReport } from "../../report/report";
 import { readEvents, toStored } from "../../store/codec";
@@ -20,7 +20,6 @@ import { piecesOf, readBlob } from "../../store/pieces";
 import { MIGRATIONS } from "../../store/schema";
 import { repositoryAt } from "../../subject/capture";
 import { pathIn, realFile } from "../../subject/capture-document";
-import { asideByName } from "../../subject/file-kinds";
 import { openRepository } from "../../subject/git";
 import { LINK_MODE } from "../../subject/git-objects";
 import { LIMITS, requireSize } from "../../subject/limits";
@@ -55,6 +54,8 @@ function withDocuments(target: Target, rename: (file: string) => string): Target
 
 /** An event without what belongs to one store or machine. */
 function portable({ imported: _, ...event }: RecordedEvent): RecordedEvent {
+  if (event.type === "document_moved")
+    throw new UserError(`${basename(event.file)} was reviewed under another name. Review it again, and export that.`);
   if (event.type !== "review_started") return event;
   const { subject, terms } = event;
   const target = withDocuments(subject.target, (file) => {
@@ -186,6 +187,7 @@ function checked(events: RecordedEvent[], blobs: string[]): Review {
   const isWhole =
     canTravel(review) &&
     review.events === events.length &&
+    events.every(({ type }) => type !== "document_moved") &&
     /^[0-9a-f]{12}$/.test(id) &&
     snapshots.every(({ base, head }) => /^[0-9a-f]*$/.test(`${base ?? ""}${head ?? ""}`)) &&
     calls.every(({ result, reserved }) => Number.isSafeInteger(result?.cost ?? reserved)) &&
@@ -219,9 +221,8 @@ function parseBundle(bytes: Uint8Array): { events: RecordedEvent[]; blobs: strin
 }
 
 /** A review goes on only with files that the repository lets out today, and an imported one only with this user's peers. */
-export function requireSendable(review: Review, seats: Seat[], directory: PeerDirectory): void {
-  const { id, subject, terms, evidence, imported } = review;
-  const files = currentSnapshot(review).manifest.filter(({ sent }) => sent);
+export function requireSendable(review: Review, seats: Seat[], directory: PeerDirectory, blobs: Blobs): void {
+  const { id, terms, imported } = review;
   const own = [...directory.byDefault(), ...(directory.settings.panel ?? [])];
   const stranger = seats.find(
     ({ peer, unavailable, required }) => unavailable === null && !required && !own.includes(peer),
@@ -230,13 +231,9 @@ export function requireSendable(review: Review, seats: Seat[], directory: PeerDi
     throw new UserError(
       `The imported review ${id} has ${stranger.peer} on its panel, and yours has not. Review it afresh.`,
     );
-  const aside = asideByName({ ...subject, paths: [] }, terms.policy.exclude);
-  const lookedUp = [...evidence.flatMap(({ excerpts }) => excerpts ?? []), ...filesWithErrors(evidence)];
-  const withheld = [...files, ...lookedUp].find(
-    (file) => file.path !== POLICY_FILE && aside({ oldPath: null, ...file, tracked: true }) === "excluded",
-  );
+  const [withheld] = excludedFilesIn(review, terms.policy.exclude, blobs);
   if (withheld)
     throw new UserError(
-      `${imported ? "The imported review" : "Review"} ${id} holds ${withheld.path}, which this repository excludes. Review it afresh.`,
+      `${imported ? "The imported review" : "Review"} ${id} holds ${withheld}, which this repository excludes. Review it afresh.`,
     );
 }

@@ -4,13 +4,12 @@ import { UserError } from "../../base/errors";
 import type { DocumentTarget } from "../../model/subject";
 import type { Report } from "../../report/json";
 import { readDocument } from "../../subject/capture-document";
-import { withLineFeeds } from "../../subject/document/edits";
 import { textIdentity } from "../../subject/document/version";
 import { rewriteFile } from "../../subject/document/write";
-import { Masker } from "../../subject/secrets/masker";
 import type { Services } from "../host";
 import { recordAcceptance, workingCopyOf } from "./acceptance";
 import { requireNewest } from "./amend";
+import { followDocumentOf, holdsWorkingCopy } from "./follow-document";
 import { showReview } from "./reading";
 
 /** The user's text as it is now, and with the edits. Unmasked, so for the user's eyes only. */
@@ -29,9 +28,12 @@ export async function revisionOf(services: Services, id: string): Promise<Revisi
   if (!copy.hasEdits) throw new UserError("This review has no edits that your file lacks.");
   const { file } = review.subject.target as DocumentTarget;
   const before = await readDocument(services.environment, file);
-  const masker = await Masker.create((await services.settings()).allKeys, review.terms.policy.falseSecrets);
-  const masked = await masker.maskAtOnce(withLineFeeds(before), null);
-  return { file, before, after: textIdentity(masked) === textIdentity(copy.text) ? before : copy.madeOn(before) };
+  return { file, before, after: (await holdsWorkingCopy(services, review, before)) ? before : copy.madeOn(before) };
+}
+
+/** The document with its edits as the reviewers left it, masked. It needs no file, so it can always be read. */
+export function revisedText({ store }: Services, id: string): string {
+  return workingCopyOf(store, store.find(id)).text;
 }
 
 /** Without `write`, the edits go into the file on the disk. */
@@ -39,6 +41,8 @@ export async function acceptEdits(services: Services, id: string, write?: Writer
   const { store } = services;
   const fullId = store.resolveId(id);
   requireNewest(services, fullId);
+  // A file that has the edits already is accepted below, as it is.
+  if (!workingCopyOf(store, store.find(fullId)).hasEdits) await followDocumentOf(services, fullId);
   const run = services.writerOf(fullId);
   try {
     run.keepAlive();

@@ -17,9 +17,13 @@ export function workingCopyOf(blobs: Blobs, review: Review): WorkingCopy {
 }
 
 export function recordAcceptance(run: ReviewWriter, identity: string): void {
+  recordWithVerdict(run, workingCopyOf(run.store, run.review).acceptance(identity));
+}
+
+export function recordWithVerdict(run: ReviewWriter, event: ReviewEvent): void {
   run.store.transaction(() => {
     const closing: ReviewEvent[] = run.review.decision === null ? interruptionEvents(run.review) : [];
-    run.record(...closing, workingCopyOf(run.store, run.review).acceptance(identity));
+    run.record(...closing, event);
     run.record({ type: "run_ended", decision: protocolOf(run.review).decide(run.review) });
   });
 }

@@ -13,6 +13,7 @@ import { replyEvents } from "../../protocols/shared/replies";
 import { type ResumeRequest, readRunRequest } from "../../protocols/shared/request";
 import type { Recorder } from "../../protocols/shared/run";
 import { policyNow } from "../../subject/capture";
+import { absolute } from "../../subject/capture-document";
 import { Masker } from "../../subject/secrets/masker";
 import { requireEvidenceLeft, requireRebuttalsLeft } from "../agents/limits";
 import { asCallers } from "../agents/shell";
@@ -22,6 +23,7 @@ import { withPullAsItIsNow } from "../pull-requests/pull-requests";
 import { removalNotices } from "../setup/seating";
 import { sourcesOf } from "../sources";
 import { requireNewest } from "./amend";
+import { followDocument, followDocumentOf } from "./follow-document";
 import { PreparedReview } from "./prepared";
 import { readyRoutes } from "./ready-routes";
 
@@ -43,6 +45,7 @@ async function open(services: Services, given: AnyRequest): Promise<PreparedRevi
   if ("target" in request) request.target = await withPullAsItIsNow(services, request.folder, request.target);
   const { peers, lead, settler } = request as Partial<Record<"peers" | "lead" | "settler", unknown>>;
   await readyRoutes(services, peers, lead, settler);
+  if ("file" in request && !request.fresh) await followDocument(services, absolute(request.file));
   const opened = await protocol.open(request, sourcesOf(services));
   if ("resume" in opened) {
     const attachments = opened.checks ? [] : request.attachments;
@@ -77,6 +80,7 @@ async function reopen(
   request: ResumeRequest,
   repeat: Repeat | null,
 ): Promise<PreparedReview> {
+  await followDocumentOf(services, id);
   const stored = services.store.find(id);
   const protocol = protocolOf(stored);
   const policy = await policyNow(services.environment, stored.subject, stored.terms.policy);
@@ -105,7 +109,7 @@ async function reopen(
   const ask = request.ask === undefined ? null : openAsk(review, request.ask);
   if (ask && !review.seats.some(({ peer }) => peer === ask.peer))
     throw new UserError(`${ask.peer} has left the panel, and cannot read an answer. Waive ${ask.id}.`);
-  requireSendable(review, work.seats, directory);
+  requireSendable(review, work.seats, directory, services.store);
 
   const catchUp = (writer: Recorder): void => {
     work.catchUp?.(writer);

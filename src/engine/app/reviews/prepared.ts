@@ -5,7 +5,7 @@ import type { Ceilings } from "../../base/money";
 import type { Found } from "../../evidence/items";
 import type { ReviewEvent } from "../../model/events";
 import { interruptionEvents } from "../../model/interruption";
-import { requireOpen } from "../../model/queries";
+import { requireOpen, wasLeftUnfinished } from "../../model/queries";
 import type { Review } from "../../model/review";
 import type { Network } from "../../peers/network";
 import { apply, protocolOf } from "../../protocols";
@@ -13,7 +13,6 @@ import { addEvidence } from "../../protocols/shared/add-evidence";
 import { type Plan, type Price, wholePlan } from "../../protocols/shared/plan";
 import type { Opening, Repeat, Work } from "../../protocols/shared/protocol";
 import type { PlannedCall, Recorder } from "../../protocols/shared/run";
-import { notesOnIndex } from "../../protocols/shared/staleness";
 import type { Report } from "../../report/json";
 import { asReused } from "../../report/report";
 import { priceOf } from "../../runner/budget";
@@ -26,6 +25,7 @@ import { requireNewest } from "./amend";
 import { answerFor } from "./answer-copy";
 import { loadReview, readReport } from "./reading";
 import { type Asking, reviewOfSameQuestion, untilEnded } from "./side-by-side";
+import { notesOnIndex } from "./staging";
 
 type NewReview = Asking & Pick<Opening, "superseded" | "storedAnswer">;
 
@@ -171,7 +171,7 @@ export class PreparedReview {
       return { id: run, done: untilEnded(store, run).then(() => this.report(run).then(asReused)), isJoined: true };
     this.services.runs.set(run.id, run);
     const done = this.finish(run, network, ceilings).then(() => this.report(run.id));
-    const isRecheck = "review" in opening && opening.repeat?.checks !== undefined;
+    const isRecheck = "review" in opening && opening.repeat?.checks !== undefined && !wasLeftUnfinished(this.outset);
     const { calls } = this.outset;
     return {
       id: run.id,
@@ -199,7 +199,10 @@ export class PreparedReview {
     const review = loadReview(this.services, id);
     const sources = sourcesOf(this.services);
     const isStale = this.preparation.work.isStale ?? protocolOf(review).isStale;
-    const [stale, notes] = await Promise.all([isStale(review, sources), notesOnIndex(sources, review)]);
+    const [stale, notes] = await Promise.all([
+      isStale(review, sources),
+      notesOnIndex(this.services, review, readReport(this.services, id)),
+    ]);
     const report = readReport(this.services, id);
     return { ...report, stale, reasons: [...report.reasons, ...notes] };
   }

@@ -4,7 +4,7 @@ import { renderEvidence } from "../../evidence/items";
 import type { Review } from "../../model/review";
 import { protocolOf } from "../../protocols";
 import { RESUME } from "../../protocols/shared/gate/reasons";
-import { differs, identityNow, notesOnIndex } from "../../protocols/shared/staleness";
+import { differs, identityNow } from "../../protocols/shared/staleness";
 import type { Budget, Report, ReviewSummary } from "../../report/json";
 import { hasRoomByNow } from "../../report/raise";
 import { type Liveness, toReport } from "../../report/report";
@@ -13,6 +13,8 @@ import type { StoredSummary } from "../../store/summary";
 import { rootOf } from "../history/record";
 import type { Services } from "../host";
 import { sourcesOf } from "../sources";
+import { followDocumentOf } from "./follow-document";
+import { notesOnIndex } from "./staging";
 
 export function loadReview({ runs, store }: Services, id: string): Review {
   return runs.get(id)?.review ?? store.views.review(store.resolveId(id));
@@ -56,12 +58,13 @@ export async function isStale(services: Services, id: string): Promise<boolean> 
 
 /** The report, with `stale` worked out. */
 export async function showReview(services: Services, id: string): Promise<Report> {
+  await followDocumentOf(services, id);
   const [report, review] = [readReport(services, id), loadReview(services, id)];
   const stale = await isStale(services, id);
   return {
     ...report,
     stale,
-    reasons: [...report.reasons, ...(stale ? [] : await notesOnIndex(sourcesOf(services), review))],
+    reasons: [...report.reasons, ...(stale ? [] : await notesOnIndex(services, review, report))],
   };
 }
 

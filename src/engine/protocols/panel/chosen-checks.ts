@@ -14,7 +14,7 @@ export function checkCommands(
 ): string[] {
   const changed = files.filter(({ aside }) => aside !== "excluded").map(({ path }) => path);
   const listed =
-    root === null || target.kind === "patch" || request.noChecks || request.asCase
+    root === null || target.kind === "patch" || "pull" in target || request.noChecks || request.asCase
       ? []
       : checks.filter(
           (check) =>

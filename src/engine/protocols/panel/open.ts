@@ -1,13 +1,14 @@
 import { sha256 } from "../../base/bytes";
 import { bytesOf } from "../../evidence/items";
-import { carryOver, type Handover, secretKey } from "../../findings/carry";
+import { carryOver, type Destination, goneWithTheirCode, type Handover, secretKey } from "../../findings/carry";
 import { secretClaims } from "../../findings/secrets";
 import { currentSnapshot, isOfSamePlace } from "../../model/queries";
-import type { Check, Finding, Review, Terms } from "../../model/review";
+import type { Check, Finding, Gone, Review, Terms } from "../../model/review";
 import { type Seat, seatIdentity } from "../../model/seat";
 import type { Snapshot } from "../../model/subject";
 import { headOf } from "../../subject/line-of-work";
 import { contextFor, evidenceSourcesFor } from "../shared/change/evidence-sources";
+import { withholdWords } from "../shared/change/excluded-since";
 import { hasChangedSince, readChangeFor, recordOfChange } from "../shared/change/read";
 import type { Opening, Repeat } from "../shared/protocol";
 import { type ChangeRequest, readRunRequest } from "../shared/request";
@@ -19,7 +20,7 @@ import { withEarlierAnswers } from "./earlier-answers";
 import { heldToEarlier } from "./held-terms";
 import { failedPeersIn, waiversIn } from "./inherited";
 import { Recall } from "./recall";
-import { nearestContinued, type Related, relatedReviews } from "./related";
+import { type NewChange, nearestContinued, type Related, relatedReviews } from "./related";
 import { repeatOf } from "./repeat";
 import { panelWork, rememberingVote } from "./work";
 
@@ -63,8 +64,16 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
   });
   const ownEvidence = [...attached, ...change.editorErrors, ...files, ...contextOf(promptInput)];
   const recall = new Recall(sources, { root: subject.root, promptInput, lookUps });
-  const carried =
+  const recalled =
     thread === CHANGES ? await recall.addTo(handed, ownEvidence, (a, b) => wereTogether(related, a, b)) : handed;
+  const holders = related.map(({ review }) => review);
+  const { findings } = withholdWords(sources.history, recalled.findings, holders, policy.exclude);
+  const carried = { ...recalled, findings };
+
+  const gone =
+    thread === null
+      ? await goneFromEmptyChange(sources, { captured, snapshot, head, lookUps })
+      : goneWithTheirCode(superseded, carried);
 
   const secrets = secretClaims(snapshot).map(secretKey);
   const unread = manifest.filter((entry) => entry.unread);
@@ -88,7 +97,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
     request.fresh || (review.imported && checks.length > 0) ? [] : review,
   );
   const demands = { snapshot, terms, seats, attached, checks, failedChecks };
-  const question = { subject, base, demands, fingerprintWith, carried, superseded };
+  const question = { subject, base, demands, commands, fingerprintWith, carried, superseded };
   const repeated = await repeatOf(sources, request, candidates, question);
   if ("resume" in repeated) return repeated;
   // A check can read what git does not track, so its old result proves nothing. The peers' replies are kept.
@@ -120,6 +129,7 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
       waivedFiles: waiversIn(related, snapshot),
       failedBefore: failedPeersIn(related),
       ...(failedChecks.length > 0 && { failedChecks }),
+      ...(gone.length > 0 && { gone }),
     },
   };
 }
@@ -127,6 +137,20 @@ export async function openPanel(request: ChangeRequest, sources: Sources): Promi
 /** With --allow-empty a change passes that sends nothing, so it must answer for what is open on its files. */
 function concernsCode({ files, addedSecrets, manifest }: Snapshot, { allowEmpty }: ChangeRequest): boolean {
   return files.length + addedSecrets.length > 0 || manifest.some(({ unread }) => unread || allowEmpty);
+}
+
+/** An empty change continues no review, so that its findings hold again when their code comes back, as from a stash. */
+async function goneFromEmptyChange(
+  sources: Sources,
+  change: NewChange & Pick<Destination, "lookUps">,
+): Promise<Gone[]> {
+  const { captured, snapshot, lookUps } = change;
+  const own = (await relatedReviews(sources, change)).filter(({ isSuperseded }) => isSuperseded);
+  const to = { snapshot, subject: captured.subject, shardOf: () => 0, lookUps, exclude: captured.policy.exclude };
+  return goneWithTheirCode(
+    own.map(({ review }) => review),
+    await carryOver(own, to),
+  );
 }
 
 /** An ask is closed by its peer's next READY, so one that an older copy of the work still holds is out of date. */

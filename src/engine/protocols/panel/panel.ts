@@ -1,6 +1,6 @@
 import { tracesLeftBy } from "../../findings/traces";
 import type { ReviewEvent } from "../../model/events";
-import { currentSnapshot, isBlocking, openClaims, unreadFiles } from "../../model/queries";
+import { currentSnapshot, isBlocking, openClaims, unreadFiles, wasLeftUnfinished } from "../../model/queries";
 import type { Review } from "../../model/review";
 import { CHANGE_SUBJECTS, changeRequestOf, rereadChange, reviewedSide } from "../shared/change/read";
 import { decide } from "../shared/gate/gate";
@@ -25,9 +25,14 @@ export const PANEL: Protocol<ChangeRequest> = {
   async reopen(review, occasion, sources) {
     const change = await rereadChange(review, occasion, sources);
     if (occasion.checks === undefined) return panelWork(change, rememberingVote(sources, change));
-    // No peer is called, and the run ends as the last one did.
     return {
-      ...panelWork(change, (context) => runChecks(context).then(() => review.stop)),
+      // If it has a verdict of its own, no peer is called, and the run ends as the last one did.
+      ...panelWork(
+        change,
+        wasLeftUnfinished(review)
+          ? rememberingVote(sources, change)
+          : (context) => runChecks(context).then(() => review.stop),
+      ),
       catchUp: (writer) =>
         writer.record(
           ...review.checks.map(

@@ -1,6 +1,13 @@
 // What a question gets that has been asked before.
 
-import { currentSnapshot, isBlocking, isOfSamePlace, openClaims } from "../../model/queries";
+import {
+  currentSnapshot,
+  hasPaidReply,
+  isBlocking,
+  isOfSamePlace,
+  openClaims,
+  wasLeftUnfinished,
+} from "../../model/queries";
 import type { Review, Terms } from "../../model/review";
 import type { Subject } from "../../model/subject";
 import { hasSpecChanged } from "../shared/change/against-spec";
@@ -16,6 +23,8 @@ interface Question {
   subject: Subject;
   base: string | null;
   demands: Demands;
+  /** Of its checks, unmasked. */
+  commands: string[];
   fingerprintWith(task: string | null, terms: Terms): string;
   /** What a new review would start with, and those whose place it would take. */
   carried: Pick<Review, "findings" | "asks">;
@@ -99,7 +108,8 @@ async function repeatFrom(
 ): Promise<Answer> {
   const { byAgent, noSecondDraw } = request;
   const {
-    demands: { terms },
+    demands: { terms, snapshot },
+    commands,
     fingerprintWith,
   } = question;
   // An agent gets no second draw on the same code, nor a second ceiling for it, by other words or under another name.
@@ -110,6 +120,9 @@ async function repeatFrom(
     if (isWorthResuming(asked, fingerprintWith(taskOf(sources, asked), { ...terms, author })))
       return { resume: asked.id };
   }
+  const isCutShort = same && !same.imported && !sources.history.isRunning(same.id) && wasLeftUnfinished(same);
+  if (isCutShort && hasPaidReply(same) && same.fingerprint === fingerprintWith(snapshot.task, terms))
+    return { resume: same.id, checks: commands };
   return { storedAnswer: same && (await answers(sources, request, same, question)) ? same.id : null };
 }
 
@@ -139,9 +152,9 @@ function knowsOf(history: History, review: Review, carried: Question["carried"])
 }
 
 /** An objection that no peer has looked at in this snapshot is only inherited. */
-function hasOwnVerdict({ decision, calls, stop }: Review): boolean {
-  const wasAsked = calls.some(({ result }) => result?.problem === null) && stop?.kind !== "cancelled";
-  return wasAsked && (decision?.verdict ?? "undecided") !== "undecided";
+function hasOwnVerdict(review: Review): boolean {
+  const wasAsked = hasPaidReply(review) && review.stop?.kind !== "cancelled";
+  return wasAsked && (review.decision?.verdict ?? "undecided") !== "undecided";
 }
 
 function isAbout(review: Review, { demands, base }: Question): boolean {

@@ -2,6 +2,7 @@ import { Passages } from "../../findings/passages";
 import { remedy } from "../../model/remedy";
 import type { Stop, Terms } from "../../model/review";
 import { isSubscription, type Seat } from "../../model/seat";
+import { withholdWords } from "../shared/change/excluded-since";
 import { type ChangeReview, changeWork } from "../shared/change/work";
 import { independentVendors, lackOfVendors, whyPanelCannotApprove } from "../shared/gate/vendors";
 import type { SeatOffer } from "../shared/plan";
@@ -22,7 +23,8 @@ export function rememberingVote(sources: Sources, { promptInput, lookUps }: Chan
     if (run.review.thread !== CHANGES) return runVote(context);
     const memory = new Recall(sources, { root: run.review.subject.root, promptInput, lookUps });
     const recall = async (): Promise<void> => {
-      const findings = (await memory.since(run.review))(run.review);
+      const recalled = (await memory.since(run.review))(run.review);
+      const { findings } = withholdWords(sources.history, recalled, [], run.review.terms.policy.exclude);
       if (findings.length > 0) run.record({ type: "findings_recalled", findings });
     };
     await recall();

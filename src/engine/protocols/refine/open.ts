@@ -4,6 +4,7 @@ import { sha256 } from "../../base/bytes";
 import { nullIfUserError, UserError } from "../../base/errors";
 import { scanAttachments } from "../../evidence/attachments";
 import { bytesOf } from "../../evidence/items";
+import { hasPaidReply, wasLeftUnfinished } from "../../model/queries";
 import type { Review } from "../../model/review";
 import { seatIdentity } from "../../model/seat";
 import { oneOf, PEER_LIST } from "../../settings/values";
@@ -11,7 +12,7 @@ import { absolute, isUntitled, realFile, siteOf } from "../../subject/capture-do
 import { textIdentity } from "../../subject/document/version";
 import { Masker } from "../../subject/secrets/masker";
 import { readVersion } from "../shared/documents";
-import type { Opening, Reopening, Work } from "../shared/protocol";
+import type { Opening, Reopening, Repeat, Work } from "../shared/protocol";
 import { type CommonRequest, optional, readChoices, readRunRequest, termsOf } from "../shared/request";
 import type { Sources } from "../shared/sources";
 import { documentThread } from "../shared/threads";
@@ -31,7 +32,7 @@ export interface RefineRequest extends CommonRequest {
   lead?: string;
 }
 
-export async function openRefine(request: RefineRequest, sources: Sources): Promise<Opening<RefineEvent>> {
+export async function openRefine(request: RefineRequest, sources: Sources): Promise<Opening<RefineEvent> | Repeat> {
   const file = absolute(request.file);
   const mode = optional(oneOf(["ship", "circular"]), request.mode, "--mode") ?? "ship";
   const [named = null] = optional(PEER_LIST, request.lead, "--lead") ?? [];
@@ -79,6 +80,13 @@ export async function openRefine(request: RefineRequest, sources: Sources): Prom
     mode === "ship" && cannotStart === null ? chooseLead(seats, named, { terms, findings, asks: [] }, subject) : null;
   const fingerprint = sha256(JSON.stringify([mode, named, terms, seats.map(seatIdentity), evidence]));
   const original = { document: read.document, snapshot: promptInput.snapshot.id };
+  const last = request.fresh || earlier.length > 1 ? undefined : earlier[0];
+  const isCutShort = last && !last.imported && !sources.history.isRunning(last.id) && wasLeftUnfinished(last);
+  if (isCutShort && hasPaidReply(last) && last.fingerprint === fingerprint) {
+    const then = refineStateOf(last).original;
+    if (then?.document === original.document && then.snapshot === original.snapshot)
+      return { resume: last.id, checks: [] };
+  }
   const start = openingOf({ subject: { root, target, paths: [], prefix: "" }, terms }, promptInput, {
     mode,
     lead,

@@ -1,7 +1,8 @@
 // Whether another turn at a text could change anything. Pure.
+import { leadClaim, stateOf, supportOf } from "../../findings/support";
 import type { PeerId } from "../../model/catalog";
-import { currentSnapshot, isBlocking, openClaims, votersOf } from "../../model/queries";
-import type { Evidence, Review, Stop } from "../../model/review";
+import { currentSnapshot, isAtLeast, isBlocking, openClaims, votersOf } from "../../model/queries";
+import type { Evidence, Finding, Review, Stop } from "../../model/review";
 import { refinePosition } from "./position";
 import type { RefineRevision } from "./state";
 import { refineStateOf } from "./versions";
@@ -51,6 +52,17 @@ export function hasWorkForLead(review: Review): boolean {
     review.asks.some(({ peer, state }) => state === "open" && !isAwaited(peer)) ||
     openClaims(review).some((claim) => !isAwaited(claim.by) && (isBlocking(review, claim) || isHeldTo(claim.by)))
   );
+}
+
+/** Errors in a document that do not block, that two vendors agree on, and that its lead has not been told of. */
+export function hasErrorsToWorkIn(review: Review): boolean {
+  const { original, lead, revisions } = refineStateOf(review);
+  const isDue = (finding: Finding): boolean =>
+    stateOf(finding) === "open" &&
+    supportOf(review, finding) === "confirmed" &&
+    isAtLeast(leadClaim(finding).severity, "medium") &&
+    !revisions.some(({ brief }) => brief.includes(finding.id));
+  return original !== null && lead !== null && review.findings.some(isDue);
 }
 
 const isReadable = ({ status }: { status: string | null }): boolean => status !== null;

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { renderEvidence } from "../../evidence/items";
+import { offeredFix } from "../../findings/offered-fix";
 import { ORIGIN_LABELS } from "../../model/origins";
 import type { Prompt } from "../../model/prompt";
 import type { Ask, Claim, Evidence } from "../../model/review";
@@ -71,6 +72,12 @@ export interface Revising extends Subject {
   evidence: ShownEvidence;
 }
 
+function findingText(claim: Revising["findings"][number]): string {
+  const fix = offeredFix(claim, true);
+  const suggested = fix === null ? [] : [`  suggested in place of the quote: ${fix || "nothing"}`];
+  return [...claimLines(claim.finding, claim), ...suggested].join("\n");
+}
+
 export function revisionPrompt(revising: Revising): Prompt {
   const { mode, focus, findings, asks, evidence } = revising;
   const duty =
@@ -82,8 +89,7 @@ export function revisionPrompt(revising: Revising): Prompt {
   const sections = [
     duty,
     focus && `Look hardest at this.\n${fence("FOCUS", focus)}`,
-    findings.length > 0 &&
-      fence("FINDINGS", findings.map((claim) => claimLines(claim.finding, claim).join("\n")).join("\n\n")),
+    findings.length > 0 && fence("FINDINGS", findings.map(findingText).join("\n\n")),
     asks.length > 0 &&
       `Reviewers want evidence for these.\n${fence("ASKS", asks.map(({ target, reason }) => `${target}: ${reason}`).join("\n"))}`,
     ...evidenceSections(evidence),

@@ -42,7 +42,14 @@ export function reduceRefine(review: Review, event: RecordedEvent<RefineEvent>):
       return changed({
         original: { document: event.document, snapshot: currentSnapshot(review).id },
         since: { ...since, accepted: revisions.length },
+        ...(state.original?.snapshot !== currentSnapshot(review).id && {
+          beforeAcceptance: { original: state.original, accepted: since.accepted },
+        }),
       });
+    case "acceptance_undone": {
+      const { original, accepted } = state.beforeAcceptance ?? { ...state, ...since };
+      return changed({ original, since: { ...since, accepted }, beforeAcceptance: undefined });
+    }
     case "round_ended":
       return changed({ rounds: [...rounds, { ...event.round, endedAt: at }], due: event.next });
     case "ask_judged":

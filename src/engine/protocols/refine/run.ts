@@ -9,7 +9,7 @@ import { peerShardsOf } from "../shared/voting/rounds";
 import { runVote } from "../shared/voting/run";
 import { awaitedPeers, decideText } from "./gate";
 import { isAway, lastWriting, refinePosition } from "./position";
-import { hasWorkForLead, stallOf, whyNoMoreRounds } from "./progress";
+import { hasErrorsToWorkIn, hasWorkForLead, stallOf, whyNoMoreRounds } from "./progress";
 import { promptToRevise, revise } from "./revise";
 import { roundRecord } from "./rounds";
 import { WRITING } from "./state";
@@ -28,7 +28,8 @@ export async function runRefine(context: RefineContext): Promise<Stop | null> {
     if (isLeadsTurn) {
       if (lead === null) return null;
       const stop = whyNoMoreRounds(run.review) ?? (await write(context, lead, writingRound(run.review)));
-      if (stop !== "written") return stop;
+      // A limit that keeps the lead from lesser errors takes no approval away.
+      if (stop !== "written") return stop?.kind !== "cancelled" && isUnanimous(run.review) ? null : stop;
     }
     const stop = await vote(context);
     if (stop !== null && stop.kind !== "rounds") return stop;
@@ -43,10 +44,15 @@ export async function runRefine(context: RefineContext): Promise<Stop | null> {
 
 function mayGoOn(review: Review): boolean {
   const lacksMoney = votersOf(review).some(({ peer }) => refinePosition(review, peer).problem?.kind === "budget");
-  return refineStateOf(review).mode !== "vote" && decideText(review).verdict !== "approved" && !lacksMoney;
+  return refineStateOf(review).mode !== "vote" && !isUnanimous(review) && !lacksMoney;
+}
+
+function isUnanimous(review: Review): boolean {
+  return decideText(review).verdict === "approved";
 }
 
 function isWorthRevising(review: Review): boolean {
+  if (isUnanimous(review)) return hasErrorsToWorkIn(review);
   return mayGoOn(review) && hasWorkForLead(review) && stallOf(review) === undefined;
 }
 
@@ -106,7 +112,7 @@ async function passAround(context: RefineContext): Promise<Stop | null> {
   const asked = new Set<PeerId>();
   for (;;) {
     const { review } = run;
-    if (decideText(review).verdict === "approved" || stallOf(review)) return null;
+    if (isUnanimous(review) || stallOf(review)) return null;
     const order = review.seats.map(({ peer }) => peer);
     // One who was away in an earlier run is asked again, since the others are not enough.
     const missed = order.filter(

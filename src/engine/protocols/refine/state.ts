@@ -114,6 +114,8 @@ export interface RefineState extends Submission {
   original: { document: string; snapshot: string } | null;
   /** How many rounds and revisions there were at the last submission, and how many revisions the file has. */
   since: { rounds: number; revisions: number; accepted: number };
+  /** How things stood before the last acceptance, which the user may undo in their file. */
+  beforeAcceptance?: { original: RefineState["original"]; accepted: number };
   due: "vote" | "revise";
   rounds: RefineRound[];
   revisions: RefineRevision[];
@@ -132,6 +134,7 @@ export type RefineEvent =
   | { type: "job_refused"; job: NonNullable<Submission["job"]> }
   | { type: "text_revised"; revision: RefineRevision }
   | { type: "text_accepted"; document: string }
+  | { type: "acceptance_undone" }
   | { type: "round_ended"; round: Omit<RefineRound, "endedAt">; next: RefineState["due"] }
   | { type: "ask_judged"; judgment: Judgment }
   | { type: "ask_ruled"; ruling: AskRuling }

@@ -50,6 +50,7 @@ export const STORED_REFINE: StoredForm = {
         revision: z.object({ by: text, round: number, snapshot: text, brief: texts, note: text, edits }),
       }),
       eventOf("text_accepted", { document: text }),
+      eventOf("acceptance_undone", {}),
       eventOf("round_ended", { round, next: due }),
       eventOf("ask_judged", { judgment }),
       eventOf("ask_ruled", { ruling: z.object({ ask: text, label: text, effect, note: text, round: number }) }),

@@ -1,15 +1,16 @@
 import { UserError } from "../../base/errors";
 import type { Blobs } from "../../model/blobs";
 import type { Review } from "../../model/review";
-import { applyEdits } from "../../subject/document/edits";
+import { applyEdits, type Edit } from "../../subject/document/edits";
 import type { WorkingCopy } from "../shared/protocol";
 import { hasUnacceptedRevisions } from "./gate";
 import type { RefineEvent } from "./state";
 import { refineInputOf, refineStateOf } from "./versions";
 
 export function workingCopyOfText(blobs: Blobs, review: Review): WorkingCopy<RefineEvent> {
-  const { revisions, since, original } = refineStateOf(review);
-  const pending = revisions.slice(since.accepted).flatMap(({ edits }) => edits);
+  const { revisions, since, original, beforeAcceptance } = refineStateOf(review);
+  const editsOf = (from: number, to?: number): Edit[] => revisions.slice(from, to).flatMap(({ edits }) => edits);
+  const pending = editsOf(since.accepted);
   return {
     text: refineInputOf(blobs, review).subject.text,
     document: original?.document ?? null,
@@ -22,5 +23,8 @@ export function workingCopyOfText(blobs: Blobs, review: Review): WorkingCopy<Ref
       );
     },
     acceptance: (document) => ({ type: "text_accepted", document }),
+    accepted: beforeAcceptance
+      ? { edits: editsOf(beforeAcceptance.accepted, since.accepted), undoing: { type: "acceptance_undone" } }
+      : null,
   };
 }

@@ -102,9 +102,10 @@ export interface Opening<Own = never> extends Work<Own> {
   noSecondDraw?: boolean;
 }
 
-/** The question has been asked before, and that review goes on. With `checks`, their commands, only those are run. */
+/** The question has been asked before, and that review goes on. */
 export interface Repeat {
   resume: string;
+  /** Set if it is the very same question, whose evidence the review has: the commands of its checks, which run again. */
   checks?: string[];
   /** Of what was asked about this time, which may be the commit of what that review had as the index. */
   isStale?(review: Review): Promise<boolean>;
@@ -141,6 +142,8 @@ export interface WorkingCopy<Own = never> {
   /** The user's text with the edits. Throws if they have changed what an edit replaces. */
   madeOn(text: string): string;
   acceptance(document: string): Own;
+  /** The edits that were last accepted, and the event that has them wait again. */
+  accepted: { edits: Edit[]; undoing: Own } | null;
 }
 
 /** What the user or their agent makes of one finding. */

@@ -83,6 +83,8 @@ export function checkChangeRequest(request: ChangeRequest): void {
     throw new UserError("--path is empty. Name a file, a folder or a glob.");
   const checks = request.checks ?? [];
   if (checks.some((command) => command.trim() === "")) throw new UserError("--check is empty. Give a command.");
+  if (checks.length > 0 && "pull" in request.target)
+    throw new UserError("None of a pull request's code is run, so it takes no check. Attach its CI's log instead.");
   if (checks.length > 0 && request.target.kind === "patch")
     throw new UserError(
       "A check runs in the working tree, which a patch is not in. Apply the patch, and review the diff.",

@@ -20,7 +20,7 @@ export interface Sources {
 }
 
 /** Looking for reviews makes no store. */
-export interface History extends Pick<Blobs, "blob"> {
+export interface History extends Pick<Blobs, "blob" | "text"> {
   /** For when all of a change will be used: `blob` would read a large one without a pause, and meet damage late. */
   wholeSnapshot(hash: string): Promise<PromptInput>;
   /** The reviews of a thread that no other has continued, oldest first. */

@@ -1,7 +1,6 @@
 // Whether a verdict still speaks of what the user has now.
 
 import { UserError } from "../../base/errors";
-import { listed } from "../../base/format";
 import { insidePath } from "../../evidence/base-tree";
 import { checkInputs } from "../../evidence/check-inputs";
 import { listingOf, pathsEndingIn } from "../../evidence/listings";
@@ -12,10 +11,11 @@ import { currentSnapshot, isAtLeast } from "../../model/queries";
 import type { Review } from "../../model/review";
 import { isGitTarget, type Subject } from "../../model/subject";
 import { stricterOf } from "../../settings/policy";
-import { capture, currentIdentity, inForceNow, stagedDifferences } from "../../subject/capture";
+import { capture, currentIdentity, inForceNow } from "../../subject/capture";
 import { findCommit, resolveComparison } from "../../subject/comparison";
 import { openRepository, type Repository } from "../../subject/git";
 import { listTree } from "../../subject/git-objects";
+import type { PolicyInForce } from "../../subject/policy-in-force";
 import { namesIn } from "../../subject/rules/coverage";
 import { policyRulesFor, readReviewRules, ruleIdentity } from "../../subject/rules/read";
 import { Masker } from "../../subject/secrets/masker";
@@ -58,15 +58,20 @@ export async function hasLostItsGrounds(sources: Sources, review: Review): Promi
 }
 
 async function hasPolicyTightened({ environment }: Sources, review: Review): Promise<boolean> {
-  const { subject, terms } = review;
-  const { head, manifest } = currentSnapshot(review);
+  const { subject } = review;
+  const { head } = currentSnapshot(review);
   // A name such as HEAD may mean another commit by now.
   const target = subject.target.kind === "commit" && head ? { ...subject.target, ref: head } : subject.target;
   const inForce = await inForceNow(environment, { ...subject, target });
-  if (inForce === null) return false;
+  return inForce !== null && asksMoreThan(review, inForce);
+}
+
+/** Whether a policy holds a change to more than this review did. */
+export function asksMoreThan(review: Review, inForce: PolicyInForce): boolean {
+  const { subject, terms } = review;
   const now = stricterOf(terms.policy, inForce.policy);
   if (!isAtLeast(now.blockingSeverity ?? "critical", terms.blockingSeverity)) return true;
-  const sent = isGitTarget(target) ? namesIn(manifest.filter((file) => file.sent)) : [];
+  const sent = isGitTarget(subject.target) ? namesIn(currentSnapshot(review).manifest.filter((file) => file.sent)) : [];
   if (policyRulesFor(inForce.rules, sent).some((rule) => !terms.rules?.includes(ruleIdentity(rule)))) return true;
   const demands = (policy: Policy): string => {
     const { allowedVendors, requiredPeers, independentVendors, falseSecrets } = stricterOf(policy, policy);
@@ -143,12 +148,4 @@ async function hasBaseMoved(repository: Repository, review: Review, now: string)
       }),
     );
   return (await rulesAt(then)) !== (await rulesAt(now));
-}
-
-/** The next commit holds what is staged, and a review of the working tree has not seen that. */
-export async function notesOnIndex({ environment }: Sources, { subject }: Review): Promise<string[]> {
-  const paths = await stagedDifferences(environment, subject).catch(unreadableAs([]));
-  return paths.length === 0
-    ? []
-    : [`The index differs from what was reviewed in ${listed(paths)}. Stage those files again before you commit.`];
 }

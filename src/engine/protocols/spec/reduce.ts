@@ -26,16 +26,24 @@ export function reduceSpec(review: Review, event: RecordedEvent<SpecEvent>): Par
     case "draft_changed": {
       const hasLapsed = ({ finding, verdict }: Settlement): boolean =>
         verdict === "ask" ? event.takenIn : verdict === "accept" && event.lapsed.includes(finding);
+      const { original, pending } = state;
+      const isAcceptance = event.snapshots.length === 0 && pending.length > 0;
+      const stays = event.takenIn ? undefined : state.beforeAcceptance;
       return {
         snapshots: [...review.snapshots, ...event.snapshots] as Review["snapshots"],
         state: {
           ...state,
           original: event.original,
           pending: event.pending,
+          beforeAcceptance: isAcceptance ? { original, pending } : stays,
           settlements: settlements.map((known) => (hasLapsed(known) ? { ...known, lapsed: true } : known)),
           takenInAfter: event.takenIn ? steps.length : state.takenInAfter,
         },
       };
+    }
+    case "acceptance_undone": {
+      const { beforeAcceptance: then, ...rest } = state;
+      return then ? { state: { ...rest, ...then, pending: [...then.pending, ...state.pending] } } : {};
     }
     default:
       return null;

@@ -22,13 +22,15 @@ export async function reopenSpec(
 ): Promise<Resumption<SpecEvent>> {
   const { history } = sources;
   const { subject, terms } = stored;
-  const { rules, task } = documentVersionOf(history, stored);
+  const { rules, task, path } = documentVersionOf(history, stored);
   // Reading the files also teaches the masker their secrets again.
   const site = { root: subject.root, policy: terms.policy, rules, task };
   const now = await readVersion(sources, subject.target as DocumentTarget, site, masker).catch((error: unknown) => {
     if (takeChanges || !(error instanceof UserError)) throw error;
     return null;
   });
+  // Its findings name it as it was called when it was first read.
+  if (now) now.version.path = path;
   const review = now ? noteEditsByHand(sources, stored, now) : stored;
   const { original } = specStateOf(review);
   const hasChanged = now !== null && (now.read.document !== original.document || now.read.parent !== original.parent);

@@ -107,6 +107,8 @@ export interface SpecState {
   original: Original;
   /** Applied in order, they make the working copy of the original. */
   pending: PendingEdits[];
+  /** How things stood before the last acceptance, which the user may undo in their file. */
+  beforeAcceptance?: Pick<SpecState, "original" | "pending">;
   steps: Step[];
   settlements: Settlement[];
   /** How many steps there were when the user's own changes were last taken in. */
@@ -127,4 +129,5 @@ export type SpecEvent =
   | { type: "step_opened"; step: Step }
   | { type: "step_ended" }
   | { type: "findings_settled"; settlements: Settlement[] }
+  | { type: "acceptance_undone" }
   | WorkingCopyChanged;

@@ -40,6 +40,7 @@ export const STORED_SPEC: StoredForm = {
     z.discriminatedUnion("type", [
       eventOf("step_opened", { step }),
       eventOf("step_ended", {}),
+      eventOf("acceptance_undone", {}),
       eventOf("findings_settled", { settlements }),
       eventOf("draft_changed", { snapshots: z.array(snapshot), original, pending, lapsed: texts, takenIn: flag }),
     ]),

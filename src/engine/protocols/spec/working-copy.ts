@@ -69,7 +69,7 @@ export function acceptance(review: Review, document: string): WorkingCopyChanged
 }
 
 export function workingCopyOfSpec(blobs: Blobs, review: Review): WorkingCopy<SpecEvent> {
-  const { pending, original } = specStateOf(review);
+  const { pending, original, beforeAcceptance } = specStateOf(review);
   return {
     text: documentVersionOf(blobs, review).text,
     document: original.document,
@@ -82,5 +82,8 @@ export function workingCopyOfSpec(blobs: Blobs, review: Review): WorkingCopy<Spe
       );
     },
     acceptance: (document) => acceptance(review, document),
+    accepted: beforeAcceptance
+      ? { edits: beforeAcceptance.pending.flatMap(({ edits }) => edits), undoing: { type: "acceptance_undone" } }
+      : null,
   };
 }

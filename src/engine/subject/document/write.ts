@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { codeOf, UserError } from "../../base/errors";
+import { fileProblem, UserError } from "../../base/errors";
 import { replaceFile } from "../../base/replace-file";
 
 /** The encodings that a byte order mark can name, and UTF-8 without one. */
@@ -23,6 +23,6 @@ export function rewriteFile(file: string, before: string, after: string): void {
     replaceFile(file, encode(after));
   } catch (error) {
     if (error instanceof UserError) throw error;
-    throw new UserError(`${basename(file)} cannot be written (${codeOf(error)}). The edits stay in the review.`);
+    throw new UserError(`${basename(file)} cannot be written: ${fileProblem(error)}. The edits stay in the review.`);
   }
 }

@@ -1,11 +1,15 @@
 // An agent can set an upstream, and so could put any commits of its own out of sight.
 
-import { currentSnapshot } from "../../../model/queries";
+import { currentSnapshot, isAtLeast } from "../../../model/queries";
+import type { Review } from "../../../model/review";
 import { type Capture, capture, type TargetRequest } from "../../../subject/capture";
 import { captureGit } from "../../../subject/capture-git";
 import { policyInForce } from "../../../subject/policy-in-force";
 import { type Stack, stackOf } from "../../../subject/stack";
+import { decide } from "../gate/gate";
+import { termsOf } from "../request";
 import type { Sources } from "../sources";
+import { asksMoreThan } from "../staleness";
 import { isUndone } from "../undone";
 
 /** Leaves a stacked branch's parent out only if that is approved. */
@@ -29,17 +33,25 @@ async function isParentApproved(sources: Sources, captured: Capture, stack: Stac
   const { history, environment } = sources;
   if (repository === null || history.isEmpty()) return false;
   const to = { commit: stack.fork };
-  const { exclude } = await policyInForce(repository, { base: stack.trunkBase, to });
+  const inForce = await policyInForce(repository, { base: stack.trunkBase, to });
+  const { exclude, policy } = inForce;
+  const today = termsOf(await sources.settings(), { author: null, focus: null, policy });
+  const holdsToday = (review: Review): boolean =>
+    !asksMoreThan(review, inForce) &&
+    isAtLeast(today.blockingSeverity, review.terms.blockingSeverity) &&
+    decide({ ...review, terms: { ...review.terms, independentVendors: today.independentVendors } }).verdict ===
+      "approved";
   const isApprovedFrom = async (base: string): Promise<boolean> => {
     const reading = { exclude, dataDir: environment.dataDir };
     const { id } = await captureGit(repository, { base, to }, { ...subject, paths: [] }, reading);
     const reviews = history
       .endsWith(new Set([`snapshot ${id}`]))
       .filter((review) => currentSnapshot(review).id === id && !review.imported);
-    for (const { decision, findings, terms } of reviews.sort((a, b) => b.createdAt - a.createdAt)) {
+    for (const review of reviews.sort((a, b) => b.createdAt - a.createdAt)) {
+      const { decision, findings, terms } = review;
       if (decision?.verdict !== "approved" || findings.some((finding) => isUndone(history, finding))) return false;
       // Outside a focus, only a critical finding blocks.
-      if (terms.focus === null) return true;
+      if (terms.focus === null && holdsToday(review)) return true;
     }
     return false;
   };

@@ -21,6 +21,7 @@ import type { Seating, Sources } from "../sources";
 import type { PromptInput } from "../voting/prompt-input";
 import { hasSpecChanged, scanSpec } from "./against-spec";
 import { evidenceSourcesFor } from "./evidence-sources";
+import { withholdWords } from "./excluded-since";
 import { captureForAgent } from "./parent";
 import { withRules } from "./rule-terms";
 import type { ChangeReview } from "./work";
@@ -116,7 +117,7 @@ export async function rereadChange(
   const { blob, base, maskedSecrets } = currentSnapshot(review);
   const promptInput = await sources.history.wholeSnapshot(blob);
   const { snapshot } = promptInput;
-  await requireRulesSendable(review, snapshot, sources);
+  await requirePromptsSendable(review, snapshot, sources);
   masker.remember(snapshot);
   // A guessable value leaves no trace in the snapshot, and new evidence may hold one with nothing that marks it as a secret.
   if (maskedSecrets > 0 && root !== null && isGitTarget(target))
@@ -134,12 +135,18 @@ export async function rereadChange(
   return { ...evidenceSources, seating, seats, promptInput, cannotStart: seating.whyNoPanel(seats) };
 }
 
-/** The stored prompts hold the text of the rule files. */
-async function requireRulesSendable({ id, subject }: Review, { rules }: Snapshot, sources: Sources): Promise<void> {
+/** The stored prompts hold the text of the rule files, and the words of earlier reviews' findings. */
+async function requirePromptsSendable(review: Review, { rules }: Snapshot, sources: Sources): Promise<void> {
+  const { id, subject, findings, continues, terms } = review;
+  const { history } = sources;
+  const holders =
+    terms.policy.exclude.length === 0 ? [] : continues.flatMap((earlier) => history.review(earlier) ?? []);
+  const carried = findings.filter((finding) => finding.carried);
+  const [repeated] = withholdWords(history, carried, holders, terms.policy.exclude).paths;
   const files = rules.map(({ path }) => path).filter((path) => path !== POLICY_FILE);
   const inForce = files.length > 0 ? await inForceNow(sources.environment, subject) : null;
   const isExcluded = exclusionMatcher(inForce?.excludedRules ?? []);
-  const withheld = files.find((path) => isExcluded(path));
+  const withheld = files.find((path) => isExcluded(path)) ?? repeated;
   if (withheld)
     throw new UserError(`Review ${id} holds ${withheld}, which this repository excludes. Review it afresh.`);
 }

@@ -47,11 +47,15 @@ const UNNAMED: ManifestEntry["reason"][] = [
   "data or source",
 ];
 
+export function filesNamedToPeers(manifest: readonly ManifestEntry[]): ManifestEntry[] {
+  return manifest.filter(({ reason }) => !UNNAMED.includes(reason));
+}
+
 /** Every shard of a large change asks for the same long list. */
 const filesSections = new WeakMap<Snapshot, string>();
 
 function filesSection(snapshot: Snapshot): string {
-  const named = (): ManifestEntry[] => snapshot.manifest.filter(({ reason }) => !UNNAMED.includes(reason));
+  const named = (): ManifestEntry[] => filesNamedToPeers(snapshot.manifest);
   const section = filesSections.get(snapshot) ?? `All files of the change:\n${fence("FILES", fileList(named()))}`;
   filesSections.set(snapshot, section);
   return section;

@@ -46,6 +46,12 @@ function claimToShow(finding: Finding): Claim {
   return leadClaim(claims.length > 0 ? { ...finding, claims } : finding);
 }
 
+function inSendableWords(claim: Claim): Claim {
+  if (claim.withheld === undefined) return claim;
+  const title = claim.withheld === "title" ? "A defect in the quoted code" : claim.title;
+  return { ...claim, title, detail: "Withheld, since it may repeat a file that you are not to be shown." };
+}
+
 /** An earlier review's rule may be from a file that is excluded by now. */
 function withRuleIfSent(claim: Claim, { carried }: Finding, { snapshot }: PromptInput): Claim {
   const { rule, ...rest } = claim;
@@ -54,7 +60,9 @@ function withRuleIfSent(claim: Claim, { carried }: Finding, { snapshot }: Prompt
 
 export function dismissalsAmong(findings: readonly Finding[]): Briefing["dismissed"] {
   return findings.flatMap((finding) =>
-    finding.dismissal === null ? [] : [{ id: finding.id, claim: claimToShow(finding), reason: finding.dismissal }],
+    finding.dismissal === null
+      ? []
+      : [{ id: finding.id, claim: inSendableWords(claimToShow(finding)), reason: finding.dismissal }],
   );
 }
 
@@ -102,7 +110,7 @@ export function unseenUpdatesFor(
     const replies = own
       ? (finding.replies ?? []).filter((_, index) => isNew(`reply ${finding.id} ${index}`, true))
       : [];
-    const claim = withRuleIfSent(own ?? claimToShow(finding), finding, promptInput);
+    const claim = withRuleIfSent(inSendableWords(own ?? claimToShow(finding)), finding, promptInput);
     const ratings = finding.votes.filter((vote) => vote.severity && vote.peer !== peer).length;
     // A higher rating needs a vote, and a lower one may be all that this peer's objection rested on.
     const weighs = isBlocking(review, claim) ? !hasHadItsSay : objects && isUpheldBy(finding, peer);

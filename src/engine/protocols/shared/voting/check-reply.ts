@@ -47,7 +47,11 @@ export function checkReply(text: string, context: CheckContext): ReplyChecked {
   const blamed = blamedOnChange(event, reduce(review, { ...event, at: 0 }));
   const whole = { ...event, claims: [...event.claims, ...blamed] };
   const after = reduce(review, { ...whole, at: 0 });
-  const flaws = [...flawsOf(parsed.reply, whole, cites, after), ...unanswered(whole, after)];
+  const flaws = [
+    ...flawsOf(parsed.reply, whole, cites, after),
+    ...unprovenWithdrawals(whole, after),
+    ...unanswered(whole, after),
+  ];
   return { ...whole, reply: { ...event.reply, flaws } };
 }
 
@@ -58,6 +62,18 @@ function blamedOnChange({ turn, reply }: ReplyChecked, after: Review): ClaimMade
   return grounds
     .filter((claim) => claim.by !== turn.peer && isGrave(after, claim))
     .map(({ finding, ...claim }) => ({ finding, claim: { ...claim, older: false } }));
+}
+
+/** Whatever the peer's status, and however light the finding: otherwise it would stand against its raiser's word. */
+function unprovenWithdrawals({ turn, votes, claims }: ReplyChecked, after: Review): string[] {
+  return votes.flatMap(({ finding: id, vote: { vote, citation } }) => {
+    const stands = openClaims(after).some(
+      ({ finding, by, outOfScope }) => finding === id && by === turn.peer && !outOfScope,
+    );
+    if (vote !== "reject" || !stands || claims.some(({ finding }) => finding === id)) return [];
+    const fault = citation.quote.trim() === "" ? "you gave no quote" : (citation.problem ?? "your quote is hearsay");
+    return `${id} is not withdrawn: ${fault}. Vote "reject" on it with a quote of the ${after.terms.ofText ? "text" : "code"} that shows why, or else "uphold". What somebody says of it proves nothing.`;
+  });
 }
 
 /** Whoever replies to a finding is owed an answer, once the peer has had its look-ups. The peer is reminded once. */
@@ -134,11 +150,11 @@ function flawsOf(
   const isFounded = grounds.some((claim) => isVerified(claim) && isBlocking(after, claim));
   const unfounded = (reply.status === "NOT_READY" && !grounds.some(isVerified) ? own : blocking)
     .filter((claim) => !isVerified(claim))
-    .map(({ finding, title, citation, codeChanged }) => {
+    .map(({ finding, title, citation, codeChanged, withheld }) => {
       const ways = !codeChanged
         ? `withdraw it by voting "reject" on ${finding}`
         : `vote "fixed" on ${finding} with a quote of the code as it is now`;
-      return `${finding} (${JSON.stringify(title)}): ${citation.problem}. Report it again under the same title with an exact quote, or ${ways}.`;
+      return `${finding}${withheld === "title" ? "" : ` (${JSON.stringify(title)})`}: ${citation.problem}. Report it again under the same title with an exact quote, or ${ways}.`;
     });
 
   switch (reply.status) {
@@ -172,6 +188,7 @@ function flawsOf(
         ...(reply.asks.length > 0 ? ["READY asks for nothing. Drop the asks, or answer NEEDS_EVIDENCE."] : []),
         ...blocking
           .filter((claim) => isVerified(claim) && !awaitsSecondVendor(after, claim))
+          .filter((claim) => !votes.some(({ finding, vote }) => finding === claim.finding && vote.vote === "reject"))
           .map(
             ({ finding, codeChanged }) =>
               `Your finding ${finding} is still open. Answer NOT_READY, or vote "${!codeChanged ? "reject" : "fixed"}" on it with a quote that checks.`,

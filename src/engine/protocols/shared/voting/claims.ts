@@ -88,7 +88,8 @@ export function claimsIn(reply: PeerReply, { review, turn, stage, quotes, snapsh
   return fresh.map((claim) => {
     const old = saidBefore.get(claim);
     if (old === undefined) return { finding: `F${++highest}`, claim };
-    const kept = isSofter(claim, old.claim) ? { ...old.claim, shard: turn.shard, dormant: false } : claim;
+    const fix = claim.fix ?? (claim.citation.quote === old.claim.citation.quote ? old.claim.fix : null);
+    const kept = isSofter(claim, old.claim) ? { ...old.claim, shard: turn.shard, dormant: false } : { ...claim, fix };
     // To call a defect older after objecting to it would be a withdrawal with no proof.
     const staysOlder = claim.older && old.claim.older;
     return { finding: old.finding.id, claim: kept.older && !staysOlder ? { ...kept, older: false } : kept };

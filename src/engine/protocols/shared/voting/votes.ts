@@ -40,11 +40,14 @@ function mayRerate(review: Review, own: Claim, severity: Severity, citation: Cit
   return isAtLeast(severity, own.severity) || proves(review, citation);
 }
 
-/** Only on its own findings and those that it was shown: in the blind round, an id can be another peer's by chance. */
+/** Only on what it has raised or been shown in this shard: any other id is a guess. */
 function mayVoteOn(id: string, { review, turn }: ClaimContext): boolean {
   const finding = review.findings.find((known) => known.id === id);
   const wasShown = turnsOf(review, turn).some(({ told }) => told.includes(`finding ${id}`));
-  return finding !== undefined && (wasShown || finding.claims.some(({ by }) => by === turn.peer));
+  return (
+    finding !== undefined &&
+    (wasShown || finding.claims.some(({ by, shard }) => by === turn.peer && shard === turn.shard))
+  );
 }
 
 /** Two vendors, the raiser's among them, show a fix in another file. Words about code do not mend it. */
