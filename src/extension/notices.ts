@@ -6,7 +6,10 @@ export function asText(text: string): string {
   return oneLine(text).replaceAll("](", "] (").replaceAll("$(", "$ (");
 }
 
+export function editorMessage(error: unknown): { text: string } {
+  return { text: error instanceof UserError ? error.message : `Unexpected error: ${messageOf(error)}` };
+}
+
 export function showError(error: unknown): void {
-  const message = error instanceof UserError ? error.message : `Unexpected error: ${messageOf(error)}`;
-  void vscode.window.showErrorMessage(`Cross Review: ${asText(message)}`);
+  void vscode.window.showErrorMessage(`Cross Review: ${asText(editorMessage(error).text)}`);
 }

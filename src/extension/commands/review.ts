@@ -65,11 +65,18 @@ export async function review(parts: Parts, request: AnyRequest): Promise<void> {
   await runToEnd(parts, prepared, { request: { ...request, author: request.author ?? parts.author.current } });
 }
 
-/** `request` is that of a new review, whose panel can still be another. */
+interface RunOptions {
+  preserveFocus?: boolean;
+  /** That of a new review, whose panel can still be another. */
+  request?: AnyRequest;
+  /** Called once what the run brings, such as a reply, is stored. */
+  onStart?(): void;
+}
+
 export async function runToEnd(
   { engine, panel, edits }: Parts,
   prepared: PreparedReview,
-  { preserveFocus = false, request }: { preserveFocus?: boolean; request?: AnyRequest } = {},
+  { preserveFocus = false, request, onStart }: RunOptions = {},
 ): Promise<void> {
   const { cannotStart, warnings } = prepared.plan;
   if (cannotStart !== null) throw new UserError(cannotStart);
@@ -78,6 +85,7 @@ export async function runToEnd(
   for (const warning of warnings) void vscode.window.showWarningMessage(asText(warning));
 
   const { id, done, isJoined } = await answers.prepared.start(answers.ceilingUsd);
+  onStart?.();
   panel.show(id, { preserveFocus });
   void noteSteps("hasPanel", prepared.plan.pipeline ? "hasSpecReview" : "hasReview");
   const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: !isJoined };
