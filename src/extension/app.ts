@@ -4,7 +4,9 @@ import { type Engine, Launcher, loadSqlite, messageOf, openEngine, UserError } f
 import { Author } from "./author";
 import { watchEngine } from "./changes";
 import { FindingsInCode } from "./code/findings-in-code";
+import { FixPreview } from "./code/fix-preview";
 import { LanguageErrors } from "./code/language-errors";
+import { showPosition } from "./code/position";
 import { quickFixes } from "./code/quick-fixes";
 import { Worklist } from "./code/worklist";
 import { COMMANDS } from "./commands";
@@ -19,6 +21,7 @@ import { askUserToAct, followAgents } from "./mcp/follow-agents";
 import { BudgetMeter } from "./meter";
 import type { CommandName } from "./names";
 import { showError } from "./notices";
+import { Facts } from "./palette/facts";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
 import { saveUserSetting, userSetting } from "./settings";
@@ -88,6 +91,7 @@ export function startApp(context: vscode.ExtensionContext): App {
   own(watchEndpoints(engine));
   const inCode = own(new FindingsInCode({ ...needs, memory: context.workspaceState, onShow: panel.onShow }));
   own(quickFixes(inCode));
+  own(showPosition(worklist));
 
   own(new SpecLenses(engine, author, changes.event));
   const edits = own(new ProposedEdits(engine, changes.event));
@@ -102,6 +106,9 @@ export function startApp(context: vscode.ExtensionContext): App {
     edits,
     inCode,
     worklist,
+    preview: own(new FixPreview(engine, worklist)),
+    facts: own(new Facts({ engine, panel, worklist }, changes.event)),
+    contributions: context.extension.packageJSON.contributes,
     log,
     launcher,
     extensionUri: context.extensionUri,

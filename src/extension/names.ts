@@ -67,6 +67,17 @@ export const COMMAND_NAMES = [
   "showLog",
   "evaluatePanel",
   "importReview",
+  "showFinding",
+  "toggleExchange",
+  "applyAllFixes",
+  "applyPreview",
+  "undo",
+  "thisFinding",
+  "thisReview",
+  "specOrText",
+  "pastReviews",
+  "setUp",
+  "openSetting",
 ] as const;
 
 export type CommandName = (typeof COMMAND_NAMES)[number];

@@ -1,61 +1,68 @@
-// From a verdict to fixed code, in the real editor. All replies are scripted.
+// From a verdict to fixed code, in the real editor and with a review of real size. All replies are scripted.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
-import { Editor, HOSTILE } from "../support/editor";
-import { finding, notReady, vote, voting } from "../support/replies";
-import { until, World } from "../support/world";
+import type { Locator } from "playwright-core";
+import type { FindingReport } from "../../src/engine";
+import { Editor } from "../support/editor";
+import { CROWDED, longReview, TITLES } from "../support/long-review";
+import { vote, voting } from "../support/replies";
+import { gate, until } from "../support/world";
 
-// Python, because no language server starts for it.
-const [CART, NOTES] = ["cart.py", "notes.py"];
-const [GUARD, LOOP, TAX, LOG] = [
-  "assert items is not None",
-  "for i in range(len(items) + 1):",
-  "return total * 1.9",
-  "print(card_number)",
-];
-const FIXED_LOOP = "for i in range(len(items)):";
-const cart = (...lines: string[]): string => `def total(items):\n${lines.map((line) => `    ${line}\n`).join("")}`;
-const CHANGED = cart("total = 0", LOOP, "    total += items[i]", TAX);
-const FINDINGS = [
-  finding({ path: CART, quote: GUARD, title: "The guard is gone", detail: "None now fails later." }),
-  finding({ path: CART, quote: LOOP, title: "Loop reads past the end", fix: FIXED_LOOP }),
-  finding({
-    path: CART,
-    quote: TAX,
-    title: "Wrong tax rate",
-    detail: HOSTILE,
-    severity: "medium",
-    fix: "return total * 1.19",
-  }),
-  finding({ path: NOTES, quote: LOG, title: "Card number is printed", detail: "It ends up in logs.", severity: "low" }),
-];
+type Name = keyof typeof TITLES;
+
+const [WITH_CRLF, TIDIED_ON_SAVE] = ["web/refund-form.js", "migrations/0042_refunds.sql"];
+const KEYS = { next: "N", previous: "P", preview: "V", apply: "Y", all: "L", reply: "W", dismiss: "X", undo: "Z" };
 
 test("findings in the code", async (t) => {
-  const world = await World.empty(t);
+  const world = await longReview(t);
   const { repo, vendors, engine } = world;
-  repo.commit({ [CART]: cart(GUARD, "total = 0", FIXED_LOOP, "    total += items[i]", "return total") });
-  repo.write({ [CART]: CHANGED, [NOTES]: `${LOG}\n` });
-  const env = { ...world.env, OPENAI_API_KEY: undefined, ANTHROPIC_API_KEY: undefined };
+  const onDisk = (path = CROWDED): string => readFileSync(repo.path(path), "utf8");
+  repo.write({ [WITH_CRLF]: onDisk(WITH_CRLF).replaceAll("\n", "\r\n") });
+  const reviewed = onDisk();
   const editor = await Editor.start(t, {
     folder: repo.root,
-    env,
+    env: { ...world.env, OPENAI_API_KEY: undefined, ANTHROPIC_API_KEY: undefined },
     untrusted: true,
-    settings: { "comments.openView": "never" },
+    paletteAsShipped: true,
+    settings: {
+      // No language server starts for Java.
+      "files.associations": { "*.{ts,js,css}": "java" },
+      "[sql]": { "files.trimFinalNewlines": true },
+    },
   });
   const { page, panel } = editor;
-  const run = (title: string) => editor.command(`Cross Review: ${title}`);
   const sideBar = page.locator(".sidebar");
-  const problem = (text: RegExp) => page.locator(".markers-panel .monaco-list-row", { hasText: text });
-  const act = (thread: string, name: string) =>
-    editor.thread(thread).getByRole("button", { name, exact: true }).click();
-  const write = async (thread: string, text: string, button: string): Promise<void> => {
-    await editor.thread(thread).locator(".review-thread-reply-button").click();
-    await page.keyboard.insertText(text);
-    await editor.thread(thread).locator(".monaco-button:not(.disabled)", { hasText: button }).click();
+  const threads = page.locator(".review-widget .head:visible");
+  const run = async (title: string, folded?: string): Promise<void> => {
+    await editor.command(`Cross Review: ${title}`);
+    if (folded) await editor.pick(folded);
   };
-  const onDisk = (): string => readFileSync(repo.path(CART), "utf8");
-  const stored = (id: string) => engine.report(engine.recent(1)[0]?.id ?? "").findings.find((known) => known.id === id);
+  const press = (key: keyof typeof KEYS) => page.keyboard.press(`Shift+Alt+${KEYS[key]}`);
+  const reviewId = (): string => engine.recent(1)[0]?.id ?? "";
+  const stored = (name: Name) =>
+    engine.report(reviewId()).findings.find(({ title }) => title === TITLES[name]) as FindingReport;
+  const thread = (name: Name): Locator => editor.thread(`${stored(name).id} · `);
+  const act = (name: Name, button: string) => thread(name).getByRole("button", { name: button }).click();
+  const problem = (text: RegExp) => page.locator(".markers-panel .monaco-list-row", { hasText: text });
+  const tab = (text: string | RegExp) => page.locator(".tab.active", { hasText: text });
+  const line = (text: string, within = ".editor-instance") => page.locator(`${within} .view-line`, { hasText: text });
+  /** Its line and its thread are on screen, down to the reply box, and no other thread is open. */
+  const isShown = async (name: Name, text = stored(name).quote.split("\n")[0] ?? ""): Promise<void> => {
+    await editor.onScreen(thread(name).locator(".review-thread-reply-button"));
+    await editor.onScreen(line(text));
+    await until(async () => (await threads.count()) === 1);
+  };
+  const cite = async (name: Name): Promise<void> => {
+    const row = panel.locator(`[data-finding=${stored(name).id}]`);
+    if ((await row.locator(".place").count()) === 0) await row.locator("h4 button").click();
+    await row.locator(".place").first().click();
+  };
+  const write = async (name: Name, text: string, button: string): Promise<void> => {
+    await thread(name).locator(".review-thread-reply-button").click();
+    await page.keyboard.insertText(text);
+    await thread(name).locator(".monaco-button:not(.disabled)", { hasText: button }).click();
+  };
 
   await editor.step(t, "in Restricted Mode nothing runs, and the user is told why", async () => {
     await editor.activityIcon.click();
@@ -72,13 +79,17 @@ test("findings in the code", async (t) => {
     await editor.command("View: Close All Editors");
   });
 
-  await editor.step(t, "with nothing set up, the side bar leads to the walkthrough and to the keys", async () => {
-    await sideBar.getByText(/No reviewer is set up/).waitFor();
+  await editor.step(t, "the side bar leads to the walkthrough and to the keys", async () => {
+    assert.deepEqual(await editor.palette(), [
+      ...["Choose reviewers", "Cross-review current diff", "Cross-review…", "Get started", "Manage API keys"],
+      ...["Past reviews…", "Set up…", "Show spending", "Spec or text…"],
+    ]);
     await sideBar.getByText("Get started").click();
     await page.locator(".gettingStartedSlideDetails").getByText("Work through the findings").waitFor();
+    await page.locator(".gettingStartedSlideDetails").getByText("Work through the findings").click();
     await editor.screenshot("walkthrough");
     await editor.command("View: Close All Editors");
-    await sideBar.getByRole("button", { name: "Manage API keys" }).click();
+    await run("Set up…", "Manage API keys");
     for (const vendor of ["OpenAI", "Anthropic"]) {
       await editor.pick(vendor);
       await editor.answer(new RegExp(`${vendor} API key`), `credential-of-${vendor}`);
@@ -89,185 +100,266 @@ test("findings in the code", async (t) => {
 
   await editor.step(
     t,
-    "each finding is in Problems, with its raisers; a model's markup is text in the panel",
+    "the findings come with no thread open and no Comments view, and read well in Problems",
     async () => {
-      vendors.scripts = { codex: notReady(...FINDINGS), claude: notReady(...FINDINGS.slice(0, 2)) };
-      await sideBar.getByRole("button", { name: "Cross-review current diff" }).last().click();
+      await editor.open(CROWDED);
+      await run("Cross-review current diff");
       await editor.dialog(/Send your code to/, "Send");
-      await editor.headline(/^Changes requested: 4 findings/);
-      await panel.locator("[data-finding=F3]").getByText(HOSTILE).waitFor();
-      assert.equal(await panel.locator("[data-finding] :is(a, b, img)").count(), 0);
+      await editor.headline(/^Changes requested/);
+      await editor.command("View: Toggle Primary Side Bar Visibility");
+      await page.locator(".comment-range-glyph.comment-thread").first().waitFor({ state: "attached" });
+      assert.deepEqual([await threads.count(), await page.locator(".comments-panel").count()], [0, 0]);
+      const offered = await editor.palette();
+      assert.ok(
+        offered.length < 20 && offered.includes("Apply all fixes…") && !offered.includes("Cancel review"),
+        `${offered}`,
+      );
       await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
-      await problem(/Loop reads past the end \(raised by c\w+, c\w+\).*Ln 3,/).waitFor();
-      await problem(/The guard is gone.*about removed lines/).waitFor();
+      await page.getByPlaceholder(/^Filter \(e\.g\. text/).fill("cart.ts");
+      await problem(/'total' reads one item past the end of the cart \(raised by codex\).*Ln 14,/).click();
+      await thread("unanimous").waitFor();
+      await editor.screenshot("problems");
       await editor.command("View: Toggle Panel Visibility");
     },
   );
 
-  await editor.step(t, "the panel filters by severity, support and file", async () => {
-    const filtered = async (choices: Record<string, string>, expected: string[]): Promise<void> => {
-      for (const [name, value] of Object.entries(choices))
-        await panel.getByRole("combobox", { name }).selectOption(value);
-      await panel.getByRole("status").getByText(`${expected.length} of 4`).waitFor();
-      assert.deepEqual(await panel.locator("[data-finding] h2 + p > :first-child").allInnerTexts(), expected);
-    };
-    await filtered({ Support: "alone" }, ["F3", "F4"]);
-    await filtered({ File: CART }, ["F3"]);
-    await filtered({ Support: "", Severity: "high" }, ["F1", "F2"]);
-    assert.equal(await panel.locator("[data-row]").count(), 2);
-    await filtered({ Severity: "" }, ["F1", "F2", "F3"]);
-  });
+  await editor.step(
+    t,
+    "each citation shows its own line and thread, drawn and short, with the rest on demand",
+    async () => {
+      for (const name of ["sorting", "hostile", "injection", "rounding", "hostile"] as const) {
+        await cite(name);
+        await isShown(name);
+      }
+      await thread("hostile").locator("li", { hasText: "the gateway treats that as a credit" }).waitFor();
+      await thread("hostile")
+        .getByText(/<img src=x/)
+        .waitFor();
+      assert.deepEqual(await thread("hostile").locator(".comment-body :is(a, b, img)").allInnerTexts(), [
+        "Show 6 more comments",
+      ]);
+      await editor.screenshot("thread-hostile");
+      await cite("unanimous");
+      await isShown("unanimous");
+      await thread("unanimous").getByText("6 agree").waitFor();
+      await editor.onScreen(thread("unanimous").getByText("+ for (const item of items)"));
+      await editor.screenshot("thread");
+      await thread("unanimous")
+        .getByText(/^Show \d+ more/)
+        .click();
+      await thread("unanimous").getByText("I traced it from the caller").first().waitFor();
+      await thread("unanimous").getByText("Show less").click();
+      await cite("removed");
+      await editor.onScreen(page.locator(".monaco-diff-editor .line-delete", { hasText: "assertOwner" }));
+      await editor.onScreen(thread("removed").getByText("The removed code:"));
+      await editor.screenshot("removed-lines");
+    },
+  );
 
-  await editor.step(t, "next and previous visit the threads; removed lines open in the diff editor", async () => {
-    await run("Go to next finding");
-    await page.locator(".tab.active", { hasText: "cart.py (the reviewed change)" }).waitFor();
-    await page.locator(".monaco-diff-editor .line-delete", { hasText: /assert\sitems/ }).waitFor();
-    await editor.thread("None now fails later.").waitFor();
-    await editor.screenshot("removed-lines");
-    await act("The guard is gone", "Go to next finding");
-    await editor.cursorAt(3);
-    await run("Go to next finding");
-    await editor.thread("Wrong tax rate").getByText(HOSTILE).waitFor();
-    assert.equal(await editor.thread("Wrong tax rate").locator(".comment-body :is(a, b, img)").count(), 0);
-    await run("Go to previous finding");
-    await editor.cursorAt(3);
-    await editor.thread("Loop reads past the end").getByText("F2 · blocking · confirmed").waitFor();
-    await editor.screenshot("thread");
-  });
-
-  await editor.step(t, "a fix is previewed, applied, and undone in one step", async () => {
-    await act("Loop reads past", "Preview fix");
-    await page
-      .locator(".editor.modified .view-line", { hasText: /len\(items\)\):/ })
-      .first()
+  await editor.step(t, "a preview shows its change, and closes when that is edited or applied", async () => {
+    for (const name of ["hostile", "sorting"] as const) {
+      await cite(name);
+      await act(name, "Preview fix");
+      await editor.onScreen(line(stored(name).fix ?? "", ".editor.modified"));
+    }
+    await editor.screenshot("preview");
+    const previews = page.locator(".tab", { hasText: "the fix for" });
+    assert.equal(await previews.count(), 1);
+    repo.write({ [CROWDED]: reviewed.replace("sort(byPrice)", "sort(byName)") });
+    await previews.waitFor({ state: "detached" });
+    await thread("sorting")
+      .getByText(/does not apply: the code that it replaces has changed/)
       .waitFor();
-    assert.equal(onDisk(), CHANGED);
+    repo.write({ [CROWDED]: reviewed });
+    await act("sorting", "Preview fix");
     await page.getByRole("button", { name: "Apply this fix" }).click();
-    await until(() => onDisk() === CHANGED.replace(LOOP, FIXED_LOOP));
+    await until(() => onDisk() === reviewed.replace(".sort(", ".toSorted("));
+    await previews.waitFor({ state: "detached" });
+    await thread("sorting").getByText("· fix applied ·").waitFor();
+    await isShown("sorting", "toSorted");
+    await editor.screenshot("applied");
+    await page.keyboard.press("Control+Z");
+    await page.keyboard.press("Control+S");
+    await until(() => onDisk() === reviewed);
+    await thread("sorting").getByRole("button", { name: "Apply fix" }).waitFor();
+  });
+
+  await editor.step(t, "a pass by keyboard alone: next, apply, dismiss, undo twice, and reply", async () => {
+    await editor.command("View: Close All Editors");
+    await editor.open(CROWDED);
+    for (const name of ["disputed", "hostile", "overlapping", "rounding", "unanimous"] as const) {
+      await press("previous");
+      await isShown(name);
+    }
+    await press("apply");
+    await isShown("rounding");
+    await press("next");
+    await isShown("overlapping");
+    await press("dismiss");
+    await editor.answer(/^Why is F\d+ dismissed/, "Shipping is free.");
+    await isShown("hostile");
     await editor
-      .thread("Loop reads past")
-      .getByText(/its code has changed or is gone/)
+      .notification(/is dismissed/)
+      .getByRole("button", { name: "Reopen" })
       .waitFor();
-    await editor.command("Undo");
-    await editor.command("File: Save");
-    await until(() => onDisk() === CHANGED);
-    await editor.thread("Loop reads past").getByRole("button", { name: "Apply fix" }).waitFor();
-  });
+    await editor.screenshot("keyboard");
+    assert.deepEqual(
+      [stored("overlapping").dismissal, onDisk().includes("item of items")],
+      ["Shipping is free.", true],
+    );
+    await press("undo");
+    await isShown("overlapping");
+    await press("undo");
+    await isShown("unanimous");
+    assert.deepEqual([stored("overlapping").state, onDisk()], ["open", reviewed]);
 
-  await editor.step(t, "a thread applies its fix at once, and the fix no longer applies after that", async () => {
-    await act("Loop reads past", "Apply fix");
-    const fixed = CHANGED.replace(LOOP, FIXED_LOOP);
-    await until(() => onDisk() === fixed);
-    await editor.thread("Loop reads past").getByRole("button", { name: "Apply fix" }).waitFor({ state: "detached" });
-    await run("Apply fix");
-    await editor.pick("F2");
-    await editor.notification(/The fix for F2 does not apply: the code that it replaces has changed/).waitFor();
-    assert.equal(onDisk(), fixed);
-    await editor.clearNotifications();
-    await editor.command("Undo");
-    await editor.command("File: Save");
-    await editor.thread("Loop reads past").getByRole("button", { name: "Apply fix" }).waitFor();
-  });
-
-  await editor.step(t, "the light bulb offers the fix, and a thread shows its removed lines", async () => {
-    await editor.goToLine(5);
-    await editor.command("Quick Fix...");
-    await page.locator(".action-widget").getByText("Preview the fix for F3").waitFor();
-    await page.keyboard.press("Enter");
-    await page.locator(".tab.active", { hasText: "the fix for F3" }).waitFor();
-    await editor.command("View: Close Editor");
-    await editor.goToLine(2);
-    await page.locator(".editor-instance .comment-range-glyph.comment-thread:visible").first().click();
-    await act("The guard is gone", "Show the removed lines");
-    await page.locator(".tab.active", { hasText: "cart.py (the reviewed change)" }).waitFor();
-    await editor.command("View: Close Editor");
-    await page.locator(".tab.active", { hasText: /^cart\.py$/ }).waitFor();
-    await editor.goToLine(1);
-  });
-
-  await editor.step(t, "findings follow unsaved edits, and a fix whose quote stands twice is refused", async () => {
-    await page.keyboard.insertText("import math\n\n");
-    await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
-    await problem(/Loop reads past the end.*Ln 5,/).waitFor();
-    await editor.click(`${CART}:5`);
-    await editor.cursorAt(7);
-    await page.keyboard.press("Control+End");
-    await page.keyboard.insertText(`    ${LOOP}\n`);
-    await editor.command("File: Save");
-    await until(() => onDisk().split(LOOP).length === 3);
-    const edited = onDisk();
-    await run("Apply fix");
-    await editor.pick("F2");
-    await editor.notification(/The fix for F2 does not apply: .* Nothing was changed/).waitFor();
-    assert.equal(onDisk(), edited);
-    await editor.clearNotifications();
-    rmSync(repo.path(NOTES));
-    await problem(/Card number is printed.*its code has changed or is gone/).waitFor();
-    await editor.command("View: Toggle Panel Visibility");
-  });
-
-  await editor.step(t, "without a chat, Fix with agent copies one finding; the command copies all", async () => {
-    await run("Go to previous finding");
-    await act("Wrong tax rate", "Fix with agent");
-    await until(async () => /Wrong tax rate/.test(await editor.clipboard()));
-    assert.doesNotMatch(await editor.clipboard(), /Loop reads/);
-    await run("Copy findings as a prompt");
-    await until(async () => /Loop reads past[\s\S]*Wrong tax rate/.test(await editor.clipboard()));
-    await editor.clearNotifications();
-  });
-
-  await editor.step(t, "a reply goes to the raiser alone, who answers it and later withdraws", async () => {
-    const claudeCalls = vendors.callsOf("claude").length;
-    vendors.scripts.codex = voting("NOT_READY", vote("F3", "uphold", TAX, CART, "That would be 90 percent."));
-    await write("Wrong tax rate", "Is this not the rate?", "Reply");
-    await editor.thread("Is this not the rate?").getByText("That would be 90 percent.").waitFor();
-    assert.match(vendors.callsOf("codex").at(-1)?.prompt ?? "", /Is this not the rate\?/);
-    assert.equal(vendors.callsOf("claude").length, claudeCalls);
-    await editor.screenshot("reply");
-    vendors.scripts.codex = voting("NOT_READY", vote("F3", "reject", TAX, CART, "Then it is right."));
-    await write("Wrong tax rate", "It is a luxury tax.", "Reply");
-    await editor.notification(/codex withdrew F3: Then it is right\./).waitFor();
-    await editor.thread("Wrong tax rate").waitFor({ state: "detached" });
-    await editor.clearNotifications();
-  });
-
-  await editor.step(t, "a reply that the ceiling cannot pay for waits, and one click sends it", async () => {
-    const calls = vendors.calls.length;
-    engine.saveCeiling("day", 0.01);
-    vendors.scripts = { all: voting("NOT_READY", vote("F2", "uphold", LOOP, CART, "It still reads one too many.")) };
-    await panel.locator("[data-finding=F2]").getByRole("button", { name: "Reply…" }).click();
-    await editor.answer(/Your reply to F2/, "Is it still wrong?");
-    const raise = editor
-      .notification(/Your reply to F2 has no answer.*lack of money/)
-      .getByRole("button", { name: /^Raise the daily ceiling/ });
-    await raise.waitFor();
-    assert.equal(vendors.calls.length, calls);
-    await editor.screenshot("reply-unpaid");
-    await raise.click();
-    await panel.getByText("It still reads one too many.").nth(1).waitFor();
+    const answer = gate();
+    const { id, quote } = stored("unanimous");
+    vendors.scripts.all = async () => {
+      await answer.opened;
+      return voting("NOT_READY", vote(id, "uphold", quote, CROWDED, "It **still** throws."));
+    };
+    await press("reply");
+    await editor.answer(/^Your reply to/, "Is the last item a sentinel?");
+    await thread("unanimous").getByText("Is the last item a sentinel?").waitFor();
+    await page.keyboard.type("/*1*/");
+    answer.open();
+    await thread("unanimous").getByText("It still throws.").first().waitFor();
     await until(() => engine.recent(1)[0]?.state === "finished");
-    await page.locator(".tab", { hasText: CART }).click();
-    await editor.goToLine(7);
+    await page.keyboard.type("/*2*/");
+    await line("/*1*//*2*/").waitFor();
+    await editor.screenshot("reply");
+    await editor.command("File: Revert File");
+    await editor.clearNotifications();
   });
 
-  await editor.step(t, "a thread marks its finding real, and dismisses it with a reason", async () => {
-    await run("Go to previous finding");
-    await act("Loop reads past", "Mark as real");
-    await editor
-      .thread("Loop reads past")
+  await editor.step(t, "all fixes are previewed together, written as shown, and undone in one step", async () => {
+    const { revisions, fixed } = await engine.allFixes(reviewId());
+    const isOnDisk = (side: "before" | "after", but = ""): boolean =>
+      revisions.every((revision) => revision.file === but || readFileSync(revision.file, "utf8") === revision[side]);
+    const previewAll = async (): Promise<void> => {
+      await press("all");
+      await tab(`${fixed.length} fixes, 1 left out`).waitFor();
+      await editor.onScreen(line(`it overlaps the fix for ${stored("rounding").id}`));
+      await editor.onScreen(line("Refund.includes(:order)"));
+    };
+    await previewAll();
+    await editor.screenshot("all-fixes");
+    assert.ok(isOnDisk("before"));
+    await press("apply");
+    await editor.notification(/Applied \d+ fixes in \d+ files/).waitFor();
+    assert.ok(isOnDisk("after"));
+    assert.match(onDisk(WITH_CRLF), /Number\(field\.value\);\r\n/);
+    assert.match(onDisk(TIDIED_ON_SAVE), /BIGINT[\s\S]*\n\n$/);
+    await editor.screenshot("all-applied");
+    await page.keyboard.press("Control+Z");
+    await editor.dialog(/across all files/, `Undo in ${revisions.length} Files`);
+    await editor.command("File: Save All Files");
+    await until(() => isOnDisk("before", repo.path(TIDIED_ON_SAVE)));
+    repo.write({ [TIDIED_ON_SAVE]: revisions.find(({ file }) => file.endsWith(".sql"))?.before ?? "" });
+    await editor.command("View: Close All Editors");
+
+    await editor.open(CROWDED);
+    await editor.goToLine(1);
+    await page.keyboard.insertText("// unsaved\n");
+    await previewAll();
+    await page.getByRole("button", { name: "Apply what is shown" }).click();
+    await until(() => isOnDisk("after", repo.path(CROWDED)));
+    await page.getByRole("button", { name: `Undo ${fixed.length} fixes` }).waitFor();
+    assert.equal(onDisk(), reviewed);
+    await press("undo");
+    await until(() => isOnDisk("before"));
+    await isShown("queries");
+    await editor.open(CROWDED);
+    await page.keyboard.press("Control+S");
+    await until(() => onDisk() === `// unsaved\n${reviewed}`);
+    await editor.clearNotifications();
+  });
+
+  await editor.step(
+    t,
+    "the light bulb leads to a finding that has moved, whose thread keeps a refused reply",
+    async () => {
+      await editor.goToLine(100);
+      await editor.command("Quick Fix...");
+      await page
+        .locator(".action-widget")
+        .getByText(/^Show F\d+: 'coupon' may be undefined/)
+        .waitFor();
+      await page.keyboard.press("Enter");
+      await isShown("disputed");
+      await thread("disputed").getByText("2 agree, 4 disagree").waitFor();
+      await write("disputed", `${"x".repeat(2000)} the end`, "Reply");
+      await editor.notification(/reply.*2,?000/).waitFor();
+      await thread("disputed").locator(".view-line", { hasText: "the end" }).waitFor();
+      await thread("disputed").locator(".view-line", { hasText: "the end" }).click();
+      await page.keyboard.press("Control+A");
+      await page.keyboard.insertText("The route requires one.");
+      const { id, quote } = stored("disputed");
+      vendors.scripts.all = voting("NOT_READY", vote(id, "reject", "", CROWDED, "I withdraw."));
+      await thread("disputed").locator(".monaco-button", { hasText: "Reply" }).click();
+      await thread("disputed").getByText("Why it stands").waitFor();
+      await until(() => engine.recent(1)[0]?.state === "finished");
+      await editor.screenshot("why-it-stands");
+      await editor.clearNotifications();
+
+      engine.saveCeiling("day", 0.01);
+      vendors.scripts.all = voting("NOT_READY", vote(id, "reject", quote, CROWDED, "Then it is right."));
+      await write("disputed", "Please quote it.", "Reply");
+      await editor
+        .notification(/has no answer.*lack of money/)
+        .getByRole("button", { name: /^Raise the daily ceiling/ })
+        .click();
+      await thread("disputed").waitFor({ state: "detached" });
+      await until(() => engine.recent(1)[0]?.state === "finished");
+      await editor.clearNotifications();
+    },
+  );
+
+  await editor.step(t, "a thread that is opened from the gutter is the current one, and its buttons work", async () => {
+    await editor.goToLine(156);
+    await page.locator(".editor-instance .comment-range-glyph.comment-thread:visible").last().click();
+    await page.getByRole("button", { name: `${stored("logging").id} · ` }).waitFor();
+    await act("logging", "Fix with agent");
+    await until(async () => /Debug output/.test(await editor.clipboard()));
+    assert.doesNotMatch(await editor.clipboard(), /SQL injection/);
+    await run("This review…", "Copy findings as a prompt");
+    await until(async () => /SQL injection[\s\S]*Debug output/.test(await editor.clipboard()));
+    await editor.clearNotifications();
+    await act("logging", "Mark as real");
+    await thread("logging")
       .getByText(/marked real/)
       .waitFor();
-    await write("Loop reads past", "A sentinel follows the items.", "Dismiss with this reason");
-    await editor.thread("Loop reads past").waitFor({ state: "detached" });
-    assert.equal(stored("F2")?.dismissal, "A sentinel follows the items.");
+    await write("logging", "It is wanted.", "Dismiss with this reason");
+    await editor
+      .notification(/is dismissed/)
+      .getByRole("button", { name: "Reopen" })
+      .click();
+    await isShown("logging");
+    await run("This finding…");
+    await editor.screenshot("this-finding");
+    await editor.pick("Apply fix");
+    await until(() => !onDisk().includes("basket"));
   });
 
-  await editor.step(t, "the findings come back after a reload, until they are hidden", async () => {
-    await editor.reload();
-    await editor.problems(/Errors: 1, Infos: 1/);
-    await run("Hide findings in the code");
-    await editor.problems(/No Problems/);
-  });
+  await editor.step(
+    t,
+    "the findings come back after a reload, a deleted file's too, until they are hidden",
+    async () => {
+      rmSync(repo.path("docs/refunds.md"));
+      await editor.reload();
+      await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
+      await page.getByPlaceholder(/^Filter \(e\.g\. text/).fill("gone;");
+      await problem(/The guide promises.*its code has changed or is gone/).waitFor();
+      await page.getByPlaceholder(/^Filter \(e\.g\. text/).fill("applied;");
+      await problem(/Debug output is left in \(fix applied/).waitFor();
+      await run("This review…", "Hide findings in the code");
+      await problem(/raised by/)
+        .first()
+        .waitFor({ state: "detached" });
+      assert.ok(!(await editor.palette()).includes("Go to next finding"));
+    },
+  );
 
   assert.deepEqual(editor.pageErrors, []);
 });

@@ -290,3 +290,51 @@ test("however a peer writes a quote and its fix, the file becomes what it meant,
     { seed: 7, numRuns: 2000 },
   );
 });
+
+test("all fixes go together or not at all, are known again, and can be taken back", async (t) => {
+  const lines = ["a = first(1)", "b = second(2)", "debug(b, 'now')", "c = third(3)", "d = fourth(4)", "e = fifth(5)"];
+  const text = (all: string[]): string => `${all.join("\r\n")}\r\n`;
+  const world = await worldWith(t, { "a.py": text(lines), "z.py": "z = last(26)" });
+  const fixes: [title: string, quote: string, fix: string, rest?: object][] = [
+    ["Lesser rival", "b = second(2)", "b = rival(2)", { severity: "low" }],
+    ["Graver pair", "a = first(1)\nb = second(2)", "a = first(0)\nb = second(2)"],
+    ["Stray output", "debug(b, 'now')", "[delete]"],
+    ["Missing check", "c = third(3)", "c = third(3)\ncheck(c)"],
+    ["Wrong count", "d = fourth(4)", "d = fourth(40)"],
+    ["Mere noise", "e = fifth(5)", "e = fifth(50)"],
+    ["No ending", "z = last(26)", "z = last(25)", { path: "z.py" }],
+  ];
+  const id = await reviewed(
+    world,
+    fixes.map(([title, quote, fix, rest]) => finding({ path: "a.py", title, detail: title, quote, fix, ...rest })),
+  );
+  const { engine, repo } = world;
+  const [rival, pair, , , count, noise] = fixes.map(
+    ([title]) => engine.report(id).findings.find((found) => found.title === title)?.id ?? "",
+  );
+  const onDisk = (): string[] => ["a.py", "z.py"].map((name) => readFileSync(repo.path(name), "utf8"));
+  const states = async (): Promise<string[]> => {
+    const placed = await engine.place(id);
+    return fixes.map(([title]) => `${placed.find(({ finding }) => finding.title === title)?.fix}`);
+  };
+  await engine.mark(id, noise ?? "", "noise");
+  const edited = text(lines.with(4, "d = fourth(44)"));
+  repo.write({ "a.py": edited, "z.py": Buffer.from("z = last(26)\n# \xe9", "latin1") });
+  await assert.rejects(engine.applyAllFixes(id), /z.py is not UTF-8/);
+  assert.equal(onDisk()[0], edited);
+
+  repo.write({ "z.py": "z = last(26)" });
+  const { revisions, leftOut } = await engine.applyAllFixes(id);
+  assert.deepEqual(Object.fromEntries(leftOut.map(({ finding, why }) => [finding, why])), {
+    [`${rival}`]: `it overlaps the fix for ${pair}`,
+    [`${count}`]: "the code that it replaces has changed or is gone",
+    [`${noise}`]: "it is marked noise",
+  });
+  const fixed = text(["a = first(0)", "b = second(2)", "c = third(3)", "check(c)", "d = fourth(44)", "e = fifth(5)"]);
+  assert.deepEqual(onDisk(), [fixed, "z = last(25)"]);
+  assert.deepEqual(await states(), ["applies", "applied", "applied", "applied", "refused", "applies", "applied"]);
+
+  const back = (now: string) => revisions[0] && engine.reverted(revisions[0], now);
+  assert.equal(back(`# mine\r\n${fixed}`), `# mine\n${edited.replaceAll("\r", "")}`);
+  assert.equal(back(fixed.replace("check(c)", "check(c, d)")), null);
+});

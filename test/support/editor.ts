@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { TestContext } from "node:test";
 import type { Frame, FrameLocator, Locator, Page } from "playwright-core";
@@ -45,9 +46,19 @@ export interface EditorSetup {
   extensions?: string[];
   /** Starts in Restricted Mode. */
   untrusted?: boolean;
+  /** Otherwise the palette lists every command, so that a test can run any by its title. */
+  paletteAsShipped?: boolean;
 }
 
 const exactly = (text: string): RegExp => new RegExp(`^\\s*${text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}\\s*$`);
+
+function listEveryCommand(extensions: string): void {
+  const folder = readdirSync(extensions).find((name) => name.startsWith("cross-review.")) as string;
+  const file = join(extensions, folder, "package.json");
+  const manifest = JSON.parse(readFileSync(file, "utf8"));
+  manifest.contributes.menus.commandPalette = [];
+  writeFileSync(file, JSON.stringify(manifest));
+}
 
 /** The packaged extension in a fresh profile of code-server, driven through Chromium. */
 export class Editor {
@@ -67,7 +78,7 @@ export class Editor {
 
   static async start(
     t: { after(release: () => unknown): void },
-    { folder, env, settings, extensions = [], untrusted = false }: EditorSetup,
+    { folder, env, settings, extensions = [], untrusted = false, paletteAsShipped = false }: EditorSetup,
   ): Promise<Editor> {
     const prefix = process.env.CODE_SERVER_PREFIX as string;
     const profile = scratchFolder();
@@ -97,6 +108,8 @@ export class Editor {
       ...options,
       stdio: "pipe",
     });
+
+    if (!paletteAsShipped) listEveryCommand(join(profile, "extensions"));
 
     const server = spawn(
       node,
@@ -161,6 +174,31 @@ export class Editor {
 
   command(title: string): Promise<void> {
     return this.quickOpen(`>${title}`, exactly(title));
+  }
+
+  /** The titles of our commands that the palette lists now, sorted. */
+  async palette(): Promise<string[]> {
+    await this.page.keyboard.press("F1");
+    await this.quickInput.locator("input[type=text]").first().fill(">Cross Review: ");
+    await this.item(/^Cross Review: Cross-review current diff$/).waitFor();
+    const titles = new Set<string>();
+    // The list draws only the rows in view, and Up goes round to its end.
+    for (const key of ["ArrowUp", "Escape"]) {
+      for (const label of await this.quickInput.locator(".label-name").allInnerTexts())
+        if (/^Cross Review: (?!Focus on)/.test(label)) titles.add(label.slice("Cross Review: ".length));
+      await this.page.keyboard.press(key);
+    }
+    return [...titles].sort();
+  }
+
+  /** Waits until one of these can be seen: it is not scrolled away, and nothing covers its start. */
+  onScreen(locator: Locator): Promise<void> {
+    const isSeen = (elements: Element[]): boolean =>
+      elements.some((element) => {
+        const { left, top, height } = element.getBoundingClientRect();
+        return element.contains(document.elementFromPoint(left + 4, top + height / 2));
+      });
+    return until(() => locator.evaluateAll(isSeen), `${locator} to be on screen`);
   }
 
   /** Opens a file of the workspace by its path. */

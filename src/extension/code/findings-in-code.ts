@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Engine, PlacedFinding, Report } from "../../engine";
 import type { Documents } from "../documents";
-import { findingTarget } from "../invocation";
+import { findingTarget, splitTarget } from "../invocation";
 import { oneAtATime } from "../one-at-a-time";
 import { onFilesChanged } from "../panel/file-changes";
 import { uriOf } from "../spec/files";
@@ -20,7 +20,7 @@ export interface Marker extends PlacedFinding {
   uri: vscode.Uri;
   range: vscode.Range;
   /** Its place in the reviewed change, if it is about removed lines. */
-  inDiff?: { uri: vscode.Uri; range: vscode.Range };
+  inDiff?: { before: vscode.Uri; uri: vscode.Uri; range: vscode.Range };
 }
 
 interface Needs {
@@ -50,6 +50,9 @@ export class FindingsInCode implements vscode.Disposable {
       this.problems,
       needs.onShow((id) => this.follow(id)),
       needs.onChange(() => this.signature() !== this.drawn && this.redraw()),
+      needs.onChange(() => this.adoptOpenedThread()),
+      needs.worklist.onChange(() => this.threads.openOnly(needs.worklist.current)),
+      vscode.window.onDidChangeTextEditorSelection((event) => this.adoptProblem(event)),
       vscode.window.tabGroups.onDidChangeTabs(() => this.drawThreads()),
       onFilesChanged(
         () => this.markers.length > 0 && this.redraw(),
@@ -65,8 +68,24 @@ export class FindingsInCode implements vscode.Disposable {
     return this.markers;
   }
 
-  expandOnly(target: string): Promise<void> {
-    return this.threads.expandOnly(target);
+  /** The finding that a command is for, if it names none. */
+  get current(): string | undefined {
+    this.adoptOpenedThread();
+    return this.needs.worklist.current;
+  }
+
+  /** Makes a finding the current one, and resolves to its marker once its thread alone is open. */
+  async open(review: string, finding: string): Promise<Marker | undefined> {
+    const target = findingTarget(review, finding);
+    this.needs.worklist.select(review, finding);
+    if (!this.markers.some((marker) => marker.target === target)) this.follow(review);
+    const [markers] = await Promise.all([this.all(), this.threads.openOnly(target, { again: true })]);
+    return markers.find((marker) => marker.target === target);
+  }
+
+  toggleExchange(target: string): void {
+    this.threads.toggleExchange(target);
+    this.drawThreads();
   }
 
   clear(): Promise<void> {
@@ -75,6 +94,31 @@ export class FindingsInCode implements vscode.Disposable {
 
   dispose(): void {
     this.resources.dispose();
+  }
+
+  private select(target: string | undefined): void {
+    const { review, item } = splitTarget(target);
+    if (review && item) this.needs.worklist.select(review, item);
+  }
+
+  /** The editor tells nobody when the user opens a thread from its gutter. */
+  private adoptOpenedThread(): void {
+    this.select(this.threads.openedByUser());
+  }
+
+  /** Problems opens an entry by selecting just its range. */
+  private adoptProblem({
+    textEditor: { document },
+    selections: [selection],
+    kind,
+  }: vscode.TextEditorSelectionChangeEvent): void {
+    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+    if (!selection || selection.isEmpty || kind === Keyboard || kind === Mouse) return;
+    const here = this.markers.filter(
+      ({ uri, range }) =>
+        uri.toString() === document.uri.toString() && document.validateRange(range).isEqual(selection),
+    );
+    if (!here.some(({ target }) => target === this.needs.worklist.current)) this.select(here[0]?.target);
   }
 
   private follow(id: string): void {
@@ -150,7 +194,11 @@ export class FindingsInCode implements vscode.Disposable {
       const below = (finding.line ?? 1) - 1;
       const inDiff =
         file && side === "old"
-          ? { uri: this.version(report, finding.path, "new"), range: new vscode.Range(below, 0, below, 0) }
+          ? {
+              before: this.version(report, finding.path, "old"),
+              uri: this.version(report, finding.path, "new"),
+              range: new vscode.Range(below, 0, below, 0),
+            }
           : undefined;
       return { ...placed, target: findingTarget(report.id, finding.id), report, uri, range, inDiff };
     });

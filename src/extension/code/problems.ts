@@ -1,18 +1,20 @@
 import * as vscode from "vscode";
-import { oneLine } from "../../engine";
+import { listed } from "../../engine";
 import type { Marker } from "./findings-in-code";
+import { placeNote, plainTitle } from "./wording";
 
 export const OUR_SOURCE = "Cross Review";
 
-export function placeNote({ gone, finding }: Marker): string | null {
-  return gone ? "its code has changed or is gone" : finding.side === "old" ? "about removed lines" : null;
-}
-
 export function diagnosticOf(marker: Marker): vscode.Diagnostic {
-  const { finding, gone, range } = marker;
+  const { finding, gone, fix, range } = marker;
   const { Error: blocker, Warning, Information } = vscode.DiagnosticSeverity;
-  const severity = gone || finding.severity === "low" ? Information : finding.blocking ? blocker : Warning;
-  const notes = [`raised by ${finding.raisedBy.join(", ")}`, placeNote(marker)].filter(Boolean).join("; ");
-  const diagnostic = new vscode.Diagnostic(range, `${oneLine(finding.title)} (${notes})`, severity);
+  const isMinor = gone || fix === "applied" || finding.severity === "low";
+  const notes = [placeNote(marker), `raised by ${listed(finding.raisedBy, 2)}`].filter(Boolean).join("; ");
+  const message = `${plainTitle(finding)} (${notes})`;
+  const diagnostic = new vscode.Diagnostic(
+    range,
+    message,
+    isMinor ? Information : finding.blocking ? blocker : Warning,
+  );
   return Object.assign(diagnostic, { source: OUR_SOURCE, code: finding.id });
 }

@@ -1,45 +1,26 @@
-import { setTimeout } from "node:timers/promises";
+import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
-import { canBecomeRule, exchangeOf, findingMarkdown, hasFix, isChangeable, oneLine, proseMarkdown } from "../../engine";
+import { canBecomeRule, isChangeable } from "../../engine";
 import type { Marker } from "./findings-in-code";
-import { placeNote } from "./problems";
+import { commentsOf } from "./thread-comments";
+import { placeNote } from "./wording";
 
-/** With more than this, open threads would bury the code. */
-const MOST_EXPANDED = 10;
 /** The editor holds a thread's changes back for 100 ms, and gives no sign when it has drawn them. */
 const UPDATE_MS = 120;
+/** It also sends each change back, so after quick steps a thread that we have closed can read as open again. */
+const ECHO_MS = 700;
 
 const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 
 type Thread = vscode.CommentThread & { target: string; drawn?: string };
 
-/** Neither trusted nor HTML, and the text in it is escaped: nothing that a model wrote becomes a link or an image. */
-function comment(name: string, markdown: string, label?: string): vscode.Comment {
-  return {
-    author: { name: oneLine(name) },
-    body: new vscode.MarkdownString(markdown),
-    mode: vscode.CommentMode.Preview,
-    label,
-  };
-}
-
-function commentsOf({ finding, gone }: Marker): vscode.Comment[] {
-  const others = finding.reports.filter(({ title, detail }) => title !== finding.title || detail !== finding.detail);
-  return [
-    comment(finding.raisedBy.join(", "), findingMarkdown(finding, gone || finding.side === "old"), finding.severity),
-    ...others.map(({ by, title, detail, severity }) => comment(by, proseMarkdown(`${title}\n\n${detail}`), severity)),
-    ...exchangeOf(finding).map(({ who, words }) => {
-      // Such as "claude upheld it in round 2".
-      const [, name = who, deed] = /^(Your agent|\S+) (.*)$/.exec(who) ?? [];
-      return comment(name, proseMarkdown(words), deed);
-    }),
-  ];
-}
-
 /** A comment thread for each finding. A thread is kept as long as its finding, so a half-written reply is too. */
 export class Threads implements vscode.Disposable {
   private readonly controller = vscode.comments.createCommentController("crossReview", "Cross Review");
   private readonly threads = new Map<string, Thread>();
+  private readonly withWholeExchange = new Set<string>();
+  private openTarget: string | undefined;
+  private echoes: NodeJS.Timeout | undefined;
 
   constructor() {
     this.controller.options = {
@@ -56,47 +37,72 @@ export class Threads implements vscode.Disposable {
       this.threads.delete(key);
     }
     for (const [key, marker] of wanted) {
-      const thread = this.threads.get(key) ?? this.open(marker, markers.length);
+      const thread = this.threads.get(key) ?? this.create(marker);
       this.threads.set(key, thread);
       this.update(thread, marker);
     }
   }
 
-  /** Others that are open above it would push it out of view. Scroll only afterwards: their closing moves the lines. */
-  async expandOnly(target: string): Promise<void> {
-    for (const thread of this.threads.values()) {
-      const state = thread.target === target ? Expanded : Collapsed;
-      if (thread.collapsibleState !== state) thread.collapsibleState = state;
-    }
-    await setTimeout(UPDATE_MS);
+  /** Scroll only afterwards: the closing of others moves the lines. `again` opens one that the user has closed since. */
+  async openOnly(target: string | undefined, { again = false } = {}): Promise<void> {
+    if (target === this.openTarget && !again) return;
+    this.openTarget = target;
+    this.closeOthers();
+    for (const thread of this.threads.values()) if (thread.target === target) thread.collapsibleState = Expanded;
+    clearTimeout(this.echoes);
+    this.echoes = setTimeout(() => {
+      this.echoes = undefined;
+      this.closeOthers();
+    }, ECHO_MS);
+    await pause(UPDATE_MS);
+  }
+
+  openedByUser(): string | undefined {
+    return this.echoes ? undefined : this.othersOpen()[0]?.target;
+  }
+
+  toggleExchange(target: string): void {
+    if (!this.withWholeExchange.delete(target)) this.withWholeExchange.add(target);
   }
 
   dispose(): void {
+    clearTimeout(this.echoes);
     this.controller.dispose();
   }
 
-  private open({ target, uri, range, finding }: Marker, total: number): Thread {
-    const thread = Object.assign(this.controller.createCommentThread(uri, range, []), { target });
-    // A reviewed version is opened for its finding alone.
-    if (uri.scheme !== "file" || (finding.blocking && total <= MOST_EXPANDED)) thread.collapsibleState = Expanded;
-    return thread;
+  private othersOpen(): Thread[] {
+    return [...this.threads.values()].filter(
+      ({ target, collapsibleState }) => collapsibleState === Expanded && target !== this.openTarget,
+    );
+  }
+
+  private closeOthers(): void {
+    for (const thread of this.othersOpen()) thread.collapsibleState = Collapsed;
+  }
+
+  private create({ target, uri, range }: Marker): Thread {
+    const collapsibleState = target === this.openTarget ? Expanded : Collapsed;
+    return Object.assign(this.controller.createCommentThread(uri, range, []), { target, collapsibleState });
   }
 
   private update(thread: Thread, marker: Marker): void {
-    const { finding, report, range, gone } = marker;
+    const { finding, report, range, gone, fix, refusal, fixRows, target } = marker;
     if (!thread.range?.isEqual(range)) thread.range = range;
-    const look = JSON.stringify([finding, gone, isChangeable(report)]);
+    const isWhole = this.withWholeExchange.has(target);
+    const look = JSON.stringify([finding, gone, fix, refusal, fixRows, isWhole, report.state, isChangeable(report)]);
     if (look === thread.drawn) return;
     thread.drawn = look;
     const labels = finding.labels.filter((label) => label !== "removed lines");
-    thread.label = [finding.id, finding.blocking ? "blocking" : "not blocking", ...labels, placeNote(marker)]
+    thread.label = [finding.id, placeNote(marker), finding.blocking ? "blocking" : "not blocking", ...labels]
       .filter(Boolean)
       .join(" · ");
-    thread.comments = commentsOf(marker);
-    thread.canReply = isChangeable(report);
+    thread.comments = commentsOf(marker, isWhole);
+    // Also while the review runs: the box would go with what is typed in it.
+    thread.canReply = isChangeable({ ...report, state: "finished" });
     // The manifest's menus look for these words.
     thread.contextValue = [
-      hasFix(finding) && !gone && "fixable",
+      fix === "applies" && "fixable",
+      !("pull" in report.target) && "local",
       finding.side === "old" && thread.uri.scheme === "file" && "removed",
       isChangeable(report) && "changeable",
       finding.mark !== "real" && report.state !== "running" && "markable",

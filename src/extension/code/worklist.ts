@@ -30,6 +30,11 @@ export class Worklist implements vscode.Disposable {
     return this.target;
   }
 
+  /** The findings of all reviews that stand in the code. */
+  get placed(): LivePlace[] {
+    return Object.values(this.places).flatMap((places) => Object.values(places));
+  }
+
   /** What the user has taken back in another way, such as the editor's own Undo, is passed over. */
   get lastStep(): Step | undefined {
     return this.steps.findLast(({ review, findings, kind }) => {

@@ -1,90 +1,100 @@
-// From a finding to fixed code.
+// Going from finding to finding.
+import { basename } from "node:path";
 import * as vscode from "vscode";
-import { hasFix, renderReport } from "../../engine";
 import type { Marker } from "../code/findings-in-code";
-import { findingTarget, splitTarget } from "../invocation";
+import { findingTarget, type Given, splitTarget } from "../invocation";
 import { codeColumn } from "../panel/column";
-import { openPlace } from "../panel/open-place";
 import type { Parts } from "../parts";
-import { ProposedEdits } from "../spec/proposed-edits";
 import { chooseFinding } from "./choose";
-import { currentReview } from "./history";
 
-const OPEN_CHAT = "workbench.action.chat.open";
+/** A thread hangs below its lines, so of a longer quote only the end is brought into view. */
+const MOST_LINES_ABOVE = 10;
 
-let lastVisited: string | undefined;
-
-async function visit(parts: Parts, marker: Marker): Promise<void> {
-  const { finding, report, uri, range, target, file } = marker;
-  lastVisited = target;
-  await parts.inCode.expandOnly(target);
-  if (finding.side === "old" && file !== null) return openPlace(parts, report, finding);
-  const editor = await vscode.window.showTextDocument(uri, {
-    selection: new vscode.Range(range.start, range.start),
-    viewColumn: codeColumn(),
-  });
-  // The thread hangs below its lines, and needs the room.
-  editor.revealRange(range, vscode.TextEditorRevealType.AtTop);
+export function isPanelActive(): boolean {
+  return codeColumn() !== vscode.window.tabGroups.activeTabGroup.viewColumn;
 }
 
-/** From a thread or else the cursor, and round again at the end. */
-export async function stepToFinding(parts: Parts, step: 1 | -1, from?: string): Promise<void> {
-  const markers = await parts.inCode.all();
-  if (markers.length === 0) return void vscode.window.showInformationMessage("No open finding is in the code.");
+/** Makes a finding the current one, and puts its lines on screen with its thread below them. */
+export async function visit(parts: Parts, target: string, preserveFocus: boolean): Promise<void> {
+  const { review = "", item = "" } = splitTarget(target);
+  const marker = await parts.inCode.open(review, item);
+  // The user has gone on meanwhile.
+  if (parts.worklist.current !== target) return;
+  // Only the panel can show a finding that has no place.
+  if (marker === undefined) return parts.panel.show(review, { preserveFocus: true });
+
+  const { inDiff, finding } = marker;
+  const { uri, range } = inDiff ?? marker;
+  const options = { selection: new vscode.Range(range.start, range.start), viewColumn: codeColumn(), preserveFocus };
+  const title = `${basename(finding.path)} (the reviewed change)`;
+  if (inDiff) await vscode.commands.executeCommand("vscode.diff", inDiff.before, uri, title, options);
+  const editor = inDiff
+    ? vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString())
+    : await vscode.window.showTextDocument(uri, options);
+  const top = Math.max(range.start.line - (inDiff ? 1 : 0), range.end.line - MOST_LINES_ABOVE, 0);
+  editor?.revealRange(new vscode.Range(top, 0, top, 0), vscode.TextEditorRevealType.AtTop);
+}
+
+export async function showFinding(parts: Parts, target: string | undefined, { keepFocus }: Given): Promise<void> {
+  const chosen = await chooseFinding(parts, target, "finding", () => true);
+  if (chosen) await visit(parts, findingTarget(chosen.report.id, chosen.finding.id), keepFocus);
+}
+
+/** The open findings as the panel lists them, or else by file and line. */
+function inOrder({ engine, worklist, panel }: Parts, markers: Marker[], from: string | undefined): string[] {
+  const review = splitTarget(from).review ?? panel.reviewId;
+  const listed = review === null ? undefined : worklist.orderOf(review);
+  if (!review || !listed) return markers.map(({ target }) => target);
+  const open = new Set(engine.report(review).findings.flatMap(({ id, state }) => (state === "open" ? id : [])));
+  return listed.flatMap((id) => (open.has(id) ? findingTarget(review, id) : []));
+}
+
+/** Where to begin in the file that the user is in. */
+function nearCursor(markers: Marker[], step: 1 | -1): string | undefined {
   const editor = vscode.window.activeTextEditor;
-  const order = ({ uri, range }: Marker): number =>
-    editor ? uri.path.localeCompare(editor.document.uri.path) || range.start.line - editor.selection.active.line : step;
-  // Two findings can share a line, and one on removed lines is shown in another document.
-  const last = markers.findIndex((marker) =>
-    from
-      ? marker.target === from
-      : marker.target === lastVisited && (order(marker) === 0 || editor?.document.uri.scheme !== "file"),
+  const ahead = markers.filter(
+    ({ uri, range }) =>
+      uri.toString() === editor?.document.uri.toString() &&
+      (range.start.line - editor.selection.active.line) * step >= 0,
   );
-  const nearest =
-    step === 1
-      ? Math.max(
-          0,
-          markers.findIndex((marker) => order(marker) > 0),
-        )
-      : markers.findLastIndex((marker) => order(marker) < 0);
-  await visit(parts, markers.at(last === -1 ? nearest : (last + step) % markers.length) as Marker);
+  return ahead.at(step === 1 ? 0 : -1)?.target;
+}
+
+/** From the current finding or else the cursor, and round again at the end. */
+export async function stepToFinding(parts: Parts, step: 1 | -1, named?: string): Promise<void> {
+  const markers = await parts.inCode.all();
+  const from = splitTarget(named).item === undefined ? parts.inCode.current : named;
+  const order = inOrder(parts, markers, from);
+  const at = order.indexOf(from ?? "");
+  const offered = markers.filter(({ target }) => order.includes(target));
+  const next =
+    at === -1 ? (nearCursor(offered, step) ?? order.at(step === 1 ? 0 : -1)) : order.at((at + step) % order.length);
+  if (next === undefined) return void vscode.window.showInformationMessage("There is no open finding to go to.");
+  await visit(parts, next, isPanelActive());
+}
+
+/** Ask before a finding is dealt with, while it has its place in the order. The answer goes on to the next that needs the user. */
+export async function wayOnFrom(parts: Parts, from: string): Promise<(preserveFocus: boolean) => Promise<void>> {
+  const order = inOrder(parts, await parts.inCode.all(), from);
+  const at = order.indexOf(from);
+  const others = [...order.slice(at + 1), ...order.slice(0, Math.max(0, at))];
+  return async (preserveFocus) => {
+    const markers = await parts.inCode.all();
+    const done = new Set(markers.flatMap(({ target, fix }) => (fix === "applied" ? target : [])));
+    const next = others.find((target) => !done.has(target));
+    if (next !== undefined) return visit(parts, next, preserveFocus);
+    if (done.has(from)) await visit(parts, from, preserveFocus);
+    if (done.size > 0) offerReviewAgain("That was the last finding.");
+  };
+}
+
+export function offerReviewAgain(news: string): void {
+  void vscode.window
+    .showInformationMessage(`${news} Review again to have the fixes checked.`, "Review again")
+    .then((answer) => answer && vscode.commands.executeCommand("crossReview.reviewAgain"));
 }
 
 export async function showRemovedLines(parts: Parts, target?: string): Promise<void> {
   const chosen = await chooseFinding(parts, target, "finding on removed lines", ({ side }) => side === "old");
-  if (chosen) await openPlace(parts, chosen.report, chosen.finding);
-}
-
-export async function previewFix(parts: Parts, target?: string): Promise<void> {
-  const chosen = await chooseFinding(parts, target, "finding with a fix", hasFix);
-  if (chosen) await parts.edits.show(findingTarget(chosen.report.id, chosen.finding.id));
-}
-
-export async function applyFix(parts: Parts, address?: string): Promise<void> {
-  const chosen = await chooseFinding(parts, ProposedEdits.reviewAt(address), "finding with a fix", hasFix);
-  if (chosen) await parts.edits.accept(findingTarget(chosen.report.id, chosen.finding.id));
-}
-
-/** Of one finding, or of all that are open. */
-async function promptFor(parts: Parts, target: string | undefined): Promise<string> {
-  const report = parts.engine.report(await currentReview(parts, target));
-  const { item } = splitTarget(target);
-  const one = { ...report, findings: report.findings.filter(({ id }) => id === item), checks: [] };
-  return renderReport(item === undefined ? report : one, "prompt");
-}
-
-export async function copyPrompt(parts: Parts, target?: string): Promise<void> {
-  await vscode.env.clipboard.writeText(await promptFor(parts, target));
-  void vscode.window.showInformationMessage("The findings are copied as a prompt. Paste it into your agent.");
-}
-
-/** The prompt is typed into the chat, and the user sends it. */
-export async function fixWithAgent(parts: Parts, target?: string): Promise<void> {
-  const isOff = vscode.workspace.getConfiguration("chat").get<boolean>("disableAIFeatures") === true;
-  if (isOff || !(await vscode.commands.getCommands()).includes(OPEN_CHAT)) return copyPrompt(parts, target);
-  await vscode.commands.executeCommand(OPEN_CHAT, {
-    query: await promptFor(parts, target),
-    isPartialQuery: true,
-    mode: "agent",
-  });
+  if (chosen) await visit(parts, findingTarget(chosen.report.id, chosen.finding.id), false);
 }

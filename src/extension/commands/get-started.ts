@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
+import type { Given } from "../invocation";
 import type { Parts } from "../parts";
 
 const WALKTHROUGH = "cross-review.cross-review#start";
@@ -20,18 +21,18 @@ export async function noteSteps(
   for (const step of done) await vscode.commands.executeCommand("setContext", `crossReview.${step}`, true);
 }
 
-type Command<Result> = (parts: Parts, target: string | undefined) => Promise<Result>;
+type Command<Result> = (parts: Parts, target: string | undefined, given: Given) => Promise<Result>;
 
 export function settingUp(command: Command<unknown>): Command<void> {
-  return async (parts, target) => {
-    await command(parts, target);
+  return async (parts, target, given) => {
+    await command(parts, target, given);
     if ((await parts.engine.panel()).length > 0) await noteSteps("hasPanel");
   };
 }
 
 export function showingFinding(command: Command<void>): Command<void> {
-  return async (parts, target) => {
-    await command(parts, target);
-    if ((await parts.inCode.all()).length > 0) await noteSteps("hasSeenFinding");
+  return async (parts, target, given) => {
+    await command(parts, target, given);
+    if (parts.worklist.current !== undefined) await noteSteps("hasSeenFinding");
   };
 }

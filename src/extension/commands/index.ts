@@ -1,5 +1,7 @@
+import * as vscode from "vscode";
 import type { Given } from "../invocation";
 import type { CommandName } from "../names";
+import { unfold } from "../palette/unfold";
 import type { Parts } from "../parts";
 import { addReviewer } from "./add-reviewer";
 import { copyMcpConfiguration, installSkill, setUpAgent } from "./agents";
@@ -8,15 +10,18 @@ import { checkPeers, mendReviewer } from "./check-peers";
 import { chooseReviewers } from "./choose-reviewers";
 import { deleteAllData, deleteReview } from "./erase";
 import { evaluatePanel } from "./evaluate";
-import { answerAsk, attach, replyToFinding } from "./evidence";
-import { applyFix, copyPrompt, fixWithAgent, previewFix, showRemovedLines, stepToFinding } from "./findings";
+import { answerAsk, attach } from "./evidence";
+import { showFinding, showRemovedLines, stepToFinding } from "./findings";
+import { applyAllFixes, applyFix, applyPreview, previewFix, undo } from "./fixes";
 import { getStarted, settingUp, showingFinding } from "./get-started";
+import { copyPrompt, fixWithAgent } from "./hand-over";
 import { cancel, openReview, showPanel } from "./history";
 import { makeRule } from "./make-rule";
 import { manageKeys } from "./manage-keys";
 import { dismissFinding, excusePeer, reopenFinding, waiveAsk } from "./overrides";
 import { exportLedger, markFinding, markReal } from "./record";
 import { refine } from "./refine";
+import { replyToFinding } from "./reply";
 import { raiseCeiling, resume, reviewAgain, secondOpinion } from "./review";
 import { reviewOther, reviewWithFocus } from "./review-other";
 import { copySummary, exportReview, importReview, openReport } from "./share";
@@ -71,7 +76,7 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     reviewCommit: reviewOf("One commit"),
     reviewFiles,
     nextFinding: showingFinding((parts, from) => stepToFinding(parts, 1, from)),
-    previousFinding: (parts) => stepToFinding(parts, -1),
+    previousFinding: (parts, from) => stepToFinding(parts, -1, from),
     showRemovedLines,
     previewFix,
     applyFix,
@@ -92,4 +97,15 @@ export const COMMANDS: Record<CommandName, (parts: Parts, target: string | undef
     evaluatePanel,
     importReview,
     showLog: async ({ log }) => log.show(),
+    showFinding: showingFinding(showFinding),
+    toggleExchange: async ({ inCode }, target = "") => inCode.toggleExchange(target),
+    applyAllFixes,
+    applyPreview,
+    undo,
+    thisFinding: unfold("thisFinding"),
+    thisReview: unfold("thisReview"),
+    specOrText: unfold("specOrText"),
+    pastReviews: unfold("pastReviews"),
+    setUp: unfold("setUp"),
+    openSetting: async (_parts, name) => vscode.commands.executeCommand("workbench.action.openSettings", name),
   };

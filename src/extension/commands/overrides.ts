@@ -1,42 +1,58 @@
 // What a person decides about the panel's review. Each takes its target from the panel, or else asks which.
 
 import * as vscode from "vscode";
-import { LIMITS, STATUS_LABELS } from "../../engine";
-import type { Given } from "../invocation";
+import { type Report, STATUS_LABELS } from "../../engine";
+import { askText } from "../ask-text";
+import { findingTarget, type Given } from "../invocation";
 import type { Parts } from "../parts";
-import { choose, chooseFinding } from "./choose";
+import { choose, chooseFinding, requireAtRest } from "./choose";
+import { isPanelActive, visit, wayOnFrom } from "./findings";
 import { currentReview } from "./history";
 
-export async function dismissFinding(parts: Parts, target?: string, given?: Given): Promise<void> {
+export async function dismissFinding(parts: Parts, named: string | undefined, given?: Given): Promise<void> {
   // A person can also confirm or overturn what a settler did.
   const chosen = await chooseFinding(
     parts,
-    target,
+    named,
     "open finding",
     ({ state, fate }) => state === "open" || fate === "rejected",
   );
   if (chosen === undefined) return;
-  const {
-    report: { id },
-    finding,
-  } = chosen;
-  const reason =
-    given?.text ??
-    (await vscode.window.showInputBox({
-      title: `Why is ${finding.id} dismissed?`,
-      prompt: "Reviewers are told the reason. The finding comes back on no branch while its function is unchanged.",
-      ignoreFocusOut: true,
-      validateInput: (text) =>
-        text.trim() === "" || text.length > LIMITS.reasonChars
-          ? `Give a reason of up to ${LIMITS.reasonChars} characters.`
-          : null,
-    }));
-  if (reason !== undefined) await parts.engine.override(id, { kind: "dismiss", finding: finding.id, reason });
+  const [{ id, pipeline }, finding] = [chosen.report, chosen.finding.id];
+  const target = findingTarget(id, finding);
+  const isInPanel = isPanelActive();
+  const goOn = !pipeline && target === parts.inCode.current && (await wayOnFrom(parts, target));
+  const dismiss = async (reason: string): Promise<Report> => {
+    requireAtRest(parts, id);
+    return parts.engine.override(id, { kind: "dismiss", finding, reason });
+  };
+  const prompt = "Reviewers are told the reason. The finding comes back on no branch while its function is unchanged.";
+  const report = await (given?.text
+    ? dismiss(given.text)
+    : askText({ title: `Why is ${finding} dismissed?`, prompt }, dismiss));
+  // A spec's finding is settled, which cannot be taken back.
+  if (!report || pipeline) return;
+
+  await parts.inCode.all();
+  parts.worklist.record({
+    review: id,
+    findings: [finding],
+    kind: "dismissal",
+    takeBack: () => parts.engine.reopen(id, finding),
+  });
+  // The panel has Reopen beside the finding.
+  if (!isInPanel)
+    void vscode.window
+      .showInformationMessage(`${finding} is dismissed.`, "Reopen")
+      .then((answer) => answer && vscode.commands.executeCommand("crossReview.reopenFinding", target));
+  if (goOn) await goOn(isInPanel);
 }
 
 export async function reopenFinding(parts: Parts, target?: string): Promise<void> {
   const chosen = await chooseFinding(parts, target, "dismissed finding", ({ remembered }) => remembered);
-  if (chosen) await parts.engine.reopen(chosen.report.id, chosen.finding.id);
+  if (chosen === undefined) return;
+  await parts.engine.reopen(chosen.report.id, chosen.finding.id);
+  await visit(parts, findingTarget(chosen.report.id, chosen.finding.id), isPanelActive());
 }
 
 export async function waiveAsk(parts: Parts, target?: string): Promise<void> {
