@@ -10,6 +10,7 @@ import { refineInputOf, refineStateOf } from "./versions";
 
 export interface RefineReport {
   mode: RefineState["mode"];
+  /** Who revises, and does not vote. Null in a circle. */
   lead: string | null;
   path: string;
   revisions: { by: string; round: number; note: string; changed: boolean }[];
@@ -17,6 +18,7 @@ export interface RefineReport {
   diff: string;
   /** The panel is unanimous on the revised text. */
   verified: boolean;
+  /** Its session is closed, and it never changes again. */
   closed: boolean;
 }
 

@@ -37,7 +37,9 @@ export interface StageReport {
   state: "waiting" | "running" | "stopped" | "done" | "skipped";
   /** The working copy that it last began on. */
   snapshot: string | null;
+  /** Which slices an audit ran, and why. */
   route: AuditScope | null;
+  /** There was nothing to settle, and nobody was called. */
   autoSettled: boolean;
   tasks: TaskReport[];
   /** The ids of the findings that it raised, and of those that it settled. */
@@ -51,18 +53,21 @@ export interface SpecReport {
   kind: SpecState["kind"];
   profile: SpecState["profile"];
   mode: SpecState["mode"];
+  /** The profile and mode that the text suggests. It is never applied. */
   suggestion: Suggestion;
+  /** Null if no peer settles. */
   settler: string | null;
   slices: Slice[];
   path: string;
   parent: string | null;
+  /** gate.ts explains each. */
   status: SpecStatus | "running";
   /** Null once every stage that is needed has run. */
   stage: Stage | null;
   stages: StageReport[];
   /** What only the author can decide. One leaves the list once its answer is an edit. */
   questions: QuestionReport[];
-  /** What the working copy has and the user's file has not, as a unified diff. */
+  /** What the working copy has and the user's file has not, as a unified diff of the masked text. */
   diff: string;
   /** Every stage has run, so no edit is left unverified. */
   verified: boolean;
@@ -223,7 +228,7 @@ export interface LineageEntry {
 
 /** What a spec's finding has in the JSON report, in place of `votes`. */
 export interface SpecFinding {
-  /** Where it stands. */
+  /** See finding-status.ts. `state` is of the user's file, and so stays open until a resolved one's edit is accepted. */
   fate: SpecFindingStatus;
   /** All that has happened to it. */
   lineage: LineageEntry[];

@@ -13,13 +13,17 @@ export type SpecFindingStatus =
   | "answered"
   /** Accepted, and no auditor has looked at the result. */
   | "edited"
+  /** An auditor found the edit wanting, or good. */
   | "unresolved"
   | "resolved"
   /** A blocker that a model rejected. Its auditor has not answered, or stands by it. */
   | "disputed"
   | "upheld"
+  /** Less than a blocker, and rejected by the settler. */
   | "rejected"
+  /** By its auditor. */
   | "withdrawn"
+  /** By a person. */
   | "dismissed";
 
 export function specStateOf({ state }: Review): SpecState {

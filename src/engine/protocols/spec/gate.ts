@@ -12,18 +12,33 @@ import { findingsToSettle, findingsWith, isBlocker, openBlockers, openClaimsOf, 
 import { auditorsOf, vendorsOf } from "./roles";
 import { endedAudits, MOST_FINAL_CHECKS, nextStep } from "./steps";
 
+/**
+ * The first two approve, and the third requests changes. The rest request changes if a blocker whose quote checks has no
+ * accepted fix, and are otherwise undecided.
+ */
 export type SpecStatus =
+  /** No blocker is left, and no final check was needed. */
   | "ready_for_implementation"
+  /** The same, after a final check. */
   | "corrected_and_ready"
+  /** The working copy is ready, and the user's file lacks its edits. */
   | "edits_to_accept"
+  /** An auditor upholds a blocker that the settler rejected. */
   | "blockers_stand"
+  /** A question on a blocker waits for the author. */
   | "questions_open"
+  /** It stopped with edits that no auditor has verified. */
   | "corrected_pending_verification"
+  /** It has failed as often as is allowed. Settling a finding by hand buys another. */
   | "final_check_failed"
+  /** Findings wait for the user, or their agent, to settle them. */
   | "awaiting_settlement"
   | "needs_two_vendors"
+  /** A reply could not be counted, even after its correction. */
   | "invalid_reply"
+  /** The document or its parent changed during the review. */
   | "drift"
+  /** A failure, a ceiling or a cancel stopped it. */
   | "unfinished";
 
 const SETTLE: NextStep = { action: "settle", text: "Accept each finding with an edit or reject it, then resume." };
