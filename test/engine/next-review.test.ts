@@ -18,7 +18,10 @@ test("a withdrawal that quotes nothing, or only the reply, is asked for its quot
   for (const quote of ["", REPLY]) {
     world.vendors.scripts.claude = withdrawing(quote);
     const report = await world.resume(id, { replies: [{ finding: "F1", text: REPLY }] });
-    assert.match(world.vendors.callsOf("claude").at(-1)?.texts.at(-1) ?? "", /F1 is not withdrawn: .* with a quote/);
+    assert.match(
+      world.vendors.callsOf("claude").at(-1)?.texts.at(-1) ?? "",
+      /F1 is still open, and not withdrawn: .* with a quote/,
+    );
     const why = "claude wants to withdraw this, but quoted no code that shows why, so it stands.";
     assert.deepEqual(report.findings.map(({ whyItStands }) => whyItStands).sort(), [why, null]);
     assert.ok(renderReport(report, "text").includes(why));

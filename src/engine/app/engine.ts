@@ -28,6 +28,7 @@ import {
   readReport,
   recentReviews,
   reviewedText,
+  reviewSummary,
   showReview,
 } from "./reviews/reading";
 import { renderReview } from "./reviews/render";
@@ -76,6 +77,7 @@ export function openEngine(host: Host) {
         isStale,
         list: listReviews,
         recent: recentReviews,
+        summary: reviewSummary,
         reviewedText,
         evidenceText,
       },

@@ -30,6 +30,8 @@ export interface Host {
   isShell?: boolean;
   /** It is the MCP server, whose variables come from the user's configuration even where an agent starts it. */
   isServer?: boolean;
+  /** Reports then name the editor's buttons and settings, in place of flags and variables. */
+  isEditor?: boolean;
   /** A user-level setting of the editor's, by its name without "crossReview.". */
   editorSetting?(name: string): unknown;
   saveEditorSetting?(name: "endpoints", value: unknown): Promise<void>;
@@ -92,6 +94,10 @@ export class Services {
     const stored = await this.host.storedKeys?.([...PEER_IDS, OPENROUTER.id, ...ofEndpoints()]);
     const settings = this.settingsWith({ ...stored, ...typedKeys });
     return { ...settings, allKeys: longestFirst([...settings.allKeys, ...printedKeys()]) };
+  }
+
+  get isEditor(): boolean {
+    return this.host.isEditor === true;
   }
 
   get canStoreKeys(): boolean {

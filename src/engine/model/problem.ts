@@ -18,18 +18,14 @@ const TURNED_AWAY = [
 /** The review stopped the call, through no fault of the peer's. */
 const STOPPED = ["budget", "cancelled", "interrupted"] as const;
 
-export type ProblemKind =
-  | (typeof TURNED_AWAY)[number]
-  | (typeof STOPPED)[number]
-  | "timeout"
-  | "refusal"
-  | "cut_off"
-  | "broken_stream"
-  | "other_model"
-  | "tool_use"
-  | "truncated"
-  | "unreadable"
-  | "unsupported";
+export const PROBLEM_KINDS = [
+  ...TURNED_AWAY,
+  ...STOPPED,
+  ...(["timeout", "refusal", "cut_off", "broken_stream", "other_model"] as const),
+  ...(["tool_use", "truncated", "unreadable", "unsupported"] as const),
+] as const;
+
+export type ProblemKind = (typeof PROBLEM_KINDS)[number];
 
 export interface Problem {
   kind: ProblemKind;

@@ -9,11 +9,17 @@ import { usualCostLabel } from "./labels";
 import { plain, toJson } from "./plain";
 import { type ProseFormat, sentence, table } from "./tables";
 
-export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPrompts: boolean): string {
+/** `reworded` is for a front end that has other words for the engine's own sentences. */
+export function renderDryRun(
+  plan: Plan,
+  format: ProseFormat | "json",
+  withPrompts: boolean,
+  reworded = (text: string): string => text,
+): string {
   const { prompts, ...facts } = plan;
   if (format === "json") return toJson({ dryRun: true, ...facts, ...(withPrompts && { prompts }) });
 
-  const say = (text: string): string => sentence(format, text);
+  const say = (text: string): string => sentence(format, reworded(text));
   const files = plan.files.map((file) => [file.path, file.change, fileLabel(file)]);
   const context = plan.context.map(({ path, lines }) => [
     path,
@@ -55,7 +61,7 @@ export function renderDryRun(plan: Plan, format: ProseFormat | "json", withPromp
     plan.carriedFindings > 0 &&
       `${count(plan.carriedFindings, "open finding")} of this ${plan.pipeline?.kind ?? "branch"} would go along.`,
     plan.storedAnswer &&
-      `Nothing has changed since review ${plan.storedAnswer}, whose verdict would be returned at no cost.`,
+      say(`Nothing has changed since review ${plan.storedAnswer}, whose verdict would be returned at no cost.`),
     ...plan.warnings.map(say),
     plan.cannotStart && say(plan.cannotStart),
     ...texts.map((text) => (format === "markdown" ? codeBlock(text) : plain(text))),

@@ -26,6 +26,8 @@ export interface ReviewSummary {
   costEstimated: boolean;
   findings: number;
   scope: string;
+  /** Its largest files and its size, such as "cart.ts and 2 more (+12 -4)". Null for a document, or if that is not known. */
+  changed: string | null;
   repository: string | null;
   createdAt: string;
   updatedAt: string;
@@ -178,7 +180,12 @@ export interface Report extends Cost, ProtocolFields {
   verdict: Verdict;
   /** Sentences for people, as are `overrides` and the texts of `nextSteps`. Their wording can change. */
   reasons: string[];
-  nextSteps: { action: NextStep["action"]; text: string }[];
+  /** Only the editor's reports have buttons. */
+  nextSteps: {
+    action: NextStep["action"];
+    text: string;
+    button?: { label: string; command: string; target?: string };
+  }[];
   state: ReviewState;
   /** The spec that a change was held to. */
   spec: string | null;

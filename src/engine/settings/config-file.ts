@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { applyEdits, modify } from "jsonc-parser";
 import { decodeText } from "../base/bytes";
-import { codeOf, UserError } from "../base/errors";
+import { codeOf, fileProblem, UserError } from "../base/errors";
 import { replaceFile } from "../base/replace-file";
 import { isRecord, parseSettingsFile } from "./json-file";
 
@@ -21,7 +21,7 @@ function readText(path: string): string {
   } catch (error) {
     if (codeOf(error) === "ENOENT") return "";
     throw new UserError(
-      `${path} cannot be read (${codeOf(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
+      `${path} cannot be read (${fileProblem(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
     );
   }
 }
@@ -61,7 +61,7 @@ export function writeConfig(path: string, key: readonly (string | number)[], val
     replaceFile(path, applyEdits(text, edits), 0o600);
   } catch (error) {
     throw new UserError(
-      `${path} cannot be written (${codeOf(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
+      `${path} cannot be written (${fileProblem(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
     );
   }
 }

@@ -1,9 +1,13 @@
+import { basename } from "node:path";
+import { listed } from "../base/format";
 import type { Micros } from "../base/money";
 import { isStopped, type ProblemKind } from "../model/problem";
 import { currentSnapshot, openClaims, scopeOf, spentOn } from "../model/queries";
 import type { Review, Verdict } from "../model/review";
-import type { Subject } from "../model/subject";
+import type { ManifestEntry, Subject } from "../model/subject";
 import { protocolOf } from "../protocols";
+
+const MOST_NAMES = 2;
 
 /** What a list needs of a review, kept beside its events. */
 export interface StoredSummary {
@@ -12,6 +16,7 @@ export interface StoredSummary {
   subject: Subject;
   snapshot: string;
   scope: string;
+  changed?: string | null;
   branch: string | null;
   /** Null while a run has not ended. */
   verdict: Verdict | null;
@@ -34,8 +39,21 @@ export interface StoredSummary {
   traces?: string[];
 }
 
+/** Each event of a review stores its summary anew. */
+const labels = new WeakMap<ManifestEntry[], string | null>();
+
+function whatChanged(manifest: ManifestEntry[]): string | null {
+  if (labels.has(manifest)) return labels.get(manifest) ?? null;
+  const files = manifest.filter(({ sent, unread }) => sent || unread);
+  const names = files.toSorted((a, b) => b.added + b.removed - a.added - a.removed).map(({ path }) => basename(path));
+  const sum = (side: "added" | "removed"): number => files.reduce((lines, file) => lines + file[side], 0);
+  const label = files.length === 0 ? null : `${listed(names, MOST_NAMES)} (+${sum("added")} -${sum("removed")})`;
+  labels.set(manifest, label);
+  return label;
+}
+
 export function summarize(review: Review): StoredSummary {
-  const { id: snapshot, branch } = currentSnapshot(review);
+  const { id: snapshot, branch, manifest } = currentSnapshot(review);
   const own = protocolOf(review).summarize?.(review) ?? {};
   return {
     id: review.id,
@@ -43,6 +61,7 @@ export function summarize(review: Review): StoredSummary {
     subject: review.subject,
     snapshot,
     scope: scopeOf(review),
+    changed: ["document", "text"].includes(review.subject.target.kind) ? null : whatChanged(manifest),
     branch,
     verdict: review.decision?.verdict ?? null,
     ...spentOn(review.calls),

@@ -3,7 +3,7 @@ import type { Stats } from "node:fs";
 import { lstat, readFile, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { sha256 } from "../base/bytes";
-import { codeOf, nullIfUserError, UserError } from "../base/errors";
+import { fileProblem, nullIfUserError, UserError } from "../base/errors";
 import type { AsideReason } from "../model/subject";
 import { HEAD_BYTES, hashFile, readHead } from "./disk";
 import { binaryReason, hasBinaryName, reasonByName } from "./file-kinds";
@@ -225,7 +225,7 @@ async function readFromDisk(root: string, { path }: Located): Promise<Buffer> {
 
 function unreadable(path: string): (error: unknown) => never {
   return (error) => {
-    throw new UserError(`${path} cannot be read (${codeOf(error)}). Fix that, or leave it out with --path.`);
+    throw new UserError(`${path} cannot be read (${fileProblem(error)}). Fix that, or leave it out with --path.`);
   };
 }
 

@@ -6,12 +6,10 @@ import type { Finding, Review, SeatRecord } from "../../model/review";
 import { isSubscription } from "../../model/seat";
 import { protocolOf } from "../../protocols";
 import { inline } from "../../report/inert";
+import { LEDGER_HEAD, LEDGER_TITLE } from "../../subject/ledger";
 import { isConfirmed, latestMarks } from "./marks";
 
-export const RECEIPTS_FILE = "docs/specs/cross-review/receipts.md";
-
 const UNTRIAGED = "not-triaged";
-const HEAD = ["| Date | Seat | Target | Files | Findings | Disposition |", "|---|---|---|---|---|---|"];
 /** A dated row, or the rule below the headings. */
 const LEDGER_LINE = /^\W?\|\s*\d{4}-\d\d-\d\d\s*\||^\|(\s*:?-+:?\s*\|){6}\s*$/;
 const FINDINGS_AND_DISPOSITION = /^((?:(?:\\.|[^|\\])*\|){5})((?:\\.|[^|\\])*)\|(.*)(\|\s*)$/s;
@@ -108,7 +106,7 @@ export function withReceipts(
     const lastRow = lines.findLastIndex((line) => LEDGER_LINE.test(line) && FINDINGS_AND_DISPOSITION.test(line));
     const at = lastRow === -1 ? lines.length : lastRow + 1;
     if (at > 0 && !lines[at - 1]?.endsWith("\n")) lines[at - 1] += lineBreak;
-    const opening = lastRow === -1 ? [...(lines.length === 0 ? ["# Review receipts"] : []), "", ...HEAD] : [];
+    const opening = lastRow === -1 ? [...(lines.length === 0 ? [LEDGER_TITLE] : []), "", ...LEDGER_HEAD] : [];
     lines.splice(at, 0, ...[...opening, ...fresh].map((line) => line + lineBreak));
   }
   return { text: lines.join(""), added: fresh.length, updated };

@@ -1,14 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { codeOf, UserError } from "../../base/errors";
+import { fileProblem, UserError } from "../../base/errors";
 import { yieldToEventLoop } from "../../base/event-loop";
 import { replaceFile } from "../../base/replace-file";
 import type { Review } from "../../model/review";
 import { realPlace } from "../../subject/capture-document";
 import { openRepository } from "../../subject/git";
+import { RECEIPTS_FILE } from "../../subject/ledger";
 import type { Services } from "../host";
-import { RECEIPTS_FILE, receiptsOf, withReceipts } from "./receipts";
+import { receiptsOf, withReceipts } from "./receipts";
 import { type TrackRecord, trackRecords } from "./stats";
 
 /** Reading more would take seconds. */
@@ -63,6 +64,6 @@ export async function exportLedger(services: Services, folder: string, named?: s
     return { file: wanted, added, updated };
   } catch (error) {
     if (error instanceof UserError) throw error;
-    throw new UserError(`${wanted} cannot be written (${codeOf(error)}). Check it, or name another with --file.`);
+    throw new UserError(`${wanted} cannot be written (${fileProblem(error)}). Check it, or name another with --file.`);
   }
 }

@@ -4,7 +4,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { decodeText } from "../../base/bytes";
-import { codeOf, UserError } from "../../base/errors";
+import { fileProblem, UserError } from "../../base/errors";
 import { replaceFile } from "../../base/replace-file";
 import { type PathRule, POLICY_FILE } from "../../model/policy";
 import { findingNamed } from "../../protocols/shared/gate/overrides";
@@ -79,7 +79,7 @@ export async function makeRule(services: Services, id: string, name: string, giv
     try {
       replaceFile(file, after);
     } catch (error) {
-      throw new UserError(`${POLICY_FILE} cannot be written (${codeOf(error)}).`);
+      throw new UserError(`${POLICY_FILE} cannot be written (${fileProblem(error)}).`);
     }
   return revision;
 }

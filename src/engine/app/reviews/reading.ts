@@ -9,7 +9,8 @@ import type { Budget, Report, ReviewSummary } from "../../report/json";
 import { hasRoomByNow } from "../../report/raise";
 import { type Liveness, toReport } from "../../report/report";
 import { ceilingsInForce, savedDayUsd } from "../../settings/ceilings";
-import type { StoredSummary } from "../../store/summary";
+import { type StoredSummary, summarize } from "../../store/summary";
+import { reportInEditorWords } from "../editor-words/translate";
 import { rootOf } from "../history/record";
 import type { Services } from "../host";
 import { sourcesOf } from "../sources";
@@ -23,11 +24,12 @@ export function loadReview({ runs, store }: Services, id: string): Review {
 /** Each of the editor's views asks after every change, and a large review's report takes long to make. */
 const lastReports = new WeakMap<Review, { key: string; report: Report }>();
 
-function reportOf(review: Review, liveness: Liveness): Report {
+function reportOf({ isEditor }: Services, review: Review, liveness: Liveness): Report {
   const { running, continuedBy, streamed } = liveness;
   const key = [running, continuedBy, ...(streamed?.values() ?? [])].join();
   const last = lastReports.get(review);
-  const report = last?.key === key ? last.report : toReport(review, liveness);
+  if (last?.key === key) return last.report;
+  const report = isEditor ? reportInEditorWords(toReport(review, liveness)) : toReport(review, liveness);
   lastReports.set(review, { key, report });
   return report;
 }
@@ -38,7 +40,7 @@ export function readReport(services: Services, id: string): Report {
   // The lease is read first: a run that ends in between then shows as ended, and not as interrupted.
   const running = services.store.leases.isHeld(fullId) || services.runs.has(fullId);
   const review = loadReview(services, fullId);
-  const report = reportOf(review, {
+  const report = reportOf(services, review, {
     running,
     continuedBy: services.store.continuedBy(fullId),
     blobs: services.store,
@@ -73,6 +75,10 @@ export function recentReviews(services: Services, limit: number, root?: string):
   return services.hasStore ? summariesOf(services, services.store.summaries(limit, root)) : [];
 }
 
+export function reviewSummary(services: Services, id: string): ReviewSummary {
+  return summariesOf(services, [summarize(loadReview(services, id))])[0] as ReviewSummary;
+}
+
 function summariesOf(services: Services, all: StoredSummary[]): ReviewSummary[] {
   const running = new Set(services.store.leases.live().map(({ reviewId }) => reviewId));
   return all.map((stored) => {
@@ -89,6 +95,7 @@ function summariesOf(services: Services, all: StoredSummary[]): ReviewSummary[] 
       opinion: stored.opinion as ReviewSummary["opinion"],
       findings: stored.openFindings,
       scope,
+      changed: stored.changed ?? null,
       repository: subject.root,
       createdAt: new Date(stored.createdAt).toISOString(),
       updatedAt: new Date(stored.updatedAt ?? stored.createdAt).toISOString(),

@@ -1,6 +1,7 @@
 // Where git's index and the user's files part ways: a review reads one of them, and the user may mean the other.
 
 import { isUtf8 } from "node:buffer";
+import { join } from "node:path";
 import { decodeText, splitLines } from "../../base/bytes";
 import { nullIfUserError } from "../../base/errors";
 import { listed } from "../../base/format";
@@ -9,6 +10,7 @@ import type { Review } from "../../model/review";
 import type { FindingReport, Report } from "../../report/json";
 import { hasFix } from "../../report/labels";
 import { stagedDifferences } from "../../subject/capture";
+import { realFile } from "../../subject/capture-document";
 import { openRepository } from "../../subject/git";
 import { readStaged, type StagedFile, stage } from "../../subject/git-index";
 import { diffMarkers } from "../../subject/line-diff";
@@ -53,7 +55,7 @@ async function readUnstaged({ environment }: Services, report: Report): Promise<
   const found: Unstaged[] = [];
   for (const staged of await readStaged(repository, [...new Set(open.map(({ path }) => path))])) {
     const { path, content } = staged;
-    const working = await readWorkingFile(root, path);
+    const working = environment.openText(realFile(join(root, path))) ?? (await readWorkingFile(root, path));
     if (working === null || editsBetween(decodeText(content), working).length === 0) continue;
     // Only UTF-8 is written back byte for byte.
     const mendable: FindingReport[] = isUtf8(content) ? open.filter((one) => one.path === path && hasFix(one)) : [];

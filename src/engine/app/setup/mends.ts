@@ -37,7 +37,7 @@ const setting = (name: string, advice: string): Mend => ({
 const endpoint = (advice: string): Mend => ({ action: "endpoints", button: "Edit the endpoint", advice });
 
 const OF_ANY: Partial<Record<ProblemKind, Mend>> = {
-  price: { ...CHOOSE, advice: "You are asked for its price when you pick it." },
+  price: { ...CHOOSE, advice: "Choose it again, and you are asked for its price." },
   quota: checkAgain("Add credit to its account, or wait for its quota."),
   rate_limit: checkAgain("Wait a few minutes."),
   unavailable: checkAgain("Wait a few minutes."),
@@ -52,6 +52,8 @@ const OF_A_KEY: Partial<Record<ProblemKind, Mend>> = {
   model: { action: "model", button: "Choose another model" },
   network: setting("crossReview.baseUrls", "Check your connection, and its gateway's address if you set one."),
   cut_off: setting("crossReview.maxOutputTokens", "Allow a longer reply."),
+  refusal: setting("crossReview.fallbackModels", "Name a model that may answer in its place."),
+  other_model: setting("crossReview.fallbackModels", "If you accept that model, name it as a fallback."),
 };
 
 const OF_AN_ENDPOINT: Partial<Record<ProblemKind, Mend>> = {
@@ -66,6 +68,17 @@ const OF_AN_ENDPOINT: Partial<Record<ProblemKind, Mend>> = {
 
 export function mendFor(peer: PeerId, kind: ProblemKind): Mend {
   return ofRoute(peer)[kind] ?? OF_ANY[kind] ?? CHOOSE;
+}
+
+const ADVICE_OF_BUTTONS: Partial<Record<Mend["action"], string>> = {
+  key: "Enter a key that works.",
+  workspace: "Enter the ID of its workspace, from the Claude Console's settings.",
+  access: "Allow Cross Review to use this model.",
+};
+
+/** A sentence that stands without its button. */
+export function adviceOf({ advice, action }: Mend): string {
+  return advice ?? ADVICE_OF_BUTTONS[action] ?? "Choose another model.";
 }
 
 function ofRoute(peer: PeerId): Partial<Record<ProblemKind, Mend>> {

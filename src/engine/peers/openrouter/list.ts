@@ -2,7 +2,7 @@
 
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, UserError } from "../../base/errors";
+import { fileProblem, UserError } from "../../base/errors";
 import { replaceFile } from "../../base/replace-file";
 import { VERSION } from "../../base/version";
 import type { Problem } from "../../model/problem";
@@ -73,7 +73,7 @@ export async function fetchList(settings: OpenRouterSettings, line: Omit<Line, "
     replaceFile(settings.listFile, JSON.stringify(list), 0o600);
   } catch (error) {
     throw new UserError(
-      `${settings.listFile} cannot be written (${codeOf(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
+      `${settings.listFile} cannot be written (${fileProblem(error)}). Check it, or set CROSS_REVIEW_DATA_DIR to another folder.`,
     );
   }
   read.set(settings, list);

@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { codeOf, UserError } from "../../../base/errors";
+import { fileProblem, UserError } from "../../../base/errors";
 import { NO_POLICY } from "../../../model/policy";
 import { repositoryAt } from "../../../subject/capture";
 import { exclusionMatcher } from "../../../subject/exclusion";
@@ -67,6 +67,6 @@ function writeCase(into: string, { name, label, patch }: Pair["cases"][number]):
     if (patch) writeFileSync(`${stem}.patch`, patch);
     writeFileSync(`${stem}.json`, `${JSON.stringify(label, null, 2)}\n`);
   } catch (error) {
-    throw new UserError(`${into} cannot be written to (${codeOf(error)}). Name another folder.`);
+    throw new UserError(`${into} cannot be written to (${fileProblem(error)}). Name another folder.`);
   }
 }

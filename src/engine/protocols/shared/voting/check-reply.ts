@@ -72,7 +72,7 @@ function unprovenWithdrawals({ turn, votes, claims }: ReplyChecked, after: Revie
     );
     if (vote !== "reject" || !stands || claims.some(({ finding }) => finding === id)) return [];
     const fault = citation.quote.trim() === "" ? "you gave no quote" : (citation.problem ?? "your quote is hearsay");
-    return `${id} is not withdrawn: ${fault}. Vote "reject" on it with a quote of the ${after.terms.ofText ? "text" : "code"} that shows why, or else "uphold". What somebody says of it proves nothing.`;
+    return `Your finding ${id} is still open, and not withdrawn: ${fault}. Vote "reject" on it with a quote of the ${after.terms.ofText ? "text" : "code"} that shows why, or else "uphold". What somebody says of it proves nothing.`;
   });
 }
 
