@@ -44,7 +44,8 @@ export async function checkPeers(parts: Parts, { withReport = true } = {}): Prom
 export async function mendReviewer(parts: Parts, peer: string | undefined): Promise<void> {
   const states = await Promise.all([parts.engine.panel(), parts.engine.spare()]);
   const mend = states.flat().find((state) => state.peer === peer)?.mend;
-  if (peer === undefined || !mend || !(await carryOut(parts, peer, mend))) return;
+  // An older review can name a problem that the reviewer's state no longer has. A check tells whether it is gone.
+  if (peer !== undefined && mend && !(await carryOut(parts, peer, mend))) return;
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   await checkPeers(parts, { withReport: tabs.some(({ label }) => label.endsWith(` ${REPORT}.md`)) });
 }

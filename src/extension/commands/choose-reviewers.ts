@@ -8,7 +8,7 @@ import {
   type Preset,
   retirementWarning,
 } from "../../engine";
-import { asText } from "../notices";
+import { asText, showWarning } from "../notices";
 import type { Parts } from "../parts";
 import { addReviewer, OTHER_ROUTES } from "./add-reviewer";
 import { askAmount } from "./ceiling";
@@ -35,7 +35,7 @@ export async function chooseReviewers(parts: Parts): Promise<boolean> {
     title: "Cross Review: asking for the models, at no cost…",
   };
   const { reviewers, presets, problems } = await vscode.window.withProgress(options, () => parts.engine.reviewers());
-  for (const problem of problems) void vscode.window.showWarningMessage(asText(problem));
+  for (const problem of problems) showWarning(problem);
 
   const ways: (vscode.QuickPickItem & { pick?(): Promise<PeerListing[] | undefined>; add?(): Promise<boolean> })[] = [
     ...presets.map((preset) => ({

@@ -1,5 +1,7 @@
 import * as vscode from "vscode";
+import { summaryLabel } from "../../engine";
 import type { Parts } from "../parts";
+import { whatOf, whenOf, whereOf } from "../past-reviews";
 import { currentReview } from "./history";
 
 async function confirm(question: string, detail: string): Promise<boolean> {
@@ -8,13 +10,10 @@ async function confirm(question: string, detail: string): Promise<boolean> {
 
 export async function deleteReview(parts: Parts, target?: string): Promise<void> {
   const id = await currentReview(parts, target);
-  if (
-    !(await confirm(
-      `Delete review ${id}?`,
-      "Its findings and its copy of your code go for good. What it cost stays counted.",
-    ))
-  )
-    return;
+  const review = parts.engine.summary(id);
+  const facts = [whereOf(review), whenOf(review), summaryLabel(review)].filter(Boolean).join(" · ");
+  const detail = `${facts}\n\nIts findings and its copy of your code go for good. What it cost stays counted.`;
+  if (!(await confirm(`Delete the review of ${whatOf(review)}?`, detail))) return;
   parts.engine.deleteReview(id);
   if (parts.panel.reviewId === id) parts.panel.forget();
 }

@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
-import { type Attachment, type Report, raiseLabel, readAttachment } from "../../engine";
-import type { Given } from "../invocation";
-import { asText } from "../notices";
+import { type Attachment, type PreparedReview, readAttachment } from "../../engine";
+import { askText } from "../ask-text";
 import type { Parts } from "../parts";
-import { chooseAsk, chooseFinding } from "./choose";
+import { chooseAsk } from "./choose";
 import { currentReview } from "./history";
-import { runToEnd } from "./review";
+import { runToEnd, startable } from "./review";
 
 export async function chooseAttachments(): Promise<Attachment[]> {
   const files = await vscode.window.showOpenDialog({
@@ -31,45 +30,15 @@ export async function answerAsk(parts: Parts, target?: string): Promise<void> {
     title: `${ask.id}: ${ask.description}`,
     ignoreFocusOut: true,
   });
-  const text =
-    how === inWords
-      ? await vscode.window.showInputBox({ title: `Your answer to ${ask.id}`, ignoreFocusOut: true })
+  const prepareWith = async (attachments: Attachment[]): Promise<PreparedReview | undefined> =>
+    attachments.length > 0
+      ? startable(await parts.engine.prepareResume(report.id, { ask: ask.id, attachments }))
       : undefined;
-  const attachments =
-    how === withFile ? await chooseAttachments() : text?.trim() ? [{ name: "answer", bytes: Buffer.from(text) }] : [];
-  if (attachments.length > 0)
-    await runToEnd(parts, await parts.engine.prepareResume(report.id, { ask: ask.id, attachments }));
-}
-
-export async function replyToFinding(parts: Parts, target: string | undefined, given: Given): Promise<void> {
-  const chosen = await chooseFinding(parts, target, "open finding", ({ state }) => state === "open");
-  if (chosen === undefined) return;
-  const finding = chosen.finding.id;
-  const prompt = "The reviewers that raised it withdraw it or answer.";
-  const text =
-    given.text ??
-    (await vscode.window.showInputBox({ title: `Your reply to ${finding}`, prompt, ignoreFocusOut: true }));
-  if (!text) return;
-  const prepared = await parts.engine.prepareResume(chosen.report.id, { replies: [{ finding, text }] });
-  await runToEnd(parts, prepared, { preserveFocus: true });
-  void tellOfReply(parts.engine.report(chosen.report.id), finding);
-}
-
-/** What the thread cannot show: that it has gone with its finding, or that nobody has answered. */
-async function tellOfReply({ id, findings, peers, raise }: Report, name: string): Promise<void> {
-  const finding = findings.find((known) => known.id === name);
-  const replied = finding?.replies.at(-1);
-  if (!finding || !replied) return;
-  const answer = finding.votes.findLast(({ peer, round }) => finding.raisedBy.includes(peer) && round > replied.round);
-  if (answer) {
-    if (finding.state === "withdrawn")
-      await vscode.window.showInformationMessage(asText(`${answer.peer} withdrew ${name}: ${answer.reason}`));
-    return;
-  }
-  const hindered = peers.find((peer) => finding.raisedBy.includes(peer.id) && peer.problem);
-  const message = `Your reply to ${name} has no answer.`;
-  if (!hindered) return void (await vscode.window.showInformationMessage(message));
-  const [button, command] = raise ? [raiseLabel(raise), "raiseCeiling"] : ["Resume", "resume"];
-  if (await vscode.window.showWarningMessage(asText(`${message} ${hindered.id} ${hindered.problem?.message}.`), button))
-    await vscode.commands.executeCommand(`crossReview.${command}`, id);
+  const prepared =
+    how === inWords
+      ? await askText({ title: `Your answer to ${ask.id}` }, (text) =>
+          prepareWith(text.trim() ? [{ name: "answer", bytes: Buffer.from(text) }] : []),
+        )
+      : how && (await prepareWith(await chooseAttachments()));
+  if (prepared) await runToEnd(parts, prepared);
 }

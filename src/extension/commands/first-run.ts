@@ -8,7 +8,7 @@ import {
   type Plan,
   type PreparedReview,
 } from "../../engine";
-import { asText } from "../notices";
+import { asText, showWarning } from "../notices";
 import type { Parts } from "../parts";
 import { addReviewer, OTHER_ROUTES } from "./add-reviewer";
 import { chooseReviewers } from "./choose-reviewers";
@@ -78,7 +78,7 @@ function subscriptionWay(proposal: PeerListing[]): Way[] {
 async function openRouterWay(engine: Engine): Promise<Way[]> {
   if (!(await engine.keySlots()).some(({ name, source }) => name === "openrouter" && source !== null)) return [];
   const { presets, problems } = await engine.reviewers();
-  for (const problem of problems) void vscode.window.showWarningMessage(asText(problem));
+  for (const problem of problems) showWarning(problem);
   return presets
     .filter(({ name }) => name === "openrouter")
     .map((preset) => ({

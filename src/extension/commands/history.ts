@@ -3,12 +3,13 @@ import { count, formatCost, summaryLabel, UserError } from "../../engine";
 import { splitTarget } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
+import { whatOf, whenOf, whereOf } from "../past-reviews";
 import { comparedReviews, reviewsHere } from "../repositories";
 
 /** The review that is named, else the one in the panel, else the newest. */
 export async function currentReview({ panel, engine }: Parts, named?: string): Promise<string> {
   const id = splitTarget(named).review ?? panel.reviewId ?? reviewsHere(engine, 1)[0]?.id;
-  if (id === undefined) throw new UserError('There is no review yet. Run "Cross-review current diff".');
+  if (id === undefined) throw new UserError("There is no review yet.");
   return id;
 }
 
@@ -22,13 +23,14 @@ export async function openReview({ panel, engine }: Parts, id?: string): Promise
   const items = comparedReviews(engine, 50).then((reviews) =>
     reviews.map((review) => ({
       id: review.id,
-      label: summaryLabel(review),
-      description: asText(review.scope),
-      detail: `${new Date(review.createdAt).toLocaleString()} · ${count(review.findings, "finding")} · ${formatCost(review)}`,
+      label: asText(whatOf(review)),
+      description: asText(whereOf(review)),
+      detail: `${whenOf(review)} · ${summaryLabel(review)} · ${count(review.findings, "open finding")} · ${formatCost(review)}`,
     })),
   );
   const picked = await vscode.window.showQuickPick(items, {
-    title: "Reviews of this repository",
+    title: "Past reviews",
+    matchOnDetail: true,
     matchOnDescription: true,
   });
   if (picked) panel.show(picked.id);

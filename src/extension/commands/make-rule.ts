@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { canBecomeRule, realFile, UserError } from "../../engine";
+import { askText } from "../ask-text";
 import { codeColumn } from "../panel/column";
 import type { Parts } from "../parts";
 import { chooseFinding } from "./choose";
@@ -15,16 +16,24 @@ export async function makeRule(parts: Parts, target?: string): Promise<void> {
   };
   requireSaved();
 
-  const text = await ask("Word the rule", "Reviewers read it with every change to its files.", draft.text);
-  const path = text && (await ask("Which files does it cover?", "A file, a folder or a glob.", draft.paths[0]));
-  if (!text || !path) return;
-  requireSaved();
-  await engine.makeRule(report.id, finding.id, { text, paths: [path] });
+  const wording = { title: "Word the rule", prompt: "Reviewers read it with every change to its files." };
+  const reach = { title: "Which files does it cover?", prompt: "A file, a folder or a glob." };
+  const text = await askText({ ...wording, value: draft.text, validateInput }, async (typed) => {
+    // Any path that is sound will do to try the words.
+    await engine.ruleRevision(report.id, finding.id, { text: typed, paths: ["**"] });
+    return typed;
+  });
+  if (text === undefined) return;
+  const isMade = await askText({ ...reach, value: draft.paths[0], validateInput }, async (path) => {
+    requireSaved();
+    await engine.makeRule(report.id, finding.id, { text, paths: [path] });
+    return true;
+  });
+  if (!isMade) return;
   await vscode.window.showTextDocument(vscode.Uri.file(draft.file), { viewColumn: codeColumn() });
   void vscode.window.showInformationMessage("The rule is added. Commit it: it holds once it is on the default branch.");
 }
 
-function ask(title: string, prompt: string, value: string | undefined): Thenable<string | undefined> {
-  const validateInput = (typed: string): string | null => (typed.trim() === "" ? "It cannot be empty." : null);
-  return vscode.window.showInputBox({ title, prompt, value, validateInput, ignoreFocusOut: true });
+function validateInput(typed: string): string | null {
+  return typed.trim() === "" ? "It cannot be empty." : null;
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { count, MARK_LABELS } from "../../engine";
+import { askText } from "../ask-text";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
 import { chooseFinding } from "./choose";
@@ -14,15 +15,12 @@ export async function markFinding(parts: Parts, target?: string): Promise<void> 
   } = chosen;
   const marks = Object.entries(MARK_LABELS).map(([mark, label]) => ({ mark, label }));
   const placeHolder = "It goes into the reviewers' track record, and changes no verdict";
-  const picked = await vscode.window.showQuickPick(marks, { title: `What was ${finding.id}?`, placeHolder });
-  const reason =
-    picked?.mark === "noise"
-      ? await vscode.window.showInputBox({
-          title: "Why is it noise?",
-          prompt: "For the ledger. You may leave it empty.",
-        })
-      : "";
-  if (picked && reason !== undefined) await parts.engine.mark(id, finding.id, picked.mark, reason);
+  const title = `What was ${finding.id}?`;
+  const picked = await vscode.window.showQuickPick(marks, { title, placeHolder, ignoreFocusOut: true });
+  if (picked === undefined) return;
+  const mark = (reason: string): Promise<unknown> => parts.engine.mark(id, finding.id, picked.mark, reason);
+  const why = { title: "Why is it noise?", prompt: "For the ledger. You may leave it empty." };
+  await (picked.mark === "noise" ? askText(why, mark) : mark(""));
 }
 
 export async function markReal(parts: Parts, target?: string): Promise<void> {

@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { LIMITS, requireLength } from "../../engine";
+import { askText } from "../ask-text";
 import type { Parts } from "../parts";
 import { documentAt, labelOf } from "../spec/choose-document";
 import { requestFor } from "../spec/request";
@@ -17,6 +19,9 @@ const MODES = [
   },
 ];
 
+/** If the review cannot start, the task is still there once that is mended. */
+const lastTasks = new WeakMap<vscode.TextDocument, string>();
+
 export async function refine(parts: Parts, address?: string): Promise<void> {
   const document = await documentAt(address);
   if (document === undefined) return;
@@ -25,9 +30,13 @@ export async function refine(parts: Parts, address?: string): Promise<void> {
     title: `Refine ${labelOf(document)} until unanimous`,
     ignoreFocusOut: true,
   });
+  if (picked === undefined) return;
   const prompt = "Leave it empty to have the text made correct, complete and clear.";
-  const task =
-    picked &&
-    (await vscode.window.showInputBox({ title: "What must the text achieve?", prompt, ignoreFocusOut: true }));
-  if (picked && task !== undefined) await review(parts, { protocol: "refine", file, folder, mode: picked.mode, task });
+  const box = { title: "What must the text achieve?", prompt, value: lastTasks.get(document) };
+  const task = await askText(box, (typed) => {
+    lastTasks.set(document, typed);
+    requireLength("task", typed.trim(), LIMITS.taskChars);
+    return typed;
+  });
+  if (task !== undefined) await review(parts, { protocol: "refine", file, folder, mode: picked.mode, task });
 }

@@ -1,6 +1,15 @@
 import * as vscode from "vscode";
-import { type AnyRequest, type Engine, editsOf, listed, type PreparedReview, specLabel, UserError } from "../../engine";
-import { asText, showError } from "../notices";
+import {
+  type AnyRequest,
+  type Engine,
+  editsOf,
+  listed,
+  type PreparedReview,
+  type Report,
+  specLabel,
+  UserError,
+} from "../../engine";
+import { notify, showError, showWarning } from "../notices";
 import type { Parts } from "../parts";
 import { fileNow } from "../spec/choose-document";
 import { type Affordable, askFirstCeiling, offerPanelThatFits, saveCeiling } from "./ceiling";
@@ -9,6 +18,7 @@ import { chooseFolder, settleUnsavedFiles } from "./folder";
 import { noteSteps } from "./get-started";
 import { currentReview } from "./history";
 import { mendReviewers } from "./mend-reviewers";
+import { offerToStage } from "./stage-fixes";
 
 const FURTHER_ROUNDS = 2;
 
@@ -17,12 +27,15 @@ export async function secondOpinion(parts: Parts): Promise<void> {
   if (folder !== undefined) await review(parts, { folder, target: { kind: "current" }, protocol: "opinion" as const });
 }
 
-export async function reviewAgain(parts: Parts, fresh: boolean): Promise<void> {
-  const request = parts.engine.requestOf(await currentReview(parts));
-  if (request === null) throw new UserError('That review was of a patch. Choose the new one with "Cross-review…".');
+export async function reviewAgain(parts: Parts, fresh: boolean, named?: string): Promise<void> {
+  const request = parts.engine.requestOf(await currentReview(parts, named));
+  if (request === null) throw new UserError("That review was of a patch, which is not kept. Choose the new patch.");
   if ("target" in request) return review(parts, { ...request, fresh });
   const file = await fileNow(request.file);
-  if (file !== undefined) await review(parts, { ...request, file, fresh });
+  if (file === undefined) return;
+  // A file that its reviews cannot follow to is reviewed from the start.
+  if (file !== request.file) await parts.engine.moveDocument(request.file, file).catch(() => {});
+  await review(parts, { ...request, file, fresh });
 }
 
 export async function resume(parts: Parts, named?: string): Promise<void> {
@@ -51,6 +64,7 @@ export function prepare({ engine, author }: Parts, request: AnyRequest): Thenabl
 
 export async function review(parts: Parts, request: AnyRequest): Promise<void> {
   if ("target" in request && request.target.kind === "current" && !(await settleUnsavedFiles())) return;
+  if ("target" in request && request.target.kind === "staged" && !(await offerToStage(parts, request.folder))) return;
   // The change is read first, so that nobody sets up a panel only to hear that this is no repository.
   let prepared = await prepare(parts, request);
   if ((await parts.engine.panel()).length === 0) {
@@ -65,8 +79,13 @@ export async function review(parts: Parts, request: AnyRequest): Promise<void> {
   await runToEnd(parts, prepared, { request: { ...request, author: request.author ?? parts.author.current } });
 }
 
+export function startable(prepared: PreparedReview): PreparedReview {
+  if (prepared.plan.cannotStart !== null) throw new UserError(prepared.plan.cannotStart);
+  return prepared;
+}
+
 interface RunOptions {
-  preserveFocus?: boolean;
+  preserveFocus?: true;
   /** That of a new review, whose panel can still be another. */
   request?: AnyRequest;
   /** Called once what the run brings, such as a reply, is stored. */
@@ -76,17 +95,17 @@ interface RunOptions {
 export async function runToEnd(
   { engine, panel, edits }: Parts,
   prepared: PreparedReview,
-  { preserveFocus = false, request, onStart }: RunOptions = {},
+  { request, onStart }: RunOptions = {},
 ): Promise<void> {
-  const { cannotStart, warnings } = prepared.plan;
-  if (cannotStart !== null) throw new UserError(cannotStart);
+  const { warnings } = startable(prepared).plan;
   const answers = await askFirstQuestions(engine, prepared, request);
   if (answers === undefined) return;
-  for (const warning of warnings) void vscode.window.showWarningMessage(asText(warning));
+  for (const warning of warnings) showWarning(warning);
 
   const { id, done, isJoined } = await answers.prepared.start(answers.ceilingUsd);
   onStart?.();
-  panel.show(id, { preserveFocus });
+  const startedAt = Date.now();
+  panel.show(id, { preserveFocus: true });
   void noteSteps("hasPanel", prepared.plan.pipeline ? "hasSpecReview" : "hasReview");
   const options = { location: vscode.ProgressLocation.Notification, title: "Cross Review", cancellable: !isJoined };
   const report = await vscode.window.withProgress(options, (progress, cancellation) => {
@@ -105,18 +124,30 @@ export async function runToEnd(
     (isWorthResuming) => isWorthResuming && vscode.commands.executeCommand("crossReview.resume", id),
     showError,
   );
-  if (report.reused && !isJoined) {
-    const afresh = "Review afresh";
-    const message = "Nothing has changed since this review, so its stored verdict is shown, at no cost.";
-    void vscode.window
-      .showInformationMessage(message, afresh)
-      .then((answer) => answer && vscode.commands.executeCommand("crossReview.reviewAfresh"));
-  }
+  if (report.reused && !isJoined) await tellOfStoredVerdict(engine, report);
   if (report.nextSteps[0]?.action === "accept_edits" && editsOf(report)?.verified && !report.stale)
-    return edits.show(id);
-  if (panel.isShowing(id)) return;
-  const open = "Open the panel";
-  void vscode.window.showInformationMessage(report.headline, open).then((answer) => answer === open && panel.show(id));
+    return edits.offer(id, startedAt);
+  if (!panel.isShowing(id))
+    notify("Information", {
+      text: report.headline,
+      button: { label: "Open the panel", command: "openReview", target: id },
+    });
+}
+
+async function tellOfStoredVerdict(engine: Engine, report: Report): Promise<void> {
+  const unstaged = (await engine.unstagedFiles(report)).map(({ path }) => path);
+  notify(
+    "Information",
+    unstaged.length > 0
+      ? {
+          text: `Your edits to ${listed(unstaged)} are not staged, so the verdict is as it was. Stage them, then review again.`,
+          button: { label: "Open Source Control", command: "workbench.view.scm" },
+        }
+      : {
+          text: "Nothing has changed since this review, so its stored verdict is shown, at no cost.",
+          button: { label: "Review afresh", command: "reviewAfresh", target: report.id },
+        },
+  );
 }
 
 /** On the first run one answer does for both: the question about the ceiling names who gets the code. */

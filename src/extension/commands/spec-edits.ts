@@ -1,8 +1,9 @@
 // What the user does with a spec's findings and edits.
 import * as vscode from "vscode";
 import { type FindingReport, type Ruling, UserError } from "../../engine";
+import { askText } from "../ask-text";
 import { findingTarget } from "../invocation";
-import { asText } from "../notices";
+import { asText, notify } from "../notices";
 import type { Parts } from "../parts";
 import { ProposedEdits } from "../spec/proposed-edits";
 import { choose } from "./choose";
@@ -18,9 +19,11 @@ export async function showEdits(parts: Parts, target?: string): Promise<void> {
 
 export async function acceptEdits(parts: Parts, target?: string): Promise<void> {
   const id = await currentReview(parts, ProposedEdits.reviewAt(target) ?? parts.edits.reviewInView());
-  await parts.edits.accept(id);
-  if (await parts.engine.isStale(id))
-    void vscode.window.showInformationMessage("Edits accepted; your own changes are not reviewed.");
+  if (!(await parts.edits.accept(id)) || !(await parts.engine.isStale(id))) return;
+  const button = parts.engine.report(id).pipeline
+    ? { label: "Go on with my changes", command: "takeChanges", target: id }
+    : { label: "Refine again", command: "reviewAgain", target: id };
+  notify("Information", { text: "Edits accepted; your own changes are not reviewed.", button });
 }
 
 export async function takeChanges(parts: Parts, target?: string): Promise<void> {
@@ -28,17 +31,26 @@ export async function takeChanges(parts: Parts, target?: string): Promise<void> 
 }
 
 /** An input box holds one line, so a line break is typed as \n. */
-async function askEdit({ id, quote, lineage }: FindingReport): Promise<Ruling["edits"]> {
+const BREAKS = "Type \\n for a line break, and \\\\ for a backslash.";
+const asLine = (text: string): string => text.replaceAll("\\", "\\\\").replaceAll("\n", "\\n");
+const fromLine = (line: string): string => line.replace(/\\([n\\])/g, (_, escaped) => (escaped === "n" ? "\n" : "\\"));
+
+/** If `accept` refuses the edit, both boxes come back as they were. */
+function askEdit({ id, quote, lineage }: FindingReport, accept: (edits: Ruling["edits"]) => unknown): Promise<unknown> {
   const earlier = lineage?.findLast(({ edits }) => edits?.length)?.edits?.[0];
-  const ask = async (title: string, value: string): Promise<string | undefined> => {
-    const shown = value.replaceAll("\\", "\\\\").replaceAll("\n", "\\n");
-    const prompt = "Type \\n for a line break, and \\\\ for a backslash.";
-    const answer = await vscode.window.showInputBox({ title, value: shown, prompt, ignoreFocusOut: true });
-    return answer?.replace(/\\([n\\])/g, (_, escaped) => (escaped === "n" ? "\n" : "\\"));
-  };
-  const old = await ask(`${id}: the text to replace`, earlier?.quote ?? quote);
-  const replacement = old && (await ask(`${id}: its new text`, old === earlier?.quote ? earlier.replacement : old));
-  return old && replacement !== undefined ? [{ quote: old, replacement }] : undefined;
+  let typed: string | undefined;
+  const first = { title: `${id}: the text to replace`, prompt: BREAKS, value: asLine(earlier?.quote ?? quote) };
+  return askText(first, async (line) => {
+    const old = fromLine(line);
+    const value = typed ?? (old === earlier?.quote ? asLine(earlier.replacement) : line);
+    typed = await vscode.window.showInputBox({
+      title: `${id}: its new text`,
+      prompt: BREAKS,
+      value,
+      ignoreFocusOut: true,
+    });
+    if (typed !== undefined) await accept([{ quote: old, replacement: fromLine(typed) }]);
+  });
 }
 
 export async function settleFinding(parts: Parts, target?: string): Promise<void> {
@@ -56,14 +68,14 @@ export async function settleFinding(parts: Parts, target?: string): Promise<void
   if (finding === undefined) return;
 
   const accept = async (edits: Ruling["edits"]): Promise<unknown> =>
-    edits && engine.settle(id, [{ finding: finding.id, verdict: "accept", edits }]);
+    engine.settle(id, [{ finding: finding.id, verdict: "accept", edits }]);
   const ways = [
     finding.lineage?.some(({ event }) => event === "asked") === true && {
       label: finding.fate === "asked" ? "Answer its question…" : "Change my answer…",
       run: () => answerQuestion(parts, findingTarget(id, finding.id)),
     },
     finding.fix !== null && { label: "Accept with the auditor's fix", run: () => accept("suggested") },
-    { label: "Accept with my own edit…", run: async () => accept(await askEdit(finding)) },
+    { label: "Accept with my own edit…", run: () => askEdit(finding, accept) },
     {
       label: "I have fixed it in the file",
       run: async () => {
@@ -76,6 +88,10 @@ export async function settleFinding(parts: Parts, target?: string): Promise<void
   ].filter((way) => way !== false);
   const placeHolder = "Edits go to the working copy. Resuming has them verified";
   await (
-    await vscode.window.showQuickPick(ways, { title: `Settle ${finding.id}: ${asText(finding.title)}`, placeHolder })
+    await vscode.window.showQuickPick(ways, {
+      title: `Settle ${finding.id}: ${asText(finding.title)}`,
+      placeHolder,
+      ignoreFocusOut: true,
+    })
   )?.run();
 }

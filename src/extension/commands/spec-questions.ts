@@ -1,6 +1,7 @@
 // Answering what only a spec's author can decide.
 import * as vscode from "vscode";
 import { goesOnAfterAnswer, type Report, UserError } from "../../engine";
+import { askText } from "../ask-text";
 import { splitTarget } from "../invocation";
 import { asText } from "../notices";
 import type { Parts } from "../parts";
@@ -27,16 +28,14 @@ async function answerTo(
   { question, options }: Asked,
   title: string,
   hasOthers: boolean,
-): Promise<string | null | undefined> {
-  const inWords = (): Thenable<string | undefined> =>
-    vscode.window.showInputBox({
-      ...{ title, prompt: asText(question), ignoreFocusOut: true },
-      validateInput: (words) => (words.trim() === "" ? "Type your answer." : null),
-    });
+  record: (answer: string) => Promise<Report>,
+): Promise<Report | null | undefined> {
+  const validateInput = (words: string): string | null => (words.trim() === "" ? "Type your answer." : null);
+  const inWords = () => askText({ title, prompt: asText(question), validateInput }, record);
   if (options.length === 0 && !hasOthers) return inWords();
   const picked = await vscode.window.showQuickPick(
     [
-      ...options.map((option) => ({ label: asText(option), give: async () => option })),
+      ...options.map((option) => ({ label: asText(option), give: () => record(option) })),
       { label: "Answer in my own words…", alwaysShow: true, give: inWords },
       ...(hasOthers ? [{ label: "Leave it for later", give: async () => null }] : []),
     ],
@@ -60,9 +59,11 @@ export async function answerQuestion(parts: Parts, target?: string): Promise<voi
   for (const [index, asked] of questions.entries()) {
     const hasOthers = questions.length > 1;
     const title = hasOthers ? `${asked.finding} (${index + 1} of ${questions.length})` : asked.finding;
-    const answer = await answerTo(asked, title, hasOthers);
-    if (answer === undefined) return;
-    if (answer !== null) answered = await engine.settle(id, [{ finding: asked.finding, verdict: "answer", answer }]);
+    const report = await answerTo(asked, title, hasOthers, (answer) =>
+      engine.settle(id, [{ finding: asked.finding, verdict: "answer", answer }]),
+    );
+    if (report === undefined) return;
+    answered = report ?? answered;
   }
   // Whoever has been through them all has put the rest off.
   const goesOn =

@@ -44,7 +44,7 @@ export async function chooseSpec(title: string, except?: string): Promise<string
         .sort((a, b) => a.label.localeCompare(b.label)),
       { label: "Another file…", uri: undefined },
     ]);
-  const picked = await vscode.window.showQuickPick(items, { title });
+  const picked = await vscode.window.showQuickPick(items, { title, ignoreFocusOut: true });
   return picked && (picked.uri ?? (await vscode.window.showOpenDialog({ title }))?.[0])?.fsPath;
 }
 

@@ -1,5 +1,6 @@
 // Which document a command means. Where that is not sure, the user is asked: the answer is sent to the vendors.
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../engine";
 import { asText } from "../notices";
@@ -62,14 +63,12 @@ export async function documentAt(address: string | undefined): Promise<vscode.Te
 /** The file that holds an earlier review's document now. Undefined if the user backs out. */
 export async function fileNow(file: string): Promise<string | undefined> {
   const label = untitledLabel(file);
-  if (label === null || openDocument(file)) return file;
+  if (label === null ? existsSync(file) : openDocument(file)) return file;
   const saved = savedAs(file);
   if (saved !== undefined && existsSync(saved)) return saved;
   // Its namesake is not offered: one key would send it.
   const files = urisInTabs().filter(({ scheme }) => scheme === "file");
-  const chosen = await askDocument(
-    `The reviewed ${asText(label)} has been closed. Which file holds its text now?`,
-    files,
-  );
+  const fate = label === null ? `${basename(file)} has been moved or deleted` : `${label} has been closed`;
+  const chosen = await askDocument(asText(`The reviewed ${fate}. Which file holds its text now?`), files);
   return chosen && fileOf(chosen);
 }

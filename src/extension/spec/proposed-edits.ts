@@ -1,101 +1,174 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { type Engine, editsOf, messageOf, type Revision, UserError } from "../../engine";
-import { splitTarget } from "../invocation";
-import { showError } from "../notices";
+import { type Engine, editsOf, type Revision, UserError } from "../../engine";
+import { editorMessage, notify, showError } from "../notices";
 import { oneAtATime } from "../one-at-a-time";
 import { codeColumn } from "../panel/column";
-import { uriOf } from "./files";
+import { writeRevisions } from "../write-edits";
+import { fileNow } from "./choose-document";
+import { openDocument, uriOf } from "./files";
+import { catchUpWithDocument, documentOf } from "./follow";
+import { untitledLabel } from "./untitled";
 
-/** The manifest shows the diff editor's button by these. */
-const SCHEMES = { spec: "cross-review-edits", fix: "cross-review-fix" };
+/** The manifest shows the diff editor's button by this. */
+const SCHEME = "cross-review-edits";
+/** A tab is not opened anew under fingers that were on the keys this lately. */
+const TYPING_MS = 5000;
 
-const isOurs = ({ scheme }: vscode.Uri): boolean => Object.values(SCHEMES).includes(scheme);
-
-/** A spec's edits or a finding's fix in the diff editor: the user's document on the left, and what accepting makes of it on the right. */
+/** A document's edits in the diff editor: the user's text on the left, and what accepting makes of it on the right. */
 export class ProposedEdits implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   /** The diff editor's title has room for an icon only, so the status bar says it in words. */
   private readonly button = vscode.window.createStatusBarItem("acceptEdits", vscode.StatusBarAlignment.Left);
   private readonly resources: vscode.Disposable;
   private readonly refresh = oneAtATime(() => this.bringUpToDate().catch(showError));
+  /** When the user last typed, or moved the cursor, in any editor. */
+  private workedAt = 0;
 
   constructor(
     private readonly engine: Engine,
     onChange: vscode.Event<void>,
   ) {
     this.button.name = "Cross Review: proposed edits";
+    this.button.text = "$(check) Accept these edits";
     this.button.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
     this.offerAccepting();
     this.resources = vscode.Disposable.from(
       this.changed,
       this.button,
       vscode.window.tabGroups.onDidChangeTabs(() => this.offerAccepting()),
-      ...Object.values(SCHEMES).map((scheme) =>
-        vscode.workspace.registerTextDocumentContentProvider(scheme, {
-          onDidChange: this.changed.event,
-          provideTextDocumentContent: ({ query }) => this.revision(query).then(({ after }) => after, messageOf),
-        }),
-      ),
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+        onDidChange: this.changed.event,
+        provideTextDocumentContent: ({ query }) => this.textOf(query).catch((error) => editorMessage(error).text),
+      }),
       onChange(() => this.refresh()),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => !isOurs(document.uri) && this.refresh()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme !== SCHEME && this.refresh()),
+      vscode.window.onDidChangeTextEditorSelection(({ kind }) => {
+        if (kind !== undefined) this.workedAt = Date.now();
+      }),
     );
   }
 
-  /** The review, or the finding, of the edits at this address, which the diff editor's button passes. */
+  /** The review of the edits at this address, which the diff editor's button passes. */
   static reviewAt(address: string | undefined): string | undefined {
-    return address?.startsWith("cross-review-") ? vscode.Uri.parse(address).query : address;
+    return address?.startsWith(`${SCHEME}:`) ? vscode.Uri.parse(address).query : address;
   }
 
   /** The review whose edits are in the active editor. */
   reviewInView(): string | undefined {
-    const shown = this.tabs().find(({ tab }) => tab.isActive && tab.group.isActive)?.proposed;
-    return shown?.scheme === SCHEMES.spec ? shown.query : undefined;
+    return this.tabs().find(({ tab }) => tab.isActive && tab.group.isActive)?.proposed.query;
   }
 
-  async show(target: string, options: vscode.TextDocumentShowOptions = { viewColumn: codeColumn() }): Promise<void> {
-    const own = uriOf((await this.revision(target)).file);
-    const scheme = splitTarget(target).item ? SCHEMES.fix : SCHEMES.spec;
-    const [name, fragment] = [basename(own.path), this.titleOf(target)];
-    // A tab keeps the title that it was opened with, so another title takes another address.
-    const proposed = vscode.Uri.from({ scheme, path: `/${name}`, query: target, fragment });
-    this.changed.fire(proposed);
-    await vscode.commands.executeCommand("vscode.diff", own, proposed, `${name} ↔ ${fragment}`, {
-      ...options,
-      preview: false,
+  /** At the end of a run that began at `since`. Whoever has gone on working meanwhile is only told. */
+  async offer(id: string, since: number): Promise<void> {
+    if (this.workedAt < since) return this.open(id, { viewColumn: codeColumn(), preserveFocus: true });
+    const button = { label: "Show the edits", command: "showEdits", target: id };
+    notify("Information", { text: `The edits to ${this.nameOf(id)} are ready.`, button });
+  }
+
+  /** What has been paid for can always be read, also if its file is gone or no longer takes the edits. */
+  async show(id: string): Promise<void> {
+    await catchUpWithDocument(this.engine, id);
+    if (!this.hasEdits(id)) throw new UserError("This review has no edits that your file lacks.");
+    const name = this.nameOf(id);
+    if (this.hasDocument(id)) {
+      await this.open(id, { viewColumn: codeColumn() });
+      await this.engine.revision(id).catch(() => {
+        const text = "You have changed text that the edits replace. You can still copy them from the right side.";
+        const button = this.engine.report(id).pipeline
+          ? { label: "Go on with my changes", command: "takeChanges", target: id }
+          : undefined;
+        notify("Warning", { text, button });
+      });
+      return;
+    }
+    await vscode.window.showTextDocument(this.addressOf(id), { viewColumn: codeColumn(), preview: false });
+    notify("Warning", {
+      text: `${name} has been moved, deleted or closed. This is its text with the edits, which you can copy.`,
+      button: { label: "Accept into another file…", command: "acceptEdits", target: id },
     });
-    await this.close(target, fragment);
   }
 
-  async accept(target: string): Promise<void> {
-    const { review = target, item } = splitTarget(target);
-    const shown = this.tabs().flatMap(({ proposed }) => (proposed.query === target ? (textAt(proposed) ?? []) : []));
-    const write = async (revision: Revision): Promise<void> => {
-      if (shown.every((text) => isSameText(text, revision.after))) return writeIntoEditor(revision);
-      void this.refresh();
-      throw new UserError("The edits have just changed, so nothing was written. Look at them again.");
-    };
-    await (item ? this.engine.applyFix(review, item, write) : this.engine.acceptEdits(review, write));
-    await this.close(target);
+  /** False if the user backs out of saying where its document is now. */
+  async accept(id: string): Promise<boolean> {
+    await catchUpWithDocument(this.engine, id);
+    const named = documentOf(this.engine, id);
+    if (named !== null && !this.hasDocument(id)) {
+      const file = await fileNow(named);
+      if (file === undefined) return false;
+      await this.engine.moveDocument(named, file);
+      await this.close(id);
+    }
+    const diffs = this.tabs().filter(({ proposed, own }) => proposed.query === id && own !== undefined);
+    const shown = diffs.flatMap(({ proposed }) => textAt(proposed) ?? []);
+    await this.engine.acceptEdits(id, async (revision: Revision) => {
+      if (!shown.every((text) => isSameText(text, revision.after))) {
+        void this.refresh();
+        throw new UserError("The edits have just changed, so nothing was written. Look at them again.");
+      }
+      // There the user can undo it.
+      await vscode.window.showTextDocument(uriOf(revision.file), { viewColumn: codeColumn(), preview: false });
+      await writeRevisions([revision]);
+    });
+    await this.close(id);
+    return true;
   }
 
   dispose(): void {
     this.resources.dispose();
   }
 
-  private revision(target: string): Promise<Revision> {
-    const { review = target, item } = splitTarget(target);
-    return item ? this.engine.fixRevision(review, item) : this.engine.revision(review);
+  private hasEdits(id: string): boolean {
+    try {
+      return Boolean(editsOf(this.engine.report(id))?.diff);
+    } catch {
+      // It has been deleted.
+      return false;
+    }
   }
 
-  private tabs(): { tab: vscode.Tab; proposed: vscode.Uri }[] {
+  private hasDocument(id: string): boolean {
+    const file = documentOf(this.engine, id);
+    return file !== null && (existsSync(file) || openDocument(file)?.isUntitled === true);
+  }
+
+  private nameOf(id: string): string {
+    const file = documentOf(this.engine, id) ?? "";
+    return untitledLabel(file) ?? basename(file);
+  }
+
+  private textOf(id: string): Promise<string> {
+    return this.engine.revision(id).then(
+      ({ after }) => after,
+      () => this.engine.revisedText(id),
+    );
+  }
+
+  /** A tab keeps the title that it was opened with, so another title takes another address. */
+  private addressOf(id: string): vscode.Uri {
+    const fragment = editsOf(this.engine.report(id))?.verified ? "Cross Review's edits" : "edits, not verified yet";
+    return vscode.Uri.from({ scheme: SCHEME, path: `/${this.nameOf(id)}`, query: id, fragment });
+  }
+
+  private async open(id: string, options: vscode.TextDocumentShowOptions): Promise<void> {
+    const [own, proposed] = [uriOf(documentOf(this.engine, id) ?? ""), this.addressOf(id)];
+    this.changed.fire(proposed);
+    const title = `${this.nameOf(id)} ↔ ${proposed.fragment}`;
+    await vscode.commands.executeCommand("vscode.diff", own, proposed, title, { ...options, preview: false });
+    await this.close(id, proposed);
+  }
+
+  /** `own` is the left side, which a text that is shown alone has not. */
+  private tabs(): { tab: vscode.Tab; proposed: vscode.Uri; own?: vscode.Uri }[] {
     return vscode.window.tabGroups.all
       .flatMap(({ tabs }) => tabs)
-      .flatMap((tab) =>
-        tab.input instanceof vscode.TabInputTextDiff && isOurs(tab.input.modified)
-          ? [{ tab, proposed: tab.input.modified }]
-          : [],
-      );
+      .flatMap((tab) => {
+        const { input } = tab;
+        if (input instanceof vscode.TabInputTextDiff) return { tab, proposed: input.modified, own: input.original };
+        return input instanceof vscode.TabInputText ? { tab, proposed: input.uri } : [];
+      })
+      .filter(({ proposed }) => proposed.scheme === SCHEME);
   }
 
   private offerAccepting(): void {
@@ -104,23 +177,13 @@ export class ProposedEdits implements vscode.Disposable {
       this.button.hide();
       return;
     }
-    const [text, command] = splitTarget(id).item
-      ? ["Apply this fix", "applyFix"]
-      : ["Accept these edits", "acceptEdits"];
-    this.button.text = `$(check) ${text}`;
-    this.button.command = { title: text, command: `crossReview.${command}`, arguments: [id] };
+    this.button.command = { title: "Accept these edits", command: "crossReview.acceptEdits", arguments: [id] };
     this.button.show();
   }
 
-  private titleOf(target: string): string {
-    const { item } = splitTarget(target);
-    if (item) return `the fix for ${item}`;
-    return editsOf(this.engine.report(target))?.verified ? "Cross Review's edits" : "edits, not verified yet";
-  }
-
-  private async close(target: string, exceptTitle?: string): Promise<void> {
+  private async close(id: string, except?: vscode.Uri): Promise<void> {
     const tabs = this.tabs()
-      .filter(({ proposed }) => proposed.query === target && proposed.fragment !== exceptTitle)
+      .filter(({ proposed, own }) => proposed.query === id && !(own && String(proposed) === String(except)))
       .map(({ tab }) => tab);
     // Whoever else has just closed it has done the same.
     if (tabs.length > 0) await vscode.window.tabGroups.close(tabs, true).then(undefined, () => {});
@@ -128,15 +191,15 @@ export class ProposedEdits implements vscode.Disposable {
 
   /** Edits change with the document, and with a ruling in any window or process. With none left to write, the tab closes. */
   private async bringUpToDate(): Promise<void> {
-    for (const { tab, proposed } of this.tabs()) {
-      const [target, shown] = [proposed.query, textAt(proposed)];
+    for (const { tab, proposed, own } of this.tabs()) {
+      const [id, shown] = [proposed.query, textAt(proposed)];
       // A tab that was restored has no text until it comes into view.
       if (shown === undefined) continue;
-      const revision = await this.revision(target).catch(() => null);
-      if (revision === null) await this.close(target);
-      else if (tab.isActive && proposed.fragment !== this.titleOf(target))
-        await this.show(target, { viewColumn: tab.group.viewColumn, preserveFocus: true });
-      else if (!isSameText(shown, revision.after)) this.changed.fire(proposed);
+      const mayReopen = own && tab.isActive && Date.now() - this.workedAt > TYPING_MS;
+      if (!this.hasEdits(id)) await this.close(id);
+      else if (mayReopen && this.hasDocument(id) && String(proposed) !== String(this.addressOf(id)))
+        await this.open(id, { viewColumn: tab.group.viewColumn, preserveFocus: true });
+      else if (!isSameText(shown, await this.textOf(id))) this.changed.fire(proposed);
     }
   }
 }
@@ -148,31 +211,4 @@ function textAt(proposed: vscode.Uri): string | undefined {
 /** The editor gives all of a document's lines one ending. */
 function isSameText(a: string, b: string): boolean {
   return a.replace(/\r\n?/g, "\n") === b.replace(/\r\n?/g, "\n");
-}
-
-/** One edit of the open document, and so one step to undo. The editor keeps its line endings and encoding. */
-async function writeIntoEditor({ file, ...texts }: Revision): Promise<void> {
-  const editor = await vscode.window.showTextDocument(uriOf(file), {
-    viewColumn: codeColumn(),
-    preview: false,
-  });
-  const { document } = editor;
-  const lineBreak = document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n";
-  const [before = [], after = []] = [texts.before, texts.after].map((text) => text.split(/\r\n?|\n/));
-  const hasChanged = new UserError(
-    `${basename(file)} has just changed, so nothing was written. Look at the edits again.`,
-  );
-  if (document.getText() !== before.join(lineBreak)) throw hasChanged;
-
-  // Leaves the cursor and the folds alone outside the edits.
-  const most = Math.min(before.length, after.length) - 1;
-  let [head, tail] = [0, 0];
-  while (head < most && before[head] === after[head]) head++;
-  while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const range = new vscode.Range(new vscode.Position(head, 0), document.lineAt(before.length - 1 - tail).range.end);
-  // Saving would also save what the user has not, or put a mark in place of each byte that could not be read.
-  const maySave = !document.isDirty && !document.isUntitled && !texts.before.includes("\uFFFD");
-  const text = after.slice(head, after.length - tail).join(lineBreak);
-  if (!(await editor.edit((edit) => edit.replace(range, text)))) throw hasChanged;
-  if (maySave) await document.save();
 }

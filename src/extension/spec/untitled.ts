@@ -17,6 +17,8 @@ const MOST_NOTES = 50;
 const names = new WeakMap<vscode.TextDocument, string>();
 const notes = new Map<string, Note>();
 let memory: vscode.Memento | undefined;
+const saving = new vscode.EventEmitter<{ name: string; file: string }>();
+export const onSavedAs = saving.event;
 
 /** Saving can trim or add white space. */
 const hashOf = (document: vscode.TextDocument): string =>
@@ -70,8 +72,11 @@ export function watchUntitled(workspaceState: vscode.Memento): vscode.Disposable
       const open = vscode.workspace.textDocuments.filter(isFollowed);
       if (saved.uri.scheme !== "file" || open.length === 0) return;
       const hash = hashOf(saved);
-      for (const name of open.map(untitledName))
-        if (notes.get(name)?.hash === hash) note(name, { hash, savedAs: realFile(saved.uri.fsPath) });
+      const file = realFile(saved.uri.fsPath);
+      for (const name of open.map(untitledName).filter((known) => notes.get(known)?.hash === hash)) {
+        note(name, { hash, savedAs: file });
+        saving.fire({ name, file });
+      }
     }),
   );
 }

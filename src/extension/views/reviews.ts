@@ -1,8 +1,9 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import * as vscode from "vscode";
-import { count, type Engine, formatCost, oneLine, type ReviewSummary, summaryLabel } from "../../engine";
+import { count, type Engine, formatCost, type ReviewSummary, summaryLabel } from "../../engine";
 import { oneAtATime } from "../one-at-a-time";
 import { onFilesChanged } from "../panel/file-changes";
+import { scopeOf, whatOf, whenOf, whereOf } from "../past-reviews";
 import { comparedReviews, reviewsHere } from "../repositories";
 
 const MOST_REVIEWS = 50;
@@ -19,29 +20,29 @@ const LOOKS = {
   opinion: ["comment-discussion", "foreground"],
 } as const;
 
-function when(time: string): string {
-  const date = new Date(time);
-  return date.toDateString() === new Date().toDateString()
-    ? date.toLocaleTimeString(vscode.env.language, { timeStyle: "short" })
-    : date.toLocaleDateString(vscode.env.language, { month: "short", day: "numeric" });
-}
-
 function itemOf(review: ReviewSummary): vscode.TreeItem {
-  const { id, state, verdict, opinion, scope, findings, byAgent, createdAt, stale } = review;
+  const { id, state, verdict, opinion, findings, byAgent, stale } = review;
   const [icon, colour] = LOOKS[state === "finished" ? (opinion ? "opinion" : verdict) : state];
   const facts = [
     summaryLabel(review),
-    oneLine(scope),
+    whatOf(review),
+    whereOf(review),
+    whenOf(review),
     count(findings, "open finding"),
     formatCost(review),
     byAgent && "started by an agent",
-    `review ${id}`,
   ];
   return {
     id,
     // The side bar is narrow, and the icon has the verdict: what tells two reviews apart comes first.
-    label: oneLine(scope).replace(/^working tree of | \([0-9a-f]{7,}\)/g, ""),
-    description: [when(createdAt), stale && "stale", byAgent && "agent", summaryLabel({ ...review, stale: false })]
+    label: whatOf(review),
+    description: [
+      whenOf(review),
+      stale && "stale",
+      byAgent && "agent",
+      summaryLabel({ ...review, stale: false }),
+      scopeOf(review),
+    ]
       .filter(Boolean)
       .join(" · "),
     tooltip: facts.filter(Boolean).join("\n"),
@@ -74,6 +75,7 @@ export function reviewsView(engine: Engine, onChange: vscode.Event<void>): vscod
           : {
               id: node.repository ?? "none",
               label: node.repository === null ? "Outside any repository" : basename(node.repository),
+              description: node.repository === null ? undefined : dirname(node.repository),
               iconPath: new vscode.ThemeIcon("repo"),
               collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
             },
