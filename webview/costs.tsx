@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { formatTokens } from "../src/engine/base/format";
 import { formatCost } from "../src/engine/report/labels";
 import type { Report, RoundReport } from "../src/extension/panel/messages";
-import { Scroller, Section } from "./parts";
+import { Scroller } from "./parts";
 
 const COLUMNS: [heading: string, kind: keyof RoundReport["tokens"]][] = [
   ["Tokens in", "input"],
@@ -11,10 +11,10 @@ const COLUMNS: [heading: string, kind: keyof RoundReport["tokens"]][] = [
   ["Reasoning", "reasoning"],
 ];
 
-export function Costs({ report }: { report: Report }): VNode | null {
-  if (report.rounds === 0) return null;
+export function Costs({ report }: { report: Report }): VNode {
   return (
-    <Section title="Cost" note={formatCost(report, report.ceilingUsd)}>
+    <>
+      <p>This review: {formatCost(report, report.ceilingUsd)}</p>
       <Scroller label="Cost by reviewer">
         <table class="costs">
           <thead>
@@ -47,6 +47,6 @@ export function Costs({ report }: { report: Report }): VNode | null {
       {report.costEstimated && (
         <p class="small">A call that ended without a usage report is counted at its worst case.</p>
       )}
-    </Section>
+    </>
   );
 }

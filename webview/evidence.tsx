@@ -4,7 +4,8 @@ import { ORIGIN_LABELS } from "../src/engine/model/origins";
 import { askState } from "../src/engine/report/labels";
 import type { Report } from "../src/extension/panel/messages";
 import { run, send } from "./bridge";
-import { Icon, isChangeable, Link, Section, type Tone } from "./parts";
+import { Inline, Markdown } from "./markdown";
+import { Button, Icon, isChangeable, Link, Section, type Tone } from "./parts";
 
 const CHECK_LOOKS: Record<Report["checks"][number]["state"], [icon: string, tone: Tone]> = {
   waiting: ["circle-large-outline", "quiet"],
@@ -26,24 +27,32 @@ const ASKED_FOR: Record<Report["asks"][number]["kind"], string> = {
   other: "",
 };
 
-export function Asks({ report }: { report: Report }): VNode | null {
-  const waiting = report.asks.filter(({ state }) => state === "open");
-  // An open look-up needs nobody while there are findings to fix.
-  const needsUser = waiting.some(
-    ({ kind }) => kind === "other" || (report.verdict === "undecided" && report.state !== "running"),
-  );
-  if (report.asks.length === 0) return null;
+type Ask = Report["asks"][number];
+
+/** An open look-up needs nobody while there are findings to fix. */
+export function waitsForUser({ verdict, state }: Report, ask: Ask): boolean {
+  return ask.state === "open" && (ask.kind === "other" || (verdict === "undecided" && state !== "running"));
+}
+
+export function takesEvidence(report: Report): boolean {
+  const { pipeline, drafting, raise, stale, verdict } = report;
+  return isChangeable(report) && !pipeline && !drafting && !raise && !stale && verdict !== "approved";
+}
+
+export function Asks({ report, asks }: { report: Report; asks: Ask[] }): VNode | null {
+  if (asks.length === 0) return null;
+  const waiting = asks.filter(({ state }) => state === "open");
   return (
-    <Section title="Asks" note={`${waiting.length} open`} open={needsUser}>
-      {[...waiting, ...report.asks.filter(({ state }) => state !== "open")].map((ask) => (
-        <article class="finding" key={ask.id} data-ask={ask.id}>
-          <h2>
+    <Section title="Asks" note={`${waiting.length} open`}>
+      {[...waiting, ...asks.filter(({ state }) => state !== "open")].map((ask) => (
+        <article class="item" key={ask.id} data-ask={ask.id}>
+          <h3>
             <Icon name={ask.state === "open" ? "question" : "check"} tone={ask.state === "open" ? "warn" : "quiet"} />
             <span>
               {ask.peer} asks for {ASKED_FOR[ask.kind]}
-              {ask.target}
+              {ask.kind === "other" ? <Inline text={ask.target} /> : <code>{ask.target}</code>}
             </span>
-          </h2>
+          </h3>
           <p class="facts">
             <span>{ask.id}</span>
             <span>{askState(ask)}</span>
@@ -54,14 +63,14 @@ export function Asks({ report }: { report: Report }): VNode | null {
               </>
             )}
           </p>
-          {ask.reason && <p class="prose">{ask.reason}</p>}
+          {ask.reason && <Markdown text={ask.reason} />}
         </article>
       ))}
     </Section>
   );
 }
 
-export function Checks({ report: { checks } }: { report: Report }): VNode | null {
+function Checks({ report: { checks } }: { report: Report }): VNode | null {
   if (checks.length === 0) return null;
   return (
     <Section title="Checks">
@@ -80,10 +89,10 @@ export function Checks({ report: { checks } }: { report: Report }): VNode | null
   );
 }
 
-export function Evidence({ report: { evidence } }: { report: Report }): VNode | null {
+function Items({ report: { evidence } }: { report: Report }): VNode | null {
   if (evidence.length === 0) return null;
   return (
-    <Section title="Evidence" note={String(evidence.length)}>
+    <Section title="Given to the reviewers" note={String(evidence.length)}>
       {evidence.map(({ id, name, origin, bytes, sha256 }) => (
         <p class="facts row" key={id} data-evidence={id}>
           <span>{id}</span>
@@ -94,5 +103,21 @@ export function Evidence({ report: { evidence } }: { report: Report }): VNode | 
         </p>
       ))}
     </Section>
+  );
+}
+
+export function Evidence({ report }: { report: Report }): VNode {
+  return (
+    <>
+      <Checks report={report} />
+      <Items report={report} />
+      <Asks report={report} asks={report.asks.filter((ask) => !waitsForUser(report, ask))} />
+      {takesEvidence(report) && (
+        <div class="actions">
+          <Button onClick={run("attach")}>Attach a file</Button>
+          <span class="quiet">The reviewers read a log or another text file, and vote again.</span>
+        </div>
+      )}
+    </>
   );
 }

@@ -1,49 +1,57 @@
 import type { VNode } from "preact";
-import { count } from "../src/engine/base/format";
 import { exchangeOf } from "../src/engine/report/labels";
-import type { CitationReport, FindingReport } from "../src/extension/panel/messages";
-import { Code, PlaceLink } from "./parts";
+import type { CitationReport, FindingReport, PeerReport } from "../src/extension/panel/messages";
+import { Code } from "./code";
+import { Markdown } from "./markdown";
+import { Disclosure, PlaceLink } from "./parts";
+import { agreementOn } from "./stance";
 
-/** Each raiser's own words, and the votes that followed. */
-export function Exchange({ finding }: { finding: FindingReport }): VNode | null {
-  const { reports, votes, replies } = finding;
-  if (reports.length < 2 && votes.length + replies.length === 0) return null;
-  const counts = [
-    count(reports.length, "report"),
-    votes.length > 0 && count(votes.length, "vote"),
-    replies.length > 0 && count(replies.length, "reply", "replies"),
-  ];
+interface Said {
+  who: string;
+  words: string;
+  citation: CitationReport | null;
+}
+
+/** Who agrees, with their words on demand. A reply, and what answers it, is always in view. */
+export function Exchange({ finding, peers }: { finding: FindingReport; peers: PeerReport[] }): VNode {
+  const reports = finding.reports.map((report): Said => {
+    const isShownAbove = report.title === finding.title && report.detail === finding.detail;
+    const words = isShownAbove ? "" : `${report.title}\n\n${report.detail}`;
+    return { who: `${report.by} raised it as ${report.severity}`, words, citation: report };
+  });
+  const said = [...reports, ...exchangeOf(finding)];
+  const firstReply = said.findIndex(({ citation }) => citation === null);
+  const cut = firstReply === -1 ? said.length : firstReply;
+  const agreement = agreementOn(finding, peers);
   return (
-    <details class="exchange" open={replies.length > 0}>
-      <summary>
-        Exchange <span class="small">({counts.filter(Boolean).join(", ")})</span>
-      </summary>
-      <ol>
-        {reports.map((report) => (
-          <Entry
-            key={report.by}
-            who={`${report.by} raised it as ${report.severity}`}
-            words={`${report.title}\n${report.detail}`}
-            citation={report}
-          />
-        ))}
-        {exchangeOf(finding).map((entry, index) => (
-          <Entry key={`${index}${entry.who}`} {...entry} />
-        ))}
-      </ol>
-    </details>
+    <div class="exchange">
+      {cut > 1 ? (
+        <Disclosure summary={agreement}>
+          <Entries said={said.slice(0, cut)} quoted={finding.quote} />
+        </Disclosure>
+      ) : (
+        <p class="quiet">{agreement}</p>
+      )}
+      {cut < said.length && <Entries said={said.slice(cut)} quoted={finding.quote} />}
+      {finding.whyItStands && <p>{finding.whyItStands}</p>}
+    </div>
   );
 }
 
-function Entry({ who, words, citation }: { who: string; words: string; citation: CitationReport | null }): VNode {
+/** `quoted` is on the screen already. */
+function Entries({ said, quoted }: { said: Said[]; quoted: string }): VNode {
   return (
-    <li>
-      <div class="facts">
-        <strong>{who}</strong>
-        {citation?.quote ? <PlaceLink citation={citation} /> : citation && <span>no quote</span>}
-      </div>
-      <div class="prose">{words.trim()}</div>
-      {citation?.quote && <Code text={citation.quote} />}
-    </li>
+    <ol class="entries">
+      {said.map(({ who, words, citation }, index) => (
+        <li key={`${index}${who}`}>
+          <div class="facts">
+            <strong>{who}</strong>
+            {citation?.quote ? <PlaceLink citation={citation} /> : citation && <span>no quote</span>}
+          </div>
+          <Markdown text={words} />
+          {citation?.quote && citation.quote !== quoted && <Code text={citation.quote} language={citation.path} />}
+        </li>
+      ))}
+    </ol>
   );
 }

@@ -1,69 +1,59 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { FindingReport } from "../src/extension/panel/messages";
-import { PageLink, useIsPainted } from "./parts";
+import { PageLink } from "./parts";
+import { changeView, type Filters, view } from "./view";
 
 /** Fewer are taken in at a glance. */
 const LEAST_TO_FILTER = 4;
-/** Drawing hundreds at once would hold up the verdict. */
-const PAGE = 25;
-const FIRST_SCREEN = 5;
 
 const FIELDS = { severity: "All severities", support: "Any support", path: "All files" } as const;
 const LABELS = { severity: "Severity", support: "Support", path: "File" } as const;
 const ORDER = ["critical", "high", "medium", "low", "confirmed", "alone", "contested", "unverified"];
-type Field = keyof typeof FIELDS;
+const NAMES = Object.keys(FIELDS) as (keyof Filters)[];
 
-/** The findings that pass the filters, and the bar that sets them. The bar offers and counts the open ones. */
-export function useFilters(all: FindingReport[]): [passing: FindingReport[], bar: VNode | null] {
-  const [chosen, choose] = useState<Partial<Record<Field, string>>>({});
-  const findings = all.filter(({ state }) => state === "open");
-  const fields = Object.keys(FIELDS) as Field[];
-  // A choice that no finding has any more must not hide them all.
-  const active = fields.filter((field) => findings.some((finding) => finding[field] === chosen[field]));
-  if (findings.length < LEAST_TO_FILTER) return [all, null];
-  const passes = (finding: FindingReport): boolean => active.every((field) => finding[field] === chosen[field]);
+/** A choice that no finding has must not hide them all. */
+function inForce(all: FindingReport[], chosen: Filters): (keyof Filters)[] {
+  return all.length < LEAST_TO_FILTER ? [] : NAMES.filter((name) => all.some((one) => one[name] === chosen[name]));
+}
+
+export function passing(all: FindingReport[], chosen: Filters): FindingReport[] {
+  const active = inForce(all, chosen);
+  return all.filter((finding) => active.every((name) => finding[name] === chosen[name]));
+}
+
+export function FilterBar({ findings, open }: { findings: FindingReport[]; open: string | null }): VNode | null {
+  if (findings.length < LEAST_TO_FILTER) return null;
+  const chosen = view().filters;
+  const active = inForce(findings, chosen);
+  const choose = (filters: Filters): void =>
+    changeView({ filters, open: passing(findings, filters).some(({ id }) => id === open) ? open : null });
+  const countOpen = (some: FindingReport[]): number => some.filter(({ state }) => state === "open").length;
   // Not localeCompare: its first call loads the locale, which holds up the first paint.
-  const valuesOf = (field: Field): string[] =>
-    [...new Set(findings.map((finding) => finding[field]))].sort().sort((a, b) => ORDER.indexOf(a) - ORDER.indexOf(b));
-  return [
-    all.filter(passes),
-    <search key="filters" class="filters">
-      {fields.map((field) => (
+  const valuesOf = (name: keyof Filters): string[] =>
+    [...new Set(findings.map((finding) => finding[name]))].sort().sort((a, b) => ORDER.indexOf(a) - ORDER.indexOf(b));
+  return (
+    <search class="filters">
+      {NAMES.map((name) => (
         <select
-          key={field}
-          aria-label={LABELS[field]}
-          value={active.includes(field) ? chosen[field] : ""}
-          onChange={({ currentTarget }) => choose({ ...chosen, [field]: currentTarget.value || undefined })}
+          key={name}
+          aria-label={LABELS[name]}
+          value={active.includes(name) ? chosen[name] : ""}
+          onChange={({ currentTarget }) => choose({ ...chosen, [name]: currentTarget.value || undefined })}
         >
-          <option value="">{FIELDS[field]}</option>
-          {valuesOf(field).map((value) => (
+          <option value="">{FIELDS[name]}</option>
+          {valuesOf(name).map((value) => (
             <option key={value}>{value}</option>
           ))}
         </select>
       ))}
       {active.length > 0 && (
-        <span class="small" role="status">
-          {findings.filter(passes).length} of {findings.length}
+        <span class="small">
+          <span role="status">
+            {countOpen(passing(findings, chosen))} of {countOpen(findings)}
+          </span>{" "}
+          <PageLink onClick={() => choose({})}>Clear</PageLink>
         </span>
       )}
-    </search>,
-  ];
-}
-
-/** The first of many items, and the link that shows more. */
-export function usePages<T>(items: T[]): [shown: T[], more: VNode | null] {
-  const [most, setMost] = useState(PAGE);
-  const isPainted = useIsPainted();
-  const left = items.length - most;
-  return [
-    items.slice(0, isPainted ? most : FIRST_SCREEN),
-    left > 0 ? (
-      <p class="facts row">
-        <span>{left} more</span>
-        {left > PAGE && <PageLink onClick={() => setMost(most + PAGE)}>Show the next {PAGE}</PageLink>}
-        <PageLink onClick={() => setMost(Number.POSITIVE_INFINITY)}>Show all</PageLink>
-      </p>
-    ) : null,
-  ];
+    </search>
+  );
 }

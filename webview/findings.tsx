@@ -1,102 +1,122 @@
-import type { VNode } from "preact";
-import { canBecomeRule, findingGroups, hasFix, ruleLabel } from "../src/engine/report/labels";
-import type { FindingReport, Report } from "../src/extension/panel/messages";
-import { isInEditor, run } from "./bridge";
-import { Exchange } from "./exchange";
-import { usePages } from "./filters";
-import { Code, Icon, isChangeable, Link, PlaceLink, Section } from "./parts";
-import { Lineage } from "./pipeline";
+// The list of findings, by file. One is open at a time.
+import { Fragment, type VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { FindingReport } from "../src/extension/panel/messages";
+import { send } from "./bridge";
+import { draftOf } from "./draft";
+import { FilterBar } from "./filters";
+import { OpenFinding } from "./finding";
+import { KeyBar } from "./keys";
+import { Inline } from "./markdown";
+import { findingsOf } from "./order";
+import { Icon, isFocusAdrift, useIsPainted } from "./parts";
+import { changeView, view } from "./view";
+import type { Worklist } from "./worklist";
 
-const ICONS: Record<FindingReport["state"], string> = {
-  open: "info",
-  fixed: "check",
-  withdrawn: "discard",
-  dismissed: "circle-slash",
-};
+/** Drawing hundreds at once would hold up the verdict. */
+const FIRST_SCREEN = 15;
 
-export function Findings({
-  report,
-  passing,
-  closed,
-}: {
-  report: Report;
-  passing: FindingReport[];
-  closed: boolean;
-}): VNode {
+export function Findings({ list }: { list: Worklist }): VNode {
+  const { report, groups, open } = list;
+  const isWhole = useIsPainted() || view().scroll > 0 || view().open !== undefined;
+  const drawn = new Set(findingsOf(...groups).slice(0, isWhole ? undefined : FIRST_SCREEN));
   return (
     <>
-      {findingGroups(passing.filter(({ state }) => (state !== "open") === closed)).map(({ title, findings }) => (
-        <Section key={title} title={title} note={String(findings.length)} open={!closed || findings.length <= 3} atOnce>
-          <FindingList findings={findings} report={report} />
-        </Section>
+      <FilterBar findings={report.findings} open={open?.id ?? null} />
+      {groups.length === 0 && <p class="quiet">No finding passes these filters.</p>}
+      {groups.map((group) => (
+        <section key={group.title} class="group">
+          <h2 class={group.title === "Findings" ? "unseen" : undefined}>
+            {group.title} <span class="small">{findingsOf(group).length}</span>
+          </h2>
+          {group.files
+            .filter(([, findings]) => findings.some((finding) => drawn.has(finding)))
+            .map(([path, findings]) => (
+              <Fragment key={path}>
+                <FileHeading path={path} />
+                {findings.map(
+                  (finding) => drawn.has(finding) && <Row key={finding.id} list={list} finding={finding} />,
+                )}
+              </Fragment>
+            ))}
+        </section>
       ))}
+      <KeyBar list={list} />
     </>
   );
 }
 
-function FindingList({ findings, report }: { findings: FindingReport[]; report: Report }): VNode {
-  const [shown, more] = usePages(findings);
+/** Keeps the open finding in view, and takes the keyboard along if the page has it. */
+export function useFollowing({ open }: Worklist): void {
+  const isFirst = useRef(true);
+  useLayoutEffect(() => {
+    const article = document.querySelector(".finding.open");
+    const wasMoved = !isFirst.current && view().open !== undefined;
+    isFirst.current = false;
+    if (!article || !wasMoved) return;
+    const row = article.querySelector("button") as HTMLElement;
+    article.scrollIntoView({ block: "nearest" });
+    row.scrollIntoView({ block: "nearest" });
+    if (isFocusAdrift() || (document.hasFocus() && !document.activeElement?.matches("textarea, select, [role=tab]")))
+      row.focus({ preventScroll: true });
+  }, [view().visits, open?.id, open?.state]);
+}
+
+function FileHeading({ path }: { path: string }): VNode {
+  const cut = path.lastIndexOf("/");
   return (
-    <>
-      {shown.map((finding) => (
-        <Finding key={finding.id} finding={finding} report={report} />
-      ))}
-      {more}
-    </>
+    <h3 class="file" title={path}>
+      <span>{path.slice(cut + 1) || "No file named"}</span> <span class="small">{path.slice(0, Math.max(0, cut))}</span>
+    </h3>
   );
 }
 
-function Finding({ finding, report }: { finding: FindingReport; report: Report }): VNode {
-  const { id, severity, title, detail, quote, fix, blocking, verified, state, labels, raisedBy } = finding;
-  const blocks = blocking && verified && state === "open" && finding.fate !== "resolved";
-  const edits = finding.lineage?.flatMap((entry) => entry.edits ?? []) ?? [];
-  // A review that another has continued can still undo its dismissal.
-  const mayBeReopened = finding.remembered && !report.pipeline && isChangeable({ ...report, continuedBy: null });
+/** The one thing to know of a finding before it is opened. */
+function Tag({ list: { report, work, open }, finding }: { list: Worklist; finding: FindingReport }): VNode | null {
+  const place = work?.places[finding.id];
+  const isApplied = place?.fix === "applied";
+  const ofCode = isApplied ? "fix applied" : place?.gone && "code changed";
+  const ofReview = [
+    draftOf(report, finding)?.text && "draft",
+    (finding.state !== "open" || finding.fate) && finding.labels[0],
+    finding.support === "contested" && "contested",
+  ];
+  // An open finding tells the rest itself.
+  const word = ofCode || (finding !== open && ofReview.find(Boolean));
+  return word ? (
+    <span class="tag">
+      {(isApplied || word === "fixed") && <Icon name="check" tone="good" />}
+      {word}
+    </span>
+  ) : null;
+}
+
+function Row({ list, finding }: { list: Worklist; finding: FindingReport }): VNode {
+  const { id, severity, title, state } = finding;
+  const [isOpen, place] = [finding === list.open, list.work?.places[id]];
+  const isDone = state !== "open" || place?.fix === "applied";
+  const line = (place ?? finding).line;
+  const close = (): void => {
+    changeView({ open: null });
+    send({ type: "select", review: list.report.id, finding: null });
+  };
   return (
-    <article class="finding" data-finding={id}>
-      <h2>
-        <Icon name={blocks ? "error" : ICONS[state]} tone={blocks ? "bad" : state === "fixed" ? "good" : "quiet"} />
-        <span>{title}</span>
-      </h2>
-      <p class="facts">
-        <span>{id}</span>
-        <span class={blocks ? "blocks" : undefined}>{severity}</span>
-        <PlaceLink citation={finding} />
-        <span>raised by {raisedBy.join(", ")}</span>
-        {labels.map((label) => (
-          <vscode-badge key={label}>{label}</vscode-badge>
-        ))}
-      </p>
-      <p class="facts">
-        {isInEditor && !report.pipeline && !report.drafting && hasFix(finding) && (
-          <Link onClick={run("previewFix", id)}>Preview fix</Link>
-        )}
-        {isChangeable(report) && !report.pipeline && state === "open" && !raisedBy.includes("engine") && (
-          <Link onClick={run("replyToFinding", id)}>Reply…</Link>
-        )}
-        {isInEditor && report.state !== "running" && <Link onClick={run("markFinding", id)}>Mark…</Link>}
-        {isInEditor && canBecomeRule(finding) && <Link onClick={run("makeRule", id)}>Make this a rule…</Link>}
-        {isChangeable(report) && finding.fate && state !== "withdrawn" && state !== "fixed" && (
-          <Link onClick={run("settleFinding", id)}>Settle…</Link>
-        )}
-        {isChangeable(report) && state === "open" && <Link onClick={run("dismissFinding", id)}>Dismiss…</Link>}
-        {mayBeReopened && <Link onClick={run("reopenFinding", id)}>Reopen</Link>}
-      </p>
-      {finding.dismissal !== null && finding.lineage?.at(-1)?.reason !== finding.dismissal && (
-        <p class="prose">
-          {state === "withdrawn" ? "Withdrawn" : "Dismissed"}: {finding.dismissal}
-        </p>
-      )}
-      {detail && <p class="prose">{detail}</p>}
-      {finding.rule && <p class="prose">{ruleLabel(finding.rule)}</p>}
-      {quote && !edits.some((edit) => edit.quote === quote) && <Code text={quote} />}
-      {fix !== null && state === "open" && edits.length === 0 && (
-        <>
-          <div class="small">{fix === "" ? "Suggested fix: remove it" : "Suggested fix"}</div>
-          {fix && <Code text={fix} kind="fix" />}
-        </>
-      )}
-      {finding.lineage ? <Lineage finding={finding} /> : <Exchange finding={finding} />}
+    <article class={`finding ${isDone ? "done" : severity}${isOpen ? " open" : ""}`} data-finding={id}>
+      <h4>
+        <button type="button" aria-expanded={isOpen} onClick={isOpen ? close : () => list.show(finding)}>
+          <span class="severity">{severity}</span>{" "}
+          <span class="title">
+            <Inline text={title} />
+          </span>{" "}
+          <span class="aside small">
+            <Tag list={list} finding={finding} />{" "}
+            <span class="at">
+              <span>{id}</span> <span>{line !== null && `:${line}`}</span>
+            </span>
+          </span>
+        </button>
+      </h4>
+      {isOpen && <OpenFinding list={list} finding={finding} />}
     </article>
   );
 }

@@ -1,43 +1,52 @@
 import type { VNode } from "preact";
 import type { FindingReport, Report } from "../src/extension/panel/messages";
-import { usePages } from "./filters";
-import { Icon, Scroller, Section, type Tone } from "./parts";
+import { Inline } from "./markdown";
+import { findingsOf, grouped } from "./order";
+import { Icon, PageLink, Scroller, type Tone, usePages } from "./parts";
+import { type Stance, stanceOf } from "./stance";
+import type { Worklist } from "./worklist";
 
-type Look = [word: string, icon: string, tone: Tone];
-
-const OF_RAISER: Record<FindingReport["reports"][number]["state"], Look> = {
-  open: ["raised", "report", "bad"],
-  withdrawn: ["withdrew", "discard", "quiet"],
-  fixed: ["fixed", "check", "good"],
+/** Solid marks hold that there is a defect. */
+const LOOKS: Record<Stance, [icon: string, tone: Tone]> = {
+  raised: ["circle-large-filled", "accent"],
+  upheld: ["circle-filled", "accent"],
+  rejected: ["close", "warn"],
+  unsure: ["question", "quiet"],
+  withdrew: ["discard", "quiet"],
+  repeat: ["copy", "quiet"],
+  fixed: ["check", "good"],
 };
-const OF_VOTER: Record<FindingReport["votes"][number]["vote"], Look> = {
-  uphold: ["upheld", "thumbsup", "bad"],
-  reject: ["rejected", "thumbsdown", "quiet"],
-  fixed: ["fixed", "check", "good"],
-  duplicate: ["repeat", "copy", "quiet"],
-  unsure: ["unsure", "question", "quiet"],
-};
 
-function lookOf({ reports, votes }: FindingReport, peer: string): Look | undefined {
-  const own = reports.find(({ by }) => by === peer);
-  const vote = votes.findLast((cast) => cast.peer === peer);
-  return own ? OF_RAISER[own.state] : vote && OF_VOTER[vote.vote];
+export function votedOn({ findings, peers, pipeline }: Report): FindingReport[] {
+  return peers.length < 2 || pipeline ? [] : findings.filter(({ raisedBy }) => !raisedBy.includes("engine"));
 }
 
 /** Findings by peers: each one's last word on each. */
-export function Grid({ findings, peers }: Pick<Report, "findings" | "peers">): VNode | null {
-  const ofPeers = findings.filter(({ raisedBy }) => !raisedBy.includes("engine"));
-  const [shown, more] = usePages(ofPeers);
-  if (ofPeers.length === 0 || peers.length < 2) return null;
+export function Grid({ list: { report, show } }: { list: Worklist }): VNode {
+  const [shown, more] = usePages(findingsOf(...grouped(votedOn(report))));
+  const peers = report.peers.map(({ id }) => id);
+  const used = new Set(shown.flatMap((finding) => peers.map((peer) => stanceOf(finding, peer))));
   return (
-    <Section title="Who says what">
+    <>
+      <p class="facts small legend">
+        {Object.entries(LOOKS).map(
+          ([stance, [icon, tone]]) =>
+            used.has(stance as Stance) && (
+              <span key={stance} class="status">
+                <Icon name={icon} tone={tone} /> {stance}
+              </span>
+            ),
+        )}
+        {used.has(undefined) && <span>– no vote</span>}
+      </p>
       <Scroller label="Who says what">
         <table class={peers.length > 3 ? "grid crowded" : "grid"}>
           <thead>
             <tr>
-              {["Finding", ...peers.map(({ id }) => id)].map((heading) => (
-                <th scope="col" key={heading}>
-                  {heading}
+              <th scope="col">Finding</th>
+              {peers.map((peer) => (
+                <th scope="col" key={peer}>
+                  <span>{peer}</span>
                 </th>
               ))}
             </tr>
@@ -46,16 +55,15 @@ export function Grid({ findings, peers }: Pick<Report, "findings" | "peers">): V
             {shown.map((finding) => (
               <tr key={finding.id} data-row={finding.id}>
                 <th scope="row" title={finding.title}>
-                  {finding.id} <span class="small">{finding.title}</span>
+                  <PageLink onClick={() => show(finding)}>
+                    <span class="small">{finding.id}</span> <Inline text={finding.title} />
+                  </PageLink>
                 </th>
-                {peers.map(({ id }) => {
-                  const [word, icon, tone] = lookOf(finding, id) ?? ["–", null, "quiet"];
+                {peers.map((peer) => {
+                  const stance = stanceOf(finding, peer);
                   return (
-                    <td key={id}>
-                      <span class="status" title={icon ? word : undefined}>
-                        {icon && <Icon name={icon} tone={tone} />}
-                        <span class="word">{word}</span>
-                      </span>
+                    <td key={peer} class="quiet">
+                      {stance ? <Icon name={LOOKS[stance][0]} tone={LOOKS[stance][1]} label={stance} /> : "–"}
                     </td>
                   );
                 })}
@@ -65,6 +73,6 @@ export function Grid({ findings, peers }: Pick<Report, "findings" | "peers">): V
         </table>
       </Scroller>
       {more}
-    </Section>
+    </>
   );
 }

@@ -1,28 +1,23 @@
 import type { VNode } from "preact";
 import { count } from "../src/engine/base/format";
 import type { Report } from "../src/extension/panel/messages";
-import { isInEditor, run, send } from "./bridge";
-import { usePages } from "./filters";
-import { Icon, Link, Section } from "./parts";
+import { isInEditor, run } from "./bridge";
+import { Icon, Link, openCitation, usePages } from "./parts";
 
-export function Manifest({ report }: { report: Report }): VNode | null {
+export function Manifest({ report }: { report: Report }): VNode {
   const { files, maskedSecrets, opinion, rounds, state, continuedBy } = report;
   const toWaive = files.filter(({ unread, waived }) => unread && !waived);
   const mayWaive = isInEditor && opinion === null && state !== "running" && continuedBy === null;
   const aside = files.filter(({ sent }) => !sent);
   const [shown, more] = usePages([...new Set([...toWaive, ...aside, ...files])]);
-  if (files.length === 0) return null;
   const note = [
     `${files.length - aside.length} ${rounds === 0 ? "to send" : "sent"}`,
     aside.length > 0 && `${aside.length} set aside`,
     maskedSecrets > 0 && `${count(maskedSecrets, "secret")} masked`,
   ];
   return (
-    <Section
-      title="Files"
-      note={note.filter(Boolean).join(", ")}
-      open={files.length <= 12 || toWaive.length > 0 || opinion !== null}
-    >
+    <>
+      <p>{note.filter(Boolean).join(", ")}</p>
       <table class="files">
         <tbody>
           {shown.map(({ path, oldPath, change, sent, reason, unread, waived, added, removed }) => (
@@ -30,12 +25,7 @@ export function Manifest({ report }: { report: Report }): VNode | null {
               <td>
                 {sent ? (
                   <Link
-                    onClick={() =>
-                      send({
-                        type: "open",
-                        place: { path, line: null, endLine: null, oldLine: null, evidence: null },
-                      })
-                    }
+                    onClick={() => openCitation({ path, line: null, endLine: null, oldLine: null, evidence: null })}
                   >
                     {path}
                   </Link>
@@ -60,6 +50,6 @@ export function Manifest({ report }: { report: Report }): VNode | null {
         </tbody>
       </table>
       {more}
-    </Section>
+    </>
   );
 }

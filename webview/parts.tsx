@@ -2,10 +2,10 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatPlace } from "../src/engine/base/format";
 import { isChangeable as takesChanges } from "../src/engine/report/labels";
-import type { CitationReport, PeerReport, Report } from "../src/extension/panel/messages";
+import type { CitationReport, PeerReport, Place, Report } from "../src/extension/panel/messages";
 import { isInEditor, send } from "./bridge";
 
-export type Tone = "good" | "bad" | "warn" | "quiet";
+export type Tone = "good" | "bad" | "warn" | "quiet" | "accent";
 
 export const STATUS_LOOKS: Record<PeerReport["status"], [icon: string, tone: Tone]> = {
   READY: ["pass", "good"],
@@ -46,19 +46,34 @@ export function Notice({ tone, children }: { tone: "bad" | "warn"; children: Com
   );
 }
 
-/** Only a quote that checks has a place to go to. */
-export function PlaceLink({ citation }: { citation: CitationReport }): VNode {
-  const { path, line, endLine, oldLine, evidence, problem } = citation;
-  if (line === null) return <span>{[path, problem].filter(Boolean).join(": ")}</span>;
+export function Key({ name }: { name: string }): VNode {
+  return <kbd aria-hidden>{name}</kbd>;
+}
+
+export function Button(props: LinkProps & { primary?: boolean; shortcut?: string | undefined }): VNode {
+  const { primary, shortcut, onClick, children } = props;
   return (
-    <Link onClick={() => send({ type: "open", place: { path, line, endLine, oldLine, evidence } })}>
-      {formatPlace(citation)}
-    </Link>
+    <vscode-button secondary={!primary} aria-keyshortcuts={shortcut} onClick={onClick}>
+      {children}
+      {shortcut && <Key name={shortcut} />}
+    </vscode-button>
   );
 }
 
-export function Code({ text, kind }: { text: string; kind?: "fix" | "removed" }): VNode {
-  return <pre class={kind ? `code code-${kind}` : "code"}>{text}</pre>;
+/** The page has the keyboard, and nothing in it does: what had the focus is gone. */
+export function isFocusAdrift(): boolean {
+  return document.hasFocus() && document.activeElement === document.body;
+}
+
+export function openCitation({ path, line, endLine, oldLine, evidence }: Place): void {
+  send({ type: "open", place: { path, line, endLine, oldLine, evidence } });
+}
+
+/** Only a quote that checks has a place to go to. */
+export function PlaceLink({ citation }: { citation: CitationReport }): VNode {
+  const { path, line, problem } = citation;
+  if (line === null) return <span>{[path, problem].filter(Boolean).join(": ")}</span>;
+  return <Link onClick={() => openCitation(citation)}>{formatPlace(citation)}</Link>;
 }
 
 /** False until the page has been painted. What lies below the first screen waits for it. */
@@ -68,26 +83,41 @@ export function useIsPainted(): boolean {
   return isPainted;
 }
 
-interface SectionProps {
-  title: string;
-  note?: string;
-  open?: boolean;
-  /** It is on the first screen. */
-  atOnce?: boolean;
-  children: ComponentChildren;
+export function Section(props: { title: string; note?: string | undefined; children: ComponentChildren }): VNode {
+  return (
+    <section class="group">
+      <h2>
+        {props.title} <span class="small">{props.note}</span>
+      </h2>
+      {props.children}
+    </section>
+  );
 }
 
-export function Section(props: SectionProps): VNode {
-  const isPainted = useIsPainted();
+/** Its content is drawn only once it is asked for. */
+export function Disclosure({ summary, children }: { summary: ComponentChildren; children: ComponentChildren }): VNode {
+  const [isOpen, setOpen] = useState(false);
   return (
-    <vscode-collapsible heading={props.title} open={props.open ?? true}>
-      {/* The element's own description is too faint to read in a light theme. */}
-      <span slot="decorations" class="small">
-        {props.note}
-      </span>
-      <div class="section">{(props.atOnce || isPainted) && props.children}</div>
-    </vscode-collapsible>
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{summary}</summary>
+      {isOpen && children}
+    </details>
   );
+}
+
+const PAGE = 50;
+
+/** The first of many items, and the link that shows the rest. */
+export function usePages<T>(items: T[]): [shown: T[], more: VNode | null] {
+  const [isWhole, setWhole] = useState(false);
+  if (isWhole || items.length <= PAGE) return [items, null];
+  return [
+    items.slice(0, PAGE),
+    <p key="more" class="facts">
+      <span>{items.length - PAGE} more</span>
+      <PageLink onClick={() => setWhole(true)}>Show all</PageLink>
+    </p>,
+  ];
 }
 
 export function isChangeable(report: Report): boolean {

@@ -2,8 +2,9 @@ import type { VNode } from "preact";
 import { lineageLabel, STAGE_TITLES, setupLabel, stageNote, taskLabel } from "../src/engine/protocols/spec/labels";
 import { formatCost, STATUS_LABELS } from "../src/engine/report/labels";
 import type { FindingReport, Report, StageReport } from "../src/extension/panel/messages";
-import { run } from "./bridge";
-import { Code, Icon, isChangeable, Link, Section, STATUS_LOOKS, type Tone } from "./parts";
+import { Diff } from "./code";
+import { Inline, Markdown } from "./markdown";
+import { Icon, STATUS_LOOKS, type Tone } from "./parts";
 
 const LOOKS: Record<StageReport["state"], [icon: string, tone: Tone, label: string]> = {
   waiting: ["circle-large-outline", "quiet", "to come"],
@@ -30,11 +31,10 @@ export function StageStrip({ stages }: { stages: StageReport[] }): VNode {
 
 /** Who did what in each stage. */
 export function Stages({ report }: { report: Report }): VNode | null {
-  const { pipeline, peers } = report;
+  const { pipeline } = report;
   if (pipeline === null) return null;
-  const failed = isChangeable(report) ? peers.filter(({ mayBeExcused }) => mayBeExcused) : [];
   return (
-    <Section title="Stages">
+    <>
       <p class="facts row">{setupLabel(pipeline)}</p>
       {pipeline.stages
         .filter((stage) => stage.state !== "waiting" && stage.state !== "skipped")
@@ -58,7 +58,9 @@ export function Stages({ report }: { report: Report }): VNode | null {
                   <tr key={`${task.step} ${task.slice} ${task.peer}`}>
                     <td>
                       {taskLabel(task)}
-                      <div class="small">{task.problem ? `${task.peer} ${task.problem}.` : task.summary}</div>
+                      <div class="small">
+                        {task.problem ? `${task.peer} ${task.problem}.` : <Inline text={task.summary} />}
+                      </div>
                     </td>
                     <td class="number" title={task.model ?? undefined}>
                       {task.peer}{" "}
@@ -74,29 +76,21 @@ export function Stages({ report }: { report: Report }): VNode | null {
             </table>
           </details>
         ))}
-      {failed.map(({ id }) => (
-        <p class="row" key={id}>
-          <Link onClick={run("excusePeer", id)}>Excuse {id}</Link>
-        </p>
-      ))}
-    </Section>
+    </>
   );
 }
 
 /** All that happened to a finding, stage by stage. */
-export function Lineage({ finding: { lineage = [] } }: { finding: FindingReport }): VNode {
+export function Lineage({ finding: { lineage = [], path } }: { finding: FindingReport }): VNode {
   return (
     <div class="exchange">
-      <ol>
+      <ol class="entries">
         {lineage.map((entry, index) => (
           <li key={`${index}${entry.event}`}>
             <strong>{lineageLabel(entry)}</strong>
-            {entry.event !== "raised" && entry.reason && <div class="prose">{entry.reason}</div>}
+            {entry.event !== "raised" && entry.reason && <Markdown text={entry.reason} />}
             {entry.edits?.map(({ quote, replacement }) => (
-              <div key={quote}>
-                <Code text={quote} kind="removed" />
-                {replacement && <Code text={replacement} kind="fix" />}
-              </div>
+              <Diff key={quote} before={quote} after={replacement} language={path} />
             ))}
           </li>
         ))}

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Report } from "../src/extension/panel/messages";
+import { Markdown } from "./markdown";
 import { Icon, Section } from "./parts";
 
 /** Who revised a text, and why. */
@@ -8,14 +9,14 @@ export function Revisions({ report: { drafting } }: { report: Report }): VNode |
   return (
     <Section title="Revisions" note={drafting.lead ? `${drafting.lead} leads, and does not vote` : undefined}>
       {drafting.revisions.map(({ by, round, note, changed }) => (
-        <article class="finding" key={`${round} ${by}`}>
-          <h2>
+        <article class="item" key={`${round} ${by}`}>
+          <h3>
             <Icon name={changed ? "edit" : "check"} tone={changed ? "quiet" : "good"} />
             <span>
               {by} {changed ? "revised it" : "left it unchanged"}
             </span>
-          </h2>
-          {note && <p class="prose">{note}</p>}
+          </h3>
+          {note && <Markdown text={note} />}
         </article>
       ))}
     </Section>

@@ -4,7 +4,9 @@ import { count, formatTokens } from "../src/engine/base/format";
 import { formatBusyTime, formatCost, statusLabel } from "../src/engine/report/labels";
 import type { PeerReport, Report } from "../src/extension/panel/messages";
 import { run } from "./bridge";
-import { Code, Icon, isChangeable, Link, PlaceLink, Scroller, Section, STATUS_LOOKS } from "./parts";
+import { Code } from "./code";
+import { Inline, Markdown } from "./markdown";
+import { Disclosure, Icon, isChangeable, Link, PlaceLink, Scroller, STATUS_LOOKS } from "./parts";
 
 /** Keeps the times counting between two messages. */
 function useTicks(ticking: boolean): void {
@@ -15,19 +17,18 @@ function useTicks(ticking: boolean): void {
   }, [ticking]);
 }
 
-export function Rounds({ report }: { report: Report }): VNode | null {
+/** A review that was not begun has no peer to tell of, unless one could not be seated. */
+export function roundsOf({ peers, rounds, state }: Report): number[] {
+  if (rounds === 0 && state !== "running" && !peers.some(({ problem }) => problem)) return [];
+  return [...new Set(peers.flatMap((peer) => peer.rounds.map(({ round }) => round)))].sort((a, b) => a - b);
+}
+
+export function Rounds({ report }: { report: Report }): VNode {
   useTicks(report.state === "running");
-  const rounds = [...new Set(report.peers.flatMap((peer) => peer.rounds.map(({ round }) => round)))].sort(
-    (a, b) => a - b,
-  );
-  // A review that was not begun has no peer to tell of, unless one could not be seated.
-  if (
-    rounds.length === 0 ||
-    (report.rounds === 0 && report.state !== "running" && !report.peers.some(({ problem }) => problem))
-  )
-    return null;
+  const rounds = roundsOf(report);
   return (
-    <Section title="Reviewers" note={report.shards > 1 ? `the change went in ${report.shards} shards` : undefined}>
+    <>
+      {report.shards > 1 && <p class="quiet">The change was read in {report.shards} parts.</p>}
       <Scroller label="Reviewers">
         <table class={rounds.length > 2 ? "rounds crowded" : "rounds"}>
           <thead>
@@ -63,7 +64,7 @@ export function Rounds({ report }: { report: Report }): VNode | null {
           ))}
         </table>
       </Scroller>
-    </Section>
+    </>
   );
 }
 
@@ -117,19 +118,22 @@ function Words({
           </div>
         )}
         {evidence.length === 0 ? (
-          summary
+          <Markdown text={summary} />
         ) : (
-          <details>
-            <summary>
-              {summary} <span class="small">({count(evidence.length, "quote")})</span>
-            </summary>
+          <Disclosure
+            summary={
+              <>
+                <Inline text={summary} /> <span class="small">({count(evidence.length, "quote")})</span>
+              </>
+            }
+          >
             {evidence.map((citation, index) => (
               <div key={`${index}${citation.quote}`}>
                 <PlaceLink citation={citation} />
-                <Code text={citation.quote} />
+                <Code text={citation.quote} language={citation.path} />
               </div>
             ))}
-          </details>
+          </Disclosure>
         )}
       </td>
     </tr>

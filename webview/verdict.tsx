@@ -1,153 +1,142 @@
+// The top of the page: what the change does, whether it may ship, and what to do next.
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { count } from "../src/engine/base/format";
-import { mayTakeChanges, openQuestionsOf } from "../src/engine/protocols/spec/labels";
-import { formatCost, raiseLabel, STALE_NOTICE } from "../src/engine/report/labels";
-import type { NextStep, PageCommand, Report } from "../src/extension/panel/messages";
+import { formatCost, STALE_NOTICE, statusLabel } from "../src/engine/report/labels";
+import type { Report } from "../src/extension/panel/messages";
 import { isInEditor, run, send } from "./bridge";
-import { Icon, Link, Notice, type Tone } from "./parts";
+import { Inline, Sentence } from "./markdown";
+import { adviceFor, offersFor } from "./next-steps";
+import { Button, Icon, Link, Notice, PageLink, STATUS_LOOKS, type Tone } from "./parts";
 import { StageStrip } from "./pipeline";
+import type { Worklist } from "./worklist";
 
-const LOOKS: Record<Report["verdict"], [icon: string, tone: Tone]> = {
+type Look = [icon: string, tone: Tone];
+
+const LOOKS: Record<Report["verdict"], Look> = {
   approved: ["pass-filled", "good"],
   changes_requested: ["error", "bad"],
   undecided: ["question", "warn"],
 };
 
-const OPINION: [icon: string, tone: Tone] = ["comment-discussion", "quiet"];
+/** A longer overview would push the verdict off the first screen of a narrow panel. */
+const SHORT_OVERVIEW = 360;
 
-type Button = [command: PageCommand, label: string];
-const AGAIN: Button = ["reviewAgain", "Review again"];
-const ANSWER: Button = ["answerQuestion", "Answer the questions"];
-const ATTACH: Button = ["attach", "Attach a file"];
-const RESUME: Button = ["resume", "Resume"];
-const SHOW_EDITS: Button = ["showEdits", "Show the edits"];
-const TAKE_CHANGES: Button = ["takeChanges", "Go on with my changes"];
-const BUTTONS: Record<NextStep["action"], Button[]> = {
-  fix: [AGAIN],
-  review_again: [AGAIN],
-  resume: [RESUME],
-  raise_ceiling: [["setCeiling", "Raise the ceiling"], RESUME],
-  add_peer: [["chooseReviewers", "Choose reviewers"]],
-  check_peers: [["checkPeers", "Check reviewers"]],
-  more_rounds: [["resume", "Go on for more rounds"]],
-  accept_edits: [["acceptEdits", "Accept the edits"], SHOW_EDITS],
-  take_changes: [TAKE_CHANGES],
-  waive: [["waiveAsk", "Waive…"]],
-  // These stand beside the finding, ask or peer that they are about.
-  settle: [],
-  dismiss: [],
-  answer: [],
-  excuse: [],
-  none: [],
-};
-
-function buttonsFor({
-  state,
-  verdict,
-  stale,
-  nextSteps,
-  continuedBy,
-  opinion,
-  pipeline,
-  raise,
-  findings,
-  drafting,
-  target,
-}: Report): Button[] {
-  if (continuedBy !== null || !isInEditor) return [];
-  if (state === "running") return [["cancel", "Cancel"]];
-  const offered = nextSteps.flatMap(({ action }) => (action === "raise_ceiling" && raise ? [] : BUTTONS[action]));
-  if (raise) offered.unshift(["raiseCeiling", raiseLabel(raise)]);
-  if (drafting?.closed) return [];
-  if (drafting)
-    return [...new Set([...offered, ...(drafting.diff ? [SHOW_EDITS] : []), ...(stale ? [AGAIN] : [])])].filter(
-      (button) => target.kind !== "text" || button !== AGAIN,
-    );
-  const handOver: Button[] = findings.some(({ state }) => state === "open") ? [["fixWithAgent", "Fix with agent"]] : [];
-  if (pipeline) {
-    const usable = stale ? (mayTakeChanges({ stale, pipeline }) ? [TAKE_CHANGES, AGAIN] : [AGAIN]) : offered;
-    const asks = !stale && openQuestionsOf({ pipeline }).length > 0;
-    return [...new Set([...(asks ? [ANSWER] : []), ...usable, ...(pipeline.diff ? [SHOW_EDITS] : [])])];
-  }
-  const takesEvidence = !opinion && !raise && verdict !== "approved";
-  return [
-    ...new Set(stale ? [AGAIN, ...handOver] : [...offered, ...handOver, AGAIN, ...(takesEvidence ? [ATTACH] : [])]),
-  ];
+function lookOf({ state, stale, opinion, verdict }: Report): Look {
+  if (state === "running") return ["loading", "quiet"];
+  if (stale) return ["history", "quiet"];
+  return opinion ? ["comment-discussion", "quiet"] : LOOKS[verdict];
 }
 
-/** A spec's own next steps are about the text that was reviewed. */
-function adviceFor(report: Report): string[] {
-  const goesOn = mayTakeChanges(report) && report.state !== "running" && report.continuedBy === null;
-  return goesOn
-    ? ["Go on with your changes, which keeps the findings and edits, or review it again from the start."]
-    : report.nextSteps.map(({ text }) => text);
-}
-
-export function Verdict({ report, nextAuthor }: { report: Report; nextAuthor: string | null }): VNode {
-  const { continuedBy } = report;
-  const advice = adviceFor(report);
+export function Verdict({ list, nextAuthor }: { list: Worklist; nextAuthor: string | null }): VNode {
+  const { report } = list;
+  const { continuedBy, headline, stale } = report;
   const running = report.state === "running";
-  const [icon, tone] = running ? (["loading", "quiet"] as const) : report.opinion ? OPINION : LOOKS[report.verdict];
+  const [icon, tone] = lookOf(report);
+  const [outcome = headline, counts] = headline.split(/(?<=:) (.*)/);
+  const hasPrimary = !running && (report.verdict !== "approved" || stale);
   return (
     <header>
       <h1 aria-live="polite">
-        <Icon name={report.stale && !running ? "history" : icon} tone={report.stale ? "quiet" : tone} size={22} />
+        <Icon name={icon} tone={tone} size={22} />
         <span>
-          {report.headline}
-          {report.stale && " (stale)"}
+          {outcome}{" "}
+          <span class="counts">
+            {counts}
+            {stale && " (stale)"}
+          </span>
         </span>
       </h1>
-      <p class="facts">
-        <span>{report.scope}</span>
-        {!report.pipeline && <span>{count(report.rounds, "round")}</span>}
-        <span>{formatCost(report)}</span>
-        <span>
-          Author: {report.author ?? "not named"}
-          {nextAuthor !== report.author &&
-            !(report.byAgent && report.author) &&
-            ` (next review: ${nextAuthor ?? "not named"})`}{" "}
-          {isInEditor && <Link onClick={run("setAuthor")}>Change</Link>}
-        </span>
-      </p>
-      {report.overview && <p class="overview">{report.overview}</p>}
-      {report.pipeline && <StageStrip stages={report.pipeline.stages} />}
-      {report.opinion?.selfReview && <Notice tone="warn">This reviewer is of the author's own vendor.</Notice>}
+      <Facts report={report} nextAuthor={nextAuthor} />
+      {report.overview && <Overview text={report.overview} />}
       {report.focus && <p class="facts">Focus: {report.focus}</p>}
-      {continuedBy !== null && (
-        <Notice tone="warn">
-          A later review has taken over this one's findings.{" "}
-          <Link onClick={() => send({ type: "showReview", id: continuedBy })}>Show it</Link>
-        </Notice>
-      )}
-      {report.stale && <Notice tone="warn">{STALE_NOTICE}</Notice>}
-      {!running && (
-        <ul class="reasons">
-          {report.reasons.map((reason) => (
-            <li key={reason}>{reason}</li>
-          ))}
-        </ul>
-      )}
-      {advice.length > 0 && (
-        <div class="next">
-          <strong>Next</strong>
-          <div>
-            {advice.map((text) => (
-              <div key={text}>{text}</div>
+      <div class={`verdict verdict-${tone}`}>
+        {report.pipeline ? <StageStrip stages={report.pipeline.stages} /> : <Peers report={report} />}
+        {!running && (
+          <ul class="reasons">
+            {report.reasons.map((reason) => (
+              <li key={reason}>
+                <Sentence text={reason} />
+              </li>
             ))}
-          </div>
-        </div>
-      )}
-      <div class="actions">
-        {buttonsFor(report).map(([command, label], index) => (
-          <vscode-button
-            key={command}
-            secondary={index > 0 || running || (report.verdict === "approved" && !report.stale)}
-            onClick={run(command)}
-          >
-            {label}
-          </vscode-button>
+          </ul>
+        )}
+        {report.opinion?.selfReview && (
+          <Notice tone="warn">
+            This reviewer is of the author's own vendor.{" "}
+            {isInEditor && <Link onClick={run("secondOpinion")}>Ask another</Link>}
+          </Notice>
+        )}
+        {continuedBy !== null ? (
+          <Notice tone="warn">
+            A later review has taken over this one's findings.{" "}
+            {isInEditor && <Link onClick={() => send({ type: "showReview", id: continuedBy })}>Show it</Link>}
+          </Notice>
+        ) : (
+          stale && !running && <Notice tone="warn">{STALE_NOTICE}</Notice>
+        )}
+        {adviceFor(report).map((text) => (
+          <p key={text} class="next">
+            <Sentence text={text} />
+          </p>
         ))}
+        <div class="actions">
+          {offersFor(list).map(({ label, run }, index) => (
+            <Button key={label} primary={hasPrimary && index === 0} onClick={run}>
+              {label}
+            </Button>
+          ))}
+        </div>
       </div>
     </header>
+  );
+}
+
+function Facts({ report, nextAuthor }: { report: Report; nextAuthor: string | null }): VNode {
+  const { author, byAgent } = report;
+  return (
+    <p class="facts small">
+      <span>{report.scope}</span>
+      {!report.pipeline && <span>{count(report.rounds, "round")}</span>}
+      <span>{formatCost(report)}</span>
+      <span>
+        Author: {author ?? "not named"}
+        {nextAuthor !== author && !(byAgent && author) && ` (next review: ${nextAuthor ?? "not named"})`}{" "}
+        {isInEditor && <Link onClick={run("setAuthor")}>Change</Link>}
+      </span>
+    </p>
+  );
+}
+
+function Overview({ text }: { text: string }): VNode {
+  const [isWhole, setWhole] = useState(false);
+  const isLong = text.length > SHORT_OVERVIEW;
+  return (
+    <div class="overview">
+      <div class={isLong && !isWhole ? "clamped" : undefined}>
+        <Inline text={text} />
+      </div>
+      {isLong && <PageLink onClick={() => setWhole(!isWhole)}>{isWhole ? "Less" : "More"}</PageLink>}
+    </div>
+  );
+}
+
+/** Where each reviewer stands. */
+function Peers({ report: { peers, rounds, state } }: { report: Report }): VNode | null {
+  if (rounds === 0 && state !== "running") return null;
+  return (
+    <ul class="peers" aria-label="Reviewers">
+      {[...Map.groupBy(peers, (peer) => statusLabel(peer, peer.status))].map(([label, alike]) => {
+        const [icon, tone] = STATUS_LOOKS[alike[0]?.status ?? "ABSENT"];
+        return (
+          <li key={label}>
+            <Icon name={icon} tone={tone} />
+            <span>
+              <strong>{label}:</strong> {alike.map(({ id }) => id).join(", ")}
+            </span>
+          </li>
+        );
+      })}
+    </ul>
   );
 }

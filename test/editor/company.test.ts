@@ -67,7 +67,7 @@ test("behind a company's proxy", async (t) => {
   });
 
   await editor.step(t, "a model's markup is shown as text, and the page may load nothing", async () => {
-    assert.equal(await panel.locator("[data-finding=F1] h2").innerText(), HOSTILE);
+    assert.equal(await panel.locator("[data-finding=F1] .title").innerText(), HOSTILE);
     assert.equal(await panel.locator("main img, main a").count(), 0);
     assert.deepEqual(editor.pageErrors, []);
     const breach = await panel.locator("body").evaluate(
@@ -81,10 +81,8 @@ test("behind a company's proxy", async (t) => {
   });
 
   await editor.step(t, "a finding on removed lines opens the reviewed change", async () => {
-    await panel
-      .locator("[data-finding=F2]")
-      .getByRole("button", { name: `${FILE}:3` })
-      .click();
+    await panel.locator("[data-finding=F2] h4 button").click();
+    await editor.click(`${FILE}:3`);
     await page.locator(".tab.active", { hasText: "cart.ts (the reviewed change)" }).waitFor();
     await page.locator(".monaco-diff-editor .line-delete", { hasText: /i\s<\sitems/ }).waitFor();
   });

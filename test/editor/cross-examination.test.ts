@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Editor } from "../support/editor";
+import { dismissOpenFinding, openFinding, showTab } from "../support/panel";
 import {
   asking,
   CHANGED_LINE,
@@ -49,9 +50,11 @@ test("from three reports of one defect to an approval", async (t) => {
     settings: { "crossReview.checks": checks },
   });
   const { page, panel } = editor;
-  const card = (title: string) => panel.locator("[data-finding]", { has: panel.locator("h2", { hasText: title }) });
-  const gridRow = async (title: string): Promise<string[]> =>
-    panel.locator("[data-row]", { hasText: title }).locator(".word").allInnerTexts();
+  const gridRow = (title: string): Promise<string[]> =>
+    panel
+      .locator("[data-row]", { hasText: title })
+      .getByRole("img")
+      .evaluateAll((marks) => marks.map((mark) => mark.ariaLabel ?? ""));
 
   await editor.step(
     t,
@@ -80,40 +83,41 @@ test("from three reports of one defect to an approval", async (t) => {
       await editor.dialog(/Send your code to/, "Send");
       await editor.headline(/^Changes requested: 1 finding/);
       assert.equal(await panel.locator("[data-finding]").count(), 2);
-      assert.deepEqual(await panel.locator("[data-row]").first().locator(".word").allInnerTexts(), [
-        "raised",
-        "raised",
-        "raised",
-      ]);
+      await showTab(panel, "Votes");
+      assert.deepEqual(await gridRow("F1"), ["raised", "raised", "raised"]);
       assert.deepEqual(await gridRow("items may be null"), ["rejected", "withdrew", "unsure"]);
       await editor.screenshot("merged");
     },
   );
 
   await editor.step(t, "the exchange keeps each one's words, and its citations open", async () => {
-    for (const summary of await panel.locator(".exchange > summary").all()) await summary.click();
-    for (const words of ["one iteration too many", "does not exist", "claude withdrew it in round 3"])
-      await panel.locator(".exchange").getByText(words).waitFor();
-    await card("items may be null")
+    await showTab(panel, "Findings");
+    await panel.locator(".exchange summary").click();
+    for (const words of ["one iteration too many", "does not exist"])
+      await panel.locator(".body").getByText(words).waitFor();
+    const alarm = await openFinding(panel, "items may be null");
+    await alarm.locator("summary").click();
+    await alarm.getByText("claude withdrew it in round 3").waitFor();
+    await alarm
       .getByRole("button", { name: `${CALLER}:2` })
       .first()
       .click();
     await page.locator(".tab.active", { hasText: /^checkout\.ts$/ }).waitFor();
     await editor.screenshot("exchange");
+    await showTab(panel, "Evidence");
     await editor.click("Output");
     await page.locator(".view-line", { hasText: /^3\spassed$/ }).waitFor();
   });
 
   await editor.step(t, "the user fixes the true one in the editor, and Review again approves", async () => {
-    await panel
-      .locator("[data-finding]")
-      .first()
-      .getByRole("button", { name: `${FILE}:3` })
-      .first()
-      .click();
+    await showTab(panel, "Findings");
+    await panel.locator("[data-finding=F1] h4 button").click();
+    await editor.click(`${FILE}:3`);
     await page.locator(".tab.active", { hasText: /^cart\.ts$/ }).waitFor();
-    await page.locator('[id="status.editor.selection"]', { hasText: "selected" }).waitFor();
-    await page.keyboard.insertText(`  ${BETTER_LINE}`);
+    await editor.cursorAt(3);
+    await page.keyboard.press("End");
+    await page.keyboard.press("Shift+Home");
+    await page.keyboard.insertText(BETTER_LINE);
     vendors.scripts = {
       all: ({ prompt }) =>
         voting(
@@ -151,7 +155,7 @@ test("from three reports of one defect to an approval", async (t) => {
     await editor.command("Cross Review: Cross-review current diff with a focus…");
     await editor.answer(/Focus/, "Speed on large carts");
     await editor.headline(/^Changes requested/);
-    await card("items may be null").getByText("outside the focus").waitFor();
+    await panel.locator(".finding.open").getByText("outside the focus").waitFor();
     await editor.screenshot("asks");
 
     await panel
@@ -160,6 +164,7 @@ test("from three reports of one defect to an approval", async (t) => {
       .click();
     await editor.pick("Answer in words");
     await editor.answer(/Your answer to A\d/, "It takes 12 ms.");
+    await showTab(panel, "Evidence");
     await panel.locator("[data-evidence]", { hasText: "attached by the user" }).waitFor();
     await editor.headline(/^Changes requested/);
     assert.match(vendors.callsOf("codex").at(-1)?.prompt ?? "", /Speed on large carts[\s\S]*It takes 12 ms\./);
@@ -175,10 +180,10 @@ test("from three reports of one defect to an approval", async (t) => {
       await editor.click("Attach a file");
       await editor.chooseFile(join(world.folder, "load.log"));
       await panel.locator("[data-evidence]", { hasText: "load.log" }).waitFor();
-      await editor.click("Dismiss…");
-      await editor.answer(/Why is F\d dismissed/, "The only caller guards it.");
+      await showTab(panel, "Findings");
+      await dismissOpenFinding(panel, "The only caller guards it.");
       await editor.headline(/^Undecided/);
-      await editor.click("Excuse");
+      await editor.click("Excuse gemini");
       await editor.headline(/^Approved.*3 overrides$/);
       await panel.locator(".reasons", { hasText: "was dismissed (The only caller guards it.)" }).waitFor();
       await editor.screenshot("overrides");

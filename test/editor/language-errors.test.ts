@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Editor } from "../support/editor";
 import { McpAgent } from "../support/mcp";
+import { showTab } from "../support/panel";
 import { CHANGED_LINE, cartSource, FILE, notReady, SOUND_LINE } from "../support/replies";
 import { BARE_ENV } from "../support/repository";
 import { until, World } from "../support/world";
@@ -37,7 +38,8 @@ test("errors from language servers", async (t) => {
     await editor.dialog(/Send your code to/, "Send");
     await editor.headline(/^Changes requested/);
     assert.deepEqual(errorsSent(), [`${FILE}:1: ts 2304`, `${CALLER}:2: ts 2554`]);
-    await editor.panel.getByText(`errors in ${CALLER}`).waitFor({ state: "attached" });
+    await showTab(editor.panel, "Evidence");
+    await editor.panel.getByText(`errors in ${CALLER}`).waitFor();
   });
 
   await editor.step(t, "the command line gets the same verdict, with no call", async () => {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { draftScript, WRONG_TEXT } from "../support/drafts";
 import { Editor } from "../support/editor";
+import { openFinding } from "../support/panel";
 import { CHANGED_LINE, cartSource, FILE, finding, notReady, ready, SOUND_LINE } from "../support/replies";
 import {
   asked,
@@ -155,8 +156,9 @@ test("the editor sends and writes what the user means", async (t) => {
     await editor.command("View: Revert and Close Editor");
     await editor.command("Cross Review: Cross-review current diff");
     await editor.headline(/^Changes requested: 2 findings/);
-    assert.equal(await panel.getByRole("button", { name: "Preview fix" }).count(), 1);
-    assert.equal(await panel.getByText("rest unchanged").count(), 0);
+    await openFinding(panel, gap.title);
+    assert.equal(await panel.getByText(/Preview fix|rest unchanged/).count(), 0);
+    await openFinding(panel, "Loop reads past the end");
     await editor.click("Preview fix");
     await proposed("i < items.length").waitFor();
     await editor.screenshot("meant-fix");

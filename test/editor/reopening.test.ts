@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Editor } from "../support/editor";
+import { dismissOpenFinding } from "../support/panel";
 import { notReady, ready } from "../support/replies";
 import { World } from "../support/world";
 
@@ -19,8 +20,7 @@ test("a dismissal is undone from the panel and from the palette", async (t) => {
     },
   ]) {
     await editor.headline(/^Changes requested/);
-    await editor.click("Dismiss…");
-    await editor.answer(/Why is F1 dismissed/, "It has a sentinel.");
+    await dismissOpenFinding(editor.panel, "It has a sentinel.");
     await editor.headline(/^Approved/);
     await reopen();
   }

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assertAll } from "../support/assert-all";
 import { Editor } from "../support/editor";
+import { showTab } from "../support/panel";
 import { finding, notReady, ready, vote } from "../support/replies";
 import { Repository } from "../support/repository";
 import { keyOf, type Streamed } from "../support/vendors";
@@ -123,6 +124,7 @@ test("from install to each verdict", async (t) => {
 
   await editor.step(t, "a finding, streamed tokens and the meter show while a peer is still at work", async () => {
     await panel.locator("[data-finding=F1]").waitFor();
+    await showTab(panel, "Rounds");
     await peer("gemini")
       .getByText(/~\d+ tokens/)
       .waitFor();
@@ -135,10 +137,11 @@ test("from install to each verdict", async (t) => {
 
   await editor.step(t, "changes requested: a click on the citation opens its line", async () => {
     await editor.headline(/^Changes requested: 1 finding/);
+    await showTab(panel, "Findings");
     await editor.click(`${FILE}:${line}`);
     await editor.cursorAt(line);
     await page.locator(".tab.active", { hasText: /^cache\.js$/ }).waitFor();
-    await editor.thread("The options are read only on a miss.").waitFor();
+    await editor.thread("leaves out the options").waitFor();
     await editor.command("View: Toggle Primary Side Bar Visibility");
     await editor.screenshot("changes-requested");
     assertAll(vendors.calls, ({ peer, headers }) => JSON.stringify(headers).includes(keyOf(peer)));
@@ -171,7 +174,7 @@ test("from install to each verdict", async (t) => {
     await page.keyboard.press("Tab");
     await page.keyboard.press("Enter");
     await editor.headline(/^Reviewing/);
-    await editor.thread("leaves out the options").waitFor();
+    await page.locator(".comment-range-glyph.comment-thread").waitFor();
     await look("reviewing-again");
     second.open();
     await editor.headline(/^Approved[^(]*$/);

@@ -26,7 +26,7 @@ test("a spec's questions, from the panel to a ready verdict", async (t) => {
   };
   const world = await worldWithSpec(t, FAULTY_SPEC, parts({ "audit 2": raises(gap()), settle }));
   const editor = await Editor.start(t, { folder: world.repo.root, env: world.env });
-  const questions = editor.panel.locator("[data-question] h2");
+  const questions = editor.panel.locator("[data-question] h3");
 
   await editor.step(t, "the questions stand above the findings, the blocker's first", async () => {
     await editor.open(SPEC_PATH);
@@ -35,7 +35,7 @@ test("a spec's questions, from the panel to a ready verdict", async (t) => {
     await editor.headline(/^Changes requested: the author must decide/);
     await editor.lens(/^Answer 2 questions$/).waitFor();
     assert.deepEqual(await questions.allTextContents(), [QUESTION.question, LESSER.question]);
-    assert.equal(await editor.panel.locator("article h2").first().textContent(), QUESTION.question);
+    assert.equal(await editor.panel.locator("article :is(h3, h4)").first().textContent(), QUESTION.question);
     await editor.screenshot("spec-questions");
   });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Editor } from "../support/editor";
+import { dismissOpenFinding, showTab } from "../support/panel";
 import { CHANGED_LINE, cartSource, FILE, finding, notReady } from "../support/replies";
 import {
   asked,
@@ -141,7 +142,9 @@ test("a spec, from its CodeLens to a ready verdict", async (t) => {
     await editor.screenshot("spec-options");
     await editor.pick("Start the review");
     await editor.headline(/waiting to be settled/);
+    await showTab(panel, "Stages");
     await panel.getByText("profile greenfield. As suggested").waitFor();
+    await showTab(panel, "Findings");
     await editor.click("Settle…");
     await editor.screenshot("spec-settle");
     await editor.pick("Accept with the auditor's fix");
@@ -172,8 +175,7 @@ test("a spec, from its CodeLens to a ready verdict", async (t) => {
     await editor.headline(/^Changes requested: a rejected blocker stands/);
     await panel.locator(".reasons", { hasText: "F1 (The size limit is both 5 MB and 10 MB)" }).waitFor();
     await editor.screenshot("spec-blocker");
-    await editor.click("Dismiss…");
-    await editor.answer(/Why is F1 dismissed/, "Both limits are meant.");
+    await dismissOpenFinding(panel, "Both limits are meant.");
     await editor.headline(/^Approved: .*1 override$/);
     await panel.locator(".reasons", { hasText: "Both limits are meant." }).waitFor();
   });

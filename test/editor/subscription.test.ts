@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { assertAll } from "../support/assert-all";
 import { ChatModels, type ChatScript, PROVIDER } from "../support/chat-models";
 import { Editor } from "../support/editor";
+import { showTab } from "../support/panel";
 import { CHANGED_LINE, notReady, ready } from "../support/replies";
 import { until, World } from "../support/world";
 
@@ -140,11 +141,12 @@ test("with the editor's models and no key", async (t) => {
     await editor.command(REVIEW);
     await editor.answer(/one review may cost/, "5");
     await until(() => models.calls().some(({ model }) => model === OWN_CLAUDE));
+    await editor.headline(/^Approved/);
+    await showTab(panel, "Cost");
     await panel
       .getByText(/up to \$0\.\d+ of \$5/)
       .first()
       .waitFor();
-    await editor.headline(/^Approved/);
     await editor.screenshot("own-key-model");
   });
 });

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import type { Browser } from "playwright-core";
 import { openFile } from "../support/browser";
 import { Editor, HOSTILE } from "../support/editor";
+import { openFinding } from "../support/panel";
 import { finding, notReady, readyForAnything } from "../support/replies";
 import { numberedLines, Repository } from "../support/repository";
 import { gate, until, World } from "../support/world";
@@ -137,7 +138,7 @@ test("two repositories, their spending and their exports", async (t) => {
     assert.equal((await json("JSON")).id, shopReview());
     assert.equal((await json("SARIF")).runs[0].results.length, 30);
     const outside = await openFile(page.context().browser() as Browser, await exported("HTML", "html"), 400);
-    await outside.page.getByText(HOSTILE).first().waitFor();
+    await (await openFinding(outside.page, "price1 overflows")).getByText(HOSTILE).first().waitFor();
     assert.deepEqual(outside.troubles, []);
     await outside.page.close();
     const bundle = readFileSync(await exported("For another store", "review.json"), "utf8");

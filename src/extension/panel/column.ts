@@ -1,11 +1,16 @@
 import * as vscode from "vscode";
 import { PANEL_TYPE } from "../names";
 
-const showsPanel = ({ activeTab }: vscode.TabGroup): boolean =>
-  activeTab?.input instanceof vscode.TabInputWebview && activeTab.input.viewType.endsWith(PANEL_TYPE);
+const isPanel = (tab: vscode.Tab | undefined): boolean =>
+  tab?.input instanceof vscode.TabInputWebview && tab.input.viewType.endsWith(PANEL_TYPE);
+
+/** Bringing the panel to the front would then cover what the user works in. */
+export function sharesActiveGroup(): boolean {
+  return vscode.window.tabGroups.activeTabGroup.tabs.some(isPanel);
+}
 
 /** Where code opens: in the group that the user works in, but never over the panel. */
 export function codeColumn(): vscode.ViewColumn {
   const { activeTabGroup, all } = vscode.window.tabGroups;
-  return [activeTabGroup, ...all].find((group) => !showsPanel(group))?.viewColumn ?? vscode.ViewColumn.Beside;
+  return [activeTabGroup, ...all].find((group) => !isPanel(group.activeTab))?.viewColumn ?? vscode.ViewColumn.Beside;
 }

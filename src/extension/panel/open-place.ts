@@ -67,6 +67,7 @@ export async function openPlace(needs: Needs, report: Report, place: Place): Pro
   if (reviewed !== null && (document === null || !(followed || stillHas(document, reviewed, first, last)))) {
     document = await vscode.workspace.openTextDocument(documents.version(place.path, "new", reviewed));
   }
+  if (document === null && source) return openEvidence(needs, report, source.id, 1);
   if (document === null) throw new UserError(`${place.path} cannot be opened as text, or is no longer there.`);
   const selection = document.validateRange(
     new vscode.Range(first, 0, last, place.line === null ? 0 : Number.MAX_SAFE_INTEGER),
@@ -74,11 +75,11 @@ export async function openPlace(needs: Needs, report: Report, place: Place): Pro
   await vscode.window.showTextDocument(document, { selection, viewColumn });
 }
 
-/** A patch can name any path, so only the document under review and files in the repository are opened. */
+/** A patch can name any path, so only the document under review and files in the repository are opened. A pull request is not checked out. */
 async function openOwnFile({ repository, target, files }: Report, path: string): Promise<vscode.TextDocument | null> {
   if (target.kind === "document" && path === files[0]?.path)
     return vscode.workspace.openTextDocument(uriOf(target.file)).then(undefined, () => null);
-  if (repository === null || target.kind === "text") return null;
+  if (repository === null || target.kind === "text" || "pull" in target) return null;
   const file = join(repository, path);
   const inside = relative(repository, file);
   if (inside.split(/[\\/]/)[0] === ".." || isAbsolute(inside)) return null;

@@ -29,7 +29,17 @@ export function loadPage(webview: vscode.Webview, extensionUri: vscode.Uri): voi
 const line = z.int().min(1).nullable();
 const fromPage: z.ZodType<FromPage> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
-  z.object({ type: z.literal("command"), command: z.enum(PAGE_COMMANDS), target: z.string().optional() }),
+  z.object({
+    type: z.literal("command"),
+    command: z.enum(PAGE_COMMANDS),
+    target: z.string().optional(),
+    text: z.string().optional(),
+    keepFocus: z.boolean().optional(),
+    ticket: z.string().optional(),
+  }),
+  z.object({ type: z.literal("order"), review: z.string(), findings: z.array(z.string()) }),
+  z.object({ type: z.literal("select"), review: z.string(), finding: z.string().nullable() }),
+  z.object({ type: z.literal("press"), label: z.string(), target: z.string().optional() }),
   z.object({ type: z.literal("showReview"), id: z.string() }),
   z.object({ type: z.literal("openEvidence"), id: z.string() }),
   z.object({

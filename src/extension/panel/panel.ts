@@ -1,12 +1,15 @@
 import * as vscode from "vscode";
-import { type Engine, editsOf, messageOf, type Report } from "../../engine";
+import { type Engine, editsOf, type Report } from "../../engine";
 import type { Author } from "../author";
+import type { Worklist } from "../code/worklist";
 import type { Documents } from "../documents";
+import type { Outcome } from "../invocation";
 import { PANEL_TYPE } from "../names";
-import { showError } from "../notices";
+import { editorMessage, press, showError } from "../notices";
 import { oneAtATime } from "../one-at-a-time";
+import { sharesActiveGroup } from "./column";
 import { onFilesChanged } from "./file-changes";
-import type { FromPage, PanelState, SavedState, ToPage } from "./messages";
+import type { FromPage, PanelState, Request, SavedState, ToPage } from "./messages";
 import { openEvidence, openPlace } from "./open-place";
 import { loadPage, readMessage } from "./page";
 
@@ -15,6 +18,7 @@ interface Needs {
   engine: Engine;
   author: Author;
   documents: Documents;
+  worklist: Worklist;
   onChange: vscode.Event<void>;
 }
 
@@ -27,6 +31,8 @@ export class ReviewPanel implements vscode.Disposable {
   private stale = false;
   private pendingEdits: string | undefined;
   private readonly checkStale = oneAtATime(() => this.compareWithFiles());
+  /** Begun as the page starts to load, so that git and the page work at the same time. */
+  private staleCheck: Promise<void> | undefined;
   private readsDocuments = false;
   private showsSpending = false;
   private readonly showing = new vscode.EventEmitter<string>();
@@ -34,7 +40,9 @@ export class ReviewPanel implements vscode.Disposable {
 
   constructor(private readonly needs: Needs) {}
 
+  /** Another process can delete the review at any time. */
   get reviewId(): string | null {
+    if (this.id !== null && !this.needs.engine.hasReview(this.id)) this.id = null;
     return this.id;
   }
 
@@ -42,7 +50,7 @@ export class ReviewPanel implements vscode.Disposable {
     return this.id === reviewId && !this.showsSpending && this.panel?.visible === true;
   }
 
-  show(reviewId: string | null = this.id, { preserveFocus = false } = {}): void {
+  show(reviewId: string | null = this.reviewId, { preserveFocus = false } = {}): void {
     if (reviewId !== this.id) this.stale = false;
     this.id = reviewId;
     this.showsSpending = false;
@@ -63,7 +71,7 @@ export class ReviewPanel implements vscode.Disposable {
 
   private reveal(preserveFocus: boolean): void {
     if (this.panel) {
-      if (!preserveFocus) this.panel.reveal();
+      if (!preserveFocus || !sharesActiveGroup()) this.panel.reveal(undefined, preserveFocus);
     } else
       this.adopt(
         vscode.window.createWebviewPanel(
@@ -75,7 +83,7 @@ export class ReviewPanel implements vscode.Disposable {
           },
         ),
       );
-    this.checkStale();
+    this.staleCheck = this.checkStale();
   }
 
   restore(panel: vscode.WebviewPanel, state: unknown): void {
@@ -87,6 +95,7 @@ export class ReviewPanel implements vscode.Disposable {
     }
     this.id = (state as SavedState | undefined)?.reviewId ?? null;
     this.adopt(panel);
+    this.staleCheck = this.checkStale();
   }
 
   dispose(): void {
@@ -95,13 +104,19 @@ export class ReviewPanel implements vscode.Disposable {
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
-    const { extensionUri, onChange, author } = this.needs;
+    const { extensionUri, onChange, author, worklist } = this.needs;
     this.panel = panel;
     this.pageReady = false;
+    let wasVisible = panel.visible;
     const listeners = vscode.Disposable.from(
+      panel.onDidChangeViewState(() => {
+        if (panel.visible && !wasVisible) this.staleCheck = this.checkStale();
+        wasVisible = panel.visible;
+      }),
       panel.webview.onDidReceiveMessage((message) => this.receive(readMessage(message)).catch(showError)),
       onChange(() => this.send()),
       author.onChange(() => this.send()),
+      worklist.onChange(() => this.send()),
       // A spec is reviewed as the editor shows it, saved or not.
       onFilesChanged(
         () => this.checkStale(),
@@ -110,6 +125,8 @@ export class ReviewPanel implements vscode.Disposable {
     );
     panel.onDidDispose(() => {
       listeners.dispose();
+      // Its filters have gone with it.
+      if (this.id !== null) worklist.setOrder(this.id, null);
       this.panel = undefined;
     });
     panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png");
@@ -122,11 +139,21 @@ export class ReviewPanel implements vscode.Disposable {
         // The page loads anew whenever its tab comes back into view.
         this.lastSent = "";
         this.pageReady = false;
-        await this.checkStale();
+        await this.staleCheck;
         this.pageReady = true;
         return this.send();
       case "command":
-        return void (await vscode.commands.executeCommand(`crossReview.${message.command}`, message.target));
+        return this.run(message);
+      case "order":
+        return this.needs.worklist.setOrder(message.review, message.findings);
+      case "select":
+        return this.needs.worklist.select(message.review, message.finding);
+      case "press": {
+        const { error, report } = this.state();
+        const buttons = [error, ...(report?.nextSteps ?? [])].map((said) => said?.button);
+        const button = buttons.find((one) => one?.label === message.label && one.target === message.target);
+        return button && press(button);
+      }
       case "showReview":
         return this.show(message.id);
       case "open":
@@ -138,6 +165,20 @@ export class ReviewPanel implements vscode.Disposable {
           : openEvidence(this.needs, report, message.id, 1);
       }
     }
+  }
+
+  private async run({ command, target, text, keepFocus, ticket }: Request & { ticket?: string }): Promise<void> {
+    const outcome = await vscode.commands
+      .executeCommand<Outcome>(`crossReview.${command}`, { target, text, keepFocus })
+      .then(undefined, (error: unknown) => ({ refused: editorMessage(error).text }));
+    if (ticket === undefined) return;
+    // The page is told what the command did before it is told that it is done.
+    this.send();
+    void this.panel?.webview.postMessage({
+      type: "answer",
+      ticket,
+      refusal: outcome?.refused ?? null,
+    } satisfies ToPage);
   }
 
   private async compareWithFiles(): Promise<void> {
@@ -164,19 +205,22 @@ export class ReviewPanel implements vscode.Disposable {
 
   /** A wrong setting must not hide a stored review. */
   private state(): PanelState {
-    const { engine, author } = this.needs;
+    const { engine, author, worklist } = this.needs;
     let report: Report | null = null;
+    const work = this.id === null ? null : worklist.of(this.id);
     try {
-      report = this.id === null ? null : { ...engine.report(this.id), stale: this.stale };
+      const id = this.reviewId;
+      report = id === null ? null : { ...engine.report(id), stale: this.stale };
       return {
         report,
+        work,
         budget: engine.budget(),
         spending: this.showsSpending ? engine.spending() : null,
         author: author.current === "none" ? null : author.current,
         error: null,
       };
     } catch (error) {
-      return { report, budget: null, spending: null, author: null, error: messageOf(error) };
+      return { report, work, budget: null, spending: null, author: null, error: editorMessage(error) };
     }
   }
 }

@@ -1,0 +1,79 @@
+// Which finding is open, and the ways to another. The editor's threads show the same one.
+import { useEffect } from "preact/hooks";
+import type { FindingReport, Report, WorkState } from "../src/extension/panel/messages";
+import { isInEditor, request, send } from "./bridge";
+import { draftOf } from "./draft";
+import { passing } from "./filters";
+import { findingsOf, type Group, grouped } from "./order";
+import { openCitation } from "./parts";
+import { changeView, keep, view } from "./view";
+
+/** In a list this short, the first finding is open from the start. */
+const SHORT = 5;
+
+export interface Worklist {
+  report: Report;
+  work: WorkState | null;
+  groups: Group[];
+  open: FindingReport | undefined;
+  /** Opens it in the list, and shows its code beside the panel. */
+  show(finding: FindingReport): void;
+  /** Takes the keyboard to its code. */
+  openCode(finding: FindingReport): void;
+  step(by: 1 | -1): void;
+}
+
+/** The finding whose code is to be shown next. While there is one, the editor's current finding lags behind. */
+let heading: string | null = null;
+
+/** One at a time, and only the last of a quick run of keys. */
+async function showBeside(target: string): Promise<void> {
+  const isBusy = heading !== null;
+  heading = target;
+  if (isBusy) return;
+  for (let shown = ""; shown !== heading; ) {
+    shown = heading;
+    await request({ command: "showFinding", target: shown, keepFocus: true });
+  }
+  heading = null;
+}
+
+export function useWorklist(report: Report, work: WorkState | null): Worklist {
+  const current = work?.current ?? null;
+  if (current !== view().current) keep({ current, ...(current !== null && heading === null && { open: current }) });
+
+  const { findings } = report;
+  const chosen = view().open;
+  const passed = new Set(passing(findings, view().filters));
+  // One that was reached from the code or from the votes is listed whatever the filters say.
+  const groups = grouped(findings.filter((finding) => passed.has(finding) || finding.id === chosen));
+  const listed = findingsOf(...groups);
+  const open =
+    chosen === undefined
+      ? (listed.find((finding) => draftOf(report, finding)?.isShown) ??
+        (findings.length <= SHORT ? listed[0] : undefined))
+      : listed.find(({ id }) => id === chosen);
+
+  const order = listed.map(({ id }) => id).join();
+  useEffect(() => send({ type: "order", review: report.id, findings: order ? order.split(",") : [] }), [order]);
+
+  const hasThread = ({ id }: FindingReport): boolean => work?.places[id] !== undefined;
+  const show = (finding: FindingReport): void => {
+    changeView({ tab: "Findings", open: finding.id, visits: view().visits + 1 });
+    if (isInEditor && hasThread(finding)) void showBeside(`${report.id}/${finding.id}`);
+    else send({ type: "select", review: report.id, finding: finding.id });
+  };
+  return {
+    ...{ report, work, groups, open, show },
+    openCode(finding) {
+      if (hasThread(finding)) send({ type: "command", command: "showFinding", target: `${report.id}/${finding.id}` });
+      else if (finding.line !== null) openCitation(finding);
+    },
+    step(by) {
+      const stops = listed.filter((finding) => finding.state === "open" || finding === open);
+      const from = open ? stops.indexOf(open) : Math.min(0, -by);
+      const next = stops.at((from + by) % stops.length);
+      if (next) show(next);
+    },
+  };
+}
