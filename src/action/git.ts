@@ -1,5 +1,5 @@
 import { type SpawnSyncReturns, spawnSync } from "node:child_process";
-import { UserError } from "../engine";
+import { sha256, UserError } from "../engine";
 
 const IDENTITY = ["-c", "user.name=Cross Review", "-c", "user.email=cross-review@users.noreply.github.com"];
 
@@ -28,7 +28,20 @@ export class Git {
     );
   }
 
-  fetch(refspecs: string[], flags: string[] = []): void {
-    this.must(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", ...flags, "origin", ...refspecs]);
+  fetch(refspecs: string[]): void {
+    this.must(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "origin", ...refspecs]);
+  }
+
+  /** Stores a tree of one file. */
+  treeOf(name: string, text: string): string {
+    return this.must(["mktree"], `100644 blob ${this.must(["hash-object", "-w", "--stdin"], text)}\t${name}\n`);
+  }
+
+  /** Equal for two changes that add and remove the same lines of the same files. Unlike git's own, it counts blanks. */
+  patchId(from: string, to: string): string {
+    const lines = this.must(["diff-tree", "-r", "-p", "-U0", "--full-index", "--no-renames", from, to]).split("\n");
+    // Of a binary file, the names of its blobs are all that shows.
+    const own = lines.filter((line, index) => !line.startsWith("index ") || !lines[index + 1]?.startsWith("--- "));
+    return sha256(own.map((line) => (line.startsWith("@@ ") ? "@@" : line)).join("\n"));
   }
 }

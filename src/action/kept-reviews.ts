@@ -49,7 +49,7 @@ export class KeptReviews {
   /** Fails if another run has written since these refs were read. */
   keep(refs: string[], bundle: string, message: string): void {
     const { git } = this;
-    const tree = git.must(["mktree"], `100644 blob ${git.must(["hash-object", "-w", "--stdin"], bundle)}\t${BUNDLE}\n`);
+    const tree = git.treeOf(BUNDLE, bundle);
     const tips = refs.map((ref) => this.tips.get(ref));
     if (tips.every((tip) => tip && git.must(["rev-parse", `${tip}^{tree}`]) === tree)) return;
     const parents = [...new Set(tips)].flatMap((tip) => (tip ? ["-p", tip] : []));

@@ -1,33 +1,36 @@
-// One run: take up the kept review, apply a maintainer's override, review what is new, and keep the result.
-import { type ChangeRequest, type Engine, messageOf, type Report, UserError } from "../engine";
+// One run: take up the kept review, follow maintainers' commands, review what is new, pass replies on, and keep it all.
+import { type Engine, messageOf, type PreparedReview, type Report, UserError } from "../engine";
 import { fetchPullRequest, nameHead } from "./checkout";
+import { converse } from "./conversation";
+import { settingOf } from "./finding-text";
 import type { Git } from "./git";
+import type { PullRequest } from "./github";
+import type { Inbox } from "./inbox";
+import type { Job } from "./job";
 import { branchIn, KeptReviews } from "./kept-reviews";
 import { Objections } from "./objections";
-import { annotate } from "./results";
-import type { Command, Trigger } from "./trigger";
+import { applyCommand, undoAgain } from "./overrides";
+import type { PullRecord } from "./record";
 
-export type Choices = Pick<ChangeRequest, "peers" | "author" | "maxCostUsd">;
-
-export interface Reviewed {
-  report: Report;
-  /** Why the comment's override was not made. The review stands as it was. */
-  refusal: string | null;
+export interface Run {
+  job: Job;
+  git: Git;
+  pull: PullRequest;
+  inbox: Inbox;
+  record: PullRecord;
 }
 
-export async function reviewPullRequest(
-  engine: Engine,
-  git: Git,
-  { pull, command }: Trigger,
-  choices: Choices,
-): Promise<Reviewed> {
+const SIGNALS = ["SIGINT", "SIGTERM"];
+
+export async function reviewPullRequest(engine: Engine, { job, git, pull, inbox, record }: Run): Promise<Report> {
   const { folder } = git;
-  const base = fetchPullRequest(git, pull);
+  const commit = pull.head.sha;
+  const base = await fetchPullRequest(engine, git, pull);
   const kept = new KeptReviews(git, pull);
   const branch = branchIn(kept.read(kept.ofPull)) ?? `pull-${pull.number}`;
   const refs = { base, head: nameHead(git, branch) };
   const objections = new Objections(git, pull.number);
-  const changed = git.run(["diff", "--name-only", "--no-renames", "-z", `${base}...${pull.head.sha}`, "--"]).stdout;
+  const changed = git.run(["diff", "--name-only", "--no-renames", "-z", `${base}...${commit}`, "--"]).stdout;
   const others = objections.ofOthers(new Set(changed.split("\0")));
   await takeUpOthers(engine, folder, base, others, [branch, branchIn(kept.read(kept.ofCode))]);
   const takeUp = async (ref: string): Promise<string | null> => {
@@ -35,28 +38,57 @@ export async function reviewPullRequest(
     return bundle && engine.importReview(folder, bundle, base);
   };
   const ofCode = await takeUp(kept.ofCode);
-  const own = await takeUp(kept.ofPull);
-  const refusal = command && (await override(engine, own ?? ofCode, command, kept, objections));
+  const last = (await takeUp(kept.ofPull)) ?? ofCode;
 
-  const prepared = await engine.prepare({
-    ...{ ...choices, folder, target: { kind: "range", ...refs }, task: pull.title },
-    ...{ noChecks: true, noSecondDraw: true, allowEmpty: true },
-  });
-  for (const warning of prepared.plan.warnings) annotate("warning", warning);
-  const { id, done } = await prepared.start();
-  // A job that is cancelled keeps what it has paid for.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => engine.cancel(id));
-  const report = await done;
-  // An empty change takes no findings over, so the review that has them stays.
-  if (report.files.length > 0) {
+  for (const command of inbox.commands) {
+    if (!(await applyCommand(engine, last, command, inbox, record)) || last === null) continue;
+    kept.keep([kept.ofPull], engine.exportReview(last), `Override by ${command.login}: ${command.wish.kind}`);
+    objections.note(engine.report(last), kept.tree);
+  }
+  const patch = git.patchId(git.must(["merge-base", base, commit]), commit);
+  record.state.reviewed = { commit, base: pull.base.ref, patch };
+  // Before anything is paid for, so that a job that cannot push fails for free.
+  record.save();
+
+  let isCancelled = false;
+  const run = async (prepared: PreparedReview): Promise<string> => {
+    const { id, done } = await prepared.start();
+    // A job that is cancelled keeps what it has paid for.
+    const cancel = (): void => {
+      isCancelled = true;
+      engine.cancel(id);
+    };
+    for (const signal of SIGNALS) process.once(signal, cancel);
+    await done;
+    for (const signal of SIGNALS) process.off(signal, cancel);
+    await undoAgain(engine, id, record);
+    const report = engine.report(id);
+    // An empty change takes no findings over, so the review that has them stays.
+    if (report.files.length === 0) return id;
     kept[report.verdict === "changes_requested" ? "insist" : "keep"](
       [kept.ofPull, kept.ofCode],
       engine.exportReview(id),
-      `Review ${id} of ${pull.head.sha}: ${report.verdict}`,
+      `Review ${id} of ${commit}: ${report.verdict}`,
     );
     objections.note(report, kept.tree);
+    record.state.costs[id] = report.costUsd;
+    return id;
+  };
+
+  const maxCostUsd = job.input("MAX_COST");
+  const prepared = await engine.prepare({
+    ...{ folder, target: { kind: "range", ...refs }, task: pull.title },
+    ...{ peers: job.input("PEERS"), author: job.input("AUTHOR"), maxCostUsd },
+    ...{ noChecks: true, noSecondDraw: true, allowEmpty: true },
+  });
+  for (const warning of prepared.plan.warnings) job.annotate("warning", warning);
+  const id = await run(prepared);
+  if (!isCancelled) {
+    const setting = settingOf(job, pull);
+    const runOn = (resumed: PreparedReview): Promise<boolean> => run(resumed).then(() => !isCancelled);
+    await converse({ engine, id, inbox, record, maxCostUsd, setting, run: runOn });
   }
-  return { report, refusal };
+  return engine.report(id);
 }
 
 /** The engine carries their findings only to a change that has the same code. */
@@ -77,28 +109,4 @@ async function takeUpOthers(
       throw new UserError(`${ref} cannot be imported: ${messageOf(error)} To drop it: git push origin --delete ${ref}`);
     });
   }
-}
-
-/** Returns why not, if it was refused. */
-async function override(
-  engine: Engine,
-  id: string | null,
-  { override, by, at }: Command,
-  kept: KeptReviews,
-  objections: Objections,
-): Promise<string | null> {
-  if (override === null) return null;
-  if (id === null) return "This pull request had no review to overrule.";
-  // Whoever can push can also run an old comment's job again.
-  if (!(Date.parse(engine.report(id).createdAt) <= Date.parse(at)))
-    return "The pull request was reviewed again after that comment. Read the new review, and comment again.";
-  try {
-    await engine.override(id, override);
-  } catch (error) {
-    if (error instanceof UserError) return messageOf(error);
-    throw error;
-  }
-  kept.keep([kept.ofPull], engine.exportReview(id), `Override by ${by}: ${override.kind}`);
-  objections.note(engine.report(id), kept.tree);
-  return null;
 }

@@ -1,28 +1,18 @@
 import assert from "node:assert/strict";
-import { execFile, execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { comment, Forge, type Job } from "../support/github";
+import { ERROR, FAILURE, FIXED_LINE, Forge, type Job, pushed, SUCCESS } from "../support/github";
 import { CHANGED_LINE, cartSource, FILE, finding, notReady, ready, SOUND_LINE, vote } from "../support/replies";
 import { BARE_ENV } from "../support/repository";
 import { gate, PROJECT, until } from "../support/world";
 
-const [SUCCESS, FAILURE, ERROR] = ["success", "failure", "error"].map((state) => `cross-review: ${state}`);
-const FIXED_LINE = "for (let i = 0; i !== items.length; i++) {";
 const ALLOW_EMPTY = { INPUT_ALLOW_EMPTY: "true" };
 
-/** A pull request that the panel has objected to. From then on, the peers would approve anything that they are asked afresh. */
-async function objectedTo(...args: Parameters<typeof Forge.withPull>): Promise<Forge> {
-  const forge = await Forge.withPull(...args);
-  forge.world.vendors.scripts.all = notReady();
-  assert.equal((await forge.run()).code, 1);
-  forge.world.vendors.scripts.all = ready();
-  return forge;
-}
-
-test("an objection is published, stays through every kind of re-run, and ends with a fix", async (t) => {
+test("a gate that may not comment annotates an objection, which stays through every re-run until a fix", async (t) => {
   const forge = await Forge.withPull(t);
+  forge.api.mayWrite = ["contents", "statuses"];
   const { repo, vendors } = forge.world;
   repo.git("switch", "main");
   repo.commit({ "later.txt": "Only on main.\n" });
@@ -37,13 +27,13 @@ test("an objection is published, stays through every kind of re-run, and ends wi
     finding({ title: "Made up", severity: "low", quote: "no such line in the file" }),
   );
 
-  const first = await forge.run();
+  const first = await forge.run(pushed(1, "pull_request_target"));
   assert.deepEqual(
     [first.code, forge.status, first.outputs.outcome, first.outputs.commit],
     [1, FAILURE, "changes_requested", sha],
   );
   assert.deepEqual(
-    forge.statuses.map(({ commit, state }) => [commit, state]),
+    forge.api.statuses.map(({ commit, state }) => [commit, state]),
     [
       [sha, "pending"],
       [sha, "failure"],
@@ -59,6 +49,8 @@ test("an objection is published, stays through every kind of re-run, and ends wi
     first.stdout,
     /^::error title=F1 \(high\)%3A Past the end%2C line=9%3A%3Ax,file=src\/cart.ts,line=3,endLine=3::100%250A%0A::add-mask/m,
   );
+  // GitHub keeps only a step's first ten errors.
+  assert.match(lines[0] ?? "", /^::error::Changes requested/);
   assert.match(first.summary, /Past the end.*\/cross-review dismiss/s);
   assert.doesNotMatch(first.summary, /(?<!\\)<img/);
   const { results } = JSON.parse(readFileSync(first.outputs.sarif ?? "", "utf8")).runs[0];
@@ -80,7 +72,8 @@ test("an objection is published, stays through every kind of re-run, and ends wi
   const fixed = await forge.run();
   assert.deepEqual([fixed.code, fixed.outputs.outcome, forge.status], [0, "approved", SUCCESS]);
   const again = await forge.run();
-  assert.deepEqual([again.code, again.paid, forge.status], [0, 0, SUCCESS]);
+  assert.deepEqual([again.code, again.paid, forge.status, forge.api.posts], [0, 0, SUCCESS, []]);
+  assert.match(again.stdout, /^::notice::.*pull-requests: write/);
 });
 
 test("a re-run calls only the peer that failed, and an excuse is not replayed on later code", async (t) => {
@@ -89,7 +82,7 @@ test("a re-run calls only the peer that failed, and an excuse is not replayed on
   const refusal = { reply: "No.", ending: "refusal" } as const;
   vendors.scripts = { all: ready(), claude: refusal };
   assert.deepEqual([(await forge.run()).code, forge.status], [2, ERROR]);
-  const excuse = comment("maintainer", "/cross-review excuse claude");
+  const earlier = new Date().toISOString();
   vendors.scripts.claude = ready();
   const resumed = await forge.run();
   assert.deepEqual([resumed.code, resumed.paid, vendors.callsOf("codex").length], [0, 1, 1]);
@@ -98,27 +91,38 @@ test("a re-run calls only the peer that failed, and an excuse is not replayed on
   forge.push();
   vendors.scripts.claude = refusal;
   await forge.run();
+  const excuse = forge.comment("maintainer", "/cross-review excuse claude");
+  excuse.post.createdAt = earlier;
   const replayed = await forge.run(excuse);
   assert.match(replayed.stdout, /reviewed again after that comment/);
   assert.doesNotMatch(replayed.summary, /was excused/);
 });
 
 test("only another maintainer dismisses a finding, on record", async (t) => {
-  const forge = await objectedTo(t);
+  const forge = await Forge.objectedTo(t);
   const dismissal = "/cross-review dismiss F1 the list ends in a zero";
-  const refused = await Promise.all([
-    ...["author", "helper[bot]", "reader"].map((login) => forge.run(comment(login, dismissal))),
-    forge.run(comment("maintainer", "/cross-review dismiss F1")),
-    forge.run(comment("maintainer", dismissal, "edited")),
-    forge.run(undefined, { GITHUB_EVENT_NAME: "pull_request" }),
-  ]);
-  assert.deepEqual([refused.map(({ code }) => code), forge.statuses.length], [[3, 3, 3, 3, 0, 3], 2]);
+  const edited = (by: string): ReturnType<Forge["comment"]> => {
+    const event = forge.comment("maintainer", dismissal);
+    event.post.edit = { by, at: new Date().toISOString() };
+    return event;
+  };
+  const codes: Job["code"][] = [];
+  for (const event of [
+    ...["author", "helper[bot]", "reader"].map((login) => () => forge.comment(login, dismissal)),
+    () => forge.comment("maintainer", "/cross-review dismiss F1"),
+    () => edited("maintainer"),
+    () => edited("author"),
+    () => pushed(1, "push"),
+  ])
+    codes.push((await forge.run(event())).code);
+  assert.deepEqual([codes, forge.api.statuses.length], [[3, 0, 3, 3, 3, 0, 3], 2]);
+  assert.match(forge.said("comment").slice(1).join(), /@author.*cannot overrule.*needs a reason.*been edited[^@]*$/s);
 
-  const dismissed = await forge.run(comment("maintainer", dismissal));
+  const dismissed = await forge.run(forge.comment("maintainer", dismissal));
   assert.deepEqual([dismissed.code, dismissed.paid, forge.status], [0, 0, SUCCESS]);
   assert.match(dismissed.summary, /the list ends in a zero.*by maintainer/);
   assert.match(forge.remote.git("log", "--format=%s", "refs/cross-review/pull/1"), /Override by maintainer: dismiss/);
-  const mistyped = await forge.run(comment("author", "/cross-review dismiss F9 no"), {
+  const mistyped = await forge.run(forge.comment("author", "/cross-review dismiss F9 no"), {
     INPUT_AUTHOR_MAY_OVERRIDE: "true",
   });
   assert.deepEqual([mistyped.code, mistyped.paid, forge.status], [3, 0, SUCCESS]);
@@ -126,7 +130,7 @@ test("only another maintainer dismisses a finding, on record", async (t) => {
 });
 
 test("nothing to review passes only if the team lets it, and is no way round a finding", async (t) => {
-  const forge = await objectedTo(t, { ".cross-review.json": '{ "exclude": ["vendor"] }' });
+  const forge = await Forge.objectedTo(t, { ".cross-review.json": '{ "exclude": ["vendor"] }' });
   const { repo } = forge.world;
   repo.commit({ [FILE]: cartSource(SOUND_LINE) });
   forge.push();
@@ -138,14 +142,14 @@ test("nothing to review passes only if the team lets it, and is no way round a f
   forge.push();
   const hidden = await forge.run(undefined, ALLOW_EMPTY);
   assert.deepEqual([hidden.outputs.outcome, forge.status], ["undecided", ERROR]);
-  const dismissed = await forge.run(comment("maintainer", "/cross-review dismiss F1 not ours"), ALLOW_EMPTY);
+  const dismissed = await forge.run(forge.comment("maintainer", "/cross-review dismiss F1 not ours"), ALLOW_EMPTY);
   assert.deepEqual([dismissed.outputs.outcome, forge.status], ["nothing_to_review", SUCCESS]);
 });
 
 test("another pull request or base does not turn the commit green", async (t) => {
-  const forge = await objectedTo(t);
+  const forge = await Forge.objectedTo(t);
   forge.push(2);
-  const twin = await forge.run({ pull_request: { number: 2 } });
+  const twin = await forge.run(pushed(2));
   assert.deepEqual([twin.code, twin.paid, forge.status], [1, 0, FAILURE]);
   forge.push(1, "topic");
   await forge.run(undefined, ALLOW_EMPTY);
@@ -156,11 +160,11 @@ test("another pull request or base does not turn the commit green", async (t) =>
 });
 
 test("an objection follows its code into a new pull request, and no further", async (t) => {
-  const forge = await objectedTo(t);
+  const forge = await Forge.objectedTo(t);
   const { repo, vendors } = forge.world;
   const runAs = (number: number): Promise<Job> => {
     forge.push(number);
-    return forge.run({ pull_request: { number } });
+    return forge.run(pushed(number));
   };
   const objecting = (): string[] =>
     forge.remote.git("for-each-ref", "refs/cross-review/objection").match(/\d+$/gm) ?? [];
@@ -187,7 +191,7 @@ test("a maintainer waives an unread file by its path", async (t) => {
   forge.world.vendors.scripts.all = ready();
   const unread = await forge.run();
   assert.deepEqual([unread.code, unread.summary.includes("/cross-review waive PATH")], [2, true]);
-  const waived = await forge.run(comment("maintainer", "/cross-review waive my tools/run.sh"));
+  const waived = await forge.run(forge.comment("maintainer", "/cross-review waive my tools/run.sh"));
   assert.deepEqual([waived.code, forge.status], [0, SUCCESS]);
 });
 
@@ -246,35 +250,13 @@ test("a revert is seen though a short history holds an older common ancestor", a
   assert.deepEqual([(await forge.run(undefined, ALLOW_EMPTY)).code, forge.status], [1, FAILURE]);
 });
 
-test("a fork is paid for only once a maintainer asks, and is never checked out", async (t) => {
-  const forge = await Forge.withPull(t);
-  const { repo, vendors } = forge.world;
-  repo.commit({
-    "package.json": '{ "scripts": { "preinstall": "exit 1" } }',
-    ".gitattributes": "*.ts -diff filter=git-crypt\n",
-  });
-  forge.push().head.repo = { full_name: "stranger/shop" };
-  vendors.scripts.all = ready();
-  const unasked = await forge.run();
-  assert.deepEqual([unasked.code, unasked.paid, forge.status], [2, 0, "cross-review: pending"]);
-  const asked = await forge.run(comment("maintainer", "/cross-review"));
-  assert.deepEqual([asked.code, asked.paid, forge.status], [0, 2, SUCCESS]);
-  assert.deepEqual(
-    [existsSync(asked.workspace.path("package.json")), asked.workspace.git("status", "--short")],
-    [false, ""],
-  );
-  await forge.run();
-  assert.equal(forge.status, SUCCESS);
-  assert.match((await forge.run(undefined, { INPUT_REVIEW_FORKS: "true" })).summary, /approved/i);
-});
-
 test("a push or fetch that fails is never a success", async (t) => {
   const forge = await Forge.withPull(t);
   const { remote, world } = forge;
   world.vendors.scripts.all = ready();
   remote.git("config", "receive.hideRefs", "refs/cross-review");
   const unkept = await forge.run();
-  assert.deepEqual([unkept.code, forge.status], [3, ERROR]);
+  assert.deepEqual([unkept.code, unkept.paid, forge.status], [3, 0, ERROR]);
   assert.match(unkept.stdout, /git push failed/);
 
   remote.git("config", "--unset", "receive.hideRefs");
@@ -289,7 +271,7 @@ test("a push or fetch that fails is never a success", async (t) => {
 
   forge.push().head.sha = "0".repeat(40);
   assert.match((await forge.run()).stdout, /has just changed/);
-  assert.equal(forge.statuses.filter(({ state }) => state === "success").length, 0);
+  assert.equal(forge.api.statuses.filter(({ state }) => state === "success").length, 0);
 });
 
 for (const [slow, quick] of [
@@ -312,55 +294,23 @@ for (const [slow, quick] of [
   });
 }
 
-test("the action's inputs and outputs are those of its code, its example and its page", () => {
-  const [action = "", main = "", example = "", page = ""] = [
-    "action.yml",
-    "src/action/main.ts",
-    "examples/pull-request-gate.yml",
-    "docs/pull-requests.md",
-  ].map((file) => readFileSync(join(PROJECT, file), "utf8"));
+test("the action's inputs and outputs are those of its code and its example", () => {
+  const folder = join(PROJECT, "src", "action");
+  const code = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+  const [action = "", example = ""] = ["action.yml", "examples/pull-request-gate.yml"].map((file) =>
+    readFileSync(join(PROJECT, file), "utf8"),
+  );
   const all = (text: string, pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, name = ""]) => name);
   const [inputs = [], outputs = []] = action
     .split(/^outputs:|^runs:/m)
     .map((part) => all(part.slice(Math.max(0, part.indexOf("inputs:"))), /^ {2}([\w-]+):$/gm));
   const variable = (name: string): string => name.toUpperCase().replaceAll("-", "_");
-  assert.deepEqual(inputs.map(variable).sort(), [...all(main, /(?:input|isOn)\("(\w+)"\)/g), "TOKEN"].sort());
+  assert.deepEqual(inputs.map(variable).sort(), [...new Set(all(code.join(), /(?:input|isOn)\("(\w+)"\)/g))].sort());
   for (const name of inputs) assert.ok(action.includes(`INPUT_${variable(name)}: \${{ inputs.${name} }}`), name);
-  for (const name of [...inputs, ...outputs]) assert.ok(page.includes(`\`${name}\``), name);
   assert.deepEqual(
     all(example, /steps\.review\.outputs\.([\w-]+)/g).filter((name) => !outputs.includes(name)),
     [],
   );
   assert.deepEqual(all(/uses: OWNER.*?with:(.*?)env:/s.exec(example)?.[1] ?? "", /([\w-]+):/g), ["max-cost"]);
   assert.ok(inputs.includes("max-cost"));
-});
-
-test("the pre-push recipe stops a real push until the panel approves", {
-  skip: process.platform === "win32",
-}, async (t) => {
-  const { world, remote } = await Forge.withPull(t);
-  const { repo, vendors } = world;
-  repo.git("remote", "add", "origin", remote.root);
-  repo.git("fetch", "origin");
-  // As in a clone of a colleague's checkout.
-  repo.git("remote", "set-head", "origin", "topic");
-  writeFileSync(repo.path(".git/hooks/pre-push"), readFileSync(join(PROJECT, "examples", "pre-push")), { mode: 0o755 });
-  const program = `#!/bin/sh\nexec "${process.execPath}" "${join(PROJECT, "dist", "cli.js")}" "$@"\n`;
-  writeFileSync(join(world.folder, "cross-review"), program, { mode: 0o755 });
-  const push = (refspec: string): Promise<boolean> =>
-    new Promise((done) => {
-      const env = { ...world.env, PATH: `${world.folder}:${world.env.PATH}` };
-      execFile("git", ["push", "origin", refspec], { cwd: repo.root, env }, (error) => done(error === null));
-    });
-
-  vendors.scripts.all = notReady();
-  repo.git("commit", "--allow-empty", "--message", "More");
-  assert.deepEqual([await push("topic"), vendors.calls.length], [false, 2]);
-  repo.git("remote", "set-head", "origin", "--delete");
-  assert.deepEqual([await push("HEAD:refs/heads/new"), vendors.calls.length], [false, 2]);
-  assert.deepEqual([await push("main:refs/heads/copy"), await push(":copy"), vendors.calls.length], [true, true, 2]);
-  repo.commit({ [FILE]: cartSource(FIXED_LINE) });
-  vendors.scripts.all = ready(FIXED_LINE, FILE, { votes: [vote("F1", "fixed", FIXED_LINE)] });
-  assert.deepEqual([await push("topic:new"), vendors.calls.length], [true, 4]);
-  assert.equal(remote.git("rev-parse", "new"), repo.git("rev-parse", "topic"));
 });

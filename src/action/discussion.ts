@@ -1,0 +1,118 @@
+// All that has been said on a pull request. The gate knows its own comments by a mark, and posts only what is missing.
+import type { GitHub, PullRequest } from "./github";
+
+export type MarkKind = "summary" | "review" | "finding" | "closed" | "reopened" | "note";
+
+export interface Comment {
+  id: string;
+  /** Its id in the REST API. */
+  number: number;
+  body: string;
+  url: string;
+  /** Null unless a person wrote it. */
+  login: string | null;
+  writtenAt: number;
+  /** Since when others could read it as it is now. */
+  shownAt: number;
+  isEdited: boolean;
+  /** Someone other than its writer has edited it, and it keeps the writer's name. */
+  isAltered: boolean;
+  /** Set for one of the gate's own. */
+  mark: { kind: MarkKind; values: string[] } | null;
+}
+
+/** The thread of one of our findings. */
+export interface Thread {
+  id: string;
+  isResolved: boolean;
+  first: Comment;
+  replies: Comment[];
+}
+
+export interface Discussion {
+  comments: Comment[];
+  reviews: Comment[];
+  threads: Thread[];
+}
+
+export function marked(kind: MarkKind, values: readonly string[], text: string): string {
+  return `<!-- cross-review ${[kind, ...values].join(" ")} -->\n${text}`;
+}
+
+interface Page<T> {
+  nodes: T[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+interface CommentNode {
+  id: string;
+  fullDatabaseId: string;
+  body: string;
+  url: string;
+  author: { __typename: string; login: string } | null;
+  editor: { login: string } | null;
+  createdAt: string;
+  publishedAt: string | null;
+  lastEditedAt: string | null;
+  viewerDidAuthor: boolean;
+}
+
+interface ThreadNode {
+  id: string;
+  isResolved: boolean;
+  comments: Page<CommentNode>;
+}
+
+const COMMENT = `id fullDatabaseId body url author { __typename login } editor { login }
+  createdAt publishedAt lastEditedAt viewerDidAuthor`;
+const page = (list: string, fields: string, after = ""): string =>
+  `${list}(first: 100${after}) { nodes { ${fields} } pageInfo { hasNextPage endCursor } }`;
+const THREAD = `id isResolved ${page("comments", COMMENT)}`;
+
+function commentOf(node: CommentNode): Comment {
+  const { id, body, url, author, editor, createdAt, publishedAt, lastEditedAt, viewerDidAuthor } = node;
+  // Anyone can write a mark, and a model's code can hold one. Ours opens a comment of the token's own.
+  const [kind, ...values] = (viewerDidAuthor && /^<!-- cross-review (.+?) -->/.exec(body)?.[1]?.split(" ")) || [];
+  return {
+    ...{ id, body, url, number: Number(node.fullDatabaseId), writtenAt: Date.parse(createdAt) },
+    login: author?.__typename === "User" && kind === undefined ? author.login : null,
+    shownAt: Math.max(...[createdAt, publishedAt, lastEditedAt].map((time) => Date.parse(time ?? createdAt))),
+    isEdited: lastEditedAt !== null,
+    isAltered: lastEditedAt !== null && editor?.login !== author?.login,
+    mark: kind === undefined ? null : { kind: kind as MarkKind, values },
+  };
+}
+
+export async function readDiscussion(github: GitHub, { node_id: pullId }: PullRequest): Promise<Discussion> {
+  const ask = async <T>(type: string, id: string, selection: string): Promise<T> => {
+    const query = `query ($id: ID!) { node(id: $id) { ... on ${type} { ${selection} } } }`;
+    return (await github.graphql<{ node: T }>(query, { id })).node;
+  };
+  const whole = async <T>(type: string, id: string, list: string, fields: string, first: Page<T>): Promise<T[]> => {
+    const nodes = [...first.nodes];
+    for (let last = first; last.pageInfo.hasNextPage; nodes.push(...last.nodes)) {
+      const next = page(list, fields, `, after: ${JSON.stringify(last.pageInfo.endCursor)}`);
+      last = (await ask<{ next: Page<T> }>(type, id, `next: ${next}`)).next;
+    }
+    return nodes;
+  };
+
+  const pull = await ask<Record<"comments" | "reviews", Page<CommentNode>> & { reviewThreads: Page<ThreadNode> }>(
+    "PullRequest",
+    pullId,
+    [page("comments", COMMENT), page("reviews", COMMENT), page("reviewThreads", THREAD)].join(" "),
+  );
+  const threads: Thread[] = [];
+  for (const thread of await whole("PullRequest", pullId, "reviewThreads", THREAD, pull.reviewThreads)) {
+    const { id, isResolved, comments } = thread;
+    const [first, ...replies] = (await whole("PullRequestReviewThread", id, "comments", COMMENT, comments)).map(
+      commentOf,
+    );
+    if (first?.mark?.kind === "finding") threads.push({ id, isResolved, first, replies });
+  }
+  return {
+    comments: (await whole("PullRequest", pullId, "comments", COMMENT, pull.comments)).map(commentOf),
+    reviews: (await whole("PullRequest", pullId, "reviews", COMMENT, pull.reviews)).map(commentOf),
+    threads,
+  };
+}
