@@ -16,13 +16,13 @@ inputs:
     description: Whether a pull request with nothing to review passes.
     default: "false"
   review-forks:
-    description: Whether a fork's pull request is reviewed, at your cost, before a maintainer asks for it.
+    description: Whether a fork's pull request is reviewed, at your cost, before a maintainer asks for it. It takes the event pull_request_target.
     default: "false"
   author-may-override:
     description: Whether a maintainer may dismiss findings on their own pull request.
     default: "false"
   token:
-    description: Reads the pull request and sets its status.
+    description: Reads the pull request, comments on it and sets its status.
     default: ${{ github.token }}
 
 outputs:
@@ -46,11 +46,16 @@ runs:
       with:
         node-version: 22
         package-manager-cache: false
-    # In an empty environment, so that the install sees no key.
+    # The install sees no key: only what a self-hosted runner needs to reach its registry.
     - name: Build Cross Review
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: env -i PATH="$PATH" HOME="$HOME" sh -c 'npm ci --ignore-scripts --loglevel=error && npm run --silent build'
+      run: |
+        kept=()
+        for name in $(compgen -e | grep -ixE 'PATH|HOME|(https?|no)_proxy|NODE_EXTRA_CA_CERTS|npm_config_(registry|cafile)'); do
+          kept+=("$name=${!name}")
+        done
+        env -i "${kept[@]}" sh -c 'npm ci --ignore-scripts --loglevel=error && npm run --silent build'
     - id: review
       name: Review
       shell: bash
