@@ -27,7 +27,7 @@ export function Findings({ list }: { list: Worklist }): VNode {
       {groups.map((group) => (
         <section key={group.title} class="group">
           <h2 class={group.title === "Findings" ? "unseen" : undefined}>
-            {group.title} <span class="small">{findingsOf(group).length}</span>
+            {group.title} <span class="note">{findingsOf(group).length}</span>
           </h2>
           {group.files
             .filter(([, findings]) => findings.some((finding) => drawn.has(finding)))

@@ -87,7 +87,7 @@ export function Section(props: { title: string; note?: string | undefined; child
   return (
     <section class="group">
       <h2>
-        {props.title} <span class="small">{props.note}</span>
+        {props.title} <span class="note">{props.note}</span>
       </h2>
       {props.children}
     </section>

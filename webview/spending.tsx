@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import { count, formatUsd } from "../src/engine/base/format";
 import { formatCost, formatSaving } from "../src/engine/report/labels";
 import type { PeerSpend, Spending } from "../src/extension/panel/messages";
@@ -69,6 +70,7 @@ function Chart({
 
 export function SpendingView({ spending, hasReview }: { spending: Spending; hasReview: boolean }): VNode {
   const { budget, peers, days } = spending;
+  useLayoutEffect(() => void window.scrollTo(0, 0), []);
   const all = total(peers);
   const money = (usd: number | null): string => (usd === null ? "not set" : formatUsd(usd));
   const ceilings = [

@@ -8,7 +8,7 @@ import { findingsOf, type Group, grouped } from "./order";
 import { openCitation } from "./parts";
 import { changeView, keep, view } from "./view";
 
-/** In a list this short, the first finding is open from the start. */
+/** In a list this short, the first finding is open from the start, unless questions stand above it. */
 const SHORT = 5;
 
 export interface Worklist {
@@ -48,10 +48,10 @@ export function useWorklist(report: Report, work: WorkState | null): Worklist {
   // One that was reached from the code or from the votes is listed whatever the filters say.
   const groups = grouped(findings.filter((finding) => passed.has(finding) || finding.id === chosen));
   const listed = findingsOf(...groups);
+  const isShort = findings.length <= SHORT && !report.pipeline?.questions.length;
   const open =
     chosen === undefined
-      ? (listed.find((finding) => draftOf(report, finding)?.isShown) ??
-        (findings.length <= SHORT ? listed[0] : undefined))
+      ? (listed.find((finding) => draftOf(report, finding)?.isShown) ?? (isShort ? listed[0] : undefined))
       : listed.find(({ id }) => id === chosen);
 
   const order = listed.map(({ id }) => id).join();

@@ -128,10 +128,7 @@ test("a long review in the panel", async (t) => {
       await press("r");
       await page.keyboard.insertText(long);
       await page.keyboard.press("Enter");
-      await open
-        .getByRole("alert")
-        .getByText(/2,?000/)
-        .waitFor();
+      await editor.onScreen(open.getByRole("alert").getByText(/2,?000/));
       await editor.screenshot("long-refused");
       const { id, findings } = world.engine.report(world.engine.recent(1)[0]?.id ?? "");
       const other = findings.find(({ title }) => title === TITLES.outline)?.id ?? "";

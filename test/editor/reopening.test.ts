@@ -14,10 +14,7 @@ test("a dismissal is undone from the panel and from the palette", async (t) => {
   await editor.command("Cross Review: Show panel");
   for (const reopen of [
     () => editor.click("Reopen"),
-    async () => {
-      await editor.command("Cross Review: Reopen a dismissed finding…");
-      await editor.answer(/Which dismissed finding/, "F1");
-    },
+    () => editor.command("Cross Review: Reopen a dismissed finding…"),
   ]) {
     await editor.headline(/^Changes requested/);
     await dismissOpenFinding(editor.panel, "It has a sentinel.");

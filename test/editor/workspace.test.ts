@@ -111,7 +111,7 @@ test("two repositories, their spending and their exports", async (t) => {
     vendors.scripts.all = { ...notReady(...findings), pause: slow.opened };
     await editor.activityIcon.click();
     const cli = world.cli("diff", "--repo", shop.root);
-    await editor.row(/uncommitted changes on main.*Running/).click();
+    await editor.row(/Running.*uncommitted changes on main/).click();
     await editor.headline(/^Reviewing/);
     slow.open();
     await cli;
@@ -222,7 +222,7 @@ test("two repositories, their spending and their exports", async (t) => {
     await editor.row(/Changes requested/).click();
     await editor.headline(/^Changes requested/);
     await editor.menu(editor.row(/Changes requested/), "Delete review…");
-    await editor.dialog(/Delete review/, "Delete");
+    await editor.dialog(/Delete the review of/, "Delete");
     await editor.problems(/No Problems/);
     assert.deepEqual([shopReview(), engine.recent(50).length], ["", 10]);
     await run("Delete all stored data…");
