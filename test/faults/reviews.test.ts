@@ -10,7 +10,7 @@ import { Trials } from "./trial";
 
 const REVIEWS: Record<Protocol, number> = {
   panel: share(50, 300),
-  opinion: share(12, 100),
+  opinion: share(30, 100),
   spec: share(12, 200),
   ship: share(14, 200),
   circular: share(14, 200),
