@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
+import { parse } from "yaml";
 import manifest from "../../package.json";
 import { COMMANDS } from "../../src/cli/commands";
 import { HELP } from "../../src/cli/help";
@@ -10,6 +11,7 @@ import { CLI_IDS } from "../../src/engine/model/catalog";
 import { NO_POLICY } from "../../src/engine/model/policy";
 import { settingNames } from "../../src/engine/settings/settings";
 import { COMMAND_NAMES } from "../../src/extension/names";
+import { FOLDED, groupsOf } from "../../src/extension/palette/folded";
 import { PROJECT } from "../support/world";
 
 /** The settings that only the editor reads, with their scopes. A workspace may set only what cannot send or spend. */
@@ -19,11 +21,12 @@ const EDITOR_ONLY: Record<string, string> = {
   mcpTools: "application",
 };
 
+const PAGES = readdirSync(join(PROJECT, "docs")).filter((name) => name.endsWith(".md"));
 const page = (name: string): string => readFileSync(join(PROJECT, "docs", name), "utf8");
 const missingFrom = (text: string, names: string[]): string[] => names.filter((name) => !text.includes(name));
 
 test("the settings page names every setting", () => {
-  const text = page("settings.md");
+  const text = page("settings.md") + page("sessions.md");
   const perPeer = PEER_IDS.map((peer) =>
     text
       .replaceAll("<peer>", peer)
@@ -58,19 +61,27 @@ test("the editor offers exactly the settings that are read, and none of the engi
   );
 });
 
-test("every command of the editor is registered, and is in the guide", () => {
+test("every command of the editor is registered, and the manual finds each where the palette has it", () => {
   const { commands } = manifest.contributes;
   assert.deepEqual(
     commands.map(({ command }) => command),
     COMMAND_NAMES.map((name) => `crossReview.${name}`),
   );
-  assert.deepEqual(
-    missingFrom(
-      page("editor.md"),
-      commands.map(({ title }) => title),
-    ),
-    [],
+  const titleOf = (name: string): string => commands[(COMMAND_NAMES as readonly string[]).indexOf(name)]?.title ?? name;
+  const entries = Object.keys(FOLDED) as (keyof typeof FOLDED)[];
+  assert.deepEqual(missingFrom(page("editor.md"), entries.map(titleOf)), []);
+  const paths = entries.flatMap((entry) =>
+    groupsOf(entry).flatMap(([, held]) => held.map(([name]) => `**${titleOf(entry)} > ${titleOf(name)}**`)),
   );
+  const named = PAGES.flatMap((name) => page(name).match(/\*\*[^*\n]+… > [^*\n]+\*\*/g) ?? []);
+  assert.ok(named.length > 0);
+  assert.deepEqual(missingFrom(paths.join(), named), []);
+});
+
+test("the Action's inputs and outputs are on the team's page", () => {
+  const { inputs, outputs } = parse(readFileSync(join(PROJECT, "action.yml"), "utf8"));
+  const names = Object.keys({ ...inputs, ...outputs }).map((name) => `\`${name}\``);
+  assert.deepEqual(missingFrom(page("teams.md"), names), []);
 });
 
 test("every command and option of the CLI is in its help and on its page", () => {
@@ -90,7 +101,7 @@ test("every link between the manual's pages leads to a file, and to a heading of
         .replaceAll(" ", "-")
         .toLowerCase(),
     );
-  const pages = readdirSync(join(PROJECT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
+  const pages = PAGES.map((name) => `docs/${name}`);
   const broken = ["README.md", "CHANGELOG.md", ...pages].flatMap((name) =>
     [...readFileSync(join(PROJECT, name), "utf8").matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(
       ([link, path, anchor]) => {
