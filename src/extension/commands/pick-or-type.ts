@@ -5,24 +5,22 @@ export type Choice = vscode.QuickPickItem & { value: string };
 interface Question {
   title: string;
   placeholder: string;
-  /** The picker is open while they load, and fails if they do. */
-  known: Promise<Choice[]>;
+  known: Choice[];
   /** The row for what was typed; null if that cannot be meant. */
   typed(text: string): string | null;
 }
 
 export function pickOrType({ title, placeholder, known, typed }: Question): Promise<string | undefined> {
   const picker = Object.assign(vscode.window.createQuickPick<Choice>(), {
-    ...{ title, placeholder, busy: true },
+    ...{ title, placeholder, items: known },
     ...{ matchOnDescription: true, ignoreFocusOut: true },
   });
-  let listed: Choice[] = [];
   const draw = (): void => {
     const value = picker.value.trim();
     const label = value === "" ? null : typed(value);
-    const same = listed.find((choice) => choice.value === value.replace(/^#/, ""));
+    const same = known.find((choice) => choice.value === value.replace(/^#/, ""));
     const own = label === null ? [] : [{ label, value, alwaysShow: true }];
-    picker.items = same ? [{ ...same, alwaysShow: true }] : [...listed, ...own];
+    picker.items = same ? [{ ...same, alwaysShow: true }] : [...known, ...own];
   };
   /** A row that stands for the typed text can be a key behind it. */
   const accepted = (): string | undefined => {
@@ -30,11 +28,7 @@ export function pickOrType({ title, placeholder, known, typed }: Question): Prom
     if (row && !row.alwaysShow) return row.value;
     return value !== "" && typed(value) !== null ? value : undefined;
   };
-  return new Promise<string | undefined>((resolve, reject) => {
-    known.then((choices) => {
-      [listed, picker.busy] = [choices, false];
-      draw();
-    }, reject);
+  return new Promise<string | undefined>((resolve) => {
     picker.onDidChangeValue(draw);
     picker.onDidAccept(() => accepted() && resolve(accepted()));
     picker.onDidHide(() => resolve(undefined));

@@ -3,7 +3,7 @@ import { basename, relative } from "node:path";
 import * as vscode from "vscode";
 import { type ChangeRequest, pullNameIn, readPatch, type TargetRequest, UserError } from "../../engine";
 import type { Given } from "../invocation";
-import { asText } from "../notices";
+import { asText, showError } from "../notices";
 import type { Parts } from "../parts";
 import { type GitRepository, gitRepositories } from "../repositories";
 import { chooseFolder } from "./folder";
@@ -13,15 +13,13 @@ import { prepare, review } from "./review";
 const COMMITS = 100;
 
 /** From the Git extension's list, or typed. */
-function chooseRef(
+async function chooseRef(
   folder: string,
   title: string,
   list: (repository: GitRepository) => Promise<Choice[]>,
 ): Promise<string | undefined> {
-  const known = gitRepositories().then((all) => {
-    const repository = all.find(({ rootUri }) => rootUri.fsPath === folder);
-    return repository ? list(repository).catch(() => []) : [];
-  });
+  const repository = (await gitRepositories()).find(({ rootUri }) => rootUri.fsPath === folder);
+  const known = repository ? await list(repository).catch(() => []) : [];
   const placeholder = "Pick one, or type a branch, a tag or a commit";
   return pickOrType({ title, placeholder, known, typed: () => "Use what I typed" });
 }
@@ -45,26 +43,30 @@ const commits = async (repository: GitRepository): Promise<Choice[]> =>
 const chooseBase = (folder: string): Promise<string | undefined> =>
   chooseRef(folder, "The base", named(/(^|\/)(main|master)$/));
 
+function waitingFor<T>(title: string, work: Promise<T>): Thenable<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => work);
+}
+
 async function choosePullRequest(folder: string, { engine }: Parts): Promise<TargetRequest | undefined> {
-  const known = engine.listPullRequests(folder).then((pulls) =>
-    pulls.map(({ number, title, user, draft }) => ({
-      label: asText(`#${number} ${title}`),
-      description: asText([user?.login, draft && "draft"].filter(Boolean).join(" · ")),
-      value: String(number),
-    })),
-  );
+  // Before the picker opens, since a sign-in's own questions would close it. Without a list, an address may still do.
+  const pulls = await waitingFor("Listing pull requests", engine.listPullRequests(folder).catch(showError));
+  const known = (pulls ?? []).map(({ number, title, user, draft }) => ({
+    label: asText(`#${number} ${title}`),
+    description: asText([user?.login, draft && "draft"].filter(Boolean).join(" · ")),
+    value: String(number),
+  }));
   const name = await pickOrType({
     title: "Which pull request?",
-    placeholder: "Pick an open one, or type a number or an address",
+    placeholder: `${known.length > 0 ? "Pick an open one, or type" : "Type"} a number or an address`,
     known,
     typed(text) {
       const named = pullNameIn(text);
       return named && asText(`Pull request ${named.project?.name ?? ""}#${named.number}`);
     },
   });
-  if (name === undefined) return undefined;
-  const options = { location: vscode.ProgressLocation.Notification, title: "Fetching the pull request" };
-  return vscode.window.withProgress(options, () => engine.pullRequestTarget(folder, name));
+  return name === undefined
+    ? undefined
+    : waitingFor("Fetching the pull request", engine.pullRequestTarget(folder, name));
 }
 
 export const TARGETS = {
