@@ -98,11 +98,15 @@ async function list(engine: Engine, invocation: Invocation): Promise<number> {
     String(review.findings),
     formatCost(review),
     basename(review.repository ?? "-"),
+    review.changed ?? "-",
     review.scope,
   ]);
   if (format === "json") print(toJson(reviews));
   else if (rows.length === 0) print("No reviews yet. Start one with cross-review diff.\n");
-  else print(`${table(format, ["Id", "Started", "Verdict", "Findings", "Cost", "Repository", "Scope"], rows)}\n`);
+  else
+    print(
+      `${table(format, ["Id", "Started", "Verdict", "Findings", "Cost", "Repository", "Changed", "Scope"], rows)}\n`,
+    );
   return 0;
 }
 

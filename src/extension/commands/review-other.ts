@@ -1,8 +1,8 @@
 // The one way to every kind of review of a change: first what, and then how.
 import * as vscode from "vscode";
-import { type ChangeRequest, LIMITS, renderDryRun } from "../../engine";
+import { type ChangeRequest, inEditorWords, LIMITS, renderDryRun, UserError } from "../../engine";
 import type { Given } from "../invocation";
-import { asText } from "../notices";
+import { asText, showError } from "../notices";
 import type { Parts } from "../parts";
 import { chooseAttachments } from "./evidence";
 import { chooseFolder } from "./folder";
@@ -117,11 +117,24 @@ const SHORTCUTS: { label: string; description?: string; ask: Step }[] = [
 
 const separator = (label: string): vscode.QuickPickItem => ({ label, kind: vscode.QuickPickItemKind.Separator });
 
+/** False if it was refused, and the user has been told why. What they have typed is then offered again. */
+function isDone(work: Promise<void>): Promise<boolean> {
+  return work.then(
+    () => true,
+    (error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      showError(error);
+      return false;
+    },
+  );
+}
+
 async function reviewCurrent(parts: Parts, folder: string | undefined, ask: Step): Promise<void> {
   if (folder === undefined) return;
   const request: ChangeRequest = { folder, target: { kind: "current" } };
   const changed = await ask(request, parts);
-  if (changed) await review(parts, { ...request, ...changed });
+  const asked = { ...request, ...changed };
+  if (changed && !(await isDone(review(parts, asked)))) await chooseOptions(parts, "The current diff", asked);
 }
 
 export async function reviewWithFocus(parts: Parts): Promise<void> {
@@ -152,11 +165,14 @@ async function chooseOptions(parts: Parts, kind: string, first: ChangeRequest): 
   const options = pull || target.kind === "patch" ? OPTIONS : [...OPTIONS, ...CHECKS];
   let request = first;
   const showDryRun = async (): Promise<void> =>
-    parts.documents.preview("Dry run", renderDryRun((await prepare(parts, request)).plan, "markdown", true));
+    parts.documents.preview(
+      "Dry run",
+      renderDryRun((await prepare(parts, request)).plan, "markdown", true, (text) => inEditorWords(text).text),
+    );
   for (;;) {
     const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { ask?: Step; end?(): Promise<void> }>(
       [
-        { label: "Start the review", end: () => review(parts, request) },
+        { label: "Start the review", end: () => review(parts, { ...request, protocol: "panel" }) },
         {
           label: "Get a second opinion",
           description: "one reviewer, advisory",
@@ -168,7 +184,7 @@ async function chooseOptions(parts: Parts, kind: string, first: ChangeRequest): 
       ],
       { title, ignoreFocusOut: true },
     );
-    if (!picked?.ask) return picked?.end?.();
-    request = { ...request, ...(await picked.ask(request, parts)) };
+    if (picked === undefined || (picked.end && (await isDone(picked.end())))) return;
+    request = { ...request, ...(await picked.ask?.(request, parts)) };
   }
 }
