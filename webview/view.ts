@@ -66,8 +66,14 @@ export function turnTo(report: Report | null): void {
 export function useKeptScroll(): void {
   useLayoutEffect(() => {
     const note = (): void => keep({ scroll: window.scrollY });
-    window.scrollTo(0, kept.scroll);
-    window.addEventListener("scroll", note);
-    return () => window.removeEventListener("scroll", note);
+    // The buttons get their height a moment later, and still before the first frame.
+    const frame = requestAnimationFrame(() => {
+      window.scrollTo(0, kept.scroll);
+      window.addEventListener("scroll", note);
+    });
+    return () => {
+      cancelAnimationFrame(frame);
+      window.removeEventListener("scroll", note);
+    };
   }, []);
 }

@@ -167,6 +167,20 @@ test("a long review in the panel", async (t) => {
     await editor.command("File: Revert File");
   });
 
+  await editor.step(
+    t,
+    "a review brings a covered panel out beside the code, and leaves the keyboard there",
+    async () => {
+      await panel.locator("h1").click();
+      await editor.open("deploy/worker.yaml");
+      await codeLine("replicas").waitFor();
+      await editor.command("Cross Review: Review again");
+      await editor.headline(/^Changes requested/);
+      await page.keyboard.press("ArrowDown");
+      await editor.cursorAt(2);
+    },
+  );
+
   await editor.step(t, "all fixes are previewed together", async () => {
     await editor.click("Apply all fixes…");
     await page.locator(".monaco-diff-editor .line-insert").first().waitFor();

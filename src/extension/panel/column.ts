@@ -4,7 +4,7 @@ import { PANEL_TYPE } from "../names";
 const isPanel = (tab: vscode.Tab | undefined): boolean =>
   tab?.input instanceof vscode.TabInputWebview && tab.input.viewType.endsWith(PANEL_TYPE);
 
-/** Bringing the panel to the front would then cover what the user works in. */
+/** Bringing the panel to the front where it is would then cover what the user works in. */
 export function sharesActiveGroup(): boolean {
   return vscode.window.tabGroups.activeTabGroup.tabs.some(isPanel);
 }

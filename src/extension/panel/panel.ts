@@ -71,7 +71,8 @@ export class ReviewPanel implements vscode.Disposable {
 
   private reveal(preserveFocus: boolean): void {
     if (this.panel) {
-      if (!preserveFocus || !sharesActiveGroup()) this.panel.reveal(undefined, preserveFocus);
+      const column = preserveFocus && sharesActiveGroup() ? vscode.ViewColumn.Beside : undefined;
+      if (!preserveFocus || !this.panel.visible) this.panel.reveal(column, preserveFocus);
     } else
       this.adopt(
         vscode.window.createWebviewPanel(
