@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { messageOf, openEngine, UserError } from "../engine";
 import { readDiscussion } from "./discussion";
 import { Git } from "./git";
-import { type Candidate, GitHub, isFork, lacksPermission, type Pacing, type PullRequest } from "./github";
+import { type Candidate, DEPENDABOT, GitHub, isFork, lacksPermission, type Pacing, type PullRequest } from "./github";
 import { Inbox } from "./inbox";
 import { EXIT_CODES, type Job } from "./job";
-import { whyNotMerge } from "./merge-queue";
+import { judgeGroup } from "./merge-queue";
 import { Poster } from "./post";
 import { PullRecord } from "./record";
 import { annotateFindings, outcomeOf, publish } from "./results";
@@ -16,7 +16,6 @@ import { type Run, reviewPullRequest } from "./review";
 /** These run the workflow as the pull request has it, and so get no secrets for a fork or from Dependabot. */
 const FROM_PULL_REQUEST = ["pull_request", "pull_request_review_comment"];
 const EVENTS = [...FROM_PULL_REQUEST, "pull_request_target", "issue_comment", "merge_group"];
-const DEPENDABOT = "dependabot[bot]";
 const ON_COMMAND = "is reviewed once a maintainer comments /cross-review.";
 
 /** Returns the exit code. */
@@ -29,16 +28,7 @@ export async function runJob(job: Job, pacing: Pacing = {}): Promise<number> {
     if (group) {
       const base = { ref: group.base_ref.replace(/^refs\/heads\//, ""), repo: repository };
       const candidate = { base, head: { sha: group.head_sha } };
-      return await orErrorStatus(job, github, candidate, async () => {
-        const why = await whyNotMerge(git, github, group);
-        await github.setStatus(
-          candidate,
-          why ? "failure" : "success",
-          why ?? "Each patch is the one that was approved.",
-        );
-        if (why) job.annotate("error", why);
-        return EXIT_CODES[why ? "failure" : "success"];
-      });
+      return await orErrorStatus(job, github, candidate, () => judgeGroup(job, git, github, candidate));
     }
     const number = pull_request?.number ?? (issue?.pull_request && issue.number);
     const pull = number ? await github.pullRequest(number) : null;

@@ -13,6 +13,8 @@ const LONGEST_WAIT_SECONDS = 180;
 /** A post that ends in a server's error may have been made. The next run looks, and makes it if it is missing. */
 const ONCE = { retries: 0 };
 
+export const DEPENDABOT = "dependabot[bot]";
+
 const Client = Octokit.plugin(paginateRest, retry, throttling);
 
 export interface PullRequest {
@@ -109,6 +111,14 @@ export class GitHub {
   async pullRequest(pull_number: number): Promise<PullRequest> {
     const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}";
     return (await this.client.request(route, { ...this.repository, pull_number })).data;
+  }
+
+  /** When its head came, at the latest. Dependabot dates its commits truly, and a fork as it likes. */
+  async pushedAt(pull: PullRequest): Promise<number> {
+    if (isFork(pull)) return Date.parse(pull.head.repo?.pushed_at ?? "");
+    const route = "GET /repos/{owner}/{repo}/git/commits/{commit_sha}";
+    const { data } = await this.client.request(route, { ...this.repository, commit_sha: pull.head.sha });
+    return Date.parse(data.committer.date);
   }
 
   /** A file that GitHub shows no diff of has no patch. */

@@ -2,7 +2,7 @@
 import { inline, type Report } from "../engine";
 import { COMMANDS, type Wish, wishIn } from "./commands";
 import type { Comment, Discussion, Thread } from "./discussion";
-import { type GitHub, isFork, type PullRequest } from "./github";
+import { DEPENDABOT, type GitHub, isFork, type PullRequest } from "./github";
 import { findingsOfThreads, type Tracked } from "./identity";
 import type { Job } from "./job";
 import type { PullRecord } from "./record";
@@ -65,7 +65,7 @@ export class Inbox {
         // It gets no answer, or anyone could make the gate write.
         inbox.refusals.set(id, `Only a maintainer can command the review, and ${login} is none.`);
       } else {
-        const why = whyNot(job, request) ?? whyUnseen(job, pull, record, request);
+        const why = whyNot(job, request) ?? (await whyUnseen(job, github, pull, record, request));
         if (why === null) inbox.admit(request as Command);
         else inbox.refuse(request, why);
       }
@@ -123,17 +123,22 @@ function whyNot(job: Job, { comment, wish, isIndependent }: Request): string | n
   return null;
 }
 
-/** A fork can be pushed to between a maintainer's comment and its job. A commit's own dates are the pusher's to choose. */
-function whyUnseen(job: Job, pull: PullRequest, record: PullRecord, { comment, wish }: Request): string | null {
-  const { sha, repo } = pull.head;
+/** New code can come between a maintainer's comment and its job. */
+async function whyUnseen(
+  job: Job,
+  github: GitHub,
+  pull: PullRequest,
+  record: PullRecord,
+  { comment, wish }: Request,
+): Promise<string | null> {
+  const { sha } = pull.head;
   const named = wish.kind === "review" ? wish.commit : null;
   const step = `Look at its newest commit, and comment /cross-review ${sha} to have that reviewed.`;
   if (named !== null && !sha.startsWith(named)) return `The pull request is not at ${named}. ${step}`;
+  const needsLeave = isFork(pull) ? !job.isOn("REVIEW_FORKS") : pull.user.login === DEPENDABOT;
   // A commit can be made to match a short name.
-  if (named === sha || !isFork(pull) || job.isOn("REVIEW_FORKS") || record.covers(pull)) return null;
-  return Date.parse(repo?.pushed_at ?? "") < comment.writtenAt
-    ? null
-    : `The fork has been pushed to since that comment. ${step}`;
+  if (named === sha || !needsLeave || record.covers(pull)) return null;
+  return (await github.pushedAt(pull)) < comment.writtenAt ? null : `There has been a push since that comment. ${step}`;
 }
 
 /** A refusal can hold what its comment said, and so stays text. A command in it must be fit to copy. */

@@ -4,18 +4,12 @@ import { plain } from "../engine";
 
 export const EXIT_CODES = { success: 0, failure: 1, error: 2, pending: 2, refused: 3 };
 
-export interface MergeGroup {
-  head_sha: string;
-  head_ref: string;
-  base_ref: string;
-}
-
-export interface GitHubEvent {
+interface GitHubEvent {
   repository: { default_branch: string };
   pull_request?: { number: number };
   issue?: { number: number; pull_request?: object };
   comment?: { node_id: string };
-  merge_group?: MergeGroup;
+  merge_group?: { head_sha: string; base_ref: string };
 }
 
 const percent = (character: string): string =>

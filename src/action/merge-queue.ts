@@ -1,8 +1,7 @@
 // A merge queue's commit passes if each pull request in it is approved, and is there as it was reviewed. Nothing is paid.
-import { UserError } from "../engine";
 import type { Git } from "./git";
-import type { GitHub } from "./github";
-import type { MergeGroup } from "./job";
+import type { Candidate, GitHub } from "./github";
+import { EXIT_CODES, type Job } from "./job";
 import { PullRecord } from "./record";
 
 const QUEUE = "refs/heads/gh-readonly-queue/";
@@ -18,14 +17,13 @@ interface Entry {
  * Each entry has a branch that starts at the one before it. Those before count too, since a queue can be set to merge
  * entries that have failed once a later one passes.
  */
-function entriesOf(git: Git, { head_sha, base_ref }: MergeGroup): Entry[] {
+function entriesOf(git: Git, { head, base: { ref } }: Candidate): Entry[] {
   const base = `${FETCHED}/base`;
-  git.fetch([`+${base_ref}:${base}`, `+${QUEUE}*:${FETCHED}/entries/*`]);
+  git.fetch([`+refs/heads/${ref}:${base}`, `+${QUEUE}*:${FETCHED}/entries/*`]);
   const branches = git.must(["for-each-ref", "--format=%(objectname) %(refname)", `${FETCHED}/entries`]);
   const numbers = new Map([...branches.matchAll(/^(\w+) .*\/pr-(\d+)[^/\n]*$/gm)].map(([, tip, pull]) => [tip, pull]));
-  const line = numbers.has(head_sha) ? git.must(["rev-list", "--first-parent", `${base}..${head_sha}`]) : "";
-  if (line === "") throw new UserError("This group has left the merge queue.");
-  const commits = line.split("\n");
+  if (!numbers.has(head.sha)) return [];
+  const commits = git.must(["rev-list", "--first-parent", `${base}..${head.sha}`]).split("\n");
   const tips = commits.filter((commit) => numbers.has(commit));
   return tips.map((to, index) => ({
     number: Number(numbers.get(to)),
@@ -34,9 +32,8 @@ function entriesOf(git: Git, { head_sha, base_ref }: MergeGroup): Entry[] {
   }));
 }
 
-/** Null if the group may be merged. */
-export async function whyNotMerge(git: Git, github: GitHub, group: MergeGroup): Promise<string | null> {
-  for (const { number, from, to } of entriesOf(git, group)) {
+async function whyNotMerge(git: Git, github: GitHub, entries: Entry[]): Promise<string | null> {
+  for (const { number, from, to } of entries) {
     const pull = await github.pullRequest(number);
     const record = new PullRecord(git, number);
     if (!record.covers(pull) || (await github.status(pull)) !== "success")
@@ -45,4 +42,18 @@ export async function whyNotMerge(git: Git, github: GitHub, group: MergeGroup): 
       return `In the queue, #${number} changes other lines than were approved. Update its branch, and queue it again.`;
   }
   return null;
+}
+
+/** Returns the exit code. */
+export async function judgeGroup(job: Job, git: Git, github: GitHub, group: Candidate): Promise<number> {
+  const entries = entriesOf(git, group);
+  if (entries.length === 0) {
+    job.annotate("notice", "This group has left the merge queue, so it gets no status.");
+    return EXIT_CODES.pending;
+  }
+  const why = await whyNotMerge(git, github, entries);
+  const state = why === null ? "success" : "failure";
+  await github.setStatus(group, state, why ?? "Each patch is the one that was approved.");
+  if (why !== null) job.annotate("error", why);
+  return EXIT_CODES[state];
 }

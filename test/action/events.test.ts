@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { parse } from "yaml";
-import { ERROR, type Event, FAILURE, Forge, PENDING, pushed, SUCCESS } from "../support/github";
+import { type Event, FAILURE, Forge, PENDING, pushed, SUCCESS } from "../support/github";
 import { CHANGED_LINE, cartSource, FILE, notReady, ready, readyForAnything } from "../support/replies";
 import { PROJECT, World } from "../support/world";
 
@@ -70,6 +70,9 @@ test("a draft and Dependabot's change wait unpaid, whoever comments", async (t) 
   forge.push().user.login = "dependabot[bot]";
   await forge.run(pushed(), { GITHUB_ACTOR: "dependabot[bot]" });
   await forge.run(forge.comment("reader", "/cross-review"));
+  const early = forge.comment("maintainer", "/cross-review");
+  early.post.createdAt = new Date(Date.now() - 3_600_000).toISOString();
+  assert.match((await forge.run(early)).stdout, /a push since that comment/);
   assert.deepEqual([vendors.calls.length, forge.status], [2, PENDING]);
   assert.deepEqual([(await forge.run(forge.comment("maintainer", "/cross-review"))).paid, forge.status], [2, SUCCESS]);
 });
@@ -108,8 +111,8 @@ test("a merge queue passes approved patches for free, and no group with another 
 
   repo.write({ "logo.png": "\0two" });
   assert.deepEqual(await outcome(enqueue(2, "commit", "--all", "--amend", "--no-edit")), [0, FAILURE, "#2"]);
-  await forge.run(both);
-  assert.equal(forge.status, ERROR);
+  const statuses = forge.api.statuses.length;
+  assert.deepEqual([(await forge.run(both)).code, forge.api.statuses.length], [2, statuses]);
 
   // The first entry is now indented in another way than was approved.
   repo.git("switch", "--detach", "main");
@@ -131,7 +134,7 @@ test("the action builds itself behind a runner's proxy, and without the keys", a
   const { run } = parse(readFileSync(join(PROJECT, "action.yml"), "utf8")).runs.steps[1];
   writeFileSync(join(folder, "npm"), "#!/bin/sh\nenv\n", { mode: 0o755 });
   const runner = { ...env, PATH: `${folder}:${env.PATH}`, https_proxy: "http://proxy.example", NO_PROXY: "a, b" };
-  const seen = execFileSync("bash", ["-eo", "pipefail", "-c", run], { env: runner, encoding: "utf8" });
+  const seen = execFileSync("bash", ["--norc", "-eo", "pipefail", "-c", run], { env: runner, encoding: "utf8" });
   for (const kept of [/^https_proxy=http:..proxy.example$/m, /^NO_PROXY=a, b$/m]) assert.match(seen, kept);
   assert.doesNotMatch(seen, /API_KEY/);
 });

@@ -106,10 +106,17 @@ test("a post that fails is made once by the next run, and keeps the status from 
   const forge = await Forge.withPull(t);
   const { api, world } = forge;
   const { repo, vendors } = world;
-  vendors.scripts.all = notReady();
+  vendors.scripts.all = () => {
+    Object.assign(api.pulls[1]?.head ?? {}, { sha: repo.git("rev-parse", "main").trim() });
+    return notReady();
+  };
+  api.faults = [{ on: /POST .*comments$/, status: 502, isDone: true }];
+  await forge.run();
+  assert.deepEqual(forge.said("review"), [], "A push during the review leaves the posting to its own run.");
+
+  forge.push();
   api.faults = [
     { on: /POST .*reviews$/, status: 502, times: 1 },
-    { on: /POST .*comments$/, status: 502, times: 1, isDone: true },
     { on: /GET .*files$/, status: 503, times: 2 },
   ];
   const failed = await forge.run();

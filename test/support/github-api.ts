@@ -162,6 +162,9 @@ export class GitHubApi {
       Object.values(this.pulls).flatMap(({ number, state }) => (state === "open" ? this.described(number) : [])),
     [`GET ${REPO}/pulls/{pull_number}`]: ({ pull_number }) => this.described(Number(pull_number)),
     [`GET ${REPO}/pulls/{pull_number}/files`]: ({ pull_number }) => this.files(Number(pull_number)),
+    [`GET ${REPO}/git/commits/{commit_sha}`]: ({ commit_sha = "" }) => ({
+      committer: { date: this.remote.git("show", "--no-patch", "--format=%cI", commit_sha).trim() },
+    }),
     [`GET ${REPO}/collaborators/{username}/permission`]: ({ username = "" }) => ({
       permission: WRITERS[username] ?? "read",
     }),
