@@ -5,6 +5,7 @@ import { withFix } from "../../findings/fix";
 import { hasFix } from "../../report/labels";
 import { hasMask } from "../../subject/secrets/mask";
 import type { Services } from "../host";
+import { editBetween } from "./fix-edits";
 import { loadReview, readReport, reviewedText } from "./reading";
 
 /** `lines` take the place of `replaced`, which are the reviewed file's from `line` to `endLine`. None has a line break. */
@@ -25,14 +26,10 @@ export function suggestionFor(services: Services, id: string, findingId: string)
   const fixed = withFix(text, text, { path, quote, fix: fix ?? "" });
   if ("refused" in fixed) return null;
 
-  const [before, after] = [splitLines(text), splitLines(fixed.text)];
-  let [above, below] = [0, 0];
-  while (above < line - 1 && before[above] === after[above]) above++;
-  const mostBelow = Math.min(before.length - (endLine ?? line), after.length - above);
-  while (below < mostBelow && before.at(-1 - below) === after.at(-1 - below)) below++;
-  const [replaced, lines] = [before.slice(above, before.length - below), after.slice(above, after.length - below)];
+  const { start, removed, added } = editBetween(text, fixed.text, { line, endLine: endLine ?? line });
+  const [replaced, lines] = [splitLines(removed.join("")), splitLines(added.join(""))];
   if ([...replaced, ...lines].some(hasMask)) return null;
-  return { line: above + 1, endLine: before.length - below, replaced, lines };
+  return { line: start + 1, endLine: start + replaced.length, replaced, lines };
 }
 
 /** By id, the name that each finding keeps in later reviews, whatever becomes of its id. */
