@@ -54,7 +54,6 @@ interface CommentNode {
   createdAt: string;
   publishedAt: string | null;
   lastEditedAt: string | null;
-  viewerDidAuthor: boolean;
 }
 
 interface ThreadNode {
@@ -64,15 +63,17 @@ interface ThreadNode {
 }
 
 const COMMENT = `id fullDatabaseId body url author { __typename login } editor { login }
-  createdAt publishedAt lastEditedAt viewerDidAuthor`;
+  createdAt publishedAt lastEditedAt`;
 const page = (list: string, fields: string, after = ""): string =>
   `${list}(first: 100${after}) { nodes { ${fields} } pageInfo { hasNextPage endCursor } }`;
 const THREAD = `id isResolved ${page("comments", COMMENT)}`;
 
-function commentOf(node: CommentNode): Comment {
-  const { id, body, url, author, editor, createdAt, publishedAt, lastEditedAt, viewerDidAuthor } = node;
+function commentOf(node: CommentNode, viewer: string): Comment {
+  const { id, body, url, author, editor, createdAt, publishedAt, lastEditedAt } = node;
+  // An app's name ends in [bot] as the viewer, and not as an author, where a person could have the same.
+  const isOwn = viewer === (author?.__typename === "Bot" ? `${author.login}[bot]` : author?.login);
   // Anyone can write a mark, and a model's code can hold one. Ours opens a comment of the token's own.
-  const [kind, ...values] = (viewerDidAuthor && /^<!-- cross-review (.+?) -->/.exec(body)?.[1]?.split(" ")) || [];
+  const [kind, ...values] = (isOwn && /^<!-- cross-review (.+?) -->/.exec(body)?.[1]?.split(" ")) || [];
   return {
     ...{ id, body, url, number: Number(node.fullDatabaseId), writtenAt: Date.parse(createdAt) },
     login: author?.__typename === "User" && kind === undefined ? author.login : null,
@@ -84,6 +85,8 @@ function commentOf(node: CommentNode): Comment {
 }
 
 export async function readDiscussion(github: GitHub, { node_id: pullId }: PullRequest): Promise<Discussion> {
+  const { viewer } = await github.graphql<{ viewer: { login: string } }>("{ viewer { login } }", {});
+  const read = (node: CommentNode): Comment => commentOf(node, viewer.login);
   const ask = async <T>(type: string, id: string, selection: string): Promise<T> => {
     const query = `query ($id: ID!) { node(id: $id) { ... on ${type} { ${selection} } } }`;
     return (await github.graphql<{ node: T }>(query, { id })).node;
@@ -105,14 +108,12 @@ export async function readDiscussion(github: GitHub, { node_id: pullId }: PullRe
   const threads: Thread[] = [];
   for (const thread of await whole("PullRequest", pullId, "reviewThreads", THREAD, pull.reviewThreads)) {
     const { id, isResolved, comments } = thread;
-    const [first, ...replies] = (await whole("PullRequestReviewThread", id, "comments", COMMENT, comments)).map(
-      commentOf,
-    );
+    const [first, ...replies] = (await whole("PullRequestReviewThread", id, "comments", COMMENT, comments)).map(read);
     if (first?.mark?.kind === "finding") threads.push({ id, isResolved, first, replies });
   }
   return {
-    comments: (await whole("PullRequest", pullId, "comments", COMMENT, pull.comments)).map(commentOf),
-    reviews: (await whole("PullRequest", pullId, "reviews", COMMENT, pull.reviews)).map(commentOf),
+    comments: (await whole("PullRequest", pullId, "comments", COMMENT, pull.comments)).map(read),
+    reviews: (await whole("PullRequest", pullId, "reviews", COMMENT, pull.reviews)).map(read),
     threads,
   };
 }

@@ -144,7 +144,7 @@ test("where GitHub refuses a line, the findings go into the body, and a forged m
   const copied = api.posts.splice(0).map(({ body }) => body);
   api.threads.length = 0;
   const tag = /finding (\S+)/.exec(copied.join())?.[1];
-  for (const body of copied) forge.comment("reader", body);
+  for (const body of copied) forge.comment("github-actions", body);
   api.add("review", 1, "reader", `<!-- cross-review review ${tag} -->`);
   api.add("comment", 1, BOT, "Another workflow says:\n<!-- cross-review summary -->");
   api.faults = [{ on: /POST .*reviews$/, status: 422, times: 1 }];

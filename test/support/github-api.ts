@@ -239,7 +239,7 @@ export class GitHubApi {
     });
     const comment = (post: Post): object => ({
       ...{ id: nodeId(post), fullDatabaseId: String(post.id), body: post.body, url: urlOf(post) },
-      ...{ author: actor(post.login), editor: post.edit && actor(post.edit.by), viewerDidAuthor: post.login === BOT },
+      ...{ author: actor(post.login), editor: post.edit && actor(post.edit.by) },
       ...{ createdAt: post.createdAt, publishedAt: post.createdAt, lastEditedAt: post.edit?.at },
     });
     const thread = ({ id, isResolved, posts }: Thread): object => ({
@@ -268,6 +268,7 @@ export class GitHubApi {
         };
       };
     const rootValue = {
+      viewer: { login: BOT },
       node: ({ id }: Json): object => {
         const pull = Object.values(this.pulls).find(({ node_id }) => node_id === id);
         return pull ? pullRequest(pull) : thread(found(this.threads.find((known) => known.id === id)));
