@@ -1,4 +1,5 @@
 # Copy to .github/workflows/, name the action's repository and commit below, and require the status "cross-review".
+# If you take pull requests from forks, copy pull-request-forks.yml too.
 name: Cross Review
 
 on:

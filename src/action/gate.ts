@@ -3,6 +3,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, openEngine, UserError } from "../engine";
 import { readDiscussion } from "./discussion";
+import { holdFork, ON_COMMAND } from "./forks";
 import { Git } from "./git";
 import { type Candidate, DEPENDABOT, GitHub, isFork, lacksPermission, type Pacing, type PullRequest } from "./github";
 import { Inbox } from "./inbox";
@@ -15,16 +16,19 @@ import { type Run, reviewPullRequest } from "./review";
 
 /** These run the workflow as the pull request has it, and so get no secrets for a fork or from Dependabot. */
 const FROM_PULL_REQUEST = ["pull_request", "pull_request_review_comment"];
-const EVENTS = [...FROM_PULL_REQUEST, "pull_request_target", "issue_comment", "merge_group"];
-const ON_COMMAND = "is reviewed once a maintainer comments /cross-review.";
+const EVENTS = [...FROM_PULL_REQUEST, "pull_request_target", "issue_comment", "merge_group", "workflow_run"];
 
 /** Returns the exit code. */
 export async function runJob(job: Job, pacing: Pacing = {}): Promise<number> {
   try {
     if (!EVENTS.includes(job.env.GITHUB_EVENT_NAME ?? ""))
       throw new UserError(`Cross Review runs on these events: ${EVENTS.join(", ")}.`);
-    const { merge_group: group, repository, pull_request, issue, comment } = job.event();
+    const { merge_group: group, workflow_run, repository, pull_request, issue, comment } = job.event();
     const [github, git] = [await GitHub.open(job, pacing), new Git(job.env.GITHUB_WORKSPACE ?? ".", job.env)];
+    if (workflow_run) {
+      await holdFork(github, workflow_run.head_sha, repository);
+      return 0;
+    }
     if (group) {
       const base = { ref: group.base_ref.replace(/^refs\/heads\//, ""), repo: repository };
       const candidate = { base, head: { sha: group.head_sha } };

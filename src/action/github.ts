@@ -62,7 +62,7 @@ export function lacksPermission(error: unknown): boolean {
   return /Resource not accessible by/i.test(messageOf(error));
 }
 
-export function isFork({ head, base }: PullRequest): boolean {
+export function isFork({ head, base }: Pick<PullRequest, "base" | "head">): boolean {
   return head.repo?.full_name !== base.repo.full_name;
 }
 
@@ -111,6 +111,14 @@ export class GitHub {
   async pullRequest(pull_number: number): Promise<PullRequest> {
     const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}";
     return (await this.client.request(route, { ...this.repository, pull_number })).data;
+  }
+
+  openPullRequests(): Promise<Pick<PullRequest, "base" | "head">[]> {
+    return this.client.paginate("GET /repos/{owner}/{repo}/pulls", {
+      ...this.repository,
+      state: "open",
+      per_page: 100,
+    });
   }
 
   /** When its head came, at the latest. Dependabot dates its commits truly, and a fork as it likes. */

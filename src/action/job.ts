@@ -9,6 +9,7 @@ interface GitHubEvent {
   pull_request?: { number: number };
   issue?: { number: number; pull_request?: object };
   comment?: { node_id: string };
+  workflow_run?: { head_sha: string };
   merge_group?: { head_sha: string; base_ref: string };
 }
 

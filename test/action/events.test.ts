@@ -54,6 +54,27 @@ test("a fork is paid for only at the commit that a maintainer saw, and is never 
   assert.deepEqual([(await forge.run(TARGET, { INPUT_REVIEW_FORKS: "true" })).paid, forge.status], [2, SUCCESS]);
 });
 
+test("any run of a fork makes its commit pending, and undoes no verdict", async (t) => {
+  const forge = await Forge.withPull(t);
+  const { api, world } = forge;
+  world.repo.git("branch", "release", "main");
+  const head_sha = forge.push().head.sha;
+  const run: Event = { name: "workflow_run", payload: { workflow_run: { head_sha } } };
+  await forge.run(run);
+  assert.equal(api.statuses.length, 0);
+
+  forge.push(1, "release", FORK);
+  const held = await forge.run(run, { INPUT_MAX_COST: "0", GITHUB_WORKSPACE: world.folder });
+  assert.deepEqual(
+    [held.code, held.paid, api.statuses.map(({ commit, context, state }) => [commit, context, state])],
+    [0, 0, ["cross-review", "cross-review (release)"].map((context) => [head_sha, context, "pending"])],
+  );
+  world.vendors.scripts.all = ready();
+  await forge.run(forge.comment("maintainer", "/cross-review"));
+  await forge.run(run);
+  assert.equal(forge.status, "cross-review (release): success");
+});
+
 test("a draft and Dependabot's change wait unpaid, whoever comments", async (t) => {
   const forge = await Forge.withPull(t);
   const { repo, vendors } = forge.world;
