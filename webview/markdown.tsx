@@ -27,10 +27,17 @@ function leaf(token: Token): ComponentChildren {
   }
 }
 
-function branch(token: Token, children: ComponentChildren[]): ComponentChildren {
+/** Code that a model left out of backticks, such as __init__, a*b*c or a glob, must not lose characters. */
+function isCodeNotStress({ tag, markup }: Token, before: ComponentChildren, first: ComponentChildren): boolean {
+  const matches = (pattern: RegExp, text: ComponentChildren): boolean => typeof text === "string" && pattern.test(text);
+  return (
+    /^(em|strong)$/.test(tag) && (markup.includes("_") || matches(/[\w/.)]$/, before) || matches(/^[/.,)'"]/, first))
+  );
+}
+
+function branch(token: Token, children: ComponentChildren[], before: ComponentChildren): ComponentChildren {
   if (token.hidden) return children;
-  // Models stress with asterisks. Underscores belong to a name, such as __init__.
-  if (/^_+$/.test(token.markup)) return [token.markup, children, token.markup];
+  if (isCodeNotStress(token, before, children[0])) return [token.markup, children, token.markup];
   // A model's heading is no part of the page's outline.
   if (token.type === "heading_open") return <p class="heading">{children}</p>;
   return h(token.tag, Object.fromEntries(token.attrs?.filter(([name]) => name === "start") ?? []), children);
@@ -42,7 +49,7 @@ function draw(tokens: Token[]): ComponentChildren[] {
   for (const token of tokens) {
     const parent = token.nesting === -1 ? outer.pop() : undefined;
     if (parent) {
-      parent[1].push(branch(parent[0], children));
+      parent[1].push(branch(parent[0], children, parent[1].at(-1)));
       children = parent[1];
     } else if (token.nesting === 1) {
       outer.push([token, children]);

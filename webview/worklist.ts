@@ -51,7 +51,8 @@ export function useWorklist(report: Report, work: WorkState | null): Worklist {
   const isShort = findings.length <= SHORT && !report.pipeline?.questions.length;
   const open =
     chosen === undefined
-      ? (listed.find((finding) => draftOf(report, finding)?.isShown) ?? (isShort ? listed[0] : undefined))
+      ? (listed.find((finding) => draftOf(report, finding)?.isShown) ??
+        listed.find(({ state }) => isShort && state === "open"))
       : listed.find(({ id }) => id === chosen);
 
   const order = listed.map(({ id }) => id).join();

@@ -8,7 +8,7 @@ import { CROWDED, INERT, longReply, longReview, TITLES } from "../support/long-r
 import { findingTitled, openFinding, showTab } from "../support/panel";
 import { PROJECT } from "../support/world";
 
-const AS_WRITTEN = "</script> __init__ C:\\src\\.env &lt; <https://links.invalid>";
+const AS_WRITTEN = "</script> __init__ match('*'), match('*') a*b*c **/x/** C:\\src\\.env &lt; <https://links.invalid>";
 
 test("show --format html draws the panel, and loads nothing", async (t) => {
   const world = await longReview(t);
