@@ -136,7 +136,7 @@ test("findings in the code", async (t) => {
         .getByText(/<img src=x/)
         .waitFor();
       assert.deepEqual(await thread("hostile").locator(".comment-body :is(a, b, img)").allInnerTexts(), [
-        "Show 6 more comments",
+        "Show 7 more comments",
       ]);
       await editor.screenshot("thread-hostile");
       await cite("unanimous");
@@ -253,7 +253,10 @@ test("findings in the code", async (t) => {
     assert.match(onDisk(TIDIED_ON_SAVE), /BIGINT[\s\S]*\n\n$/);
     await editor.screenshot("all-applied");
     await page.keyboard.press("Control+Z");
-    await editor.dialog(/across all files/, `Undo in ${revisions.length} Files`);
+    await page
+      .locator(".activitybar")
+      .getByRole("tab", { name: new RegExp(`${revisions.length} unsaved files`) })
+      .waitFor();
     await editor.command("File: Save All Files");
     await until(() => isOnDisk("before", repo.path(TIDIED_ON_SAVE)));
     repo.write({ [TIDIED_ON_SAVE]: revisions.find(({ file }) => file.endsWith(".sql"))?.before ?? "" });
@@ -280,6 +283,7 @@ test("findings in the code", async (t) => {
     t,
     "the light bulb leads to a finding that has moved, whose thread keeps a refused reply",
     async () => {
+      await editor.open(CROWDED);
       await editor.goToLine(100);
       await editor.command("Quick Fix...");
       await page

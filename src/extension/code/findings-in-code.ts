@@ -74,13 +74,13 @@ export class FindingsInCode implements vscode.Disposable {
     return this.needs.worklist.current;
   }
 
-  /** Makes a finding the current one, and resolves to its marker once its thread alone is open. */
-  async open(review: string, finding: string): Promise<Marker | undefined> {
+  /** Makes a finding the current one, and resolves to all markers once its thread alone is open. */
+  async open(review: string, finding: string): Promise<Marker[]> {
     const target = findingTarget(review, finding);
     this.needs.worklist.select(review, finding);
     if (!this.markers.some((marker) => marker.target === target)) this.follow(review);
     const [markers] = await Promise.all([this.all(), this.threads.openOnly(target, { again: true })]);
-    return markers.find((marker) => marker.target === target);
+    return markers;
   }
 
   toggleExchange(target: string): void {

@@ -80,9 +80,14 @@ export class Threads implements vscode.Disposable {
     for (const thread of this.othersOpen()) thread.collapsibleState = Collapsed;
   }
 
-  private create({ target, uri, range }: Marker): Thread {
+  /** One that starts with no comment is taken for the user's own, and gets an open reply box. */
+  private create(marker: Marker): Thread {
+    const { target, uri, range } = marker;
     const collapsibleState = target === this.openTarget ? Expanded : Collapsed;
-    return Object.assign(this.controller.createCommentThread(uri, range, []), { target, collapsibleState });
+    return Object.assign(this.controller.createCommentThread(uri, range, commentsOf(marker, false)), {
+      target,
+      collapsibleState,
+    });
   }
 
   private update(thread: Thread, marker: Marker): void {

@@ -20,6 +20,8 @@ export function undoLabel({ kind, findings }: Step): string {
 export class Worklist implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
+  /** The order at the last visit. It tells what comes after a finding that has been closed since. */
+  lastOrder: string[] = [];
   private target: string | undefined;
   private order: { review: string; findings: string[] } | undefined;
   private places: Record<string, WorkState["places"]> = {};

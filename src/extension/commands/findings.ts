@@ -17,9 +17,11 @@ export function isPanelActive(): boolean {
 /** Makes a finding the current one, and puts its lines on screen with its thread below them. */
 export async function visit(parts: Parts, target: string, preserveFocus: boolean): Promise<void> {
   const { review = "", item = "" } = splitTarget(target);
-  const marker = await parts.inCode.open(review, item);
+  const markers = await parts.inCode.open(review, item);
   // The user has gone on meanwhile.
   if (parts.worklist.current !== target) return;
+  parts.worklist.lastOrder = inOrder(parts, markers, target);
+  const marker = markers.find((known) => known.target === target);
   // Only the panel can show a finding that has no place.
   if (marker === undefined) return parts.panel.show(review, { preserveFocus: true });
 
@@ -41,7 +43,7 @@ export async function showFinding(parts: Parts, target: string | undefined, { ke
 }
 
 /** The open findings as the panel lists them, or else by file and line. */
-function inOrder({ engine, worklist, panel }: Parts, markers: Marker[], from: string | undefined): string[] {
+function inOrder({ engine, worklist, panel }: Parts, markers: Marker[], from: string): string[] {
   const review = splitTarget(from).review ?? panel.reviewId;
   const listed = review === null ? undefined : worklist.orderOf(review);
   if (!review || !listed) return markers.map(({ target }) => target);
@@ -49,35 +51,39 @@ function inOrder({ engine, worklist, panel }: Parts, markers: Marker[], from: st
   return listed.flatMap((id) => (open.has(id) ? findingTarget(review, id) : []));
 }
 
-/** Where to begin in the file that the user is in. */
-function nearCursor(markers: Marker[], step: 1 | -1): string | undefined {
+/** Those from the cursor on, in the file that the user is in. */
+function nearCursor(markers: Marker[], step: 1 | -1): string[] {
   const editor = vscode.window.activeTextEditor;
   const ahead = markers.filter(
     ({ uri, range }) =>
       uri.toString() === editor?.document.uri.toString() &&
       (range.start.line - editor.selection.active.line) * step >= 0,
   );
-  return ahead.at(step === 1 ? 0 : -1)?.target;
+  return (step === 1 ? ahead : ahead.reverse()).map(({ target }) => target);
 }
 
-/** From the current finding or else the cursor, and round again at the end. */
+/** The others from `from` on, and round again at the end. */
+function onward(order: string[], from: string, step: 1 | -1): string[] {
+  const at = order.indexOf(from);
+  const others = [...order.slice(at + 1), ...order.slice(0, Math.max(0, at))];
+  return step === 1 ? others : others.reverse();
+}
+
+/** From the current finding, or else from the cursor. */
 export async function stepToFinding(parts: Parts, step: 1 | -1, named?: string): Promise<void> {
   const markers = await parts.inCode.all();
-  const from = splitTarget(named).item === undefined ? parts.inCode.current : named;
+  const from = (splitTarget(named).item === undefined ? parts.inCode.current : named) ?? "";
   const order = inOrder(parts, markers, from);
-  const at = order.indexOf(from ?? "");
-  const offered = markers.filter(({ target }) => order.includes(target));
-  const next =
-    at === -1 ? (nearCursor(offered, step) ?? order.at(step === 1 ? 0 : -1)) : order.at((at + step) % order.length);
+  const known = [order, parts.worklist.lastOrder].find((targets) => targets.includes(from));
+  const ahead = known ? onward(known, from, step) : nearCursor(markers, step);
+  const next = ahead.find((target) => order.includes(target)) ?? order.at(step === 1 ? 0 : -1);
   if (next === undefined) return void vscode.window.showInformationMessage("There is no open finding to go to.");
   await visit(parts, next, isPanelActive());
 }
 
 /** Ask before a finding is dealt with, while it has its place in the order. The answer goes on to the next that needs the user. */
 export async function wayOnFrom(parts: Parts, from: string): Promise<(preserveFocus: boolean) => Promise<void>> {
-  const order = inOrder(parts, await parts.inCode.all(), from);
-  const at = order.indexOf(from);
-  const others = [...order.slice(at + 1), ...order.slice(0, Math.max(0, at))];
+  const others = onward(inOrder(parts, await parts.inCode.all(), from), from, 1);
   return async (preserveFocus) => {
     const markers = await parts.inCode.all();
     const done = new Set(markers.flatMap(({ target, fix }) => (fix === "applied" ? target : [])));

@@ -2,14 +2,14 @@
 import type { CommandName } from "../names";
 import type { Fact } from "./facts";
 
-/** A command, and what must hold for it to be offered. */
-type Entry = [command: CommandName, when?: Fact];
+/** A command, what must hold for it to be offered, and whether it must be told of the current finding. */
+type Entry = [command: CommandName, when?: Fact, of?: "current"];
 
 /** Each has groups of entries, under their headings. */
 // biome-ignore format: a table
 export const FOLDED = {
   thisFinding: {
-    "Fix": [["previewFix", "fixes"], ["applyFix", "fixes"], ["applyAllFixes", "fixes"], ["fixWithAgent", "findings"]],
+    "Fix": [["previewFix", "fixes"], ["applyFix", "fixes"], ["applyAllFixes", "fixes"], ["fixWithAgent", "findings", "current"]],
     "Answer": [["replyToFinding", "changeable"], ["dismissFinding", "changeable"], ["reopenFinding", "dismissal"], ["undo", "undo"]],
     "Record": [["markFinding", "ended"], ["makeRule", "ended"]],
     "Go": [["nextFinding", "findings"], ["previousFinding", "findings"]],
@@ -19,7 +19,7 @@ export const FOLDED = {
       ["resume", "changeable"], ["raiseCeiling", "raisable"], ["reviewAfresh", "ended"], ["attach", "changeable"],
       ["answerAsk", "ask"], ["waiveAsk", "waivable"], ["excusePeer", "excusable"],
     ],
-    "Share": [["copySummary"], ["copyPrompt"], ["exportReview"], ["openReport"]],
+    "Share": [["fixWithAgent", "anyFinding"], ["copyPrompt"], ["copySummary"], ["exportReview"], ["openReport"]],
     "Put away": [["hideFindings", "findings"], ["deleteReview", "ended"]],
   },
   specOrText: {

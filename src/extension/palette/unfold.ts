@@ -29,13 +29,15 @@ function itemOf(
 
 /** Offers those of an entry's commands that make sense now, and runs the one that is picked. */
 export function unfold(name: keyof typeof FOLDED): (parts: Parts) => Promise<void> {
-  return async ({ facts, contributions }) => {
+  return async ({ facts, contributions, inCode }) => {
     const items = groupsOf(name).flatMap(([label, entries]) => [
-      { label, kind: vscode.QuickPickItemKind.Separator, command: "" },
-      ...entries.flatMap(([command, when]) => (!when || facts.holds(when) ? itemOf(contributions, command) : [])),
+      { label, kind: vscode.QuickPickItemKind.Separator, command: "", of: undefined },
+      ...entries.flatMap(([command, when, of]) =>
+        !when || facts.holds(when) ? { ...itemOf(contributions, command), of } : [],
+      ),
     ]);
     const title = itemOf(contributions, name).label.replace("…", "");
     const picked = await vscode.window.showQuickPick(items, { title });
-    if (picked) await vscode.commands.executeCommand(picked.command);
+    if (picked) await vscode.commands.executeCommand(picked.command, picked.of && inCode.current);
   };
 }

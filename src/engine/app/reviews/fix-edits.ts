@@ -64,6 +64,7 @@ export function placeOfEdit(seen: Seen, edit: LineEdit, text: string): Place | n
 
 /** `text` without a revision, and with whatever was written since. Null if that touched the revised lines or those beside them. */
 export function reverted({ before, after }: Revision, text: string): string | null {
+  if (withLineFeeds(text) === withLineFeeds(before)) return text;
   const patch = structuredPatch("", "", withLineFeeds(after), withLineFeeds(before), "", "", { context: 2 });
   const result = applyPatch(withLineFeeds(text), patch);
   return result === false ? null : result;
