@@ -56,7 +56,6 @@ export * from "./protocols/spec/labels";
 export type { SpecRequest } from "./protocols/spec/request";
 export { renderDryRun } from "./report/dry-run";
 export { FORMATS, type Format, renderReport } from "./report/formats";
-export { findingMarkdown, proseMarkdown } from "./report/hand-over";
 export { codeBlock, holdsCommand, inertMarkdown, inline } from "./report/inert";
 export type { Budget, FindingReport, PeerReport, Report, ReviewSummary, RoundReport } from "./report/json";
 export * from "./report/labels";

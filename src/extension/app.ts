@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import * as vscode from "vscode";
-import { type Engine, Launcher, loadSqlite, messageOf, openEngine, UserError } from "../engine";
+import { type Engine, Launcher, loadSqlite, openEngine, UserError } from "../engine";
 import { Author } from "./author";
 import { watchEngine } from "./changes";
 import { FindingsInCode } from "./code/findings-in-code";
@@ -20,7 +20,7 @@ import { EmbeddedServer } from "./mcp/embedded";
 import { askUserToAct, followAgents } from "./mcp/follow-agents";
 import { BudgetMeter } from "./meter";
 import type { CommandName } from "./names";
-import { showError } from "./notices";
+import { editorMessage, showError } from "./notices";
 import { Facts } from "./palette/facts";
 import { ReviewPanel } from "./panel/panel";
 import type { Parts } from "./parts";
@@ -133,7 +133,7 @@ export function startApp(context: vscode.ExtensionContext): App {
         if (given.text === undefined || given.isFromThread) showError(error);
         // The editor empties a thread's box unless its command fails.
         if (given.isFromThread) throw new vscode.CancellationError();
-        return { refused: messageOf(error) };
+        return { refused: editorMessage(error).text };
       }
     },
     restorePanel: (restored, state) => panel.restore(restored, state),

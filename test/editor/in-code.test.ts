@@ -5,7 +5,7 @@ import { test } from "node:test";
 import type { Locator } from "playwright-core";
 import type { FindingReport } from "../../src/engine";
 import { Editor } from "../support/editor";
-import { CROWDED, longReview, TITLES } from "../support/long-review";
+import { CROWDED, longReply, longReview, TITLES } from "../support/long-review";
 import { vote, voting } from "../support/replies";
 import { gate, until } from "../support/world";
 
@@ -344,6 +344,21 @@ test("findings in the code", async (t) => {
     await editor.screenshot("this-finding");
     await editor.pick("Apply fix");
     await until(() => !onDisk().includes("basket"));
+  });
+
+  await editor.step(t, "a half-written reply outlasts a review that another process runs", async () => {
+    await cite("hostile");
+    await thread("hostile").locator(".review-thread-reply-button").click();
+    await page.keyboard.insertText("Half a thought");
+    vendors.scripts.all = longReply;
+    await world.review();
+    await run("Past reviews…", "Open a past review");
+    await editor.quickInput.locator(".monaco-list-row", { hasText: "Changes requested" }).first().waitFor();
+    await editor.quickInput.locator(".monaco-list-row").first().click();
+    await cite("sorting");
+    await isShown("sorting");
+    await cite("hostile");
+    await editor.onScreen(thread("hostile").locator(".view-line", { hasText: "Half a thought" }));
   });
 
   await editor.step(

@@ -4,9 +4,9 @@ import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import { formatPlace } from "../base/format";
 import { fence } from "../protocols/shared/prompts/fence";
-import { codeBlock, inline } from "./inert";
-import type { FindingReport, Report } from "./json";
-import { formatCost, ruleLabel, STALE_NOTICE, STATUS_LABELS } from "./labels";
+import { inline } from "./inert";
+import type { Report } from "./json";
+import { formatCost, STALE_NOTICE, STATUS_LABELS } from "./labels";
 import { markdownTable } from "./markdown";
 import { oneLine, plain } from "./plain";
 import { exchangeLines, findingFacts } from "./sections";
@@ -74,24 +74,4 @@ export function toPrompt({ id, scope, findings, checks, files }: Report): string
 
 ${fence("FINDINGS", plain([...described, ...failed, ...unread].join("\n\n")))}
 `;
-}
-
-/** A model's prose as Markdown in which nothing is markup. Its paragraphs and lines are kept. */
-export function proseMarkdown(text: string): string {
-  return text
-    .trim()
-    .split(/\r\n?|\n/)
-    .map(inline)
-    .join("  \n");
-}
-
-export function findingMarkdown({ title, detail, fix, quote, side, rule }: FindingReport, showsQuote: boolean): string {
-  const blocks = [
-    `**${inline(title)}**`,
-    proseMarkdown(detail),
-    rule && proseMarkdown(ruleLabel(rule)),
-    showsQuote && `${side === "old" ? "The removed code:" : "The code was:"}\n\n${codeBlock(quote)}`,
-    fix !== null && (fix === "" ? "Suggested fix: remove it." : `Suggested fix:\n\n${codeBlock(fix)}`),
-  ];
-  return blocks.filter(Boolean).join("\n\n");
 }

@@ -12,7 +12,7 @@ const ECHO_MS = 700;
 
 const { Collapsed, Expanded } = vscode.CommentThreadCollapsibleState;
 
-type Thread = vscode.CommentThread & { target: string; drawn?: string };
+type Thread = vscode.CommentThread & { target: string; subject: string; drawn?: string };
 
 /** A comment thread for each finding. A thread is kept as long as its finding, so a half-written reply is too. */
 export class Threads implements vscode.Disposable {
@@ -31,16 +31,22 @@ export class Threads implements vscode.Disposable {
 
   draw(markers: readonly Marker[]): void {
     const wanted = new Map(markers.map((marker) => [`${marker.target} ${marker.uri}`, marker]));
+    // A later review has the same finding under another target.
+    const spare = new Map<string, Thread>();
     for (const [key, thread] of this.threads) {
       if (wanted.has(key)) continue;
-      thread.dispose();
       this.threads.delete(key);
+      spare.get(thread.subject)?.dispose();
+      spare.set(thread.subject, thread);
     }
     for (const [key, marker] of wanted) {
-      const thread = this.threads.get(key) ?? this.create(marker);
-      this.threads.set(key, thread);
+      const subject = `${marker.uri} ${marker.finding.title}`;
+      const thread = this.threads.get(key) ?? spare.get(subject) ?? this.create(marker);
+      if (spare.get(subject) === thread) spare.delete(subject);
+      this.threads.set(key, Object.assign(thread, { target: marker.target, subject }));
       this.update(thread, marker);
     }
+    for (const thread of spare.values()) thread.dispose();
   }
 
   /** Scroll only afterwards: the closing of others moves the lines. `again` opens one that the user has closed since. */
@@ -86,6 +92,7 @@ export class Threads implements vscode.Disposable {
     const collapsibleState = target === this.openTarget ? Expanded : Collapsed;
     return Object.assign(this.controller.createCommentThread(uri, range, commentsOf(marker, false)), {
       target,
+      subject: "",
       collapsibleState,
     });
   }
@@ -94,7 +101,17 @@ export class Threads implements vscode.Disposable {
     const { finding, report, range, gone, fix, refusal, fixRows, target } = marker;
     if (!thread.range?.isEqual(range)) thread.range = range;
     const isWhole = this.withWholeExchange.has(target);
-    const look = JSON.stringify([finding, gone, fix, refusal, fixRows, isWhole, report.state, isChangeable(report)]);
+    const look = JSON.stringify([
+      target,
+      finding,
+      gone,
+      fix,
+      refusal,
+      fixRows,
+      isWhole,
+      report.state,
+      isChangeable(report),
+    ]);
     if (look === thread.drawn) return;
     thread.drawn = look;
     const labels = finding.labels.filter((label) => label !== "removed lines");

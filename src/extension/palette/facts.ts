@@ -20,6 +20,8 @@ function factsOfReview(report: Report | undefined) {
     resumable: isStopped || (isOpen && report.nextSteps.some(({ action }) => goesOn.includes(action))),
     raisable: Boolean(report?.raise),
     anyFinding: Boolean(report?.findings.length),
+    // A pull request is not checked out.
+    ownFinding: report !== undefined && report.findings.length > 0 && !("pull" in report.target),
     dismissal: isOpen && report.findings.some(({ remembered }) => remembered),
     ask: isAsked,
     waivable: isAsked || (isOpen && report.files.some(({ unread, waived }) => unread && !waived)),

@@ -9,7 +9,7 @@ type Entry = [command: CommandName, when?: Fact, of?: "current"];
 // biome-ignore format: a table
 export const FOLDED = {
   thisFinding: {
-    "Fix": [["previewFix", "fixes"], ["applyFix", "fixes"], ["applyAllFixes", "fixes"], ["fixWithAgent", "findings", "current"]],
+    "Fix": [["previewFix", "fixes"], ["applyFix", "fixes"], ["applyAllFixes", "fixes"], ["fixWithAgent", "ownFinding", "current"]],
     "Answer": [["replyToFinding", "changeable"], ["dismissFinding", "changeable"], ["reopenFinding", "dismissal"], ["undo", "undo"]],
     "Record": [["markFinding", "ended"], ["makeRule", "ended"]],
     "Go": [["nextFinding", "findings"], ["previousFinding", "findings"]],
@@ -19,7 +19,7 @@ export const FOLDED = {
       ["resume", "changeable"], ["raiseCeiling", "raisable"], ["reviewAfresh", "ended"], ["attach", "changeable"],
       ["answerAsk", "ask"], ["waiveAsk", "waivable"], ["excusePeer", "excusable"],
     ],
-    "Share": [["fixWithAgent", "anyFinding"], ["copyPrompt"], ["copySummary"], ["exportReview"], ["openReport"]],
+    "Share": [["fixWithAgent", "ownFinding"], ["copyPrompt"], ["copySummary"], ["exportReview"], ["openReport"]],
     "Put away": [["hideFindings", "findings"], ["deleteReview", "ended"]],
   },
   specOrText: {
