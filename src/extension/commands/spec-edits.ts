@@ -5,6 +5,7 @@ import { askText } from "../ask-text";
 import { findingTarget } from "../invocation";
 import { asText, notify } from "../notices";
 import type { Parts } from "../parts";
+import { locateDocument } from "../spec/follow";
 import { ProposedEdits } from "../spec/proposed-edits";
 import { choose } from "./choose";
 import { currentReview } from "./history";
@@ -27,7 +28,9 @@ export async function acceptEdits(parts: Parts, target?: string): Promise<void> 
 }
 
 export async function takeChanges(parts: Parts, target?: string): Promise<void> {
-  await runToEnd(parts, await parts.engine.prepareResume(await currentReview(parts, target), { takeChanges: true }));
+  const id = await currentReview(parts, target);
+  if (await locateDocument(parts.engine, id))
+    await runToEnd(parts, await parts.engine.prepareResume(id, { takeChanges: true }));
 }
 
 /** An input box holds one line, so a line break is typed as \n. */

@@ -1,10 +1,12 @@
 // A document's review follows it through an undo, a save and a new name.
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import * as vscode from "vscode";
 import { type Engine, realPlace } from "../../engine";
 import { showError } from "../notices";
 import { holds, reviewsHere } from "../repositories";
-import { fileOf, isReviewable } from "./files";
+import { fileNow } from "./choose-document";
+import { fileOf, isReviewable, unsavedText } from "./files";
 import { onSavedAs, savedAs } from "./untitled";
 
 const MOST_REVIEWS = 100;
@@ -22,10 +24,26 @@ export async function catchUpWithDocument(engine: Engine, id: string): Promise<v
   await (saved === undefined ? engine.followDocument(file) : engine.moveDocument(file, saved).catch(() => {}));
 }
 
+export function hasDocument(engine: Engine, id: string): boolean {
+  const file = documentOf(engine, id);
+  return file !== null && (existsSync(file) || unsavedText(file) !== undefined);
+}
+
+/** Asks where a review's document is now, if it is gone. False if the user backs out. */
+export async function locateDocument(engine: Engine, id: string): Promise<boolean> {
+  await catchUpWithDocument(engine, id);
+  const named = documentOf(engine, id);
+  if (named === null || hasDocument(engine, id)) return true;
+  const file = await fileNow(named);
+  if (file !== undefined) await engine.moveDocument(named, file);
+  return file !== undefined;
+}
+
 export function followDocuments(engine: Engine): vscode.Disposable {
+  let queue = Promise.resolve();
   const follow = (document: vscode.TextDocument): void => {
     // A store that cannot be read is reported by the meter.
-    if (isReviewable(document)) engine.followDocument(fileOf(document)).catch(() => {});
+    if (isReviewable(document)) queue = queue.then(() => engine.followDocument(fileOf(document))).catch(() => {});
   };
   /** What was renamed may be a folder around the document. */
   const rename = async (from: string, to: string): Promise<void> => {
@@ -35,9 +53,10 @@ export function followDocuments(engine: Engine): vscode.Disposable {
   };
   return vscode.Disposable.from(
     vscode.workspace.onDidSaveTextDocument(follow),
-    // A change that leaves it with nothing unsaved came from the disk.
+    // An undo, a text from the disk, or the news that it has unsaved edits, which comes apart from the first of them.
     vscode.workspace.onDidChangeTextDocument(
-      ({ document, reason }) => (reason !== undefined || !document.isDirty) && follow(document),
+      ({ document, reason, contentChanges }) =>
+        (reason !== undefined || !document.isDirty || contentChanges.length === 0) && follow(document),
     ),
     vscode.workspace.onDidRenameFiles(({ files }) =>
       Promise.all(files.map(({ oldUri, newUri }) => rename(oldUri.fsPath, newUri.fsPath))).catch(showError),

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import { type Engine, editsOf, type Revision, UserError } from "../../engine";
@@ -6,9 +5,8 @@ import { editorMessage, notify, showError } from "../notices";
 import { oneAtATime } from "../one-at-a-time";
 import { codeColumn } from "../panel/column";
 import { writeRevisions } from "../write-edits";
-import { fileNow } from "./choose-document";
-import { openDocument, uriOf } from "./files";
-import { catchUpWithDocument, documentOf } from "./follow";
+import { uriOf } from "./files";
+import { catchUpWithDocument, documentOf, hasDocument, locateDocument } from "./follow";
 import { untitledLabel } from "./untitled";
 
 /** The manifest shows the diff editor's button by this. */
@@ -72,7 +70,7 @@ export class ProposedEdits implements vscode.Disposable {
     await catchUpWithDocument(this.engine, id);
     if (!this.hasEdits(id)) throw new UserError("This review has no edits that your file lacks.");
     const name = this.nameOf(id);
-    if (this.hasDocument(id)) {
+    if (hasDocument(this.engine, id)) {
       await this.open(id, { viewColumn: codeColumn() });
       await this.engine.revision(id).catch(() => {
         const text = "You have changed text that the edits replace. You can still copy them from the right side.";
@@ -92,14 +90,10 @@ export class ProposedEdits implements vscode.Disposable {
 
   /** False if the user backs out of saying where its document is now. */
   async accept(id: string): Promise<boolean> {
-    await catchUpWithDocument(this.engine, id);
-    const named = documentOf(this.engine, id);
-    if (named !== null && !this.hasDocument(id)) {
-      const file = await fileNow(named);
-      if (file === undefined) return false;
-      await this.engine.moveDocument(named, file);
-      await this.close(id);
-    }
+    // What is shown without its file is no preview of what another file becomes.
+    const wasThere = hasDocument(this.engine, id);
+    if (!(await locateDocument(this.engine, id))) return false;
+    if (!wasThere) await this.close(id);
     const diffs = this.tabs().filter(({ proposed, own }) => proposed.query === id && own !== undefined);
     const shown = diffs.flatMap(({ proposed }) => textAt(proposed) ?? []);
     await this.engine.acceptEdits(id, async (revision: Revision) => {
@@ -126,11 +120,6 @@ export class ProposedEdits implements vscode.Disposable {
       // It has been deleted.
       return false;
     }
-  }
-
-  private hasDocument(id: string): boolean {
-    const file = documentOf(this.engine, id);
-    return file !== null && (existsSync(file) || openDocument(file)?.isUntitled === true);
   }
 
   private nameOf(id: string): string {
@@ -197,7 +186,7 @@ export class ProposedEdits implements vscode.Disposable {
       if (shown === undefined) continue;
       const mayReopen = own && tab.isActive && Date.now() - this.workedAt > TYPING_MS;
       if (!this.hasEdits(id)) await this.close(id);
-      else if (mayReopen && this.hasDocument(id) && String(proposed) !== String(this.addressOf(id)))
+      else if (mayReopen && hasDocument(this.engine, id) && String(proposed) !== String(this.addressOf(id)))
         await this.open(id, { viewColumn: tab.group.viewColumn, preserveFocus: true });
       else if (!isSameText(shown, await this.textOf(id))) this.changed.fire(proposed);
     }

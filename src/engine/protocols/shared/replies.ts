@@ -26,9 +26,7 @@ export async function replyEvents(
         state === "open" && !outOfScope && !review.excused.includes(by) && review.seats.some(({ peer }) => peer === by),
     );
     if (!canAnswer)
-      throw new UserError(
-        `No reviewer on this panel can answer for ${finding.id}. It is fixed, or dismissed by a person.`,
-      );
+      throw new UserError(`No reviewer on this panel can answer for ${finding.id}. Fix it, or dismiss it.`);
     events.push({
       type: "finding_replied",
       finding: finding.id,

@@ -202,7 +202,12 @@ export function doubts(review: Review, seats: Seated[]): Reason[] {
           ? `${peer} has not confirmed a fix of ${listed(idsOf(claims))}.`
           : `${peer} objects (${listed(idsOf(claims))}), but with no quote that checks.`,
         steps: [
-          { action: "dismiss", text: "Judge the unverified finding yourself, and dismiss it or fix what it names." },
+          {
+            action: "dismiss",
+            text: isEarlier
+              ? "If you are sure of your fix and its reviewer does not confirm it, dismiss the finding."
+              : "Judge the unverified finding yourself, and dismiss it or fix what it names.",
+          },
         ],
       },
       asks.length > 0 && {
