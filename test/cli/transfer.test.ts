@@ -162,7 +162,8 @@ test("a spec's review goes on where it stopped, and its edits go into the other 
   );
   clone.repo.write({ [SPEC_PATH]: `${SOUND_SPEC}\nAny size is taken.\n` });
   await carry(clone, id, origin);
-  assert.deepEqual([(await origin.cli("show", id)).code, (await clone.cli("show", id)).code], [2, 2]);
+  // The first file lacks the edits, so they wait there. The other has changed since.
+  assert.deepEqual([(await origin.cli("show", id)).code, (await clone.cli("show", id)).code], [1, 2]);
 });
 
 test("a plan's imported objection is not paid for again", async (t) => {

@@ -87,6 +87,7 @@ test("a spec's edits leave the keyboard alone, and outlive an undo and a rename"
     await gone.waitFor();
     await editor.screenshot("edits-without-file");
     await gone.getByRole("button", { name: "Accept into another file…" }).click();
+    await editor.quickInput.getByText("Another file…").waitFor();
     await editor.pick("moved.md");
     await until(() => onDisk("moved.md") === untrimmed(SOUND_SPEC));
     await standing("approved");

@@ -67,7 +67,7 @@ export async function fileNow(file: string): Promise<string | undefined> {
   const saved = savedAs(file);
   if (saved !== undefined && existsSync(saved)) return saved;
   // Its namesake is not offered: one key would send it.
-  const files = urisInTabs().filter(({ scheme }) => scheme === "file");
+  const files = urisInTabs().filter(({ scheme, fsPath }) => scheme === "file" && existsSync(fsPath));
   const fate = label === null ? `${basename(file)} has been moved or deleted` : `${label} has been closed`;
   const chosen = await askDocument(asText(`The reviewed ${fate}. Which file holds its text now?`), files);
   return chosen && fileOf(chosen);
