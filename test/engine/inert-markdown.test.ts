@@ -10,13 +10,13 @@ forge.linkify.set({ fuzzyLink: false });
 test("a model's lists, bold text and code read as it wrote them", () => {
   assert.equal(inertMarkdown("Since 0a1b2c3d4e5f67"), "Since 0a1b2c&#8203;3d4e5f&#8203;67");
   const written = [
-    "## Why\r\n**Both** `a[0]` and __init__ match \\d*2*3,\nas `` `@x` `` does:",
+    "## Why\r\n**Both** `a[0]` and __init__ match \\d*2*3 in src/*/a/*/b,\n*just* as `` `@x` `` does:",
     "1. first\n   - inner\n\n   ```ts\n   @Get()\n   ```\n2. second",
     "~~~suggestion\n/merge\n\t```\n~~~",
   ];
   assert.equal(
     forge.render(inertMarkdown(written.join("\n\n"))).replace(/(?<=>)\n/g, ""),
-    "<p>Why</p><p><strong>Both</strong> <code>a[0]</code> and __init__ match \\d*2*3,<br>as <code>`@x`</code> does:</p>" +
+    "<p>Why</p><p><strong>Both</strong> <code>a[0]</code> and __init__ match \\d*2*3 in src/*/a/*/b,<br><em>just</em> as <code>`@x`</code> does:</p>" +
       "<ol><li><p>first</p><ul><li>inner</li></ul><pre><code>@Get()\n</code></pre></li><li><p>second</p></li></ol>" +
       "<pre><code>/merge\n\t```\n</code></pre>",
   );
@@ -48,7 +48,7 @@ test("whatever a model writes mentions nobody, links nowhere and gives no comman
       assert.doesNotMatch(markdown, /(?:^|\n)(?:\/\w|<!--)/);
       assert.doesNotMatch(markdown, /@dependabot/);
       const prose = forge.render(markdown).replace(/<code>[^<]*<\/code>/g, "<code>");
-      assert.doesNotMatch(prose, /<(?!\/?(?:p|br|ul|ol|li|pre|code|strong)>|ol start)/);
+      assert.doesNotMatch(prose, /<(?!\/?(?:p|br|ul|ol|li|pre|code|strong|em)>|ol start)/);
       assert.doesNotMatch(prose, /@\w|(?:[#!]|&amp;|\bGH-|\[issue:)\d|:\/\/|www\./);
     }),
     { numRuns: 3000 },

@@ -78,17 +78,30 @@ const parser = new MarkdownIt("zero", { maxNesting: 100 }).enable([
   "newline",
 ]);
 
-/** Of emphasis only ** is kept: in talk of code, __init__ and a*b*c mean themselves. */
+/** Single asterisks around whole words. In talk of code, __init__, a*b*c and the stars of a glob mean themselves. */
+function italicsIn(tokens: readonly Token[]): Set<Token> {
+  const kept = new Set<Token>();
+  for (const [index, open] of tokens.entries()) {
+    if (open.type !== "em_open" || open.markup !== "*" || /[^\s("]$/.test(tokens[index - 1]?.content ?? "")) continue;
+    const end = tokens.findIndex(({ type, level }, at) => at > index && type === "em_close" && level === open.level);
+    const close = tokens[end];
+    if (close && !/^[\w/]/.test(tokens[end + 1]?.content ?? "")) kept.add(open).add(close);
+  }
+  return kept;
+}
+
 function paragraph(tokens: readonly Token[]): string {
+  const italics = italicsIn(tokens);
   const lines: string[] = [];
   let [line, text] = ["", ""];
   const add = (markup: string): void => {
     line += prose(line === "" ? text.trimStart() : text) + markup;
     text = "";
   };
-  for (const { type, content, markup } of tokens) {
+  for (const token of tokens) {
+    const { type, content, markup } = token;
     if (type === "code_inline") add(codeSpan(content));
-    else if (markup === "**") add(markup);
+    else if (markup === "**" || italics.has(token)) add(markup);
     else if (type.endsWith("break")) {
       add("");
       lines.push(line);
@@ -120,7 +133,7 @@ function blocks(tokens: Iterator<Token>, isInList: boolean): string {
   return written;
 }
 
-/** A model's Markdown, written anew from its paragraphs, lists, bold text and code. All else in it becomes text. */
+/** A model's Markdown, written anew from its paragraphs, lists, emphasis and code. All else in it becomes text. */
 export function inertMarkdown(text: string): string {
   return blocks(parser.parse(plain(text.replace(/\r\n?/g, "\n")), {}).values(), false);
 }
