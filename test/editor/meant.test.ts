@@ -101,15 +101,12 @@ test("the editor sends and writes what the user means", async (t) => {
     await line("Users").waitFor({ state: "detached" });
     await untitled(`${SCRATCH}\n${FAULTY_LINE}\n`);
     const calls = vendors.calls.length;
-    for (const command of ["Accept the spec's edits", "Go on with my changes"]) {
+    for (const command of ["Accept the spec's edits", "Go on with my changes", "Review again"]) {
       await editor.command(`Cross Review: ${command}`);
-      await editor.notification(/Untitled-1 is no longer open/).waitFor();
-      await editor.clearNotifications();
+      await editor.quickInput.getByText("The reviewed Untitled-1 has been closed").waitFor();
+      await page.keyboard.press("Escape");
+      await editor.quickInput.waitFor({ state: "hidden" });
     }
-    await editor.command("Cross Review: Review again");
-    await editor.quickInput.getByText("The reviewed Untitled-1 has been closed").waitFor();
-    await editor.screenshot("meant-question");
-    await page.keyboard.press("Escape");
     await line(FAULTY_LINE).click();
     assert.equal(vendors.calls.length, calls);
     await editor.command("View: Revert and Close Editor");

@@ -9,17 +9,18 @@ import { toText } from "./text";
 const built = (name: string): Buffer => readFileSync(join(__dirname, "webview", name));
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-const dataUrl = (type: string, content: Buffer | string): string =>
-  `data:${type};base64,${Buffer.from(content).toString("base64")}`;
+const allowing = (text: string): string => `'sha256-${Buffer.from(sha256(text), "hex").toString("base64")}'`;
 
 /** The panel as one page that loads nothing. */
 export function toHtml(report: Report): string {
   const shared = forOthers(report);
   const script = built("main.js").toString();
-  const icons = built("codicon.css")
-    .toString()
-    .replace(/url\("[^"]*codicon\.ttf[^"]*"\)/, `url("${dataUrl("font/ttf", built("codicon.ttf"))}")`);
-  const policy = `default-src 'none'; script-src 'sha256-${Buffer.from(sha256(script), "hex").toString("base64")}'; style-src data:; font-src data:; base-uri 'none'; form-action 'none'`;
+  const font = `url("data:font/ttf;base64,${built("codicon.ttf").toString("base64")}")`;
+  const style = ["codicon.css", "outside.css", "main.css"]
+    .map(built)
+    .join("")
+    .replace(/url\("[^"]*codicon\.ttf[^"]*"\)/, font);
+  const policy = `default-src 'none'; script-src ${allowing(script)}; style-src ${allowing(style)}; font-src data:; base-uri 'none'; form-action 'none'`;
   return `<!doctype html>
 <html lang="en">
   <head>
@@ -27,8 +28,7 @@ export function toHtml(report: Report): string {
     <meta http-equiv="Content-Security-Policy" content="${policy}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Cross Review: ${escaped(report.headline)}</title>
-    <link rel="stylesheet" id="vscode-codicon-stylesheet" href="${dataUrl("text/css", icons)}">
-    <link rel="stylesheet" href="${dataUrl("text/css", Buffer.concat([built("outside.css"), built("main.css")]))}">
+    <style>${style}</style>
   </head>
   <body>
     <main id="app"></main>
