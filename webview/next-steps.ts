@@ -18,6 +18,7 @@ const offer = (command: PageCommand, label: string, target?: string): Offer => (
 const AGAIN = offer("reviewAgain", "Review again");
 const ANSWER = offer("answerQuestion", "Answer the questions");
 const ATTACH = offer("attach", "Attach a file");
+const CHECK_PEERS = offer("checkPeers", "Check reviewers");
 const RESUME = offer("resume", "Resume");
 const SHOW_EDITS = offer("showEdits", "Show the edits");
 const TAKE_CHANGES = offer("takeChanges", "Go on with my changes");
@@ -36,7 +37,7 @@ function offersOfStep(
     resume: [RESUME],
     raise_ceiling: report.raise ? [] : [offer("setCeiling", "Raise the ceiling"), RESUME],
     add_peer: [offer("chooseReviewers", "Choose reviewers")],
-    check_peers: [offer("checkPeers", "Check reviewers")],
+    check_peers: [CHECK_PEERS],
     more_rounds: [offer("resume", "Go on for more rounds")],
     accept_edits: [offer("acceptEdits", "Accept the edits"), SHOW_EDITS],
     take_changes: [TAKE_CHANGES],
@@ -74,6 +75,7 @@ function allOffers(list: Worklist): (Offer | false)[] {
       offer("applyAllFixes", "Apply all fixes…", id),
     isOwnCode(report) && findings.some(({ state }) => state === "open") && offer("fixWithAgent", "Fix with agent"),
     AGAIN,
+    !raise && report.peers.some(({ status }) => status === "ABSENT") && CHECK_PEERS,
   ];
 }
 

@@ -116,7 +116,13 @@ test("two repositories, their spending and their exports", async (t) => {
     slow.open();
     await cli;
     await editor.row(/Changes requested/).waitFor();
-    assert.deepEqual(await editor.row(/^(shop|site)$/).allInnerTexts(), ["shop", "site"]);
+    assert.deepEqual(
+      await editor
+        .row(/^(shop|site)/)
+        .locator(".label-name")
+        .allInnerTexts(),
+      ["shop", "site"],
+    );
     await editor.problems(/Errors: 30/);
     await editor.screenshot("side-bar");
   });
