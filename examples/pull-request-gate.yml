@@ -25,10 +25,10 @@ jobs:
   review:
     # A job without secrets must not start: it would take the place of a waiting one that has them.
     if: >-
-      github.event.merge_group ||
-      (github.event.issue.pull_request && startsWith(github.event.comment.body, '/cross-review')) ||
+      !startsWith(github.event.comment.body, '<!-- cross-review') && (github.event.merge_group ||
+      (github.event.issue.pull_request && contains(github.event.comment.body, '/cross-review')) ||
       (github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]' &&
-      (!github.event.comment || github.event.comment.in_reply_to_id))
+      (!github.event.comment || github.event.comment.in_reply_to_id)))
     runs-on: ubuntu-latest
     timeout-minutes: 45
     # GitHub cancels a waiting job for a newer one, which then does the work of both.

@@ -85,6 +85,10 @@ async function reply(talk: Talk, replies: Reply[]): Promise<boolean> {
     byAgent,
     replies: some.map(({ finding, text }) => ({ finding: finding.id, text })),
   });
+  const expectAnswer = ({ finding: { key }, last: { comment, login, thread } }: Reply, round: number): void => {
+    if (byAgent) state.replies[key] = (state.replies[key] ?? 0) + 1;
+    state.awaited.push({ comment: comment.id, login, thread: thread?.id ?? null, key, review: id, round });
+  };
   const taken: Reply[] = [];
   let prepared: PreparedReview | null = null;
   for (const one of replies) {
@@ -95,19 +99,20 @@ async function reply(talk: Talk, replies: Reply[]): Promise<boolean> {
       inbox.refuse(last, why, `limit-${finding.key}`);
       continue;
     }
+    // A job can end after it has kept the review, and before it has noted what it heard.
+    const sent = finding.replies.find(({ text }) => text === one.text);
+    if (sent !== undefined) {
+      expectAnswer(one, sent.round);
+      continue;
+    }
     const withIt = await prepare(talk, last, requestFor([...taken, one]));
     if (withIt !== null) taken.push(one);
     prepared = withIt ?? prepared;
   }
   if (prepared === null) return true;
 
-  const { rounds: round } = engine.report(id);
-  for (const { finding, last } of taken) {
-    const { key } = finding;
-    if (byAgent) state.replies[key] = (state.replies[key] ?? 0) + 1;
-    const { comment, login, thread } = last;
-    state.awaited.push({ comment: comment.id, login, thread: thread?.id ?? null, key, review: id, round });
-  }
+  const { rounds } = engine.report(id);
+  for (const one of taken) expectAnswer(one, rounds);
   return talk.run(prepared);
 }
 

@@ -17,6 +17,8 @@ export interface Comment {
   isEdited: boolean;
   /** Someone other than its writer has edited it, and it keeps the writer's name. */
   isAltered: boolean;
+  /** A maintainer has hidden it, or its review is not submitted yet. A person's token sees that person's drafts. */
+  isHidden: boolean;
   /** Set for one of the gate's own. */
   mark: { kind: MarkKind; values: string[] } | null;
 }
@@ -25,11 +27,14 @@ export interface Comment {
 export interface Thread {
   id: string;
   isResolved: boolean;
+  openedBy: string;
   first: Comment;
   replies: Comment[];
 }
 
 export interface Discussion {
+  /** Whose token the gate has. */
+  viewer: string;
   comments: Comment[];
   reviews: Comment[];
   threads: Thread[];
@@ -54,6 +59,8 @@ interface CommentNode {
   createdAt: string;
   publishedAt: string | null;
   lastEditedAt: string | null;
+  isMinimized?: boolean;
+  state?: string;
 }
 
 interface ThreadNode {
@@ -62,16 +69,19 @@ interface ThreadNode {
   comments: Page<CommentNode>;
 }
 
-const COMMENT = `id fullDatabaseId body url author { __typename login } editor { login }
+const REVIEW = `id fullDatabaseId body url author { __typename login } editor { login }
   createdAt publishedAt lastEditedAt`;
+const COMMENT = `${REVIEW} isMinimized`;
+const LINE_COMMENT = `${COMMENT} state`;
 const page = (list: string, fields: string, after = ""): string =>
   `${list}(first: 100${after}) { nodes { ${fields} } pageInfo { hasNextPage endCursor } }`;
-const THREAD = `id isResolved ${page("comments", COMMENT)}`;
+const THREAD = `id isResolved ${page("comments", LINE_COMMENT)}`;
 
-function commentOf(node: CommentNode, viewer: string): Comment {
+function commentOf(node: CommentNode, ownNames: string[]): Comment {
   const { id, body, url, author, editor, createdAt, publishedAt, lastEditedAt } = node;
   // An app's name ends in [bot] as the viewer, and not as an author, where a person could have the same.
-  const isOwn = viewer === (author?.__typename === "Bot" ? `${author.login}[bot]` : author?.login);
+  const isOwn =
+    author !== null && ownNames.includes(author.__typename === "Bot" ? `${author.login}[bot]` : author.login);
   // Anyone can write a mark, and a model's code can hold one. Ours opens a comment of the token's own.
   const [kind, ...values] = (isOwn && /^<!-- cross-review (.+?) -->/.exec(body)?.[1]?.split(" ")) || [];
   return {
@@ -80,13 +90,19 @@ function commentOf(node: CommentNode, viewer: string): Comment {
     shownAt: Math.max(...[createdAt, publishedAt, lastEditedAt].map((time) => Date.parse(time ?? createdAt))),
     isEdited: lastEditedAt !== null,
     isAltered: lastEditedAt !== null && editor?.login !== author?.login,
+    isHidden: node.isMinimized === true || node.state === "PENDING",
     mark: kind === undefined ? null : { kind: kind as MarkKind, values },
   };
 }
 
-export async function readDiscussion(github: GitHub, { node_id: pullId }: PullRequest): Promise<Discussion> {
+/** `formerNames` are those of the tokens that the gate has posted with. */
+export async function readDiscussion(
+  github: GitHub,
+  { node_id: pullId }: PullRequest,
+  formerNames: string[],
+): Promise<Discussion> {
   const { viewer } = await github.graphql<{ viewer: { login: string } }>("{ viewer { login } }", {});
-  const read = (node: CommentNode): Comment => commentOf(node, viewer.login);
+  const read = (node: CommentNode): Comment => commentOf(node, [viewer.login, ...formerNames]);
   const ask = async <T>(type: string, id: string, selection: string): Promise<T> => {
     const query = `query ($id: ID!) { node(id: $id) { ... on ${type} { ${selection} } } }`;
     return (await github.graphql<{ node: T }>(query, { id })).node;
@@ -103,17 +119,19 @@ export async function readDiscussion(github: GitHub, { node_id: pullId }: PullRe
   const pull = await ask<Record<"comments" | "reviews", Page<CommentNode>> & { reviewThreads: Page<ThreadNode> }>(
     "PullRequest",
     pullId,
-    [page("comments", COMMENT), page("reviews", COMMENT), page("reviewThreads", THREAD)].join(" "),
+    [page("comments", COMMENT), page("reviews", REVIEW), page("reviewThreads", THREAD)].join(" "),
   );
   const threads: Thread[] = [];
   for (const thread of await whole("PullRequest", pullId, "reviewThreads", THREAD, pull.reviewThreads)) {
     const { id, isResolved, comments } = thread;
-    const [first, ...replies] = (await whole("PullRequestReviewThread", id, "comments", COMMENT, comments)).map(read);
-    if (first?.mark?.kind === "finding") threads.push({ id, isResolved, first, replies });
+    const nodes = await whole("PullRequestReviewThread", id, "comments", LINE_COMMENT, comments);
+    const [[first, ...replies], openedBy] = [nodes.map(read), nodes[0]?.author?.login ?? ""];
+    if (first?.mark?.kind === "finding") threads.push({ id, isResolved, openedBy, first, replies });
   }
   return {
+    viewer: viewer.login,
     comments: (await whole("PullRequest", pullId, "comments", COMMENT, pull.comments)).map(read),
-    reviews: (await whole("PullRequest", pullId, "reviews", COMMENT, pull.reviews)).map(read),
+    reviews: (await whole("PullRequest", pullId, "reviews", REVIEW, pull.reviews)).map(read),
     threads,
   };
 }

@@ -2,6 +2,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, openEngine, UserError } from "../engine";
+import { noteApproval, revokeApprovals } from "./approvals";
 import { readDiscussion } from "./discussion";
 import { holdFork, ON_COMMAND } from "./forks";
 import { Git } from "./git";
@@ -78,12 +79,12 @@ async function attendTo(job: Job, github: GitHub, git: Git, pull: PullRequest, c
   }
   const record = new PullRecord(git, pull.number);
   const isRerun = record.state.heard.includes(commentId);
-  const inbox = await Inbox.of(job, github, pull, await readDiscussion(github, pull), record);
+  const inbox = await Inbox.of(job, github, pull, await readDiscussion(github, pull, record.state.names), record);
   const run: Run = { job, git, pull, inbox, record };
   const [held, status] = [whyHeld(job, pull, commentId !== ""), await github.status(pull)];
   // An outsider's comment, or an edit of a fork's pull request, must not undo a commit's verdict or buy another.
-  const hasWork =
-    (status ?? "pending") === "pending" || inbox.messages.length > 0 || isRerun || (held === null && commentId === "");
+  const isNew = held === null && (commentId === "" || !record.covers(pull));
+  const hasWork = (status ?? "pending") === "pending" || inbox.messages.length > 0 || isRerun || isNew;
 
   let code = 0;
   if (inbox.commands.length > 0 || (hasWork && (held === null || record.covers(pull)))) {
@@ -97,6 +98,7 @@ async function attendTo(job: Job, github: GitHub, git: Git, pull: PullRequest, c
     }
     record.save();
     if (inbox.refusals.size > 0 || isRerun) tellOf(job, await new Poster(github, run).postNotes());
+    record.save();
   }
   const refusal = inbox.refusals.get(commentId);
   if (refusal !== undefined) job.annotate("error", refusal);
@@ -116,7 +118,11 @@ async function review(github: GitHub, run: Run): Promise<number> {
     const passes = outcome === "approved" || (outcome === "nothing_to_review" && job.isOn("ALLOW_EMPTY"));
     if (!passes) job.annotate("error", [report.headline, ...report.reasons].join("\n"));
 
+    if (passes) noteApproval(run);
+    else await revokeApprovals(github, run, report);
+
     const failures = await new Poster(github, run).postReview(engine, report);
+    run.record.save();
     const isUnposted = tellOf(job, failures);
     if (failures.length > 0) annotateFindings(job, report);
     // An approval can come with findings, which must not be merged unseen.

@@ -57,6 +57,9 @@ export class GitHubError extends UserError {
   }
 }
 
+/** GitHub may ban a caller that goes on after it. */
+export class RateLimitError extends GitHubError {}
+
 /** REST and GraphQL say it in the same words. */
 export function lacksPermission(error: unknown): boolean {
   return /Resource not accessible by/i.test(messageOf(error));
@@ -101,8 +104,13 @@ export class GitHub {
     client.hook.error("request", (error, { method, url }) => {
       const status = "status" in error ? error.status : 0;
       const step = lacksPermission(error) ? " Check the workflow's permissions." : "";
-      const said = error.message.replace(/ - https:\S+$/, "");
-      throw new GitHubError(status, `${method} ${url.split("{repo}").at(-1)} failed at GitHub: ${said}.${step}`);
+      const said = error.message.replace(/\.?( - https:\S+)?$/, "");
+      const failed = `${method} ${url.split("{repo}").at(-1)} failed at GitHub: ${said}.`;
+      if (!/rate limit/i.test(said)) throw new GitHubError(status, failed + step);
+      const headers = "response" in error ? error.response?.headers : undefined;
+      const resetAt = headers?.["x-ratelimit-remaining"] === "0" && Number(headers["x-ratelimit-reset"]);
+      const when = resetAt ? `after ${new Date(resetAt * 1000).toISOString().slice(11, 16)} UTC` : "in a few minutes";
+      throw new RateLimitError(status, `${failed} Run the job again ${when}.`);
     });
     return new GitHub(job, client);
   }

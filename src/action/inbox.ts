@@ -1,6 +1,6 @@
 // The comments that no run has acted on yet, sorted by whether their writers may ask what they do.
 import { inline, type Report } from "../engine";
-import { COMMANDS, type Wish, wishIn } from "./commands";
+import { COMMANDS, type Wish, wishesIn } from "./commands";
 import type { Comment, Discussion, Thread } from "./discussion";
 import { DEPENDABOT, type GitHub, isFork, type PullRequest } from "./github";
 import { findingsOfThreads, type Tracked } from "./identity";
@@ -50,10 +50,17 @@ export class Inbox {
       ...threads.flatMap((thread) => thread.replies.map((comment) => ({ comment, thread }))),
     ].sort((a, b) => a.comment.writtenAt - b.comment.writtenAt);
 
-    for (const { comment, thread } of all) {
-      const { id, login, body, isAltered } = comment;
-      const wish = wishIn(body, thread !== null);
-      if (wish === null || login === null || isAltered || record.state.heard.includes(id)) continue;
+    // Each of a comment's commands is heard and answered by itself.
+    const wishes = all.flatMap(({ comment, thread }) =>
+      wishesIn(comment.body, thread?.openedBy ?? null).map((wish, index) => ({
+        ...{ thread, wish },
+        comment: index === 0 ? comment : { ...comment, id: `${comment.id}/${index}` },
+      })),
+    );
+
+    for (const { comment, thread, wish } of wishes) {
+      const { id, login, isAltered, isHidden } = comment;
+      if (login === null || isAltered || isHidden || record.state.heard.includes(id)) continue;
       const [mayWrite, isAuthor] = [
         await github.mayWrite(login),
         login.toLowerCase() === pull.user.login.toLowerCase(),

@@ -11,7 +11,7 @@ import {
   settingOf,
   withHeading,
 } from "./finding-text";
-import { type GitHub, GitHubError, type LineComment } from "./github";
+import { type GitHub, GitHubError, type LineComment, RateLimitError } from "./github";
 import { findingsOfTags, findingsOfThreads, type Tracked, tagOf, track } from "./identity";
 import { placementOf } from "./placement";
 import type { Run } from "./review";
@@ -20,7 +20,7 @@ import { summaryOf } from "./summary";
 /** GitHub's secondary limit is 80 new pieces of content a minute. The rest go into the review's body. */
 const MOST_LINE_COMMENTS = 40;
 
-/** One step's failure does not stop the others. Each method returns the failures. */
+/** One step's failure does not stop the others, unless it is a rate limit. Each method returns the failures. */
 export class Poster {
   private readonly failures: unknown[] = [];
   private readonly setting: Setting;
@@ -46,20 +46,27 @@ export class Poster {
       if (news.length > 0) {
         await this.attempt(() => this.addReview(engine, report, news));
         discussion = await this.read();
+        // GitHub often answers a long review with an error, and has taken it.
+        const now = postedAt(discussion, findings);
+        if (news.every((finding) => now.has(finding))) this.failures.length = 0;
       }
       await this.addNotes(discussion);
       const ofThreads = findingsOfThreads(discussion.threads, findings);
       for (const thread of discussion.threads) await this.attempt(() => this.update(thread, ofThreads.get(thread)));
-      await this.summarize(report, findings, discussion);
+      await this.attempt(() => this.summarize(report, findings, discussion));
     });
     return this.failures;
   }
 
-  private read(): Promise<Discussion> {
-    return readDiscussion(this.github, this.run.pull);
+  private async read(): Promise<Discussion> {
+    const { names } = this.run.record.state;
+    const discussion = await readDiscussion(this.github, this.run.pull, names);
+    if (!names.includes(discussion.viewer)) names.push(discussion.viewer);
+    return discussion;
   }
 
   private async attempt(step: () => Promise<unknown>): Promise<void> {
+    if (this.failures.some((failure) => failure instanceof RateLimitError)) return;
     await step().catch((error: unknown) => this.failures.push(error));
   }
 
@@ -99,11 +106,17 @@ export class Poster {
     const { pull, record } = this.run;
     const all = [...comments, ...threads.flatMap(({ replies }) => replies)];
     const posted = new Set(all.flatMap(({ mark }) => (mark?.kind === "note" ? mark.values : [])));
-    for (const { id, login, thread, text } of record.state.notes.filter(({ id }) => !posted.has(id))) {
+    for (const { id, login, thread, text } of record.state.notes) {
       const first = threads.find((known) => known.id === thread)?.first;
-      if (first) await this.attempt(() => github.addReply(pull.number, first.number, marked("note", [id], text)));
-      else if (thread === null)
-        await this.attempt(() => github.addComment(pull.number, marked("note", [id], `@${login}\n\n${text}`)));
+      // If its thread has been deleted, it goes into the main conversation.
+      const post = (): Promise<void> =>
+        first
+          ? github.addReply(pull.number, first.number, marked("note", [id], text))
+          : github.addComment(pull.number, marked("note", [id], `@${login}\n\n${text}`));
+      await this.attempt(async () => {
+        if (!posted.has(id)) await post();
+        record.notePosted(id);
+      });
     }
   }
 

@@ -10,7 +10,14 @@ const FILE = "conversation.json";
 const addressee = { login: z.string(), thread: z.string().nullable() };
 const schema = z.object({
   /** What was last let through to the reviewers. `patch` is its `patchId`. */
-  reviewed: z.object({ commit: z.string(), base: z.string(), patch: z.string() }).nullable().default(null),
+  reviewed: z
+    .object({ commit: z.string(), base: z.string(), patch: z.string(), title: z.string() })
+    .nullable()
+    .default(null),
+  /** The commits whose status is green. */
+  approved: z.array(z.object({ commit: z.string(), base: z.string() })).default([]),
+  /** Whose tokens the gate has had. */
+  names: z.array(z.string()).default([]),
   /** The comments that have been acted on or refused. */
   heard: z.array(z.string()).default([]),
   /** By finding's key, how many replies have counted against its limit. */
@@ -19,8 +26,10 @@ const schema = z.object({
   awaited: z
     .array(z.object({ ...addressee, comment: z.string(), key: z.string(), review: z.string(), round: z.number() }))
     .default([]),
-  /** Answers to comments, in Markdown. Each is posted once, by the first run that can. */
+  /** Answers to comments, in Markdown, that wait for a run that can post them. */
   notes: z.array(z.object({ ...addressee, id: z.string(), text: z.string() })).default([]),
+  /** The ids of the notes that have been posted. One that is then deleted stays away. */
+  posted: z.array(z.string()).default([]),
   /** The keys of findings whose dismissal was undone. */
   reopened: z.array(z.string()).default([]),
   /** In dollars, by review. */
@@ -57,7 +66,13 @@ export class PullRecord {
   }
 
   addNote(note: Note): void {
-    if (!this.state.notes.some(({ id }) => id === note.id)) this.state.notes.push(note);
+    const { notes, posted } = this.state;
+    if (!posted.includes(note.id) && !notes.some(({ id }) => id === note.id)) notes.push(note);
+  }
+
+  notePosted(id: string): void {
+    this.state.notes = this.state.notes.filter((note) => note.id !== id);
+    this.state.posted.push(id);
   }
 
   save(): void {

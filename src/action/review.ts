@@ -46,7 +46,9 @@ export async function reviewPullRequest(engine: Engine, { job, git, pull, inbox,
     objections.note(engine.report(last), kept.tree);
   }
   const patch = git.patchId(git.must(["merge-base", base, commit]), commit);
-  record.state.reviewed = { commit, base: pull.base.ref, patch };
+  // Another title for the same patch would be another question, and be paid for.
+  const { title } = record.state.reviewed?.patch === patch ? record.state.reviewed : pull;
+  record.state.reviewed = { commit, base: pull.base.ref, patch, title };
   // Before anything is paid for, so that a job that cannot push fails for free.
   record.save();
 
@@ -77,7 +79,7 @@ export async function reviewPullRequest(engine: Engine, { job, git, pull, inbox,
 
   const maxCostUsd = job.input("MAX_COST");
   const prepared = await engine.prepare({
-    ...{ folder, target: { kind: "range", ...refs }, task: pull.title },
+    ...{ folder, target: { kind: "range", ...refs }, task: title },
     ...{ peers: job.input("PEERS"), author: job.input("AUTHOR"), maxCostUsd },
     ...{ noChecks: true, noSecondDraw: true, allowEmpty: true },
   });

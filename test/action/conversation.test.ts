@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { wishIn } from "../../src/action/commands";
+import { wishesIn } from "../../src/action/commands";
 import { ERROR, FAILURE, FIXED_LINE, Forge, pushed, SUCCESS } from "../support/github";
 import { asking, CHANGED_LINE, cartSource, FILE, finding, notReady, ready, vote, voting } from "../support/replies";
 
@@ -174,6 +174,19 @@ test("commands are read as people type them", () => {
     ["@cross-review why?", true, { kind: "reply", finding: null, text: "@cross-review why?" }],
     ["/cross-reviewer", false, null],
     ["> /cross-review dismiss F1 quoted", false, null],
+    ["> He wrote:\n/cross-review dismiss F1 quoted", false, null],
+    ["> One\n>\n> Two\n\n> Three\n\n/cross-review reopen", true, { kind: "reopen", finding: null }],
+    [
+      "/cross-review reply I might\nsay\n/cross-review",
+      true,
+      { kind: "reply", finding: null, text: "I might\nsay\n/cross-review" },
+    ],
+    ["@Shop-Gate why?", true, { kind: "reply", finding: null, text: "@Shop-Gate why?" }],
+    ["Will this do?", true, { kind: "reply", finding: null, text: "Will this do?" }],
+    ["不对", true, { kind: "reply", finding: null, text: "不对" }],
+    ["Fixed in 0abc123, thank you :tada:", true, null],
+    ["> Only a quote", true, null],
   ];
-  for (const [body, isInThread, wish] of cases) assert.deepEqual(wishIn(body, isInThread), wish, body);
+  for (const [body, isInThread, wish] of cases)
+    assert.deepEqual(wishesIn(body, isInThread ? "shop-gate" : null), wish ? [wish] : [], body);
 });

@@ -27,6 +27,10 @@ export interface Post {
   body: string;
   createdAt: string;
   edit?: { by: string; at: string };
+  /** A maintainer has hidden it. */
+  isMinimized?: boolean;
+  /** In a review that has not been submitted, which only its writer sees. */
+  isPending?: boolean;
 }
 
 export interface Thread extends Omit<LineComment, "body"> {
@@ -77,6 +81,12 @@ export class GitHubApi {
   /** After so many requests, the next meets the secondary rate limit. */
   burst = Number.POSITIVE_INFINITY;
   private sinceLimit = 0;
+  /** What is left of the primary rate limit in each API, and when it starts anew, in seconds since 1970. */
+  hourly = { rest: Number.POSITIVE_INFINITY, graphql: Number.POSITIVE_INFINITY, resetAt: 0 };
+  /** Whose token the gate has. */
+  viewer = BOT;
+  // Ids have outgrown 32 bits.
+  private nextId = 2 ** 32;
   /** What broke GitHub's descriptions. It fails the test, whatever the caller makes of the answer. */
   private readonly breaches: unknown[] = [];
 
@@ -103,10 +113,16 @@ export class GitHubApi {
 
   add(kind: Post["kind"], pull: number, login: string, body: string): Post {
     requireBody(body);
-    // Ids have outgrown 32 bits.
-    const post = { id: 2 ** 32 + this.posts.length, kind, pull, login, body, createdAt: new Date().toISOString() };
+    const post = { id: this.nextId++, kind, pull, login, body, createdAt: new Date().toISOString() };
     this.posts.push(post);
     return post;
+  }
+
+  /** A thread goes with its last comment. */
+  delete(...gone: Post[]): void {
+    for (const list of [this.posts, ...this.threads.map(({ posts }) => posts)])
+      list.splice(0, list.length, ...list.filter((post) => !gone.includes(post)));
+    this.threads.splice(0, this.threads.length, ...this.threads.filter(({ posts }) => posts.length > 0));
   }
 
   private async serve(request: IncomingMessage): Promise<{ status: number; body: unknown; headers?: object }> {
@@ -123,6 +139,13 @@ export class GitHubApi {
     if (this.sinceLimit++ >= this.burst) {
       this.sinceLimit = 0;
       throw new Refusal(403, "You have exceeded a secondary rate limit.", { "retry-after": "1" });
+    }
+    const resource = url.pathname === "/graphql" ? "graphql" : "rest";
+    if (this.hourly[resource]-- <= 0) {
+      const message = "API rate limit exceeded for installation ID 1.";
+      const limit = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": String(this.hourly.resetAt) };
+      if (resource === "rest") throw new Refusal(403, message, limit);
+      return { status: 200, headers: limit, body: { errors: [{ type: "RATE_LIMITED", message }] } };
     }
 
     const asked = `${method} ${url.pathname} ${body?.query ?? ""}`.trim();
@@ -181,19 +204,19 @@ export class GitHubApi {
       const files = this.files(pull, commit_id);
       for (const comment of comments) requireInDiff(comment, files);
       for (const posted of [{ body }, ...comments]) requireBody(posted.body);
-      const { id } = this.add("review", pull, BOT, body);
+      const { id } = this.add("review", pull, this.viewer, body);
       for (const { body, ...place } of comments as LineComment[]) {
-        const first = this.add("line", pull, BOT, body);
+        const first = this.add("line", pull, this.viewer, body);
         this.threads.push({ id: `THREAD_${first.id}`, isResolved: false, ...place, posts: [first] });
       }
       return { id, body };
     },
     [`POST ${REPO}/issues/{issue_number}/comments`]: ({ issue_number }, { body }) => ({
-      id: this.add("comment", Number(issue_number), BOT, body).id,
+      id: this.add("comment", Number(issue_number), this.viewer, body).id,
     }),
     [`POST ${REPO}/pulls/{pull_number}/comments/{comment_id}/replies`]: ({ pull_number, comment_id }, { body }) => {
       const { posts } = found(this.threads.find(({ posts }) => posts[0].id === Number(comment_id)));
-      posts.push(this.add("line", Number(pull_number), BOT, body));
+      posts.push(this.add("line", Number(pull_number), this.viewer, body));
       return { body };
     },
     [`PATCH ${REPO}/issues/comments/{comment_id}`]: ({ comment_id }, { body }) =>
@@ -204,7 +227,7 @@ export class GitHubApi {
   private edit(kind: Post["kind"], id: string | undefined, body: string): object {
     requireBody(body);
     const post = found(this.posts.find((known) => known.kind === kind && known.id === Number(id)));
-    Object.assign(post, { body, edit: { by: BOT, at: new Date().toISOString() } });
+    Object.assign(post, { body, edit: { by: this.viewer, at: new Date().toISOString() } });
     return { id: post.id, body };
   }
 
@@ -240,11 +263,15 @@ export class GitHubApi {
     const comment = (post: Post): object => ({
       ...{ id: nodeId(post), fullDatabaseId: String(post.id), body: post.body, url: urlOf(post) },
       ...{ author: actor(post.login), editor: post.edit && actor(post.edit.by) },
+      ...{ isMinimized: post.isMinimized === true, state: post.isPending ? "PENDING" : "SUBMITTED" },
       ...{ createdAt: post.createdAt, publishedAt: post.createdAt, lastEditedAt: post.edit?.at },
     });
     const thread = ({ id, isResolved, posts }: Thread): object => ({
       ...{ __typename: "PullRequestReviewThread", id, isResolved },
-      comments: connection(posts, comment),
+      comments: connection(
+        posts.filter(({ isPending, login }) => !isPending || login === this.viewer),
+        comment,
+      ),
     });
     const pullRequest = ({ number }: PullRequest): object => {
       const posts = this.posts.filter(({ pull }) => pull === number);
@@ -268,7 +295,7 @@ export class GitHubApi {
         };
       };
     const rootValue = {
-      viewer: { login: BOT },
+      viewer: { login: this.viewer },
       node: ({ id }: Json): object => {
         const pull = Object.values(this.pulls).find(({ node_id }) => node_id === id);
         return pull ? pullRequest(pull) : thread(found(this.threads.find((known) => known.id === id)));
