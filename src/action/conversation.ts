@@ -83,7 +83,7 @@ async function reply(talk: Talk, replies: Reply[]): Promise<boolean> {
   const byAgent = !replies[0]?.last.isIndependent;
   const requestFor = (some: Reply[]): ResumeRequest => ({
     byAgent,
-    replies: some.map(({ finding, text }) => ({ finding: finding.id, text })),
+    replies: some.map(({ finding, text, last }) => ({ finding: finding.id, text, from: last.writer })),
   });
   const expectAnswer = ({ finding: { key }, last: { comment, login, thread } }: Reply, round: number): void => {
     if (byAgent) state.replies[key] = (state.replies[key] ?? 0) + 1;
@@ -119,7 +119,7 @@ async function reply(talk: Talk, replies: Reply[]): Promise<boolean> {
 async function answerAsk(talk: Talk, request: Request<"answer">): Promise<boolean> {
   const { engine, id, inbox } = talk;
   const ask = request.wish.ask.toUpperCase();
-  const attachments = [{ name: `answer of ${request.login}`, bytes: Buffer.from(request.wish.text) }];
+  const attachments = [{ name: `answer of ${request.writer}`, bytes: Buffer.from(request.wish.text) }];
   // Whoever wrote it, a comment is hearsay: a quote of it withdraws no finding.
   const prepared = await prepare(talk, request, { ask, attachments, byAgent: true });
   if (prepared === null) return true;

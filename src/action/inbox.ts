@@ -10,6 +10,8 @@ import type { PullRecord } from "./record";
 interface Asking<Wanted> {
   comment: Comment;
   login: string;
+  /** The login with its standing, for the reviewers and the record. */
+  writer: string;
   thread: Thread | null;
   wish: Wanted;
   /** A maintainer who is not the pull request's author. */
@@ -65,7 +67,8 @@ export class Inbox {
         await github.mayWrite(login),
         login.toLowerCase() === pull.user.login.toLowerCase(),
       ];
-      const request: Request = { comment, login, thread, wish, isIndependent: mayWrite && !isAuthor };
+      const writer = `${login} (${isAuthor ? "author" : mayWrite ? "maintainer" : "outsider"})`;
+      const request: Request = { comment, login, writer, thread, wish, isIndependent: mayWrite && !isAuthor };
       if (isMessage(request)) {
         inbox[mayWrite || (isAuthor && job.isOn("REVIEW_FORKS")) ? "messages" : "waiting"].push(request);
       } else if (!mayWrite) {

@@ -25,7 +25,11 @@ test("from an objection with a suggestion, through a reply and that fix, to gree
   vendors.scripts.all = upholding;
   const replied = await forge.run(forge.reply("author", "The list is padded with a zero.\r\n"));
   assert.deepEqual([replied.code, replied.paid, forge.thread().isResolved], [1, 2, false]);
-  assert.match(vendors.calls.at(-1)?.prompt ?? "", /unverified: The list is padded with a zero\./);
+  assert.match(
+    vendors.calls.at(-1)?.prompt ?? "",
+    /reply of author \(author\), unverified: The list is padded with a zero\./,
+  );
+  assert.match(replied.summary, /- author \(author\) replied: The list is padded/);
   assert.match(lastIn(forge), /stands by it.*Nothing pads the list/s);
 
   const fix = forge.withSuggestion(forge.thread());

@@ -106,7 +106,7 @@ export type ReviewEvent =
   | { type: "findings_recalled"; findings: Finding[] }
   | { type: "finding_reopened"; finding: string; undone: string[] }
   | { type: "finding_marked"; finding: string; kind: Mark; reason: string }
-  | { type: "finding_replied"; finding: string; by: "user" | "agent" | "lead"; text: string }
+  | { type: "finding_replied"; finding: string; by: "user" | "agent" | "lead"; from?: string; text: string }
   | { type: "ask_waived"; ask: string }
   | { type: "file_waived"; path: string }
   | { type: "peer_excused"; peer: PeerId }

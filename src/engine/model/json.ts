@@ -71,5 +71,5 @@ export interface CommonFindingReport extends Omit<ClaimReport, "by" | "state"> {
   whyItStands: string | null;
   /** The exchange, in its order. */
   votes: VoteReport[];
-  replies: { by: "user" | "agent" | "lead"; text: string; round: number }[];
+  replies: { by: "user" | "agent" | "lead"; from?: string; text: string; round: number }[];
 }

@@ -109,7 +109,8 @@ export function changesBy(review: Review, event: Exclude<RecordedEvent, { type: 
         })),
       };
     case "finding_replied": {
-      const reply = { by: event.by, text: event.text, round: lastRound(review) };
+      const { by, from, text } = event;
+      const reply = { by, ...(from && { from }), text, round: lastRound(review) };
       return {
         findings: update(review.findings, event.finding, ({ replies = [] }) => ({ replies: [...replies, reply] })),
       };

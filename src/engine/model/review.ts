@@ -152,7 +152,7 @@ export interface Finding {
   claims: Claim[];
   votes: Vote[];
   /** What the user, their agent or a text's lead has said to its raisers, each after the round named. */
-  replies?: { by: "user" | "agent" | "lead"; text: string; round: number }[];
+  replies?: { by: "user" | "agent" | "lead"; from?: string; text: string; round: number }[];
   /** The reason that a person gave, or that of a remembered withdrawal. */
   dismissal: string | null;
   memory?: Memory;

@@ -72,7 +72,7 @@ const findings = z.array(
   z.object({
     ...{ id: text, origin: text, claims: z.array(claim), votes: z.array(vote), dismissal: maybeText },
     ...{ mark: z.object({ kind: mark, reason: text, at: number }).nullable(), settled: flag, carried: flag },
-    replies: z.array(z.object({ by: replier, text, round: number })).optional(),
+    replies: z.array(z.object({ by: replier, from: text.optional(), text, round: number })).optional(),
     memory: memory.optional(),
   }),
 );
@@ -243,7 +243,7 @@ const anyEvent = () =>
     eventOf("findings_recalled", { findings }),
     eventOf("finding_reopened", { finding: text, undone: texts }),
     eventOf("finding_marked", { finding: text, kind: mark, reason: text }),
-    eventOf("finding_replied", { finding: text, by: replier, text }),
+    eventOf("finding_replied", { finding: text, by: replier, from: text.optional(), text }),
     eventOf("ask_waived", { ask: text }),
     eventOf("file_waived", { path: text }),
     eventOf("peer_excused", { peer: text }),

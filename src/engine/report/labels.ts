@@ -129,9 +129,9 @@ export function exchangeOf(finding: FindingReport): { who: string; words: string
       words: vote.reason,
       citation: vote,
     })),
-    ...finding.replies.map(({ by, text, round }) => ({
+    ...finding.replies.map(({ by, from, text, round }) => ({
       at: round + 0.5,
-      who: { user: "You replied", agent: "Your agent replied", lead: "The lead replied" }[by],
+      who: `${from ?? { user: "You", agent: "Your agent", lead: "The lead" }[by]} replied`,
       words: text,
       citation: null,
     })),

@@ -17,7 +17,7 @@ export async function replyEvents(
   if (new Set(named).size < named.length) throw new UserError("A finding is named twice. Reply to each once.");
   const events: ReviewEvent[] = [];
   for (const [index, finding] of named.entries()) {
-    const text = replies[index]?.text.trim() ?? "";
+    const [text, from] = [replies[index]?.text.trim() ?? "", replies[index]?.from];
     requireLength("reply", text, LIMITS.reasonChars);
     if (text === "") throw new UserError(`The reply to ${finding.id} is empty. Say why the finding is wrong, or ask.`);
     if (stateOf(finding) !== "open") throw new UserError(`${finding.id} is ${stateOf(finding)} already.`);
@@ -31,6 +31,7 @@ export async function replyEvents(
       type: "finding_replied",
       finding: finding.id,
       by: byAgent ? "agent" : "user",
+      ...(from && { from }),
       text: await masker.maskAtOnce(text, null),
     });
   }

@@ -52,6 +52,8 @@ export interface ChangeRequest extends CommonRequest {
 export interface Reply {
   finding: string;
   text: string;
+  /** Who wrote it, where that is neither the user nor their agent. */
+  from?: string;
 }
 
 export interface ResumeRequest extends RunRequest {

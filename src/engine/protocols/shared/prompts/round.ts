@@ -93,8 +93,8 @@ function findingText(finding: ShownFinding, titlesOnly: boolean): string {
       ...(citation.anchor ? citationLines(citation).map((line) => `  ${line}`) : []),
     ]),
     ...replies.map(
-      ({ by, text }) =>
-        `  reply of ${by === "user" ? "the developer" : "the agent that wrote the change"}, unverified: ${indented(text)}`,
+      ({ by, from, text }) =>
+        `  reply of ${from ?? (by === "user" ? "the developer" : "the agent that wrote the change")}, unverified: ${indented(text)}`,
     ),
   ].join("\n");
 }
