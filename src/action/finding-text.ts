@@ -72,12 +72,14 @@ function grounds(finding: FindingReport): Block[] {
   return [prose(finding.detail, 5000), finding.rule && line(ruleLabel(finding.rule), 600)];
 }
 
-/** Who raised it, and what the others made of it. */
+/** Who raised it, and each reviewer's last word on it. */
 function support(finding: FindingReport): Block[] {
   const labels = finding.labels.filter((label) => label !== "still open");
   const by = [`Raised by ${listed(finding.raisedBy.map((peer) => line(peer)))}`, ...labels].join(" · ");
-  const votes = exchangeOf(finding).filter(({ citation }) => citation !== null);
-  const exchange = votes.map(({ who, words }) => `- ${line(who)}: ${line(words, 600)}`);
+  const votes = [...new Map(finding.votes.map((vote) => [vote.peer, vote])).values()];
+  const exchange = exchangeOf({ ...finding, votes, replies: [] }).map(
+    ({ who, words }) => `- ${line(who)}: ${line(words, 600)}`,
+  );
   return [
     finding.whyItStands && line(finding.whyItStands, 400),
     `<sub>${by}</sub>`,
@@ -96,16 +98,33 @@ export function inlineFinding(finding: FindingReport, lines: string[] | null): s
   return joined([heading(finding), ...grounds(finding), ...fix, ...support(finding)]);
 }
 
-/** With its place and its code, for where no diff shows them. */
-export function wholeFinding(finding: FindingReport, setting: Setting): string {
+function namedFinding(finding: FindingReport, setting: Setting): string {
   const problem = finding.problem === null ? "" : `: ${line(finding.problem)}`;
+  return `${heading(finding)}  \n${placeOf(finding, setting)}${problem}`;
+}
+
+/** With its place and its code, for where no diff shows them. */
+function wholeFinding(finding: FindingReport, setting: Setting): string {
   return joined([
-    `${heading(finding)}  \n${placeOf(finding, setting)}${problem}`,
+    namedFinding(finding, setting),
     ...grounds(finding),
     finding.quote !== "" && code(finding.quote),
     ...fixBlocks(finding),
     ...support(finding),
   ]);
+}
+
+/** Each is named before any is told in full, so that a long one does not crowd the others out. */
+export function findingsWithin(room: number, findings: FindingReport[], setting: Setting): string {
+  const gap = "\n\n---\n\n";
+  const names = findings.map((finding) => namedFinding(finding, setting));
+  let spare = room - names.reduce((sum, name) => sum + name.length + gap.length, 0);
+  const told = findings.map((finding, index) => {
+    const [name = "", whole] = [names[index], wholeFinding(finding, setting)];
+    spare -= whole.length - name.length;
+    return spare >= 0 ? whole : name;
+  });
+  return joined([fitted(told, room, gap), spare < 0 && "The job's summary, behind the status, has each in full."]);
 }
 
 /** `apart` are those of `all` that get no comment on their lines. */
@@ -117,8 +136,7 @@ export function reviewBody(all: Tracked[], apart: Tracked[], setting: Setting): 
   ];
   const opening = `**Cross Review** has ${count(all.length, "new finding")}. ${ways.filter(Boolean).join(" ")}`;
   const head = marked("review", apart.map(tagOf), opening);
-  const findings = apart.map((finding) => `---\n\n${wholeFinding(finding, setting)}`);
-  return joined([head, fitted(findings, LONGEST_BODY - head.length, "\n\n")]);
+  return joined([head, apart.length > 0 && "---", findingsWithin(LONGEST_BODY - head.length, apart, setting)]);
 }
 
 /** Each raiser's last word after a round. */

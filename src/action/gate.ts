@@ -83,7 +83,8 @@ async function attendTo(job: Job, github: GitHub, git: Git, pull: PullRequest, c
   const run: Run = { job, git, pull, inbox, record };
   const [held, status] = [whyHeld(job, pull, commentId !== ""), await github.status(pull)];
   // An outsider's comment, or an edit of a fork's pull request, must not undo a commit's verdict or buy another.
-  const isNew = held === null && (commentId === "" || !record.covers(pull));
+  const hasMoved = record.state.reviewed !== null && !record.covers(pull);
+  const isNew = held === null && (commentId === "" || hasMoved);
   const hasWork = (status ?? "pending") === "pending" || inbox.messages.length > 0 || isRerun || isNew;
 
   let code = 0;

@@ -16,7 +16,7 @@ export interface Placement {
 function hunksOf(patch: string): Hunk[] {
   const hunks: Hunk[] = [];
   const next = { old: 0, new: 0 };
-  for (const row of patch.split(/\r?\n/)) {
+  for (const row of patch.split(/\r?\n|\r$/)) {
     const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(row) ?? [];
     if (oldStart !== undefined) {
       hunks.push({ old: new Map(), new: new Map() });

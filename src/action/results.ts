@@ -36,10 +36,13 @@ export function annotateFindings(job: Job, { findings }: Report): void {
 }
 
 export function publish(job: Job, report: Report): void {
-  const whole = renderReport(report, "markdown");
-  const summary = Buffer.byteLength(whole) < LARGEST_SUMMARY_BYTES ? whole : renderReport(report, "summary");
+  // The engine's next steps are those of a terminal.
+  const shown = { ...report, nextSteps: [] };
+  const steps = waysOut(report);
+  const whole = renderReport(shown, "markdown");
+  const summary = Buffer.byteLength(whole) < LARGEST_SUMMARY_BYTES ? whole : renderReport(shown, "summary");
   const sarif = join(job.env.RUNNER_TEMP ?? "", "cross-review.sarif");
   writeFileSync(sarif, sarifForGitHub(report));
-  appendFileSync(job.env.GITHUB_STEP_SUMMARY ?? "", `${summary}\n${waysOut(report)}\n`);
+  appendFileSync(job.env.GITHUB_STEP_SUMMARY ?? "", `${summary}\n${steps && `## Next\n\n${steps}\n`}`);
   job.setOutputs({ outcome: outcomeOf(report), sarif });
 }

@@ -1,7 +1,7 @@
 // The one comment that says how the review stands. The same review gives the same text, so a re-run edits nothing.
 import { count, formatCost, formatUsd, type NextStep, type Report, STATUS_LABELS } from "../engine";
 import { marked } from "./discussion";
-import { fileLink, isLesser, placeOf, type Setting, wholeFinding, withoutAddress } from "./finding-text";
+import { fileLink, findingsWithin, isLesser, placeOf, type Setting, withoutAddress } from "./finding-text";
 import type { Tracked } from "./identity";
 import { fitted, folded, joined, LONGEST_BODY, line } from "./markdown";
 
@@ -65,13 +65,13 @@ function notRead({ files }: Report): string[] {
   ];
 }
 
-function footer(report: Report, { commit, totalUsd }: Standing): string {
+function footer(report: Report, { totalUsd }: Standing): string {
   const peers = report.peers.map(({ id, model, status }) =>
     line(`${id} (${model}): ${STATUS_LABELS[status].toLowerCase()}`),
   );
   const total = totalUsd > report.costUsd ? `, ${formatUsd(totalUsd)} for the pull request so far` : "";
   const cost = line(`cost ${formatCost(report, report.ceilingUsd)}${total}`);
-  return `<sub>${[`Commit ${commit.slice(0, 7)}`, ...peers, cost].join(" · ")}</sub>`;
+  return `<sub>${[...peers, cost].join(" · ")}</sub>`;
 }
 
 export function summaryOf(report: Report, findings: Tracked[], standing: Standing): string {
@@ -91,7 +91,8 @@ export function summaryOf(report: Report, findings: Tracked[], standing: Standin
   const reasons = report.reasons.map((reason) => item(line(withoutAddress(reason), 1000)));
 
   const above = joined([
-    `### Cross Review · ${report.nothingToReview ? "Nothing to review" : line(report.headline)}`,
+    // It stays as it is while a newer commit waits for its review.
+    `### Cross Review of ${standing.commit.slice(0, 7)} · ${report.nothingToReview ? "Nothing to review" : line(report.headline)}`,
     fitted(reasons, 6000),
     report.overview && `**What it does:** ${line(report.overview, 1800)}`,
     readFirst(report, standing),
@@ -109,8 +110,7 @@ export function summaryOf(report: Report, findings: Tracked[], standing: Standin
     folded(count(closed.length, "closed finding"), fitted(closed.map(row), 4000)),
     footer(report, standing),
   ]);
-  const details = lesser.map((finding) => `---\n\n${wholeFinding(finding, standing)}`);
   const room = LONGEST_BODY - above.length - below.length;
-  const middle = folded(count(lesser.length, "lesser finding"), fitted(details, room, "\n\n"));
+  const middle = folded(count(lesser.length, "lesser finding"), findingsWithin(room, lesser, standing));
   return marked("summary", [], joined([above, middle, below]));
 }

@@ -52,7 +52,7 @@ test("a gate that may not comment annotates an objection, which stays through ev
   // GitHub keeps only a step's first ten errors.
   assert.match(lines[0] ?? "", /^::error::Changes requested/);
   assert.match(first.summary, /Past the end.*\/cross-review dismiss/s);
-  assert.doesNotMatch(first.summary, /(?<!\\)<img/);
+  assert.doesNotMatch(first.summary, /(?<!\\)<img|review again/);
   const { results } = JSON.parse(readFileSync(first.outputs.sarif ?? "", "utf8")).runs[0];
   assert.deepEqual([results.length, results[0].locations[0].physicalLocation.region.startLine], [1, 3]);
 

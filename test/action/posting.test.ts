@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import MarkdownIt from "markdown-it";
+import { placementOf } from "../../src/action/placement";
+import type { FindingReport } from "../../src/engine";
 import { ERROR, FAILURE, FIXED_LINE, Forge, pushed, SUCCESS } from "../support/github";
 import { BOT, SITE } from "../support/github-api";
 import { CHANGED_LINE, cartSource, FILE, finding, notReady, ready, SOUND_LINE, vote, voting } from "../support/replies";
@@ -67,6 +69,18 @@ test("each finding stands where GitHub takes it, and a suggestion commits exactl
   assert.deepEqual([forced.paid, forced.writes, forge.said("review").length], [0, 1, 1]);
 });
 
+test("a fix across two hunks is no suggestion, and one on the last line of a CRLF file is", () => {
+  const patch = "@@ -1,2 +1,2 @@\n-was\r\n+one\r\n two\r\n@@ -4,2 +4,2 @@\n four\r\n-was\r\n+five\r";
+  const placed = (line: number, ...replaced: string[]): unknown[] => {
+    const place = { line, endLine: line + replaced.length - 1 };
+    const cited = { path: "a.txt", side: "new", ...place } as FindingReport;
+    const placement = placementOf(cited, patch, { ...place, replaced, lines: ["fixed"] });
+    return [placement?.place.start_line, placement?.place.line, placement?.lines];
+  };
+  assert.deepEqual(placed(1, "one", "two", "three", "four"), [1, 2, null]);
+  assert.deepEqual(placed(5, "five"), [undefined, 5, ["fixed"]]);
+});
+
 test("what a model wrote is inert and fits, however much of it there is", async (t) => {
   const forge = await Forge.withPull(t);
   const { repo, vendors } = forge.world;
@@ -98,7 +112,9 @@ test("what a model wrote is inert and fits, however much of it there is", async 
     assert.doesNotMatch(html.replace(/<[^>]*>/g, ""), /#12|GH-12|deadbeef1/);
   }
   assert.match(markdown.render(forge.thread().posts[0].body), /<code>a &lt; b<\/code>/);
-  assert.match(forge.summary, /has \d+ more\.\s+<\/details>\s+<sub>/);
+  assert.match(forge.summary, /has each in full\.\s+<\/details>\s+<sub>/);
+  const named = forge.api.posts.flatMap(({ body }) => body.match(/^\*\*F\d+ /gm) ?? []);
+  assert.deepEqual([named.length, new Set(named).size], [90, 90]);
   assert.equal((await forge.run()).writes, 0);
 });
 
