@@ -253,10 +253,7 @@ test("findings in the code", async (t) => {
     assert.match(onDisk(TIDIED_ON_SAVE), /BIGINT[\s\S]*\n\n$/);
     await editor.screenshot("all-applied");
     await page.keyboard.press("Control+Z");
-    await page
-      .locator(".activitybar")
-      .getByRole("tab", { name: new RegExp(`${revisions.length} unsaved files`) })
-      .waitFor();
+    await until(async () => (await page.locator(".tab.dirty").count()) === revisions.length);
     await editor.command("File: Save All Files");
     await until(() => isOnDisk("before", repo.path(TIDIED_ON_SAVE)));
     repo.write({ [TIDIED_ON_SAVE]: revisions.find(({ file }) => file.endsWith(".sql"))?.before ?? "" });
@@ -366,12 +363,13 @@ test("findings in the code", async (t) => {
     "the findings come back after a reload, a deleted file's too, until they are hidden",
     async () => {
       rmSync(repo.path("docs/refunds.md"));
+      repo.write({ [CROWDED]: onDisk().replace(".sort(", ".toSorted(") });
       await editor.reload();
       await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
       await page.getByPlaceholder(/^Filter \(e\.g\. text/).fill("gone;");
       await problem(/The guide promises.*its code has changed or is gone/).waitFor();
       await page.getByPlaceholder(/^Filter \(e\.g\. text/).fill("applied;");
-      await problem(/Debug output is left in \(fix applied/).waitFor();
+      await problem(/'sort' mutates the caller's array \(fix applied/).waitFor();
       await run("This review…", "Hide findings in the code");
       await problem(/raised by/)
         .first()
