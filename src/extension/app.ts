@@ -27,6 +27,7 @@ import type { Parts } from "./parts";
 import { saveUserSetting, userSetting } from "./settings";
 import { watchActiveDocument } from "./spec/choose-document";
 import { unsavedText } from "./spec/files";
+import { followDocuments } from "./spec/follow";
 import { SpecLenses } from "./spec/lenses";
 import { ProposedEdits } from "./spec/proposed-edits";
 import { watchUntitled } from "./spec/untitled";
@@ -65,6 +66,7 @@ export function startApp(context: vscode.ExtensionContext): App {
   const engine: Engine = openEngine({
     author: () => author.current,
     tellPerson: (needed) => void askUserToAct(parts, needed),
+    isEditor: true,
     env: process.env,
     editorSetting: userSetting,
     saveEditorSetting: saveUserSetting,
@@ -87,6 +89,7 @@ export function startApp(context: vscode.ExtensionContext): App {
   const panel = own(new ReviewPanel(needs));
   own(new BudgetMeter(engine, author, changes.event));
   own(reviewsView(engine, changes.event));
+  own(followDocuments(engine));
   own(reviewersView(engine, changes.event));
   own(watchEndpoints(engine));
   const inCode = own(new FindingsInCode({ ...needs, memory: context.workspaceState, onShow: panel.onShow }));

@@ -26,7 +26,7 @@ async function sendReply(parts: Parts, id: string, finding: string, text: string
       isStored = true;
       stored();
     };
-    runToEnd(parts, prepared, { preserveFocus: true, onStart })
+    runToEnd(parts, prepared, { onStart })
       .then(() => {
         if (!isStored) throw new UserError("Your reply was not sent.");
         return tellOfReply(parts.engine.report(id), finding);
