@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { diffArrays } from "diff";
 import * as vscode from "vscode";
 import { type Revision, UserError } from "../engine";
@@ -13,9 +14,11 @@ const REWRITING_ON_SAVE = [
   "files.insertFinalNewline",
 ];
 
+const [RELOAD_MS, LOOK_MS] = [3000, 50];
+
 /** One edit of all the documents, and so one step to undo. The editor keeps their line endings and encodings. */
 export async function writeRevisions(revisions: Revision[]): Promise<void> {
-  const documents = await Promise.all(revisions.map(({ file }) => vscode.workspace.openTextDocument(uriOf(file))));
+  const documents = await Promise.all(revisions.map(upToDate));
   const edit = new vscode.WorkspaceEdit();
   const toSave: vscode.TextDocument[] = [];
   for (const [index, document] of documents.entries()) {
@@ -32,11 +35,24 @@ export async function writeRevisions(revisions: Revision[]): Promise<void> {
   for (const document of toSave.filter(isRewrittenOnSave)) await saveAsItIs(document);
 }
 
+/** A document in no tab can have missed a change on the disk. Showing it has the editor read it again, some time later. */
+async function upToDate({ file, before }: Revision): Promise<vscode.TextDocument> {
+  const document = await vscode.workspace.openTextDocument(uriOf(file));
+  const lags = (): boolean => !document.isDirty && document.getText() !== withLineBreaksOf(document, before);
+  if (lags())
+    await vscode.window.showTextDocument(document, { viewColumn: codeColumn(), preserveFocus: true, preview: false });
+  for (let waited = 0; lags() && waited < RELOAD_MS; waited += LOOK_MS) await setTimeout(LOOK_MS);
+  return document;
+}
+
+function withLineBreaksOf({ eol }: vscode.TextDocument, text: string): string {
+  return text.replace(/\r\n?|\n/g, eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n");
+}
+
 /** Only the lines that differ, which leaves the cursor, the folds and the threads alone. */
 function editsOf(document: vscode.TextDocument, { file, ...texts }: Revision): vscode.TextEdit[] {
-  const lineBreak = document.eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n";
   const [before = [], after = []] = [texts.before, texts.after].map((text) =>
-    text.replace(/\r\n?|\n/g, lineBreak).split(/(?<=\n)/),
+    withLineBreaksOf(document, text).split(/(?<=\n)/),
   );
   if (document.getText() !== before.join(""))
     throw new UserError(`${basename(file)} has just changed, so nothing was written. Look at the edits again.`);

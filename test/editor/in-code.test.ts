@@ -28,6 +28,7 @@ test("findings in the code", async (t) => {
     settings: {
       // No language server starts for Java.
       "files.associations": { "*.{ts,js,css}": "java" },
+      "editor.stickyScroll.enabled": false,
       "[sql]": { "files.trimFinalNewlines": true },
     },
   });
@@ -143,6 +144,7 @@ test("findings in the code", async (t) => {
       await isShown("unanimous");
       await thread("unanimous").getByText("6 agree").waitFor();
       await editor.onScreen(thread("unanimous").getByText("+ for (const item of items)"));
+      await editor.onScreen(line("job.record(9);"));
       await editor.screenshot("thread");
       await thread("unanimous")
         .getByText(/^Show \d+ more/)

@@ -88,7 +88,10 @@ export function commentsOf(marker: Marker, isWhole: boolean): vscode.Comment[] {
   const reports = finding.reports
     .filter(({ title, detail }) => title !== finding.title || detail !== finding.detail)
     .map((report) => comment(report.by, reportMarkdown(report), report.severity));
-  const entries = exchangeOf(finding);
+  // A reviewer that is asked for a missing quote can say the same again.
+  const entries = exchangeOf(finding).filter(
+    ({ who, words }, index, all) => who !== all[index + 1]?.who || words !== all[index + 1]?.words,
+  );
   const exchange = entries.map(({ who, words }) => {
     // Such as "claude upheld it in round 2".
     const [, name = who, deed] = /^(Your agent|\S+) (.*)$/.exec(who) ?? [];

@@ -9,6 +9,7 @@ import { chooseFinding } from "./choose";
 
 /** A thread hangs below its lines, so of a longer quote only the end is brought into view. */
 const MOST_LINES_ABOVE = 10;
+const CONTEXT_LINES = 3;
 
 export function isPanelActive(): boolean {
   return codeColumn() !== vscode.window.tabGroups.activeTabGroup.viewColumn;
@@ -33,7 +34,10 @@ export async function visit(parts: Parts, target: string, preserveFocus: boolean
   const editor = inDiff
     ? vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString())
     : await vscode.window.showTextDocument(uri, options);
-  const top = Math.max(range.start.line - (inDiff ? 1 : 0), range.end.line - MOST_LINES_ABOVE, 0);
+  // With sticky scroll, the editor leaves room above by itself. Removed lines lie above their line.
+  const isSticky = vscode.workspace.getConfiguration("editor", editor?.document).get("stickyScroll.enabled") === true;
+  const above = (isSticky ? 0 : CONTEXT_LINES) + (inDiff ? 1 : 0);
+  const top = Math.max(range.start.line - above, range.end.line - MOST_LINES_ABOVE, 0);
   editor?.revealRange(new vscode.Range(top, 0, top, 0), vscode.TextEditorRevealType.AtTop);
 }
 
