@@ -85,7 +85,6 @@ export function startable(prepared: PreparedReview): PreparedReview {
 }
 
 interface RunOptions {
-  preserveFocus?: true;
   /** That of a new review, whose panel can still be another. */
   request?: AnyRequest;
   /** Called once what the run brings, such as a reply, is stored. */
