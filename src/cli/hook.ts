@@ -60,7 +60,7 @@ async function answerOf(engine: Engine, { operands: [event], options }: Invocati
   return engine.answerStop({
     ...{ since, deadline, terms: { author, peers, maxCostUsd, maxRounds } },
     stop: options.repo === undefined ? stop : { ...stop, folders: [options.repo] },
-    command: shellCommandFor(engine.dataDir, join(__dirname, "..")),
+    command: shellCommandFor(stop.dialect, engine.dataDir, join(__dirname, "..")),
     startReview: (caller) => startDetached(caller, stop.model ?? "unknown"),
   });
 }

@@ -7,6 +7,7 @@ import { parse } from "jsonc-parser";
 import { CODING_AGENTS, type SetupPlan } from "../../src/engine";
 import { appendTo, removeAt } from "../../src/engine/app/agent-setup/json-edit";
 import type { SetupRequest } from "../../src/engine/app/agent-setup/plan";
+import { shellWords } from "../../src/engine/app/agent-setup/shell-command";
 import { Repository } from "../support/repository";
 import { PROJECT, World } from "../support/world";
 
@@ -194,4 +195,10 @@ test("a link to nothing fails the whole set-up, and undoing leaves a linked skil
   assert.match(readFileSync(join(world.dataDir, "agent-setup.json"), "utf8"), /SKILL.md/);
   plan("claude", { undo: true }).write();
   assert.equal(read(".claude/skills/cr/SKILL.md"), read("skill.md"));
+});
+
+test("on Windows, a program whose path needs quotes is started as the agent's shell wants it", () => {
+  const paths = ["C:\\Program Files\\node.exe", "C:\\it's\\cli.js"];
+  assert.equal(shellWords(paths, "powershell", "win32"), "& 'C:/Program Files/node.exe' 'C:/it''s/cli.js'");
+  assert.equal(shellWords(paths, "sh", "win32"), "'C:/Program Files/node.exe' 'C:/it'\\''s/cli.js'");
 });

@@ -22,7 +22,7 @@ import { Draft, saveAll } from "./draft";
 import { JsonSettings } from "./json-settings";
 import { Launcher } from "./launcher";
 import { Receipt } from "./receipt";
-import { shellWord } from "./shell-command";
+import { shellWords } from "./shell-command";
 import { TomlServers } from "./toml-servers";
 
 const OUR_HOOK =
@@ -193,7 +193,7 @@ class Setup {
     const { stopEvent, hooksVersion, hookNote, windowsShell } = this.agent;
     const file = this.files.hooks;
     const settings = new JsonSettings(this.draftOf(file), this.receipt);
-    const program = shellWord(this.launcher.path, windowsShell);
+    const program = shellWords([this.launcher.path], windowsShell);
     const place = this.placeOfHook(settings);
     if (place !== null) {
       if (!JSON.stringify(settings.at(place)).includes(JSON.stringify(program).slice(1, -1)))
