@@ -28,10 +28,10 @@ export function canApply(report: Report, work: WorkState | null, finding: Findin
   );
 }
 
-export function actionsOf({ report, work }: Worklist, finding: FindingReport): Action[] {
+export function actionsOf({ report, work, runOn }: Worklist, finding: FindingReport): Action[] {
   if (!isInEditor) return [];
   const { id, state, fate, raisedBy, remembered } = finding;
-  const on = (command: PageCommand): (() => void) => run(command, `${report.id}/${id}`);
+  const on = (command: PageCommand) => (): void => runOn(finding, command);
   const [applies, changeable] = [canApply(report, work, finding), isChangeable(report)];
   const mayReply = changeable && !report.pipeline && state === "open" && !raisedBy.includes("engine");
   const maySettle = changeable && fate !== undefined && state !== "withdrawn" && state !== "fixed";

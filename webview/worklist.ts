@@ -1,7 +1,7 @@
 // Which finding is open, and the ways to another. The editor's threads show the same one.
 import { useEffect } from "preact/hooks";
-import type { FindingReport, Report, WorkState } from "../src/extension/panel/messages";
-import { isInEditor, request, send } from "./bridge";
+import type { FindingReport, PageCommand, Report, WorkState } from "../src/extension/panel/messages";
+import { isInEditor, request, run, send } from "./bridge";
 import { draftOf } from "./draft";
 import { passing } from "./filters";
 import { findingsOf, type Group, grouped } from "./order";
@@ -20,19 +20,26 @@ export interface Worklist {
   show(finding: FindingReport): void;
   /** Takes the keyboard to its code. */
   openCode(finding: FindingReport): void;
+  /** Runs a command once the code is shown, which would otherwise come to lie over what the command opens. */
+  runOn(finding: FindingReport, command: PageCommand): void;
   step(by: 1 | -1): void;
 }
 
 /** The finding whose code is to be shown next. While there is one, the editor's current finding lags behind. */
 let heading: string | null = null;
 
-/** One at a time, and only the last of a quick run of keys. */
-async function showBeside(target: string): Promise<void> {
+let arrival = Promise.resolve();
+
+function showBeside(target: string): void {
   const isBusy = heading !== null;
   heading = target;
-  if (isBusy) return;
+  if (!isBusy) arrival = catchUp();
+}
+
+/** One at a time, and only the last of a quick run of keys. */
+async function catchUp(): Promise<void> {
   for (let shown = ""; shown !== heading; ) {
-    shown = heading;
+    shown = heading ?? "";
     await request({ command: "showFinding", target: shown, keepFocus: true });
   }
   heading = null;
@@ -61,13 +68,14 @@ export function useWorklist(report: Report, work: WorkState | null): Worklist {
   const hasThread = ({ id }: FindingReport): boolean => work?.places[id] !== undefined;
   const show = (finding: FindingReport): void => {
     changeView({ tab: "Findings", open: finding.id, visits: view().visits + 1 });
-    if (isInEditor && hasThread(finding)) void showBeside(`${report.id}/${finding.id}`);
+    if (isInEditor && hasThread(finding)) showBeside(`${report.id}/${finding.id}`);
     else send({ type: "select", review: report.id, finding: finding.id });
   };
+  const runOn: Worklist["runOn"] = ({ id }, command) => void arrival.then(run(command, `${report.id}/${id}`));
   return {
-    ...{ report, work, groups, open, show },
+    ...{ report, work, groups, open, show, runOn },
     openCode(finding) {
-      if (hasThread(finding)) send({ type: "command", command: "showFinding", target: `${report.id}/${finding.id}` });
+      if (hasThread(finding)) runOn(finding, "showFinding");
       else if (finding.line !== null) openCitation(finding);
     },
     step(by) {

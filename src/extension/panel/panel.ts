@@ -113,6 +113,8 @@ export class ReviewPanel implements vscode.Disposable {
       panel.onDidChangeViewState(() => {
         if (panel.visible && !wasVisible) this.staleCheck = this.checkStale();
         wasVisible = panel.visible;
+        // A moved tab is a preview, which the next file would replace, and what was typed in it too.
+        if (panel.active) void vscode.commands.executeCommand("workbench.action.keepEditor");
       }),
       panel.webview.onDidReceiveMessage((message) => this.receive(readMessage(message)).catch(showError)),
       onChange(() => this.send()),
