@@ -29,6 +29,7 @@ test("findings in the code", async (t) => {
       // No language server starts for Java.
       "files.associations": { "*.{ts,js,css}": "java" },
       "editor.stickyScroll.enabled": false,
+      "files.watcherExclude": { "**/migrations/**": true },
       "[sql]": { "files.trimFinalNewlines": true },
     },
   });
@@ -258,8 +259,11 @@ test("findings in the code", async (t) => {
     await until(async () => (await page.locator(".tab.dirty").count()) === revisions.length);
     await editor.command("File: Save All Files");
     await until(() => isOnDisk("before", repo.path(TIDIED_ON_SAVE)));
-    repo.write({ [TIDIED_ON_SAVE]: revisions.find(({ file }) => file.endsWith(".sql"))?.before ?? "" });
+    await page.locator(".tab.dirty").first().waitFor({ state: "detached" });
     await editor.command("View: Close All Editors");
+    await page.locator(".tab").first().waitFor({ state: "detached" });
+    // The editor does not watch this file, and still holds its old text.
+    repo.write({ [TIDIED_ON_SAVE]: revisions.find(({ file }) => file.endsWith(".sql"))?.before ?? "" });
 
     await editor.open(CROWDED);
     await editor.goToLine(1);
