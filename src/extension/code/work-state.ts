@@ -1,7 +1,7 @@
 // How far the user is with a review's findings. The panel's page gets it too, so this file holds only types.
 import type { PlacedFinding } from "../../engine";
 
-export type LivePlace = Pick<PlacedFinding, "line" | "endLine" | "gone" | "fix" | "refusal">;
+export type LivePlace = Pick<PlacedFinding, "line" | "endLine" | "gone" | "fix" | "refusal" | "fixRows">;
 
 export interface WorkState {
   /** The id of the finding that the keys act on, and whose thread is open. */

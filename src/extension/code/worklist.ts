@@ -72,9 +72,9 @@ export class Worklist implements vscode.Disposable {
 
   /** Of every review that stands in the code. */
   setPlaces(reviews: [id: string, findings: PlacedFinding[]][]): void {
-    const entryOf = ({ finding, line, endLine, gone, fix, refusal }: PlacedFinding): [string, LivePlace] => [
+    const entryOf = ({ finding, line, endLine, gone, fix, refusal, fixRows }: PlacedFinding): [string, LivePlace] => [
       finding.id,
-      { line, endLine, gone, fix, refusal },
+      { line, endLine, gone, fix, refusal, fixRows },
     ];
     const places = Object.fromEntries(reviews.map(([id, findings]) => [id, Object.fromEntries(findings.map(entryOf))]));
     if (JSON.stringify(places) === JSON.stringify(this.places)) return;
