@@ -12,6 +12,12 @@ import { Button, Link, Notice, PlaceLink } from "./parts";
 import { Lineage } from "./pipeline";
 import type { Worklist } from "./worklist";
 
+/** The editor knows the file, and so the whole lines that a fix would write, without any that it only repeats. */
+function sidesOf(rows: string[]): { before: string; after: string } {
+  const without = (sign: string): string => rows.flatMap((row) => (row[0] === sign ? [] : row.slice(1))).join("\n");
+  return { before: without("+"), after: without("-") };
+}
+
 /** All of a finding that lies below its title. */
 export function OpenFinding({ list, finding }: { list: Worklist; finding: FindingReport }): VNode {
   const { report, work } = list;
@@ -50,7 +56,7 @@ export function OpenFinding({ list, finding }: { list: Worklist; finding: Findin
       {fix !== null && state === "open" && edits.length === 0 ? (
         <figure>
           <figcaption class="small">{place?.fix === "applied" ? "Applied fix" : "Suggested fix"}</figcaption>
-          <Diff before={quote} after={fix} {...source} />
+          <Diff {...(place?.fixRows.length ? sidesOf(place.fixRows) : { before: quote, after: fix })} {...source} />
         </figure>
       ) : finding.side === "old" ? (
         <Diff before={quote} after="" {...source} />

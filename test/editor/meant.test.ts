@@ -156,6 +156,7 @@ test("the editor sends and writes what the user means", async (t) => {
     await openFinding(panel, gap.title);
     assert.equal(await panel.getByText(/Preview fix|rest unchanged/).count(), 0);
     await openFinding(panel, "Loop reads past the end");
+    assert.deepEqual(await panel.locator(".line-added").allTextContents(), [SOUND_LINE]);
     await editor.click("Preview fix");
     await proposed("i < items.length").waitFor();
     await editor.screenshot("meant-fix");

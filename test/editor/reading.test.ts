@@ -178,6 +178,8 @@ test("a long review in the panel", async (t) => {
       await editor.headline(/^Changes requested/);
       await page.keyboard.press("ArrowDown");
       await editor.cursorAt(2);
+      await panel.locator("h1").click();
+      await page.locator(".tab .italic", { hasText: /^Cross Review$/ }).waitFor({ state: "detached" });
     },
   );
 
