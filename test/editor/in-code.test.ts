@@ -267,7 +267,7 @@ test("findings in the code", async (t) => {
 
     await editor.open(CROWDED);
     await editor.goToLine(1);
-    await page.keyboard.insertText("// unsaved\n");
+    await page.keyboard.insertText("unsaved;\n");
     await previewAll();
     await page.getByRole("button", { name: "Apply what is shown" }).click();
     await until(() => isOnDisk("after", repo.path(CROWDED)));
@@ -278,7 +278,7 @@ test("findings in the code", async (t) => {
     await isShown("queries");
     await editor.open(CROWDED);
     await page.keyboard.press("Control+S");
-    await until(() => onDisk() === `// unsaved\n${reviewed}`);
+    await until(() => onDisk() === `unsaved;\n${reviewed}`);
     await editor.clearNotifications();
   });
 
