@@ -11,7 +11,7 @@ import { isNotation } from "./fix-notation";
 /** Models also give an empty fix when they have none, so removing takes a word. */
 const DELETE = "[delete]";
 
-export const FIX_RULE = `"fix" is written into the file in place of exactly the quote: give the whole new text, with no advice, no fence around it and nothing left out. Give "${DELETE}" to remove the quote, and null if you have no such text.`;
+export const FIX_RULE = `"fix" is written into the file in place of exactly the quote: give the whole new text, with no advice, no fence around it and nothing left out. Give "${DELETE}" to remove the quote. Give a fix whenever rewriting a few lines in one place mends the defect, and quote all of those lines; else null.`;
 
 const FENCE = /^[ \t]*(?:```|~~~)/;
 const HAS_TEMPLATE_LITERALS = /\.([cm]?[jt]sx?|vue|svelte|astro|html?)$/i;
