@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, UserError } from "../../base/errors";
+import { codeOf, fileProblem, UserError } from "../../base/errors";
 import { replaceFile } from "../../base/replace-file";
 
 const BOM = "\uFEFF";
@@ -13,7 +13,7 @@ function read(file: string): string | null {
     bytes = readFileSync(file);
   } catch (error) {
     if (codeOf(error) === "ENOENT") return null;
-    throw new UserError(`${file} cannot be read (${codeOf(error)}), so nothing was written. Check it.`);
+    throw new UserError(`${file} cannot be read (${fileProblem(error)}), so nothing was written. Check it.`);
   }
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new UserError(`${file} is not UTF-8 text, so nothing was written. Save it as UTF-8.`);
@@ -82,7 +82,7 @@ export function saveAll(drafts: readonly Draft[]): void {
     } catch (error) {
       const left = saved.filter(cannotRestore).map(({ file }) => file);
       const outcome = left.length === 0 ? "so nothing was changed" : `and ${left.join(", ")} could not be put back`;
-      throw new UserError(`${draft.file} cannot be written (${codeOf(error)}), ${outcome}. Check it.`);
+      throw new UserError(`${draft.file} cannot be written (${fileProblem(error)}), ${outcome}. Check it.`);
     }
   }
 }

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import * as z from "zod";
 import { decodeText, splitLines } from "../../base/bytes";
-import { codeOf, nullIfUserError, UserError } from "../../base/errors";
+import { fileProblem, nullIfUserError, UserError } from "../../base/errors";
 import type { FileDiff, GitTarget } from "../../model/subject";
 import { parseSettingsFile } from "../../settings/json-file";
 import { readValue } from "../../settings/values";
@@ -103,7 +103,7 @@ export async function readCases(folder: string, repository: () => Promise<Reposi
     files = readdirSync(folder).sort();
   } catch (error) {
     throw new UserError(
-      `${folder} cannot be read (${codeOf(error)}). Name a folder of cases, or build one from the repository's history.`,
+      `${folder} cannot be read (${fileProblem(error)}). Name a folder of cases, or build one from the repository's history.`,
     );
   }
   const nameOf = (file: string): string => file.replace(/\.\w+$/, "");

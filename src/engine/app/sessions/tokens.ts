@@ -3,7 +3,7 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { decodeText, sha256 } from "../../base/bytes";
-import { codeOf, UserError } from "../../base/errors";
+import { codeOf, fileProblem, UserError } from "../../base/errors";
 import { PEER_IDS } from "../../model/catalog";
 import { isRecord, parseSettingsFile } from "../../settings/json-file";
 
@@ -48,7 +48,7 @@ export class Tokens {
       place(draft, this.file);
     } catch (error) {
       if (codeOf(error) !== "EEXIST")
-        throw new UserError(`${this.file} cannot be written (${codeOf(error)}). Check its folder.`);
+        throw new UserError(`${this.file} cannot be written (${fileProblem(error)}). Check its folder.`);
     } finally {
       rmSync(draft, { force: true });
     }

@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs";
 import { link, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { codeOf, messageOf } from "../../base/errors";
+import { fileProblem, messageOf } from "../../base/errors";
 import { OWN_GROUP, superviseTree } from "../../base/processes";
 import type { CliEntry } from "../../model/catalog";
 import { PeerError } from "../../model/problem";
@@ -149,7 +149,10 @@ export async function linkHome(home: string, into: string, names: string[]): Pro
     await mkdir(dirname(join(into, name)), { recursive: true });
     if (!existsSync(join(home, name))) continue;
     await makeLink(resolve(home, name), join(into, name)).catch((error) => {
-      throw new PeerError("rejected", `could not be started apart from your global instructions (${codeOf(error)})`);
+      throw new PeerError(
+        "rejected",
+        `could not be started apart from your global instructions (${fileProblem(error)})`,
+      );
     });
   }
   return into;
