@@ -118,6 +118,7 @@ test("findings in the code", async (t) => {
       );
       await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
       await page.getByPlaceholder(/^Filter \(e\.g\. text/).fill("cart.ts");
+      await page.getByText(/^Showing 7 of/).waitFor();
       await problem(/'total' reads one item past the end of the cart \(raised by codex\).*Ln 14,/).click();
       await thread("unanimous").waitFor();
       await editor.screenshot("problems");

@@ -15,8 +15,20 @@ export function isPanelActive(): boolean {
   return codeColumn() !== vscode.window.tabGroups.activeTabGroup.viewColumn;
 }
 
+let lastVisit: Promise<void> = Promise.resolve();
+
+/** A visit that is under way would cover whatever is opened meanwhile. */
+export function visitEnded(): Promise<void> {
+  return lastVisit.catch(() => {});
+}
+
 /** Makes a finding the current one, and puts its lines on screen with its thread below them. */
-export async function visit(parts: Parts, target: string, preserveFocus: boolean): Promise<void> {
+export function visit(parts: Parts, target: string, preserveFocus: boolean): Promise<void> {
+  lastVisit = bringIntoView(parts, target, preserveFocus);
+  return lastVisit;
+}
+
+async function bringIntoView(parts: Parts, target: string, preserveFocus: boolean): Promise<void> {
   const { review = "", item = "" } = splitTarget(target);
   const markers = await parts.inCode.open(review, item);
   // The user has gone on meanwhile.

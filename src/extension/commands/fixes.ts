@@ -7,7 +7,7 @@ import type { Parts } from "../parts";
 import { uriOf } from "../spec/files";
 import { writeRevisions } from "../write-edits";
 import { chooseFinding } from "./choose";
-import { isPanelActive, offerReviewAgain, visit, wayOnFrom } from "./findings";
+import { isPanelActive, offerReviewAgain, visit, visitEnded, wayOnFrom } from "./findings";
 import { currentReview } from "./history";
 
 /** Where the current finding has no fix, a picker would offer those of findings that the user has not read. */
@@ -17,6 +17,7 @@ async function chooseFix(parts: Parts, target: string | undefined): Promise<stri
 }
 
 export async function previewFix(parts: Parts, named: string | undefined, { keepFocus }: Given): Promise<void> {
+  await visitEnded();
   const target = await chooseFix(parts, named);
   const { review, item } = splitTarget(target);
   if (!target || !review || !item) return;
@@ -25,6 +26,7 @@ export async function previewFix(parts: Parts, named: string | undefined, { keep
 }
 
 export async function applyAllFixes(parts: Parts, named?: string): Promise<void> {
+  await visitEnded();
   await parts.preview.show(await currentReview(parts, named ?? parts.inCode.current), false);
 }
 
