@@ -359,6 +359,7 @@ test("findings in the code", async (t) => {
     await run("Past reviews…", "Open a past review");
     await editor.quickInput.locator(".monaco-list-row", { hasText: "Changes requested" }).first().waitFor();
     await editor.quickInput.locator(".monaco-list-row").first().click();
+    await panel.locator("h1", { hasText: "27 findings" }).waitFor();
     await cite("sorting");
     await isShown("sorting");
     await cite("hostile");
