@@ -34,11 +34,10 @@ test("a page, a summary and a prompt keep a model's words as text", async (t) =>
   const markup = page.replace(script, "");
   assert.equal(
     [...markup.matchAll(/<([a-z]+)/g)].map(([, tag]) => tag).join(" "),
-    "html head meta meta meta title link link body main noscript pre script script",
+    "html head meta meta meta title style body main noscript pre script script",
   );
-  const sheets = [...markup.matchAll(/<link [^>]*href="data:text\/css;base64,([^"]*)"/g)];
-  const styles = sheets.map(([, content = ""]) => Buffer.from(content, "base64")).join("");
-  assert.deepEqual([sheets.length, styles.match(/url\(.{0,10}|@import/g)], [2, ['url("data:font']]);
+  const [, style = ""] = /<style>(.*)<\/style>/s.exec(markup) ?? [];
+  assert.deepEqual(style.match(/url\(.{0,10}|@import/g), ['url("data:font']);
 
   const summary = await show("summary");
   assert.match(summary, /^### Cross Review: Changes requested: 1 finding/);

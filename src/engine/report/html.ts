@@ -14,7 +14,10 @@ const allowing = (text: string): string => `'sha256-${Buffer.from(sha256(text), 
 /** The panel as one page that loads nothing. */
 export function toHtml(report: Report): string {
   const shared = forOthers(report);
-  const script = built("main.js").toString();
+  // After "<!--" and "<script" in its strings, a browser would read past the script's closing tag.
+  const script = built("main.js")
+    .toString()
+    .replace(/<(?=script|!--)/gi, "\\x3C");
   const font = `url("data:font/ttf;base64,${built("codicon.ttf").toString("base64")}")`;
   const style = ["codicon.css", "outside.css", "main.css"]
     .map(built)
