@@ -80,11 +80,16 @@ test("another copy of the code does not inherit a finding or its fix", async (t)
   world.repo.commit({ [FILE]: other + cartSource(SOUND_LINE) });
   world.repo.write({ [FILE]: other + CART });
   const hunk = ["   let sum = 0;", `-  ${SOUND_LINE}`, `+  ${CHANGED_LINE}`, "     sum += items[i];"];
-  for (const id of [await reviewed(world, [FIXED]), await reviewed(world, [FIXED], patchOf(FILE, 7, hunk))]) {
+  // The patch shows one copy, so only there is it known what the fix would have made.
+  const reviews: [string, RegExp][] = [
+    [await reviewed(world, [FIXED]), /has changed or is gone/],
+    [await reviewed(world, [FIXED], patchOf(FILE, 7, hunk)), /the file has it already/],
+  ];
+  for (const [id, onceFixed] of reviews) {
     assert.deepEqual(await places(world, id, { [FILE]: `\n\n${other}${CART}` }), [`${FILE}:10-10`]);
     await assert.rejects(world.engine.applyFix(id, "F1"), /stands in more than one place/);
     assert.deepEqual(await places(world, id, { [FILE]: other + cartSource(SOUND_LINE) }), [`${FILE}:8-8 gone`]);
-    await assert.rejects(world.engine.applyFix(id, "F1"), /the file has it already/);
+    await assert.rejects(world.engine.applyFix(id, "F1"), onceFixed);
     world.repo.write({ [FILE]: CART });
     assert.equal((await world.engine.applyFix(id, "F1")).after, cartSource(SOUND_LINE));
   }
@@ -337,4 +342,13 @@ test("all fixes go together or not at all, are known again, and can be taken bac
   const back = (now: string) => revisions[0] && engine.reverted(revisions[0], now);
   assert.equal(back(`# mine\r\n${fixed}`), `# mine\n${edited.replaceAll("\r", "")}`);
   assert.equal(back(fixed.replace("check(c)", "check(c, d)")), null);
+});
+
+test("the rows that show a fix hold no key from the rest of its line", async (t) => {
+  const world = await worldWith(t, { "a.py": `client = connect(retries=100000, key="${keyOf("codex")}")\n` });
+  const id = await reviewed(world, [
+    finding({ path: "a.py", quote: "connect(retries=100000", fix: "connect(retries=3" }),
+  ]);
+  const placed = (await world.engine.place(id)).find(({ fix }) => fix === "applies");
+  assert.equal(placed?.fixRows.at(-1), '+client = connect(retries=3, key="[masked]")');
 });

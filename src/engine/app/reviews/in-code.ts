@@ -29,7 +29,7 @@ export interface PlacedFinding extends Place {
   fix: "applies" | "applied" | "refused" | null;
   /** Why the fix is refused. */
   refusal: string | null;
-  /** The fix as the rows of a diff. */
+  /** The fix as the rows of a diff. They go to the panel's page, so they are of the masked text. */
   fixRows: string[];
 }
 
@@ -106,13 +106,11 @@ function tryFix(finding: FindingReport, seen: Seen, own: OwnFile | null, place: 
   if (!hasFix(finding)) return { ...placed, fix: null, fixRows: [] };
   const wanted = { path: finding.path, quote: finding.quote, fix: finding.fix ?? "" };
   const now = own && !place.gone ? withFix(own.text, seen.text, wanted) : { refused: own ? CODE_IS_GONE : NO_FILE };
-  if (own && "text" in now) {
-    const edit = editBetween(own.text, now.text, place);
-    return { ...placed, fix: "applies", fixRows: rowsOfEdit(edit), change: { own, edit } };
-  }
-
   const edit = editAsReviewed(finding, seen);
   const fixRows = rowsAsReviewed(finding, edit);
+  if (own && "text" in now)
+    return { ...placed, fix: "applies", fixRows, change: { own, edit: editBetween(own.text, now.text, place) } };
+
   // A fix that only drops lines of its quote leaves lines that the file has before it, too.
   const mayBeIn = own && edit && (place.gone || edit.added.length >= edit.removed.length);
   const applied = mayBeIn && placeOfEdit(seen, edit, own.text);
