@@ -303,7 +303,7 @@ test("a bad case is named before any other is paid for", async (t) => {
   for (const [nth, [files, message]] of bad.entries())
     await refusal(folderOf(world, `bad-${nth}`, { ...caseOf("alpha", 5), ...files }), message);
   await refusal(folderOf(world, "none", { "notes.txt": "" }), /holds no \.patch file/);
-  await refusal(`${cases}/alpha.patch`, /cannot be read \(ENOTDIR\)/);
+  await refusal(`${cases}/alpha.patch`, /cannot be read \(a part of its path is not a folder\)/);
 
   const unbuilt = `${cases}-unbuilt`;
   for (const args of [

@@ -69,7 +69,7 @@ test("a full disk leaves config.json as it was", onPosix, async (t) => {
   const config = `// ${"A note. ".repeat(511)}\n{}\n`;
   writeFileSync(join(dataDir, "config.json"), config);
   disk.leaveRoom(0);
-  assert.throws(() => engine.saveCeiling("review", 5), /config\.json cannot be written \(ENOSPC\)/);
+  assert.throws(() => engine.saveCeiling("review", 5), /config\.json cannot be written \(the disk is full\)/);
   assert.deepEqual(readdirSync(dataDir).sort(), ["ballast", "config.json"]);
   assert.ok(readFileSync(join(dataDir, "config.json"), "utf8") === config);
 });

@@ -48,8 +48,10 @@ export class Trials {
     const name = `${protocol}-${nth}`;
     const dice = new Dice(name);
     const cast = CASTS[protocol](this.world, dice, name);
-    // One call more, since a call reserves more than it costs.
-    const tightUsd = Number(((cast.usualCalls + 1) * USUAL_CALL_USD * (0.3 + dice.fraction("ceiling"))).toFixed(4));
+    // A lone call reserves more than it costs, and would never start.
+    const tightUsd = Number(
+      (Math.max(2, cast.usualCalls) * USUAL_CALL_USD * (0.3 + dice.fraction("ceiling"))).toFixed(4),
+    );
     const ceilingUsd = dice.pick("tight", [tightUsd, AMPLE_USD]);
     const trial: Trial = { cast, dice, ceilingUsd, played: [], bill: new Bill(), id: "" };
     // A server of its own, since a request of a cancelled review can arrive late.
