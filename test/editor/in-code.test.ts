@@ -59,6 +59,8 @@ test("findings in the code", async (t) => {
     const row = panel.locator(`[data-finding=${stored(name).id}]`);
     if ((await row.locator(".place").count()) === 0) await row.locator("h4 button").click();
     await row.locator(".place").first().click();
+    // The keyboard goes to the code a moment later, and would leave a box that was clicked meanwhile.
+    await page.locator(".editor-instance .monaco-editor.focused").first().waitFor();
   };
   const write = async (name: Name, text: string, button: string): Promise<void> => {
     await thread(name).locator(".review-thread-reply-button").click();
