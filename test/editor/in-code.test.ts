@@ -177,6 +177,16 @@ test("findings in the code", async (t) => {
       .getByText(/does not apply: the code that it replaces has changed/)
       .waitFor();
     repo.write({ [CROWDED]: reviewed });
+    // The editor can scroll when it reloads a file or undoes an edit.
+    const comeBack = async (): Promise<void> => {
+      await panel
+        .locator(`[data-finding=${stored("sorting").id}]`)
+        .getByRole("button", { name: "Apply fix" })
+        .waitFor();
+      await cite("sorting");
+      await isShown("sorting");
+    };
+    await comeBack();
     await act("sorting", "Preview fix");
     await page.getByRole("button", { name: "Apply this fix" }).click();
     await until(() => onDisk() === reviewed.replace(".sort(", ".toSorted("));
@@ -187,6 +197,7 @@ test("findings in the code", async (t) => {
     await page.keyboard.press("Control+Z");
     await page.keyboard.press("Control+S");
     await until(() => onDisk() === reviewed);
+    await comeBack();
     await thread("sorting").getByRole("button", { name: "Apply fix" }).waitFor();
   });
 

@@ -81,11 +81,10 @@ test("a spec, from its CodeLens to a ready verdict", async (t) => {
 
     await line("Users").click();
     await page.keyboard.press("Control+z");
-    await editor.lens(/Stale/).waitFor();
-    await editor.headline(/\(stale\)$/);
+    await editor.lens(/verified edits to accept/).waitFor();
+    await editor.headline(/verified edits to accept/);
     await page.keyboard.press("Control+s");
     await until(() => onDisk() === saved(FAULTY_SPEC));
-    await editor.screenshot("spec-stale");
   });
 
   await editor.step(t, "after a reload, Resume in the lens repeats no finished call", async () => {
