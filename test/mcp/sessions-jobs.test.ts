@@ -32,6 +32,9 @@ async function stuckRound(host: Host, codex: Parameters<Office["script"]>[0]["co
   const started = await host.call("session_start_round", { task: TASK, draft: SOUND });
   const answers = async () => (await eventsOf(started.session_id)).filter((type) => type === "peer.call.completed");
   await until(async () => office.called.includes("codex") && (await answers()).length === 2);
+  // A reply is stored a moment before its turn ends.
+  const { session_id } = started;
+  await until(async () => (await host.call("session_poll", { session_id })).in_flight.peers.length === 1);
   return started;
 }
 
