@@ -35,8 +35,7 @@ function panel(world: World, dice: Dice, name: string): Cast {
   const bytes = Buffer.from(`${name}\n${world.repo.git("diff")}`);
   const moves = votersMoves(FILE, CHANGED_LINE);
   const author = authorOf(dice);
-  const whyNotApproved = (played: Played[]): string | null =>
-    whyNotUnanimous(played, { peers: PANEL, author, version: "" });
+  const whyNotApproved = (played: Played[]): string | null => whyNotUnanimous(played, { peers: PANEL, version: "" });
   return {
     request: { folder: world.folder, target: { kind: "patch", name, bytes }, author },
     usualCalls: 7,
@@ -140,7 +139,6 @@ function refine(mode: "ship" | "circular"): Casting {
       whyNotApproved: (played) =>
         whyNotUnanimous(played, {
           peers: seated.filter((peer) => peer !== lead),
-          author,
           version: versionOf(readFileSync(world.repo.path(path), "utf8")),
           ...(mode === "circular" && { content: ["leave"] }),
         }),

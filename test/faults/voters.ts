@@ -61,17 +61,13 @@ export const playedBy = (played: Played[], peer: string): Played[] => played.fil
 
 interface Electorate {
   peers: string[];
-  author: string | undefined;
   version: string;
   /** The moves that leave the version as it is. */
   content?: string[];
 }
 
-/** Null if these requests allow an approval. Each peer is of a vendor of its own. */
-export function whyNotUnanimous(
-  played: Played[],
-  { peers, author, version, content = CONTENT }: Electorate,
-): string | null {
+/** Null if these requests allow an approval. Each peer is of a vendor of its own, so of any two, one is not the author's. */
+export function whyNotUnanimous(played: Played[], { peers, version, content = CONTENT }: Electorate): string | null {
   const approvers: string[] = [];
   for (const peer of peers) {
     const own = playedBy(played, peer);
@@ -81,7 +77,7 @@ export function whyNotUnanimous(
     if (hasBlocker(own) || stands(own, ["inventedObjection"], ["reject", "rejectWithoutQuote"]))
       return `${peer}'s objection stands`;
     if (lastTaken !== undefined && !content.includes(lastTaken)) return `${peer} ended on "${lastTaken}"`;
-    if (peer !== author && content.includes(moves.at(-1) as string)) approvers.push(peer);
+    if (content.includes(moves.at(-1) as string)) approvers.push(peer);
   }
   return approvers.length < 2 ? "fewer than two vendors approved" : null;
 }
