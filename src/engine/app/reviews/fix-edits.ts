@@ -1,7 +1,9 @@
 // A fix as the lines that it replaces: to show it, to join it with others, to know it again and to take it back. Pure.
 import { applyPatch, structuredPatch } from "diff";
 import { splitLines } from "../../base/bytes";
+import { withFix } from "../../findings/fix";
 import { follower, type Place, type Seen } from "../../findings/place";
+import type { FindingReport } from "../../report/json";
 import { withLineFeeds } from "../../subject/document/edits";
 import { diffRows } from "../../subject/line-diff";
 import type { Revision } from "./accept";
@@ -24,6 +26,14 @@ export function editBetween(before: string, after: string, quoted: Omit<Place, "
   while (tail < Math.min(from.length - quoted.endLine, to.length - head) && from.at(-1 - tail) === to.at(-1 - tail))
     tail++;
   return { start: head, removed: from.slice(head, from.length - tail), added: to.slice(head, to.length - tail) };
+}
+
+/** What a fix makes of the file as it was seen. */
+export function editAsReviewed({ path, quote, fix, line, endLine }: FindingReport, text: string): LineEdit | null {
+  const fixed = fix !== null && withFix(text, text, { path, quote, fix });
+  return fixed && "text" in fixed
+    ? editBetween(text, fixed.text, { line: line ?? 1, endLine: endLine ?? line ?? 1 })
+    : null;
 }
 
 export function overlap(a: LineEdit, b: LineEdit): boolean {

@@ -18,7 +18,7 @@ import { LIMITS } from "../../subject/limits";
 import { readLimited } from "../../subject/read-limited";
 import type { Services } from "../host";
 import type { Revision, Writer } from "./accept";
-import { editBetween, type LineEdit, overlap, placeOfEdit, rowsOfEdit, withEdits } from "./fix-edits";
+import { editAsReviewed, editBetween, type LineEdit, overlap, placeOfEdit, rowsOfEdit, withEdits } from "./fix-edits";
 import { loadReview, readReport, reviewedText } from "./reading";
 
 export interface PlacedFinding extends Place {
@@ -94,19 +94,13 @@ function rowsAsReviewed({ quote, fix }: FindingReport, edit: LineEdit | null): s
   return fix === null ? [] : rowsOfEdit(edit ?? { removed: splitLines(quote), added: splitLines(fix) });
 }
 
-/** What a fix makes of the file as it was seen. */
-function editAsReviewed({ path, quote, fix, line, endLine }: FindingReport, { text }: Seen): LineEdit | null {
-  const fixed = fix !== null && withFix(text, text, { path, quote, fix });
-  return fixed && "text" in fixed ? editBetween(text, fixed.text, { line: line ?? 1, endLine: endLine ?? 1 }) : null;
-}
-
 /** A fix applies only while its quote stands in exactly one place. */
 function tryFix(finding: FindingReport, seen: Seen, own: OwnFile | null, place: Place): Tried {
   const placed = { finding, file: own?.file ?? null, ...place, refusal: null, change: null };
   if (!hasFix(finding)) return { ...placed, fix: null, fixRows: [] };
   const wanted = { path: finding.path, quote: finding.quote, fix: finding.fix ?? "" };
   const now = own && !place.gone ? withFix(own.text, seen.text, wanted) : { refused: own ? CODE_IS_GONE : NO_FILE };
-  const edit = editAsReviewed(finding, seen);
+  const edit = editAsReviewed(finding, seen.text);
   const fixRows = rowsAsReviewed(finding, edit);
   if (own && "text" in now)
     return { ...placed, fix: "applies", fixRows, change: { own, edit: editBetween(own.text, now.text, place) } };
@@ -144,7 +138,7 @@ function placeAsReviewed(services: Services, report: Report): PlacedFinding[] {
         ? reviewedText(services, report.id, path, side === "old" ? side : "new")
         : null;
     if (line === null || text === null) return [];
-    const fixRows = rowsAsReviewed(finding, editAsReviewed(finding, { text, isWhole: true }));
+    const fixRows = rowsAsReviewed(finding, editAsReviewed(finding, text));
     return { finding, file: null, line, endLine: endLine ?? line, gone: false, fix: null, refusal: null, fixRows };
   });
 }

@@ -1,11 +1,10 @@
 // What a forge needs of a finding beside its report.
 
 import { splitLines } from "../../base/bytes";
-import { withFix } from "../../findings/fix";
 import { hasFix } from "../../report/labels";
 import { hasMask } from "../../subject/secrets/mask";
 import type { Services } from "../host";
-import { editBetween } from "./fix-edits";
+import { editAsReviewed } from "./fix-edits";
 import { loadReview, readReport, reviewedText } from "./reading";
 
 /** `lines` take the place of `replaced`, which are the reviewed file's from `line` to `endLine`. None has a line break. */
@@ -20,13 +19,11 @@ export interface Suggestion {
 export function suggestionFor(services: Services, id: string, findingId: string): Suggestion | null {
   const finding = readReport(services, id).findings.find((known) => known.id === findingId);
   if (!finding || !hasFix(finding) || finding.line === null || finding.evidence !== null) return null;
-  const { path, quote, fix, line, endLine } = finding;
-  const text = reviewedText(services, id, path, "new");
-  if (text === null) return null;
-  const fixed = withFix(text, text, { path, quote, fix: fix ?? "" });
-  if ("refused" in fixed) return null;
+  const text = reviewedText(services, id, finding.path, "new");
+  const edit = text === null ? null : editAsReviewed(finding, text);
+  if (edit === null) return null;
 
-  const { start, removed, added } = editBetween(text, fixed.text, { line, endLine: endLine ?? line });
+  const { start, removed, added } = edit;
   const [replaced, lines] = [splitLines(removed.join("")), splitLines(added.join(""))];
   if ([...replaced, ...lines].some(hasMask)) return null;
   return { line: start + 1, endLine: start + replaced.length, replaced, lines };
